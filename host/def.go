@@ -1,0 +1,61 @@
+package host
+
+import "github.com/btlua/btlua/host/diag"
+
+// Limits on the size of a tree, far above any that is drawn by hand.
+const (
+	// MaxNodes bounds the nodes of one agent, counting decorators, services and
+	// each use of a named node or a subtree.
+	MaxNodes = 65000
+	// MaxDepth bounds the nesting of composites, and that of And, Or and Not.
+	MaxDepth = 200
+	// MaxLevels bounds the nesting of subtrees.
+	MaxLevels = 64
+)
+
+// TreeDef is a tree as it was written, before any type or name is looked up.
+type TreeDef struct {
+	Mod  string
+	Name string
+	Pos  diag.Pos
+	// Lenient makes a forbidden abort mode a warning in place of an error.
+	Lenient bool
+	// Keys declares the blackboard. A value is the name of a type, or a table
+	// with the fields type, default, values, shared, private and note.
+	Keys []Field
+	// Root is nil if the file was too faulty to give one. The tree's name is
+	// then still known, so that its users are not blamed as well.
+	Root *NodeDef
+}
+
+// NodeDef is one use of a node. No NodeDef stands in two places.
+type NodeDef struct {
+	// Mod is the mod in which the node's type and tree names are looked up.
+	Mod     string
+	Pos     diag.Pos
+	Type    string
+	TypePos diag.Pos
+	Name    string
+	Note    string
+	// Fields holds everything not named here, in the order of the file: the
+	// parameters, and settings such as aborts and interval.
+	Fields     []Field
+	Decorators []*NodeDef
+	Services   []*NodeDef
+	// Children holds a composite's branches, or the operands of And, Or and Not.
+	Children []*NodeDef
+}
+
+// Field is a named value. Pos is where its name stands.
+type Field struct {
+	Name  string
+	Pos   diag.Pos
+	Value Literal
+}
+
+// Literal is a value as it was written.
+type Literal struct {
+	Pos diag.Pos
+	// Data is a bool, a float64, a string, a []Literal or a []Field.
+	Data any
+}

@@ -1,0 +1,164 @@
+package sandbox
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Approximate sizes of gopher-lua's objects. They are constants so that a budget ends at the same
+// instruction on every platform.
+const (
+	tableBytes     = 96
+	listItemBytes  = 32 // twice a slot, as lists grow by copying
+	hashPartBytes  = 600
+	hashKeyBytes   = 160
+	closureBytes   = 64
+	upvalueBytes   = 56
+	stringBytes    = 16
+	maxStringBytes = 1 << 20
+)
+
+// How much bulk work counts as one instruction.
+const (
+	bytesPerInstruction  = 16 // examined one at a time
+	copiedPerInstruction = 64 // bytes copied, hashed or tested for equality
+	slotsPerInstruction  = 4  // values moved or skipped
+)
+
+// budget is what remains to the outermost call.
+type budget struct {
+	instructions, bytes         int64
+	instructionLimit, byteLimit int64
+	overrun                     *Error // once set, ends every call until the next refill
+}
+
+// refill starts a new budget, unless a call is in progress.
+func (vm *VM) refill(instructions, bytes int64) {
+	if vm.depth == 0 {
+		vm.instructions, vm.instructionLimit = instructions, instructions
+		vm.bytes, vm.byteLimit = bytes, bytes
+		vm.overrun = nil
+		vm.builders.forget()
+	}
+}
+
+// Charge counts a Go function's work against the running call, and raises the overrun if the
+// budget does not cover it. Charge before doing the work.
+func (vm *VM) Charge(L *lua.LState, instructions, bytes int64) {
+	if instructions > vm.instructions || bytes > vm.bytes || vm.instructions < 0 {
+		threadOf(L).exhausted(bytes > vm.bytes)
+	}
+	vm.instructions -= max(instructions, 0)
+	vm.bytes -= max(bytes, 0)
+}
+
+func (t *thread) exhausted(ofBytes bool) {
+	vm := t.vm
+	if vm.overrun == nil {
+		message := fmt.Sprintf("exceeded the budget of %d instructions; is this an endless loop?", vm.instructionLimit)
+		if ofBytes {
+			message = fmt.Sprintf("exceeded the memory budget of %d bytes", vm.byteLimit)
+		}
+		vm.overrun = t.errorHere(message)
+		vm.overrun.Overrun = true
+	}
+	vm.instructions = -1
+	throw(lua.LString(vm.overrun.Error()), vm.overrun)
+}
+
+// meteredOps are the instructions that allocate, or whose time depends on their operands.
+const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLOSURE |
+	1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SETGLOBAL | 1<<lua.OP_GETTABLE |
+	1<<lua.OP_LEN | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG | 1<<lua.OP_RETURN
+
+// Done is the hook that runs before each instruction. It never reports that the context is done,
+// but raises the overrun itself.
+func (t *thread) Done() <-chan struct{} {
+	t.vm.instructions--
+	if t.vm.instructions < 0 {
+		t.exhausted(false)
+	}
+	f := t.state.currentFrame
+	if i := instruction(f.Fn.Proto.Code[f.Pc-1]); meteredOps&(1<<i.op()) != 0 {
+		t.meter(f, i)
+	}
+	return nil
+}
+
+// meter charges for what an instruction is about to do.
+func (t *thread) meter(f *frame, i instruction) {
+	switch i.op() {
+	case lua.OP_RETURN:
+		if i.b() == 0 {
+			t.charge(t.openValues(f, i)/slotsPerInstruction, 0)
+		}
+	case lua.OP_VARARG:
+		t.charge(f.NArgs/slotsPerInstruction, 0)
+	case lua.OP_EQ:
+		t.meterComparison(f, i, copiedPerInstruction)
+	case lua.OP_LT, lua.OP_LE:
+		t.meterComparison(f, i, bytesPerInstruction)
+	case lua.OP_GETTABLE:
+		t.chargeKey(t.operand(f, i.c()))
+	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
+		t.meterAssignment(t.operand(f, i.a()), t.operand(f, i.b()))
+	case lua.OP_SETGLOBAL:
+		envOf(f.Fn).prepareWrite(t.L, f.Fn.Proto.Constants[i.bx()])
+	case lua.OP_LEN:
+		if table, ok := t.operand(f, i.b()).(*lua.LTable); ok {
+			length(t.L, table) // leaves gopher-lua no trailing nils to search
+		}
+	case lua.OP_NEWTABLE:
+		t.charge(2, tableBytes+(i.b()+i.c())*listItemBytes)
+	case lua.OP_SETLIST:
+		items := i.b()
+		if items == 0 {
+			items = t.openValues(f, i)
+		}
+		t.charge(items/slotsPerInstruction, items*listItemBytes)
+	case lua.OP_CLOSURE:
+		upvalues := int(f.Fn.Proto.FunctionPrototypes[i.bx()].NumUpvalues)
+		t.charge(2+upvalues, closureBytes+upvalues*upvalueBytes)
+	}
+}
+
+func (t *thread) charge(instructions, bytes int) {
+	t.vm.Charge(t.L, int64(instructions), int64(bytes))
+}
+
+// openValues counts the operands of an instruction that takes everything up to the top of the stack.
+func (t *thread) openValues(f *frame, i instruction) int {
+	return t.state.reg.top - f.LocalBase - i.a()
+}
+
+func (t *thread) meterComparison(f *frame, i instruction, perInstruction int) {
+	if left, ok := t.operand(f, i.b()).(lua.LString); ok && len(left) >= perInstruction {
+		if right, ok := t.operand(f, i.c()).(lua.LString); ok {
+			t.charge(min(len(left), len(right))/perInstruction, 0)
+		}
+	}
+}
+
+// chargeKey pays for hashing a long string.
+func (t *thread) chargeKey(key lua.LValue) {
+	if s, ok := key.(lua.LString); ok && len(s) >= copiedPerInstruction {
+		t.charge(len(s)/copiedPerInstruction, 0)
+	}
+}
+
+// meterAssignment follows __newindex to the table that will take the key, if any will.
+func (t *thread) meterAssignment(target, key lua.LValue) {
+	for range lua.MaxTableGetLoop {
+		t.chargeKey(key)
+		table, ok := target.(*lua.LTable)
+		if !ok || table.RawGet(key) != lua.LNil {
+			return
+		}
+		if target = metafield(table, "__newindex"); target == lua.LNil {
+			t.prepareNewKey(table, key)
+			return
+		}
+		t.charge(2, 0)
+	}
+}

@@ -1,0 +1,93 @@
+package sandbox
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/parse"
+)
+
+// maxSourceBytes keeps the parser's stack affordable, which can grow by 300 bytes for each one read.
+const maxSourceBytes = 512 << 10
+
+// Chunk is a compiled file. It never changes, so VMs on any goroutines can share it.
+type Chunk struct {
+	proto *lua.FunctionProto
+}
+
+// Compile compiles Lua 5.1 source. The name, such as "nodes/guard.lua", appears in errors.
+func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
+	if errLayout != nil {
+		return nil, &Error{File: name, Line: 1, Message: errLayout.Error()}
+	}
+	if len(source) > maxSourceBytes {
+		return nil, &Error{File: name, Line: 1, Message: fmt.Sprintf("file is too large: the limit is %d KiB", maxSourceBytes>>10)}
+	}
+	source = stripPreamble(source)
+	statements, err := parse.Parse(bytes.NewReader(source), name)
+	if err != nil {
+		return nil, syntaxError(name, source, err)
+	}
+
+	defer func() {
+		switch problem := recover().(type) {
+		case nil:
+		case *Error:
+			problem.File = name
+			failure = problem
+		default:
+			failure = &Error{File: name, Line: 1, Message: fmt.Sprintf("cannot compile this file: %v", problem)}
+		}
+	}()
+	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
+	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source))}
+	proto, err := lua.Compile(r.file(statements), name)
+	if err != nil {
+		return nil, syntaxError(name, source, err)
+	}
+	repair(proto, r.intrinsicPrefix)
+	return &Chunk{proto}, nil
+}
+
+// reject ends the compilation with an error.
+func reject(line int, format string, args ...any) {
+	panic(&Error{Line: max(line, 1), Message: fmt.Sprintf(format, args...)})
+}
+
+// stripPreamble removes a byte order mark and the text of a #! line.
+func stripPreamble(source []byte) []byte {
+	source = bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))
+	if !bytes.HasPrefix(source, []byte("#")) {
+		return source
+	}
+	if end := bytes.IndexAny(source, "\r\n"); end >= 0 {
+		return source[end:]
+	}
+	return nil
+}
+
+func syntaxError(name string, source []byte, err error) *Error {
+	var compileErr *lua.CompileError
+	if errors.As(err, &compileErr) {
+		return &Error{File: name, Line: max(compileErr.Line, 1), Message: compileErr.Message}
+	}
+	var parseErr *parse.Error
+	if !errors.As(err, &parseErr) {
+		return &Error{File: name, Line: 1, Message: err.Error()}
+	}
+	message := strings.ToLower(parseErr.Message[:1]) + parseErr.Message[1:]
+	if parseErr.Pos.Line == parse.EOF {
+		lastLine := 1 + bytes.Count(bytes.TrimRight(source, spaceCharacters), []byte("\n"))
+		return &Error{File: name, Line: lastLine, Message: message + " at the end of the file"}
+	}
+	return &Error{
+		File:    name,
+		Line:    parseErr.Pos.Line,
+		Column:  max(parseErr.Pos.Column-len(parseErr.Token)+1, 1), // the parser reports where the token ends
+		Message: fmt.Sprintf("%s near '%s'", message, clip(parseErr.Token, maxNameBytes)),
+	}
+}

@@ -1,0 +1,156 @@
+package sandbox
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// EnvOptions connects an Env to its host.
+type EnvOptions struct {
+	// Print receives each line that a script prints, without a newline. Nil discards them.
+	Print func(text string)
+
+	// Require returns the value of a module, and is responsible for caching it. If the error is an
+	// *Error it keeps its own file and line; any other is blamed on the call. Nil finds no module.
+	Require func(name string) (lua.LValue, error)
+}
+
+// Env is the globals of one mod.
+type Env struct {
+	vm      *VM
+	options EnvOptions
+	globals *lua.LTable // scripts hold only a view of it
+	loading int         // calls of Run in progress
+}
+
+// library lists the members of a library table. Its values are shared by every VM.
+type library map[string]lua.LValue
+
+// Each Env copies these tables, which are never written after init.
+var (
+	baseTemplate     *lua.LTable
+	libraryTemplates *lua.LTable
+	stringMetatable  *lua.LTable
+)
+
+func init() {
+	if errLayout != nil {
+		return
+	}
+	lua.MaxArrayIndex = maxListLength + 1
+	loadProtectedCalls()
+	stringTable := stringLibrary().table()
+	baseTemplate = baseLibrary().table()
+	libraryTemplates = library{
+		"math":   mathLibrary().table(),
+		"string": stringTable,
+		"table":  tableLibrary().table(),
+	}.table()
+	stringMetatable = newStringMetatable(stringTable)
+}
+
+// table stores the members in sorted order, which is then the order of pairs.
+func (l library) table() *lua.LTable {
+	table := newTable(0, len(l))
+	for _, name := range slices.Sorted(maps.Keys(l)) {
+		table.RawSetString(name, l[name])
+	}
+	return table
+}
+
+func copyLibrary(template *lua.LTable) *lua.LTable {
+	table := newTable(0, 0)
+	from, to := layoutOf(template), layoutOf(table)
+	to.strdict, to.keys, to.k2i = maps.Clone(from.strdict), slices.Clone(from.keys), maps.Clone(from.k2i)
+	return table
+}
+
+// NewEnv returns fresh globals: the base functions, and copies of string, table and math.
+func (vm *VM) NewEnv(options EnvOptions) *Env {
+	if errLayout != nil { // Compile reports it, so nothing will run here
+		return &Env{vm: vm, globals: newTable(0, 0)}
+	}
+	e := &Env{vm: vm, options: options, globals: copyLibrary(baseTemplate)}
+	attach(e.globals, e)
+	for _, name := range layoutOf(libraryTemplates).keys {
+		e.globals.RawSet(name, copyLibrary(libraryTemplates.RawGet(name).(*lua.LTable)))
+	}
+	e.Set("print", goFunction(e.print))
+	e.Set("require", goFunction(e.require))
+	e.Set("_G", newView(&view{backing: e.globals, writeError: "_G is not a list", env: e}))
+	return e
+}
+
+func envOf(fn *lua.LFunction) *Env { return attachment[Env](fn.Env) }
+
+// Set defines a global.
+func (e *Env) Set(name string, v lua.LValue) { e.globals.RawSetString(name, orNil(v)) }
+
+// Run executes a file, which may not suspend, and returns its first result or LNil. Scripts can
+// write the Env's globals only while a Run is in progress.
+func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
+	vm := e.vm
+	vm.files[c.proto.SourceName] = true
+	vm.refill(vm.limits.LoadInstructions, vm.limits.LoadBytes)
+	e.loading++
+	result, _, err := vm.run(&lua.LFunction{Proto: c.proto, Env: e.globals}, nil, nil, false)
+	e.loading--
+	return result, err
+}
+
+// prepareWrite refuses, or charges for, an assignment to a global.
+func (e *Env) prepareWrite(L *lua.LState, name lua.LValue) {
+	if e.loading == 0 {
+		raisef(L, "cannot set global '%s' from a callback: declare it local, or use self or bt.shared", describeKey(name))
+	}
+	threadOf(L).meterAssignment(e.globals, name)
+}
+
+// printCost makes a flood of lines an overrun, whatever the host does with each.
+const printCost = 500
+
+func (e *Env) print(L *lua.LState) int {
+	var line []byte
+	for n := 1; n <= L.GetTop(); n++ {
+		text, ok := asString(toDisplay(L, L.Get(n)))
+		if !ok {
+			raisef(L, "'tostring' must return a string to 'print'")
+		}
+		if n > 1 {
+			line = append(line, '\t')
+		}
+		checkStringSize(L, len(line)+len(text))
+		line = append(line, text...)
+	}
+	charge(L, printCost+len(line)/bytesPerInstruction, len(line))
+	if e.options.Print != nil {
+		e.options.Print(string(line))
+	}
+	return 0
+}
+
+const requireCost = 20
+
+func (e *Env) require(L *lua.LState) int {
+	name := checkString(L, 1)
+	charge(L, requireCost+len(name), 0)
+	if e.options.Require == nil {
+		raisef(L, "module '%s' not found", name)
+	}
+	value, err := e.options.Require(name)
+	var located *Error
+	switch {
+	case errors.As(err, &located):
+		if located != nil { // a nil *Error passed along as an error means success
+			e.vm.Rethrow(L, located)
+		}
+	case err != nil:
+		charge(L, 100*requireCost, 0) // the host may have searched its files
+		raisef(L, "%s", err)
+	}
+	L.Push(orNil(value))
+	return 1
+}

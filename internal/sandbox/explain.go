@@ -1,0 +1,159 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+const maxNameBytes = 60
+
+// withheld says why each standard global that mods lack is missing.
+var withheld = map[string]string{
+	"collectgarbage": "memory is managed by the game",
+	"coroutine":      "use bt.wait",
+	"debug":          "errors already carry a traceback",
+	"dofile":         "use require, which loads from lib/",
+	"getfenv":        "each mod has its own fixed globals",
+	"io":             "scripts cannot reach files; use print to log",
+	"load":           "code comes only from the mod's files; use require",
+	"loadfile":       "use require, which loads from lib/",
+	"loadstring":     "code comes only from the mod's files; use require",
+	"module":         "return a table from the file",
+	"newproxy":       "use a table with a metatable",
+	"os":             "scripts cannot reach the process or the clock; use bt.time()",
+	"package":        "use require, which loads from lib/",
+	"setfenv":        "each mod has its own fixed globals",
+}
+
+// explain rewords an error of the interpreter as Lua 5.1 would, naming the value at fault.
+func (t *thread) explain(f *frame, message string) string {
+	if f.Pc == 0 {
+		return message
+	}
+	i := instruction(f.Fn.Proto.Code[f.Pc-1])
+	switch {
+	case message == "registry overflow":
+		return "stack overflow"
+	case strings.HasPrefix(message, "attempt to call a non-function"):
+		return t.misuse(f, "call", i.a())
+	case strings.HasPrefix(message, "attempt to index a non-table"):
+		return t.explainIndexing(f, i)
+	case message == "__len undefined":
+		return t.misuse(f, "get length of", i.b())
+	case message == "__unm undefined":
+		return t.misuse(f, "perform arithmetic on", i.b())
+	case strings.HasPrefix(message, "cannot perform"):
+		return t.explainArithmetic(f, i)
+	case strings.HasPrefix(message, "attempt to compare"):
+		if left := t.operand(f, i.b()).Type(); left == t.operand(f, i.c()).Type() {
+			return fmt.Sprintf("attempt to compare two %s values", left)
+		}
+	}
+	return message
+}
+
+func (t *thread) explainArithmetic(f *frame, i instruction) string {
+	if _, ok := asNumber(t.operand(f, i.b())); ok {
+		return t.misuse(f, "perform arithmetic on", i.c())
+	}
+	return t.misuse(f, "perform arithmetic on", i.b())
+}
+
+func (t *thread) explainIndexing(f *frame, i instruction) string {
+	object, key := i.b(), i.c()
+	if i.op() == lua.OP_SETTABLE || i.op() == lua.OP_SETTABLEKS {
+		object, key = i.a(), i.b()
+	}
+	if t.operand(f, object).Type() == lua.LTTable {
+		return "attempt to index through an __index or __newindex that is not a table or function"
+	}
+	message := t.misuse(f, "index", object)
+	if kind, _ := origin(f, object); kind == "" {
+		message += fmt.Sprintf(" (with key '%s')", describeKey(t.operand(f, key)))
+	}
+	return message
+}
+
+// misuse words an attempt to do something with an operand of the running instruction.
+func (t *thread) misuse(f *frame, action string, operand int) string {
+	return describeMisuse(f, action, operand, t.operand(f, operand))
+}
+
+func describeMisuse(f *frame, action string, operand int, value lua.LValue) string {
+	value = orNil(value)
+	kind, name := origin(f, operand)
+	if kind == "" {
+		return fmt.Sprintf("attempt to %s a %s value", action, value.Type())
+	}
+	message := fmt.Sprintf("attempt to %s %s '%s' (a %s value)", action, kind, name, value.Type())
+	if reason := withheld[name]; reason != "" && value == lua.LNil && (kind == "global" || kind == "upvalue") {
+		message += fmt.Sprintf("; %s is not available to mods: %s", name, reason)
+	}
+	return message
+}
+
+// originReach is how many instructions before a fault origin examines.
+const originReach = 200
+
+// origin names the global, field, method or upvalue that a register was just loaded from. It cannot
+// name locals, because gopher-lua records their scopes wrongly.
+func origin(f *frame, register int) (kind, name string) {
+	if register&constantBit != 0 || !isScript(f.Fn) {
+		return "", ""
+	}
+	proto, now := f.Fn.Proto, f.Pc-1
+	loaded, joins := -1, -1 // joins is the furthest place up to now at which branches meet
+	for pc := max(now-originReach, 0); pc < now; pc++ {
+		i := instruction(proto.Code[pc])
+		if target := pc + 1 + i.sbx(); i.op() == lua.OP_JMP && target <= now {
+			joins = max(joins, target)
+		} else if overwrites(i, register) {
+			loaded = pc
+			if pc < joins {
+				loaded = -1
+			}
+		}
+	}
+	if loaded < 0 {
+		return "", ""
+	}
+	for _, local := range proto.DbgLocals {
+		if local.StartPc == loaded+1 { // the value has become a local
+			return "", ""
+		}
+	}
+	switch i := instruction(proto.Code[loaded]); {
+	case i.op() == lua.OP_GETGLOBAL:
+		return "global", describeKey(proto.Constants[i.bx()])
+	case i.op() == lua.OP_GETUPVAL:
+		return "upvalue", clip(proto.DbgUpvalues[i.b()], maxNameBytes)
+	case i.op() == lua.OP_GETTABLEKS && i.c()&constantBit != 0:
+		return "field", describeKey(proto.Constants[i.c()&^constantBit])
+	case i.op() == lua.OP_SELF && i.c()&constantBit != 0:
+		return "method", describeKey(proto.Constants[i.c()&^constantBit])
+	}
+	return "", ""
+}
+
+// overwrites reports whether an instruction may change a register.
+func overwrites(i instruction, register int) bool {
+	switch i.op() {
+	case lua.OP_SETGLOBAL, lua.OP_SETUPVAL, lua.OP_SETTABLE, lua.OP_SETTABLEKS, lua.OP_SETLIST, lua.OP_JMP,
+		lua.OP_EQ, lua.OP_LT, lua.OP_LE, lua.OP_TEST, lua.OP_RETURN, lua.OP_CLOSE, lua.OP_NOP:
+		return false
+	case lua.OP_CALL, lua.OP_TAILCALL, lua.OP_VARARG, lua.OP_FORPREP, lua.OP_TFORLOOP:
+		return register >= i.a()
+	case lua.OP_LOADNIL:
+		return register >= i.a() && register <= i.b()
+	}
+	return register == i.a()
+}
+
+func describeKey(key lua.LValue) string {
+	if text, ok := asString(key); ok {
+		return clip(text, maxNameBytes)
+	}
+	return key.Type().String()
+}

@@ -1,0 +1,221 @@
+package sandbox
+
+import (
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// baseLibrary is the allow-list of globals, less those that NewEnv binds to one Env.
+func baseLibrary() library {
+	next := goFunction(baseNext)
+	return library{
+		"_VERSION":     lua.LString("Lua 5.1"),
+		"assert":       goFunction(baseAssert),
+		"error":        goFunction(baseError),
+		"getmetatable": goFunction(baseGetMetatable),
+		"ipairs":       iteration(goFunction(nextItem), integer(0)),
+		"next":         next,
+		"pairs":        iteration(next, lua.LNil),
+		"pcall":        pcallFunction,
+		"rawequal":     goFunction(baseRawEqual),
+		"rawget":       goFunction(baseRawGet),
+		"rawset":       goFunction(baseRawSet),
+		"select":       goFunction(baseSelect),
+		"setmetatable": goFunction(baseSetMetatable),
+		"tonumber":     goFunction(baseToNumber),
+		"tostring":     goFunction(baseToString),
+		"type":         goFunction(baseType),
+		"unpack":       goFunction(baseUnpack),
+		"xpcall":       xpcallFunction,
+	}
+}
+
+func baseAssert(L *lua.LState) int {
+	if lua.LVIsFalse(checkAny(L, 1)) {
+		raisef(L, "%s", optString(L, 2, "assertion failed!"))
+	}
+	return L.GetTop()
+}
+
+func baseError(L *lua.LState) int {
+	value, level := L.Get(1), optInt(L, 2, 1)
+	if text, ok := asString(value); ok && level > 0 {
+		prefix := threadOf(L).placeOfLevel(level)
+		reserveString(L, len(prefix)+len(text))
+		value = lua.LString(prefix + text)
+	}
+	throw(value, nil)
+	return 0
+}
+
+func baseGetMetatable(L *lua.LState) int {
+	switch v := checkAny(L, 1).(type) {
+	case *lua.LTable:
+		L.Push(L.GetMetatable(v))
+	case *lua.LUserData, lua.LString: // theirs are shared between mods
+		L.Push(lua.LFalse)
+	default:
+		L.Push(lua.LNil)
+	}
+	return 1
+}
+
+func baseSetMetatable(L *lua.LState) int {
+	table, meta := checkWritable(L, 1), L.Get(2)
+	if L.GetTop() < 2 || meta != lua.LNil && meta.Type() != lua.LTTable {
+		argError(L, 2, "nil or table expected")
+	}
+	if metafield(table, "__metatable") != lua.LNil {
+		raisef(L, "cannot change a protected metatable")
+	}
+	table.Metatable = meta
+	L.SetTop(1)
+	return 1
+}
+
+// iteration makes a function like pairs.
+func iteration(step *lua.LFunction, start lua.LValue) *lua.LFunction {
+	return goFunction(func(L *lua.LState) int {
+		table := checkTable(L, 1)
+		L.Push(step)
+		L.Push(table)
+		L.Push(start)
+		return 3
+	})
+}
+
+func baseNext(L *lua.LState) int {
+	key, value := nextEntry(L, checkReadable(L, 1), L.Get(2))
+	L.Push(key)
+	if key == lua.LNil {
+		return 1
+	}
+	L.Push(value)
+	return 2
+}
+
+func nextItem(L *lua.LState) int {
+	index := checkInt(L, 2) + 1
+	value := rawItem(checkReadable(L, 1), index)
+	if value == lua.LNil {
+		return 0
+	}
+	L.Push(integer(index))
+	L.Push(value)
+	return 2
+}
+
+func baseRawEqual(L *lua.LState) int {
+	a, b := checkAny(L, 1), checkAny(L, 2)
+	threadOf(L).chargeKey(a)
+	L.Push(lua.LBool(a == b))
+	return 1
+}
+
+func baseRawGet(L *lua.LState) int {
+	table, key := checkReadable(L, 1), checkAny(L, 2)
+	threadOf(L).chargeKey(key)
+	L.Push(table.RawGet(key))
+	return 1
+}
+
+func baseRawSet(L *lua.LState) int {
+	table, key, value := checkTable(L, 1), checkAny(L, 2), checkAny(L, 3)
+	if view := viewBehind(table); view != nil {
+		view.write(L, key, value)
+	} else {
+		rawSet(L, table, key, value)
+	}
+	L.SetTop(1)
+	return 1
+}
+
+func baseSelect(L *lua.LState) int {
+	count := L.GetTop() - 1
+	if text, ok := L.Get(1).(lua.LString); ok && strings.HasPrefix(string(text), "#") {
+		L.Push(integer(count))
+		return 1
+	}
+	n := checkInt(L, 1)
+	if n < 0 {
+		n += count + 1
+	}
+	if n < 1 {
+		argError(L, 1, "index out of range")
+	}
+	return max(count-n+1, 0)
+}
+
+func baseToNumber(L *lua.LState) int {
+	result := lua.LNil
+	if base := optInt(L, 2, 10); base != 10 {
+		text := checkString(L, 1)
+		if base < 2 || base > 36 {
+			argError(L, 2, "base out of range")
+		}
+		charge(L, 4+len(text), 0)
+		text = strings.ToLower(strings.Trim(text, spaceCharacters))
+		if base == 16 {
+			text = strings.TrimPrefix(text, "0x")
+		}
+		if n, err := strconv.ParseInt(text, base, 64); err == nil {
+			result = lua.LNumber(n)
+		}
+	} else if n, ok := toNumber(L, checkAny(L, 1)); ok {
+		result = lua.LNumber(n)
+	}
+	L.Push(result)
+	return 1
+}
+
+func baseToString(L *lua.LState) int {
+	L.Push(toDisplay(L, checkAny(L, 1)))
+	return 1
+}
+
+var typeNames = func() (names [lua.LTChannel + 1]lua.LValue) {
+	for i := range names {
+		names[i] = lua.LString(lua.LValueType(i).String())
+	}
+	return names
+}()
+
+func baseType(L *lua.LState) int {
+	L.Push(typeNames[checkAny(L, 1).Type()])
+	return 1
+}
+
+func baseUnpack(L *lua.LState) int {
+	table := checkReadable(L, 1)
+	first := optInt(L, 2, 1)
+	var last int
+	if L.Get(3) == lua.LNil {
+		last = length(L, table)
+	} else {
+		last = checkInt(L, 3)
+	}
+	if int64(last)-int64(first) >= maxResults {
+		raisef(L, "too many results to unpack")
+	}
+	count := max(last-first+1, 0)
+	charge(L, count, 0)
+	for i := range count {
+		L.Push(rawItem(table, first+i))
+	}
+	return count
+}
+
+// packArguments builds the table that a vararg function of Lua 5.1 sees as arg.
+func packArguments(L *lua.LState) int {
+	count := L.GetTop()
+	charge(L, count, tableBytes+hashPartBytes+count*listItemBytes)
+	table := newTable(count, 1)
+	for n := 1; n <= count; n++ {
+		table.RawSetInt(n, L.Get(n))
+	}
+	table.RawSetString("n", integer(count))
+	L.Push(table)
+	return 1
+}

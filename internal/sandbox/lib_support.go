@@ -1,0 +1,141 @@
+package sandbox
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Helpers for library functions. Those are shared by every VM, and so keep no state of their own.
+
+// maxResults is the most values that a library function returns at once, as in Lua 5.1.
+const maxResults = 8000
+
+// charge counts work against the running call. Charge before doing the work.
+func charge(L *lua.LState, instructions, bytes int) { threadOf(L).charge(instructions, bytes) }
+
+func checkStringSize(L *lua.LState, size int) {
+	if size > maxStringBytes {
+		raisef(L, "string is too long: the limit is %d bytes", maxStringBytes)
+	}
+}
+
+// reserveString checks and charges for a string that is about to be made.
+func reserveString(L *lua.LState, size int) {
+	checkStringSize(L, size)
+	charge(L, 4+size/copiedPerInstruction, stringBytes+size)
+}
+
+// callFunction calls a script's value and returns its first result. The callee cannot suspend, and
+// its errors pass through the caller.
+func callFunction(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	charge(L, 2, 0)
+	L.Push(fn)
+	for _, arg := range args {
+		L.Push(arg)
+	}
+	L.Call(len(args), 1)
+	result := L.Get(-1)
+	L.Pop(1)
+	return result
+}
+
+// argError raises Lua 5.1's complaint about argument n, which does not count the self of a method.
+func argError(L *lua.LState, n int, problem string) {
+	f := stateOf(L).currentFrame
+	name := f.calledAs()
+	if name == "" {
+		name = "?"
+	} else if kind, _ := origin(f.Parent, f.Base-f.Parent.LocalBase); kind == "method" {
+		if n--; n == 0 {
+			raisef(L, "calling '%s' on bad self (%s)", name, problem)
+		}
+	}
+	raisef(L, "bad argument #%d to '%s' (%s)", n, name, problem)
+}
+
+func typeError(L *lua.LState, n int, expected string) {
+	got := "no value"
+	if n <= L.GetTop() {
+		got = L.Get(n).Type().String()
+	}
+	argError(L, n, fmt.Sprintf("%s expected, got %s", expected, got))
+}
+
+func checkAny(L *lua.LState, n int) lua.LValue {
+	if n > L.GetTop() {
+		argError(L, n, "value expected")
+	}
+	return L.Get(n)
+}
+
+func checkNumber(L *lua.LState, n int) float64 {
+	number, ok := toNumber(L, L.Get(n))
+	if !ok {
+		typeError(L, n, "number")
+	}
+	return number
+}
+
+func checkInt(L *lua.LState, n int) int { return truncate(checkNumber(L, n)) }
+
+func optInt(L *lua.LState, n, fallback int) int {
+	if L.Get(n) == lua.LNil {
+		return fallback
+	}
+	return checkInt(L, n)
+}
+
+func checkString(L *lua.LState, n int) string {
+	text, ok := asString(L.Get(n))
+	if !ok {
+		typeError(L, n, "string")
+	}
+	return text
+}
+
+func optString(L *lua.LState, n int, fallback string) string {
+	if L.Get(n) == lua.LNil {
+		return fallback
+	}
+	return checkString(L, n)
+}
+
+// checkTable returns the argument itself, which is empty if it is a view. Most functions want
+// checkReadable or checkWritable.
+func checkTable(L *lua.LState, n int) *lua.LTable {
+	table, ok := L.Get(n).(*lua.LTable)
+	if !ok {
+		typeError(L, n, "table")
+	}
+	return table
+}
+
+// checkReadable returns the table that holds an argument's contents. It must not reach the script.
+func checkReadable(L *lua.LState, n int) *lua.LTable {
+	table := checkTable(L, n)
+	if view := viewBehind(table); view != nil {
+		return view.backing
+	}
+	return table
+}
+
+// checkWritable returns a table argument, and refuses a view.
+func checkWritable(L *lua.LState, n int) *lua.LTable {
+	table := checkTable(L, n)
+	if view := viewBehind(table); view != nil {
+		raisef(L, "%s", view.writeError)
+	}
+	return table
+}
+
+// stockLibrary returns the named members of one of gopher-lua's own libraries.
+func stockLibrary(open lua.LGFunction, names ...string) library {
+	L := lua.NewState(lua.Options{SkipOpenLibs: true})
+	open(L)
+	stock, members := L.ToTable(-1), library{}
+	for _, name := range names {
+		members[name] = stock.RawGetString(name)
+	}
+	return members
+}

@@ -1,0 +1,229 @@
+package sandbox
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// Limits on a file, beyond which gopher-lua's compiler overflows Go's stack or takes many seconds.
+const (
+	maxSyntaxDepth  = 1000
+	maxFunctions    = 5000
+	maxConstantWork = 200_000_000 // it finds each constant by searching all earlier ones
+)
+
+// rewriter replaces the constructs that gopher-lua compiles wrongly with equivalent ones that it
+// compiles correctly. The names that it introduces are in parentheses, so no script can spell them.
+type rewriter struct {
+	intrinsicPrefix string
+
+	depth        int
+	functions    int // seen so far
+	breaks       int // seen so far
+	argMentions  int // seen so far
+	constantWork int
+	scope        functionScope
+}
+
+// functionScope is what the rewriter knows of the innermost function.
+type functionScope struct {
+	constants map[string]int // the position of each
+	usesDots  bool
+}
+
+func (r *rewriter) file(statements []ast.Stmt) []ast.Stmt {
+	r.scope.constants = map[string]int{}
+	return r.block(statements)
+}
+
+// at gives a new node the line of the one that it stands for.
+func at[T ast.PositionHolder](source ast.PositionHolder, node T) T {
+	node.SetLine(source.Line())
+	node.SetLastLine(source.Line())
+	return node
+}
+
+func (r *rewriter) descend(node ast.PositionHolder) {
+	if r.depth++; r.depth > maxSyntaxDepth {
+		reject(node.Line(), "code is nested more than %d levels deep", maxSyntaxDepth)
+	}
+}
+
+func (r *rewriter) block(statements []ast.Stmt) []ast.Stmt {
+	for i, s := range statements {
+		r.descend(s)
+		statements[i] = r.statement(s)
+		r.depth--
+	}
+	return statements
+}
+
+func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
+	switch s := statement.(type) {
+	case *ast.AssignStmt:
+		r.expressions(s.Lhs)
+		r.expressions(s.Rhs)
+		return safeAssignment(s)
+	case *ast.LocalAssignStmt:
+		r.expressions(s.Exprs)
+		// `local f = function` must not see itself as `local function f` does. Only the latter has
+		// a last line, and the compiler tells them from other declarations by their single value.
+		if len(s.Exprs) == 1 && s.LastLine() == 0 {
+			if _, ok := s.Exprs[0].(*ast.FunctionExpr); ok {
+				s.Exprs = append(s.Exprs, at(s, &ast.NilExpr{}))
+			}
+		}
+	case *ast.FuncCallStmt:
+		s.Expr = r.expression(s.Expr)
+	case *ast.DoBlockStmt:
+		r.block(s.Stmts)
+	case *ast.IfStmt:
+		s.Condition = r.expression(s.Condition)
+		r.block(s.Then)
+		r.block(s.Else)
+	case *ast.WhileStmt:
+		s.Condition = r.expression(s.Condition)
+		if _, endless := s.Condition.(*ast.TrueExpr); !endless {
+			s.Condition = withoutLiterals(s.Condition)
+		}
+		s.Stmts = padded(s, r.loopBody(s, s.Stmts))
+	case *ast.RepeatStmt:
+		s.Stmts = padded(s, r.loopBody(s, s.Stmts))
+		s.Condition = r.expression(s.Condition)
+	case *ast.NumberForStmt:
+		s.Init, s.Limit, s.Step = r.expression(s.Init), r.expression(s.Limit), r.expression(s.Step)
+		s.Stmts = r.loopBody(s, s.Stmts)
+	case *ast.GenericForStmt:
+		r.expressions(s.Exprs)
+		s.Stmts = padded(s, r.loopBody(s, s.Stmts))
+		return safeGenericFor(s)
+	case *ast.FuncDefStmt:
+		s.Name.Func, s.Name.Receiver = r.expression(s.Name.Func), r.expression(s.Name.Receiver)
+		r.function(s.Func)
+	case *ast.ReturnStmt:
+		r.expressions(s.Exprs)
+	case *ast.BreakStmt:
+		r.breaks++
+	case *ast.GotoStmt, *ast.LabelStmt: // gopher-lua's goto detaches closures from their variables
+		reject(s.Line(), "Lua 5.1 has no goto or labels")
+	}
+	return statement
+}
+
+// loopBody rewrites the body of a loop. A break closes upvalues only if a variable of the body's
+// own block has been captured, and forgets those of inner blocks; so where that could matter, a
+// function that is never made captures one.
+func (r *rewriter) loopBody(loop ast.Stmt, body []ast.Stmt) []ast.Stmt {
+	functions, breaks := r.functions, r.breaks
+	r.block(body)
+	if r.functions == functions || r.breaks == breaks {
+		return body
+	}
+	captor := at(loop, &ast.FunctionExpr{
+		ParList: &ast.ParList{},
+		Stmts:   []ast.Stmt{at(loop, &ast.ReturnStmt{Exprs: []ast.Expr{variable(loop, "(captured)")}})},
+	})
+	return slices.Concat([]ast.Stmt{
+		declare(loop, []string{"(captured)"}),
+		at(loop, &ast.IfStmt{
+			Condition: at(loop, &ast.FalseExpr{}),
+			Then:      []ast.Stmt{declare(loop, []string{"(captor)"}, captor)},
+		}),
+	}, body)
+}
+
+// padded keeps a loop body from starting with a jump: the compiler misreads a jump that another
+// one leads back to.
+func padded(loop ast.Stmt, body []ast.Stmt) []ast.Stmt {
+	pad := scoped(loop, declare(loop, []string{"(pad)"}, at(loop, &ast.TrueExpr{})))
+	return slices.Concat([]ast.Stmt{pad}, body)
+}
+
+// withoutLiterals keeps a while condition from starting with a jump, for the same reason.
+func withoutLiterals(condition ast.Expr) ast.Expr {
+	operator := "=="
+	switch e := condition.(type) {
+	case *ast.LogicalOpExpr:
+		e.Lhs = withoutLiterals(e.Lhs)
+		return e
+	case *ast.UnaryNotOpExpr:
+		e.Expr = withoutLiterals(e.Expr)
+		return e
+	case *ast.FalseExpr, *ast.NilExpr:
+		operator = "~="
+	case *ast.TrueExpr, *ast.NumberExpr, *ast.StringExpr:
+	default:
+		return e
+	}
+	one := at(condition, &ast.NumberExpr{Value: "1"})
+	return at(condition, &ast.RelationalOpExpr{Operator: operator, Lhs: one, Rhs: one})
+}
+
+// safeGenericFor gives the loop exactly three values. The compiler counts them by the loop's
+// variables, and so leaves stale ones or drops results.
+func safeGenericFor(s *ast.GenericForStmt) ast.Stmt {
+	if call, ok := s.Exprs[0].(*ast.FuncCallExpr); ok && len(s.Exprs) == 1 && !call.AdjustRet {
+		return s
+	}
+	names := []string{"(iterator)", "(state)", "(control)"}
+	declaration := declare(s, names, s.Exprs...)
+	s.Exprs = []ast.Expr{variable(s, names[0]), variable(s, names[1]), variable(s, names[2])}
+	return scoped(s, declaration, s)
+}
+
+// safeAssignment evaluates targets and values into fresh locals and then assigns them one by one,
+// wherever the compiler would write to a variable too early or not at all.
+func safeAssignment(s *ast.AssignStmt) ast.Stmt {
+	if len(s.Lhs) == 1 && len(s.Rhs) == 1 {
+		if _, toField := s.Lhs[0].(*ast.AttrGetExpr); toField || !needsFreshRegister(s.Rhs[0]) {
+			return s
+		}
+	}
+	var steps []ast.Stmt
+	hold := func(e ast.Expr) ast.Expr {
+		name := fmt.Sprintf("(target %d)", len(steps))
+		steps = append(steps, declare(e, []string{name}, e))
+		return variable(e, name)
+	}
+	values := make([]string, len(s.Lhs))
+	for i, target := range s.Lhs {
+		values[i] = fmt.Sprintf("(value %d)", i)
+		if field, ok := target.(*ast.AttrGetExpr); ok {
+			field.Object = hold(field.Object)
+			if _, constant := field.Key.(*ast.StringExpr); !constant {
+				field.Key = hold(field.Key)
+			}
+		}
+	}
+	steps = append(steps, declare(s, values, s.Rhs...))
+	for i, target := range slices.Backward(s.Lhs) { // the order of Lua 5.1
+		steps = append(steps, at(s, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{variable(s, values[i])}}))
+	}
+	return scoped(s, steps...)
+}
+
+func needsFreshRegister(value ast.Expr) bool {
+	switch e := value.(type) {
+	case *ast.LogicalOpExpr:
+		return true
+	case *ast.FuncCallExpr: // assigned to the last parameter, it would be called on top of the locals
+		return e.AdjustRet
+	case *ast.Comma3Expr:
+		return e.AdjustRet
+	}
+	return false
+}
+
+func variable(source ast.PositionHolder, name string) ast.Expr {
+	return at(source, &ast.IdentExpr{Value: name})
+}
+
+func declare(source ast.PositionHolder, names []string, values ...ast.Expr) ast.Stmt {
+	return at(source, &ast.LocalAssignStmt{Names: names, Exprs: values})
+}
+
+func scoped(source ast.PositionHolder, statements ...ast.Stmt) ast.Stmt {
+	return at(source, &ast.DoBlockStmt{Stmts: statements})
+}

@@ -1,0 +1,106 @@
+package sandbox
+
+import (
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Suspended is a call that is waiting. It is a copy of the call's frames and registers, and holds
+// no thread or goroutine. It can be resumed once.
+type Suspended struct {
+	entry      *lua.LFunction // nil once resumed or dropped
+	frames     []frame        // outermost first, with no Parent links
+	registers  registers
+	upvalues   *upvalue // still open, so that closures and the call go on sharing variables
+	resultSlot resultSlot
+}
+
+// resultSlot says where the caller of a suspending function expects its results.
+type resultSlot struct {
+	register int
+	count    int // or lua.MultRet
+}
+
+// Suspend ends the running Start or Resume; a Go function uses it as `return vm.Suspend(L)`.
+// It raises an error where the call cannot be continued later.
+func (vm *VM) Suspend(L *lua.LState) int {
+	t := threadOf(L)
+	if !t.maySuspend {
+		raisef(L, "cannot wait here: this code must finish at once")
+	}
+	if t.nesting > 1 {
+		raisef(L, "cannot wait inside a metamethod, a for iterator or a callback such as a sort comparator")
+	}
+	f := t.state.currentFrame
+	t.suspending = true
+	t.resultSlot = resultSlot{f.ReturnBase, f.NRet}
+	L.Parent = L // gopher-lua leaves its loop only for a thread that has a parent, and then clears it
+	return L.Yield()
+}
+
+// Resume continues a suspended call, in which the suspending function returns result. Unless it is
+// made from within another call, it has a fresh budget.
+func (vm *VM) Resume(s *Suspended, result lua.LValue) (lua.LValue, *Suspended, *Error) {
+	if s == nil || s.entry == nil {
+		return lua.LNil, nil, &Error{Message: "cannot resume a call that is no longer waiting"}
+	}
+	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+	return vm.run(s.entry, []lua.LValue{orNil(result)}, s, true)
+}
+
+// Drop abandons the call: the code after its wait never runs. Closures that it made stay usable.
+// Dropping nil, or a call that was resumed or dropped before, does nothing.
+func (s *Suspended) Drop() {
+	if s != nil {
+		closeUpvalues(&s.upvalues, 0)
+		*s = Suspended{}
+	}
+}
+
+// save lifts the call off the thread, reusing the storage of its previous suspension if it had one.
+func (t *thread) save(previous *Suspended) *Suspended {
+	s := &Suspended{entry: t.entry, resultSlot: t.resultSlot}
+	if previous != nil {
+		s.frames, s.registers.array = previous.frames[:0], previous.registers.array[:0]
+		*previous = Suspended{}
+	}
+	stack := t.state.stack.frames
+	s.frames = append(s.frames, stack.array[:stack.sp]...)
+	for i := range s.frames {
+		s.frames[i].Parent = nil
+	}
+	s.registers.top = t.resultSlot.register
+	s.registers.array = append(s.registers.array, t.state.reg.array[:s.registers.top]...)
+
+	closeUpvalues(&t.state.uvcache, s.registers.top)
+	s.upvalues, t.state.uvcache = t.state.uvcache, nil
+	for u := s.upvalues; u != nil; u = u.next {
+		u.reg = &s.registers
+	}
+	return s
+}
+
+// restore puts a suspended call on the thread, as if its last callee had just returned result.
+func (t *thread) restore(s *Suspended, result lua.LValue) {
+	s.entry = nil
+	for _, v := range s.registers.array {
+		t.L.Push(v)
+	}
+	clear(s.registers.array)
+	t.state.uvcache, s.upvalues = s.upvalues, nil
+	for u := t.state.uvcache; u != nil; u = u.next {
+		u.reg = t.state.reg
+	}
+
+	stack := t.state.stack.frames
+	stack.sp = copy(stack.array, s.frames)
+	for i := range stack.sp {
+		stack.array[i].Parent, t.state.currentFrame = t.state.currentFrame, &stack.array[i]
+	}
+
+	if s.resultSlot.count != 0 {
+		t.L.Push(result)
+	}
+	for range s.resultSlot.count - 1 {
+		t.L.Push(lua.LNil)
+	}
+}

@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"context"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+const (
+	maxFrames    = 1000    // Lua calls in progress on one thread
+	maxRegisters = 1 << 16 // values that those calls hold
+	maxNesting   = 200     // metamethods, iterators and library callbacks within one another
+)
+
+// thread is a reusable Lua stack. It is also the context of its LState, because gopher-lua asks
+// the context whether it is done before every instruction.
+type thread struct {
+	context.Context
+
+	vm    *VM
+	L     *lua.LState
+	state *stateLayout
+	stock interpreter
+
+	entry      *lua.LFunction // what the host called
+	nesting    int            // interpreter loops on the Go stack; only the first can suspend
+	maySuspend bool
+	suspending bool
+	resultSlot resultSlot
+}
+
+func newThread(vm *VM) *thread {
+	L := lua.NewState(lua.Options{
+		SkipOpenLibs:     true,
+		CallStackSize:    maxFrames,
+		RegistrySize:     256,
+		RegistryGrowStep: 4096,
+		RegistryMaxSize:  maxRegisters,
+	})
+	t := &thread{Context: context.Background(), vm: vm, L: L, state: stateOf(L)}
+	L.G.MainThread = L
+	L.Panic = t.throwTop
+	L.SetMetatable(lua.LString(""), stringMetatable)
+	L.SetContext(t)
+	t.stock, t.state.mainLoop = t.state.mainLoop, t.interpret
+	t.state.hasErrorFunc = true
+	return t
+}
+
+func threadOf(L *lua.LState) *thread { return stateOf(L).ctx.(*thread) }
+
+// vmOf lets library functions be made once and shared by every VM.
+func vmOf(L *lua.LState) *VM { return threadOf(L).vm }
+
+// interpret stands in for gopher-lua's interpreter loop, which Go enters anew for each metamethod,
+// iterator and callback.
+func (t *thread) interpret(L *lua.LState, base *frame) {
+	t.nesting++
+	switch {
+	case t.nesting > maxNesting:
+		raisef(L, "stack overflow")
+	case base != nil && base.Fn.IsG:
+		t.stock(L, base)
+	default:
+		for !t.interpretUntilCaught(base) {
+			t.vm.Charge(L, caughtErrorCost, 0)
+		}
+	}
+	t.nesting--
+}
+
+// unwind discards every frame above f, and the registers from top upwards.
+func (t *thread) unwind(f *frame, top int) {
+	s := t.state
+	closeUpvalues(&s.uvcache, top)
+	if top < s.reg.top {
+		clear(s.reg.array[top:s.reg.top])
+	}
+	s.reg.top = top
+	s.currentFrame = f
+	s.stack.frames.sp = 0
+	if f != nil {
+		s.stack.frames.sp = f.Idx + 1
+	}
+}
+
+// reset readies the thread for its next call, however the last one ended.
+func (t *thread) reset() {
+	t.unwind(nil, 0)
+	t.nesting, t.suspending = 0, false
+}
+
+// operand reads a register or constant of the running function.
+func (t *thread) operand(f *frame, index int) lua.LValue {
+	if index&constantBit != 0 {
+		return f.Fn.Proto.Constants[index&^constantBit]
+	}
+	return t.state.reg.array[f.LocalBase+index]
+}

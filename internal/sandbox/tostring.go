@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"maps"
+	"strconv"
+	"weak"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// toDisplay is tostring. An object shows a serial number in place of its address, so the text is
+// the same on every run and still tells objects apart.
+func toDisplay(L *lua.LState, v lua.LValue) lua.LValue {
+	if handler := metafield(v, "__tostring"); handler != lua.LNil {
+		return callFunction(L, handler, v)
+	}
+	var object weakObject
+	switch v := v.(type) {
+	case lua.LString:
+		return v
+	case lua.LNumber:
+		charge(L, numberFormatCost, 2*stringBytes)
+		return lua.LString(FormatNumber(float64(v)))
+	case lua.LBool, *lua.LNilType:
+		return lua.LString(v.String())
+	case *lua.LTable:
+		object.table = weak.Make(v)
+	case *lua.LFunction:
+		object.function = weak.Make(v)
+	case *lua.LUserData:
+		object.userData = weak.Make(v)
+	}
+	charge(L, 100, hashKeyBytes)
+	return lua.LString(v.Type().String() + ": #" + strconv.Itoa(vmOf(L).serials.of(object)))
+}
+
+// weakObject identifies an object without keeping it alive. One field is set.
+type weakObject struct {
+	table    weak.Pointer[lua.LTable]
+	function weak.Pointer[lua.LFunction]
+	userData weak.Pointer[lua.LUserData]
+}
+
+// serials numbers objects in the order in which they are first shown.
+type serials struct {
+	numbers map[weakObject]int
+	last    int
+	sweepAt int
+}
+
+func (s *serials) of(object weakObject) int {
+	if number, ok := s.numbers[object]; ok {
+		return number
+	}
+	if s.numbers == nil {
+		s.numbers = map[weakObject]int{}
+	}
+	if len(s.numbers) >= s.sweepAt {
+		maps.DeleteFunc(s.numbers, func(o weakObject, _ int) bool {
+			return o.table.Value() == nil && o.function.Value() == nil && o.userData.Value() == nil
+		})
+		s.sweepAt = 2*len(s.numbers) + 64
+	}
+	s.last++
+	s.numbers[object] = s.last
+	return s.last
+}

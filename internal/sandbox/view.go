@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	lua "github.com/yuin/gopher-lua"
+)
+
+// view describes an empty table that shows the contents of another. It is attached to the empty
+// table's metatable.
+type view struct {
+	backing    *lua.LTable
+	writeError string
+	tag        any
+	env        *Env // set for _G, which can be written while a file runs
+}
+
+var (
+	viewLength = goFunction(func(L *lua.LState) int {
+		L.Push(integer(length(L, checkReadable(L, 1))))
+		return 1
+	})
+	viewAssign = goFunction(func(L *lua.LState) int {
+		viewBehind(L.Get(1)).write(L, L.Get(2), L.Get(3))
+		return 0
+	})
+)
+
+// View returns a read-only table that shows backing. Any write raises writeError. Tables within
+// backing are shown as they are, so make views of those too. The tag is for ViewOf.
+func (vm *VM) View(backing *lua.LTable, writeError string, tag any) lua.LValue {
+	return newView(&view{backing: backing, writeError: writeError, tag: tag})
+}
+
+// ViewOf returns what View was given, if v is a view. The table _G is one, with a nil tag.
+func ViewOf(v lua.LValue) (backing *lua.LTable, tag any, ok bool) {
+	if view := viewBehind(v); view != nil {
+		return view.backing, view.tag, true
+	}
+	return nil, nil, false
+}
+
+func newView(v *view) *lua.LTable {
+	meta := &lua.LTable{}
+	// Nothing iterates over this table, so it needs no record of its keys' order.
+	layoutOf(meta).strdict = map[string]lua.LValue{
+		"__index":     v.backing,
+		"__newindex":  viewAssign,
+		"__len":       viewLength,
+		"__metatable": lua.LFalse,
+	}
+	attach(meta, v)
+	return &lua.LTable{Metatable: meta}
+}
+
+func viewBehind(v lua.LValue) *view {
+	if table, ok := v.(*lua.LTable); ok {
+		return attachment[view](table.Metatable)
+	}
+	return nil
+}
+
+func (v *view) write(L *lua.LState, key, value lua.LValue) {
+	if v.env == nil {
+		raisef(L, "%s", v.writeError)
+	}
+	v.env.prepareWrite(L, key)
+	L.RawSet(v.backing, key, value)
+}

@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"cmp"
+	"math/rand/v2"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Limits bounds the work of a script. A field left at zero takes its default.
+type Limits struct {
+	// Instructions is the budget of one outermost Call, Start or Resume; the default is 5 million.
+	// Library functions count their work in the same unit.
+	Instructions int64
+
+	// Bytes is what such a call may allocate, garbage included; the default is 64 MiB.
+	Bytes int64
+
+	// LoadInstructions and LoadBytes are the budget of an outermost Env.Run, with the files that it
+	// requires. The defaults are 20 million and 128 MiB.
+	LoadInstructions, LoadBytes int64
+}
+
+// maxCallDepth bounds calls that re-enter the VM from a Go function.
+const maxCallDepth = 32
+
+// VM runs Lua functions. It is not safe for concurrent use; separate VMs share nothing that changes.
+type VM struct {
+	// Random is the source of math.random. While it is nil a fixed sequence is used.
+	Random func() uint64
+
+	limits Limits
+	budget
+
+	threads []*thread // one for each level of re-entry, made on first use
+	depth   int       // how many of them are running
+
+	files         map[string]bool // the name of every chunk that has run
+	builders      stringBuilders
+	serials       serials
+	defaultRandom rand.PCG
+}
+
+// New returns a VM with no environments.
+func New(limits Limits) *VM {
+	return &VM{
+		limits: Limits{
+			Instructions:     cmp.Or(limits.Instructions, 5_000_000),
+			Bytes:            cmp.Or(limits.Bytes, 64<<20),
+			LoadInstructions: cmp.Or(limits.LoadInstructions, 20_000_000),
+			LoadBytes:        cmp.Or(limits.LoadBytes, 128<<20),
+		},
+		files: map[string]bool{},
+	}
+}
+
+// Function makes a Go function callable from Lua.
+func (vm *VM) Function(f lua.LGFunction) *lua.LFunction { return goFunction(f) }
+
+func goFunction(f lua.LGFunction) *lua.LFunction { return &lua.LFunction{IsG: true, GFunction: f} }
+
+// Table returns an empty table with room for the given numbers of list items and string keys.
+func (vm *VM) Table(array, hash int) *lua.LTable { return newTable(array, hash) }
+
+// UserData wraps a Go value. Scripts can neither read nor replace meta, which may be nil.
+func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
+	if meta == nil {
+		return &lua.LUserData{Value: value, Metatable: lua.LNil}
+	}
+	return &lua.LUserData{Value: value, Metatable: meta}
+}
+
+// Call runs fn, which may not suspend, and returns its first result or LNil. Made from within
+// another call, it draws on that call's budget.
+func (vm *VM) Call(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Error) {
+	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+	result, _, err := vm.run(fn, args, nil, false)
+	return result, err
+}
+
+// Start is Call for a function that may suspend. If it does, the result is LNil and the Suspended
+// is not nil.
+func (vm *VM) Start(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Suspended, *Error) {
+	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+	return vm.run(fn, args, nil, true)
+}
+
+// run calls fn on a free thread or, given a suspended call, continues that with args[0].
+func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySuspend bool) (
+	result lua.LValue, suspended *Suspended, err *Error,
+) {
+	if vm.depth == len(vm.threads) {
+		if vm.depth == maxCallDepth {
+			from.Drop()
+			return lua.LNil, nil, vm.threads[vm.depth-1].errorHere("stack overflow (callbacks are nested too deeply)")
+		}
+		vm.threads = append(vm.threads, newThread(vm))
+	}
+	t := vm.threads[vm.depth]
+	t.entry, t.maySuspend = fn, maySuspend
+	vm.depth++
+
+	returned := false
+	defer func() {
+		vm.depth--
+		if !returned {
+			result, suspended, err = lua.LNil, nil, t.failure(recover())
+		}
+		t.reset()
+	}()
+
+	if from != nil {
+		t.restore(from, args[0])
+		t.interpret(t.L, nil)
+	} else {
+		t.L.Push(fn)
+		for _, arg := range args {
+			t.L.Push(orNil(arg))
+		}
+		t.L.Call(len(args), lua.MultRet)
+	}
+	returned = true
+
+	switch {
+	case vm.overrun != nil: // a Go function ignored the failure of a nested call
+		return lua.LNil, nil, vm.overrun
+	case t.suspending:
+		return lua.LNil, t.save(from), nil
+	}
+	return t.L.Get(1), nil, nil
+}
+
+func orNil(v lua.LValue) lua.LValue {
+	if v == nil {
+		return lua.LNil
+	}
+	return v
+}

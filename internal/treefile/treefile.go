@@ -1,0 +1,40 @@
+// Package treefile reads the structure of a tree file: which nodes there are and
+// how they nest. Node types, parameters and blackboard keys pass through
+// unchecked, since package host checks them for trees from any source.
+package treefile
+
+import (
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+// Parse reads the tree called name, of the given mod, from the bytes of a file.
+// It adds every fault of structure to faults, and leaves out of the tree only
+// what it must, so that compiling the rest can find further faults. The result
+// is never nil; its Root is nil if the file gives no usable root.
+func Parse(mod, name, file string, data []byte, faults *diag.List) *host.TreeDef {
+	tree := &host.TreeDef{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return tree
+	}
+	top := tomldoc.NewTable("a tree file", tree.Pos, doc, faults)
+	root, hasRoot := top.Field("root")
+	tree.Keys = top.Fields("blackboard")
+	nodes := NewNodes(mod, top.Fields("nodes"), faults)
+	tree.Lenient = !top.Bool("strict", true)
+	top.String("note", "")
+	top.RejectUnknown()
+
+	if !hasRoot {
+		faults.Errorf(tree.Pos, `the tree has no root; write root = "NAME" above the file's first [table], `+
+			`with the name of a [nodes.NAME] table`)
+		return tree
+	}
+	// Without a root every table is unused, which would be no news.
+	if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
+		nodes.WarnUnused()
+	}
+	return tree
+}

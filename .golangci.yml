@@ -1,0 +1,52 @@
+version: "2"
+
+run:
+  tests: true
+  timeout: 5m
+
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - gocritic
+    - misspell # with no locale, so British spelling passes
+    - nolintlint
+    - revive
+    - unconvert
+  settings:
+    errcheck:
+      # Nothing can be done about a failed write to the terminal.
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+        - name: context-as-argument
+        - name: dot-imports
+        - name: error-naming
+        - name: error-return
+        - name: errorf
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: range
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unexported-return
+        - name: var-declaration
+        - name: var-naming
+  exclusions:
+    rules:
+      # Tests misspell names on purpose, to see the suggestions.
+      - path: _test\.go
+        linters: [misspell]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,239 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
+)
+
+// Agent is one runner of a tree, with its blackboard.
+type Agent struct {
+	host  *Host
+	shape *shape
+	// top is the agent's own tree, and level the deepest that is running.
+	top, level *place
+	// task is the deepest current task: the one started last, even if it has
+	// finished, or the subtree task while its subtree has started none.
+	task *site
+
+	// seen is the last frame that the timers have counted.
+	seen  int64
+	index int32
+	// ticking counts the live attachments that have a timer or are polled.
+	ticking uint16
+
+	stopped, stopping, waiting, paused, removed bool
+	once, traced                                bool
+	// ended is set while stopping if tree_end has been written already.
+	ended bool
+	// starts counts the starts of the tree in the frame startFrame.
+	starts     uint8
+	startFrame uint32
+
+	pending request
+	// plan is held from a search's verdict to its commit.
+	plan *plan
+	rare *rareState
+
+	// flags has a byte for each position.
+	flags []siteFlags
+	// live lists the positions of live attachments, level by level.
+	live []uint16
+	// watchers lists the positions that watch keys, oldest first.
+	watchers []uint16
+	// store has the keys' values, and what the nodes keep.
+	store blackboard.Store
+
+	random uint64
+	id     int
+	handle any
+}
+
+// rareState is what most agents never need.
+type rareState struct {
+	// mains lists the main tasks that are set aside, by level and then by age.
+	mains    []*site
+	messages []message
+	// inPost counts the messages that other agents have sent in this frame.
+	inPost int
+	// noted lists the watched keys that changed during a pause.
+	noted []*slot
+	// afterStop lists the commands that wait for a stop to be complete.
+	afterStop []job
+	cooldowns []tagged[float64]
+	subtrees  []tagged[*Tree]
+}
+
+type tagged[T any] struct {
+	tag   string
+	value T
+}
+
+// maxTags bounds an agent's cooldown tags, and its dynamic subtrees.
+const maxTags = 1024
+
+func findTag[T any](list []tagged[T], tag string) (value T, found bool) {
+	for _, t := range list {
+		if t.tag == tag {
+			return t.value, true
+		}
+	}
+	return value, false
+}
+
+func setTag[T any](list *[]tagged[T], tag string, value T) error {
+	i := slices.IndexFunc(*list, func(t tagged[T]) bool { return t.tag == tag })
+	switch {
+	case i >= 0:
+		(*list)[i].value = value
+	case len(*list) >= maxTags || len(tag) > maxNameBytes:
+		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, maxNameBytes)
+	default:
+		*list = append(*list, tagged[T]{tag, value})
+	}
+	return nil
+}
+
+type siteFlags uint8
+
+const (
+	isLive siteFlags = 1 << iota
+	isRunning
+	isAborting
+	// isAside marks a main task that ran on beside its background. It stays set
+	// until the task starts again.
+	isAside
+	// A task's last result is kept in the bits from resultShift on.
+	resultShift = 4
+
+	isActive = isRunning | isAborting
+)
+
+func (a *Agent) is(s *site, f siteFlags) bool { return a.flags[s.pos]&f != 0 }
+
+func (a *Agent) more() *rareState {
+	if a.rare == nil {
+		a.rare = &rareState{}
+	}
+	return a.rare
+}
+
+func (a *Agent) mains() []*site {
+	if a.rare == nil {
+		return nil
+	}
+	return a.rare.mains
+}
+
+// current returns the current task of the deepest level, or nil.
+func (a *Agent) current() *site {
+	if a.task == nil || a.task.place != a.level {
+		return nil
+	}
+	return a.task
+}
+
+// occupied tells whether a branch holds its level's current task.
+func (a *Agent) occupied(branch *site) bool { return branch.holds(a.task) }
+
+// grow gives the agent a larger shape. New keys get their first values.
+func (a *Agent) grow(to *shape) {
+	added := to.slots[len(a.shape.slots):]
+	a.shape = to
+	a.flags = resized(a.flags, len(to.sites))
+	a.store.Words = resized(a.store.Words, int(to.words))
+	a.store.Refs = resized(a.store.Refs, int(to.refs))
+	if a.live == nil {
+		// Of a large tree's attachments few are live at once; more can be appended.
+		live, watchers := min(to.attachments, 16), min(to.watchers, 16)
+		both := make([]uint16, live+watchers)
+		a.live, a.watchers = both[:0:live], both[live:live]
+	}
+	for _, s := range added {
+		a.store.Put(s.key, s.at, s.initial)
+	}
+}
+
+func resized[T any](old []T, n int) []T {
+	if n == len(old) {
+		return old
+	}
+	grown := make([]T, n)
+	copy(grown, old)
+	return grown
+}
+
+// placeFor returns the place of a tree at a dynamic subtree task, or with no
+// task as the agent's own. It grows the agent on first use.
+func (a *Agent) placeFor(task *site, tree *Tree) (*place, error) {
+	at := placeKey{task, tree}
+	if p := a.shape.places[at]; p != nil {
+		return p, nil
+	}
+	larger, err := a.shape.with(a.host, at)
+	if err != nil {
+		return nil, err
+	}
+	a.grow(larger)
+	return larger.places[at], nil
+}
+
+// warnOfRootDecorators is for a tree that no RunBehavior task runs.
+func (a *Agent) warnOfRootDecorators(p *place) {
+	if defs := p.tree.rootDecorators(); len(defs) > 0 {
+		a.report(trace.Warning, p.root, &Failure{
+			Pos:     defs[0].Pos,
+			Message: "decorators on a tree's root count only where RunBehavior runs that tree, and are ignored here",
+			once:    true,
+		})
+	}
+}
+
+// ID returns the agent's number, which counts from 1 and is never used again.
+func (a *Agent) ID() int { return a.id }
+
+// Host returns the host that runs the agent.
+func (a *Agent) Host() *Host { return a.host }
+
+// Tree returns the tree that the agent runs, or ran last.
+func (a *Agent) Tree() *Tree { return a.top.tree }
+
+// Stopped tells whether the agent's tree has ended or was stopped.
+func (a *Agent) Stopped() bool { return a.stopped }
+
+// Paused tells whether the agent is paused.
+func (a *Agent) Paused() bool { return a.paused }
+
+// Removed tells whether the agent is gone for good.
+func (a *Agent) Removed() bool { return a.removed }
+
+// SetTraced starts or stops the tracing of this agent.
+func (a *Agent) SetTraced(on bool) { a.traced = on && a.host.options.Trace != nil }
+
+// Handle returns the place where the host's scripting language keeps its own
+// value for this agent.
+func (a *Agent) Handle() *any { return &a.handle }
+
+// Tasks lists the tasks that are running or aborting: the subtree tasks from
+// the outside in, then main tasks of parallels, then the current task.
+func (a *Agent) Tasks() []Context {
+	var tasks []Context
+	for p := a.level; p != nil && p.task != nil; p = p.task.place {
+		tasks = slices.Insert(tasks, 0, Context{a, p.task})
+	}
+	for _, t := range a.activeTasks(nil) {
+		tasks = append(tasks, Context{a, t})
+	}
+	return tasks
+}
+
+// Live lists the services that are on and the decorators that observe.
+func (a *Agent) Live() []Context {
+	live := make([]Context, len(a.live))
+	for i, pos := range a.live {
+		live[i] = Context{a, a.shape.sites[pos]}
+	}
+	return live
+}

@@ -1,0 +1,127 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// levelEnd returns the index in the live list just past the entries of a level.
+func (a *Agent) levelEnd(level *place) int {
+	end := len(a.live)
+	for end > 0 && int32(a.live[end-1]) >= level.past {
+		end--
+	}
+	return end
+}
+
+// switchOn makes an attachment live, and tells whether it was not already.
+func (a *Agent) switchOn(s *site) bool {
+	if a.is(s, isLive) {
+		return false
+	}
+	a.flags[s.pos] |= isLive
+	if end := a.levelEnd(s.place); end == len(a.live) {
+		a.live = append(a.live, uint16(s.pos))
+	} else {
+		a.live = slices.Insert(a.live, end, uint16(s.pos))
+	}
+	if s.ticks {
+		a.ticking++
+	}
+	if a.traced {
+		a.emitSwitch(s, trace.ObserverOn, trace.ServiceOn)
+	}
+	if s.hooks.Activate != nil {
+		s.hooks.Activate(Context{a, s})
+	}
+	a.watch(s)
+	return true
+}
+
+func (a *Agent) switchOff(s *site) {
+	if !a.is(s, isLive) {
+		return
+	}
+	a.flags[s.pos] &^= isLive
+	// The level's last entry moves into the gap, as in Unreal.
+	last := a.levelEnd(s.place) - 1
+	a.live[slices.Index(a.live, uint16(s.pos))] = a.live[last]
+	a.live = cut(a.live, last)
+	if s.ticks {
+		a.ticking--
+	}
+	if a.traced {
+		a.emitSwitch(s, trace.ObserverOff, trace.ServiceOff)
+	}
+	a.unwatch(s)
+	if s.hooks.Deactivate != nil {
+		s.hooks.Deactivate(Context{a, s})
+	}
+	switch {
+	case s.timer == none:
+	case s.kind == Service: // its countdown resumes when it next goes on
+		a.timerAt(s.timer)[timerAlarm] = 0
+	default:
+		*a.timerAt(s.timer) = timer{}
+	}
+}
+
+// cut removes an entry from a short list, where a loop beats a call of copy.
+func cut(list []uint16, at int) []uint16 {
+	for ; at+1 < len(list); at++ {
+		list[at] = list[at+1]
+	}
+	return list[:len(list)-1]
+}
+
+func (a *Agent) tickAttachment(s *site) {
+	c := Context{a, s}
+	if s.timer != none {
+		t := a.timerAt(s.timer)
+		t.advance(1)
+		if t.takeAlarm() {
+			s.hooks.Alarm(c)
+		}
+		if t.left() <= 0 && s.hooks.Tick != nil {
+			if s.kind == Service {
+				a.drawInterval(s)
+			}
+			s.hooks.Tick(c, t.takeGap()/a.host.hz)
+		}
+	}
+	if s.hooks.Poll != nil {
+		s.hooks.Poll(c)
+	}
+}
+
+// A service's settings follow its own parameters, in this order.
+const (
+	settingInterval = iota
+	settingDeviation
+	settingTickOnSearchStart
+	settingRestartTimer
+)
+
+func (s *site) setting(i int) *Arg { return s.node.Args[len(s.node.Type.Params)+i] }
+
+func (a *Agent) drawInterval(s *site) {
+	c := Context{a, s}
+	seconds := c.Deviate(s.setting(settingInterval).Number(c), s.setting(settingDeviation).Number(c))
+	a.setWord(s.timer+timerLeft, uint64(a.host.ticks(seconds)))
+}
+
+// searchStart tells a service that a search has entered its composite.
+func (a *Agent) searchStart(s *site) {
+	c, ticks := Context{a, s}, s.hooks.Tick != nil
+	if ticks && (a.timerAt(s.timer).left() <= 0 || s.setting(settingRestartTimer).Bool(c)) {
+		a.drawInterval(s)
+	}
+	if s.hooks.SearchStart != nil {
+		s.hooks.SearchStart(c)
+	}
+	if ticks && s.setting(settingTickOnSearchStart).Bool(c) {
+		a.drawInterval(s)
+		s.hooks.Tick(c, 0)
+	}
+}

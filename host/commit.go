@@ -1,0 +1,75 @@
+package host
+
+// commit carries out the held plan. Nothing that its hooks do can cancel it.
+func (a *Agent) commit() {
+	h, p := a.host, a.plan
+	a.plan = nil
+	h.full++
+	if p.serial != h.searches {
+		a.reindex(p)
+	}
+	from := int32(0)
+	if p.task != nil {
+		from = p.task.pos + 1
+	}
+	a.clear(p, from, noLimit)
+	for _, e := range p.exits {
+		a.endTask(e.level.task, e.result)
+	}
+	if len(p.marks) > 0 {
+		a.switchMarked(p)
+	}
+	for _, e := range p.exits {
+		a.task = e.level.task
+		a.level = a.task.place
+	}
+	if p.task == nil {
+		a.endTree(p.travelling)
+	} else {
+		a.startTask(p.task)
+	}
+	h.plans = append(h.plans, p)
+	a.release(&h.full)
+	if a.rare != nil && a.anyAborting() {
+		a.waiting = true // for a main task whose abort is latent
+	}
+}
+
+// switchMarked carries out the marks. Services go on last, and whatever went on
+// then gets the tick that it missed earlier in the frame.
+func (a *Agent) switchMarked(p *plan) {
+	sites := a.shape.sites
+	servicesWait, ticksMissed := false, false
+	for i := range p.marks {
+		switch m := &p.marks[i]; m.kind {
+		case markAbort:
+			if t := sites[m.pos]; a.is(t, isRunning) {
+				a.abort(t, p)
+			}
+		case markOff:
+			// The services of a looping tree's root stay on from pass to pass.
+			if s := sites[m.pos]; a.once || s.branch != a.top.root {
+				a.switchOff(s)
+			}
+		case markOn:
+			if s := sites[m.pos]; s.kind == Service {
+				servicesWait = true
+			} else if a.switchOn(s) {
+				m.kind, ticksMissed = markFresh, ticksMissed || s.ticks
+			}
+		}
+	}
+	if !servicesWait && !ticksMissed {
+		return
+	}
+	for i := range p.marks {
+		if m := &p.marks[i]; m.kind == markOn && a.switchOn(sites[m.pos]) {
+			m.kind = markFresh
+		}
+	}
+	for _, m := range p.marks {
+		if m.kind == markFresh {
+			a.tickAttachment(sites[m.pos])
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package host
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// MaxKeys bounds the keys of a tree together with its subtrees, and the values
+// of an enum.
+const MaxKeys = 4096
+
+// declared is a key and where it was declared.
+type declared struct {
+	key *blackboard.Key
+	pos diag.Pos
+}
+
+func (c *treeCompiler) declareKeys() {
+	t := c.tree
+	t.keyIndex = map[string]int{}
+	for i, f := range t.def.Keys {
+		if i == MaxKeys {
+			c.faults.Errorf(f.Pos, "the tree has more than %d keys, which is the limit", MaxKeys)
+			return
+		}
+		key := c.parseKey(f)
+		t.keyIndex[f.Name] = len(t.Keys)
+		t.Keys, t.keyNames, t.keyPos = append(t.Keys, key), append(t.keyNames, f.Name), append(t.keyPos, f.Pos)
+		if key.Shared {
+			c.unify(c.shared, declared{key, f.Pos})
+		}
+		if !key.Private {
+			c.agentKeys[f.Name] = declared{key, f.Pos}
+		}
+	}
+}
+
+// unify enters a key among others, of which one of the same name must agree
+// with it. It tells whether the key is new.
+func (c *compiler) unify(keys map[string]declared, d declared) bool {
+	first, known := keys[d.key.Name]
+	switch {
+	case !known:
+		keys[d.key.Name] = d
+	case !first.key.Agrees(d.key) && first.key.Type != blackboard.Any && d.key.Type != blackboard.Any:
+		c.faults.Errorf(d.pos, "the key %q is %s here, but %s at %s; keys of one name are one key",
+			d.key.Name, d.key.Describe(), first.key.Describe(), first.pos)
+	}
+	return !known
+}
+
+var keyFields = []string{"type", "default", "values", "shared", "private", "note"}
+
+// parseKey reads a declaration. A faulty one gives a key of any type, so that
+// its users are not blamed too.
+func (c *treeCompiler) parseKey(f Field) *blackboard.Key {
+	key := &blackboard.Key{Name: f.Name, Type: blackboard.Any}
+	fields, isTable := f.Value.Data.([]Field)
+	if !isTable {
+		fields = []Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
+	}
+	if f.Name == "" || strings.HasPrefix(f.Name, "$") {
+		c.faults.Errorf(f.Pos, "the name of a key cannot be empty or begin with $")
+	}
+	given := map[string]Literal{}
+	for _, field := range fields {
+		if !slices.Contains(keyFields, field.Name) {
+			c.faults.Errorf(field.Pos, "a key has no field %q%s", field.Name, diag.Suggest(field.Name, keyFields))
+		}
+		given[field.Name] = field.Value
+	}
+	key.Shared, key.Private = c.keyFlag(given, "shared"), c.keyFlag(given, "private")
+	key.Note = given["note"].Value().Text()
+	if key.Shared && key.Private {
+		c.faults.Errorf(f.Pos, "the key %q cannot be both shared and private", f.Name)
+	}
+	if !c.parseKeyType(key, f.Pos, given) {
+		key.Type = blackboard.Any
+		return key
+	}
+	var err error
+	if key.Default, err = key.Convert(given["default"].Value()); err != nil {
+		c.faults.Errorf(given["default"].Pos, "wrong default: the key %q %v", f.Name, err)
+	}
+	return key
+}
+
+func (c *treeCompiler) keyFlag(given map[string]Literal, name string) bool {
+	lit, isGiven := given[name]
+	on, isBool := lit.Data.(bool)
+	if isGiven && !isBool {
+		c.faults.Errorf(lit.Pos, "%q takes true or false, not %s", name, lit.Value().Describe())
+	}
+	return on
+}
+
+// typeAliases are what people write for types from other languages.
+var typeAliases = map[string]string{
+	"boolean": "bool", "integer": "int", "number": "float", "double": "float", "text": "string", "name": "string",
+	"vec": "vector", "vec2": "vector", "vec3": "vector", "tag": "tags", "list": "table", "array": "table",
+}
+
+func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[string]Literal) bool {
+	lit, hasType := given["type"]
+	name, isText := lit.Data.(string)
+	types := blackboard.TypeNames()
+	typ, known := blackboard.ParseType(name)
+	values, hasValues := given["values"]
+	switch {
+	case !hasType:
+		c.faults.Errorf(at, "the key %q needs a type: one of %s", key.Name, strings.Join(types, ", "))
+	case !isText:
+		c.faults.Errorf(lit.Pos, "the key %q needs the name of a type, not %s; write a first value as { type = \"float\", default = 1 }",
+			key.Name, lit.Value().Describe())
+	case !known:
+		hint := diag.Suggest(name, types)
+		if alias := typeAliases[strings.ToLower(name)]; alias != "" {
+			hint = `; did you mean "` + alias + `"?`
+		} else if hint == "" {
+			hint = "; the types are " + strings.Join(types, ", ")
+		}
+		c.faults.Errorf(lit.Pos, "unknown key type %q%s", name, hint)
+	case typ != blackboard.Enum && hasValues:
+		c.faults.Errorf(values.Pos, "only an enum has values, and the key %q is %s", key.Name, typ.Article())
+	case typ == blackboard.Enum:
+		key.Type = typ
+		return c.parseEnumValues(key, lit.Pos, values)
+	default:
+		key.Type = typ
+		return true
+	}
+	return false
+}
+
+func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values Literal) bool {
+	items, _ := values.Data.([]Literal)
+	if len(items) == 0 || len(items) > MaxKeys {
+		c.faults.Errorf(at, "the enum %q needs from 1 to %d values, as in { type = \"enum\", values = [\"calm\", \"angry\"] }", key.Name, MaxKeys)
+		return false
+	}
+	seen := map[string]bool{}
+	for _, item := range items {
+		name, isText := item.Data.(string)
+		switch {
+		case !isText:
+			c.faults.Errorf(item.Pos, "the values of an enum are strings, not %s", item.Value().Describe())
+			return false
+		case seen[name]:
+			c.faults.Errorf(item.Pos, "the enum %q has the value %q twice", key.Name, name)
+		}
+		seen[name] = true
+		key.Values = append(key.Values, name)
+	}
+	return true
+}

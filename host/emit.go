@@ -1,0 +1,100 @@
+package host
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
+)
+
+// event begins the host's one event, about a node if s is not nil.
+func (a *Agent) event(kind trace.Kind, s *site) *trace.Event {
+	h := a.host
+	e := &h.event
+	*e = trace.Event{Frame: h.frame, Time: math.Round(h.Time()*1e9) / 1e9, Agent: a.id, Kind: kind}
+	if s != nil {
+		n := s.node
+		e.Mod, e.Tree, e.Node, e.Type, e.Name = n.Tree.Mod, n.Tree.Name, s.nodePath(), n.TypeName, n.Name
+	}
+	return e
+}
+
+func (s *site) nodePath() string {
+	if s.path == "" {
+		s.path = s.node.Path()
+	}
+	return s.path
+}
+
+func (a *Agent) emit(kind trace.Kind, s *site) { a.host.options.Trace(a.event(kind, s)) }
+
+func (a *Agent) emitSwitch(s *site, ofDecorator, ofService trace.Kind) {
+	if s.kind == Decorator {
+		a.emit(ofDecorator, s)
+	} else {
+		a.emit(ofService, s)
+	}
+}
+
+func (a *Agent) emitResult(kind trace.Kind, s *site, result Status) {
+	e := a.event(kind, s)
+	if s == nil {
+		e.Mod, e.Tree = a.top.tree.Mod, a.top.tree.Name
+	}
+	e.Result = result.String()
+	a.host.options.Trace(e)
+}
+
+func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
+	h := a.host
+	e := a.event(trace.Set, by)
+	e.Key, e.Value = key.key.Name, v.Plain(h.ActorName)
+	if h.active != nil && h.active != a {
+		e.Writer = h.active.id
+	}
+	h.options.Trace(e)
+}
+
+// ActorName returns the name by which the trace calls an actor.
+func (h *Host) ActorName(id blackboard.ActorID) string {
+	return "actor " + strconv.FormatUint(uint64(id), 10)
+}
+
+// emitAbort is for a task that a plan aborts, or with none, a stop.
+func (a *Agent) emitAbort(t *site, p *plan) {
+	e := a.event(trace.Abort, t)
+	e.Cause = "the agent was stopped"
+	if p != nil {
+		e.Cause = p.cause()
+		if p.why != restarted {
+			e.By = p.by.nodePath()
+		}
+		if p.key != nil && p.by.kind == Decorator {
+			e.Key = p.key.key.Name
+			e.Cause += fmt.Sprintf(" when %s changed", e.Key)
+		}
+	}
+	a.host.options.Trace(e)
+}
+
+// cause says in words who made a request, and why.
+func (r *request) cause() string {
+	who, branch := r.by.node.Label(), r.by.branch.node.Label()
+	switch {
+	case r.why == restarted:
+		return "the agent was restarted"
+	case r.why == givenUp:
+		return fmt.Sprintf("%s gave up %s", who, branch)
+	case r.why == withdrawn:
+		return fmt.Sprintf("%s withdrew its claim for %s", who, branch)
+	case r.why == claimed && r.by.kind == Task:
+		return fmt.Sprintf("%s was given another tree", who)
+	case r.why == claimed:
+		return fmt.Sprintf("%s claimed %s", who, branch)
+	case r.by.main:
+		return fmt.Sprintf("the main task %s ended", who)
+	}
+	return fmt.Sprintf("the flow moved on from %s", who)
+}

@@ -1,0 +1,199 @@
+package host
+
+import "slices"
+
+// executor is the state of whatever the host is doing for an agent at this
+// moment. There is one per host, since agents take turns.
+//
+// Hooks may write keys and give commands at awkward moments. A hold puts the
+// consequences in one queue, which is handled when the outermost hold ends. A
+// light hold queues prunings and commands; a full hold also signals and requests.
+type executor struct {
+	active      *Agent
+	light, full int
+	queue       []job
+	head        int // the jobs before it have been taken
+	// nesting counts the notifications and signals in progress.
+	nesting int
+	// changed is the key whose watchers are being told.
+	changed *slot
+	// unwatched is set when Agent.watchers has gaps, left during a notification.
+	unwatched bool
+
+	// caller is the node whose guarded hook is running.
+	caller   *site
+	finishes []finishing
+
+	// search is the search under way, and searches counts them.
+	search   *plan
+	searches int64
+	plans    []*plan // spare
+
+	running int // agents that are not stopped
+	// Scratch lists, for walking over what changes meanwhile.
+	tasks     []*site
+	positions []uint16
+}
+
+type jobKind uint8
+
+const (
+	jobDropped jobKind = iota
+	jobRequest
+	jobSignal
+	jobSwap // a dynamic subtree task may have a new tree
+	jobPrune
+	jobStop
+	jobRemove
+	jobRestart
+	jobRun
+	// The kinds below are never queued by a hold.
+	jobPause
+	jobResume
+	jobNotify
+	jobFinish
+	jobSetTick
+	jobSend
+	jobSetSubtree
+)
+
+// job is something that an agent is to do later.
+type job struct {
+	kind   jobKind
+	why    reason
+	result Status
+	signal Signal
+	once   bool
+	site   *site
+	key    *slot
+	tree   *Tree
+	ticks  int64
+	// message is what to send, or holds the tag of a dynamic subtree as its name.
+	message *message
+}
+
+// release ends a hold.
+func (a *Agent) release(hold *int) {
+	h := a.host
+	if *hold--; len(h.queue) > 0 && h.light+h.full == 0 {
+		a.drain()
+	}
+}
+
+func (a *Agent) drain() {
+	h := a.host
+	h.light++
+	for h.head < len(h.queue) {
+		j := h.queue[h.head]
+		h.head++
+		if !a.removed {
+			a.carryOut(j)
+		}
+	}
+	h.queue, h.head = h.queue[:0], 0
+	h.light--
+}
+
+// carryOut does a job whose turn in the queue has come.
+func (a *Agent) carryOut(j job) {
+	switch j.kind {
+	case jobRequest:
+		a.file(j.why, j.site, j.result)
+	case jobSignal:
+		outer := a.host.changed
+		a.host.changed = j.key
+		a.signal(j.site, j.signal)
+		a.host.changed = outer
+	case jobSwap:
+		a.swapSubtree(j.site)
+	case jobPrune:
+		a.prune(j.site)
+	case jobStop:
+		a.stop()
+	case jobRemove:
+		a.remove()
+	case jobRestart:
+		a.restart()
+	case jobRun:
+		a.run(j.tree, j.once)
+	}
+}
+
+// dropQueuedRequests is for a tree that has stopped.
+func (h *Host) dropQueuedRequests() {
+	for i := h.head; i < len(h.queue); i++ {
+		if h.queue[i].kind == jobRequest {
+			h.queue[i].kind = jobDropped
+		}
+	}
+}
+
+// beingPruned tells whether a position lies in a composite that is queued for pruning.
+func (h *Host) beingPruned(pos int32) bool {
+	return slices.ContainsFunc(h.queue[h.head:], func(j job) bool {
+		return j.kind == jobPrune && j.site.pos <= pos && pos < j.site.past
+	})
+}
+
+// act does a job for whoever asks: under the running hold for the agent's own
+// hooks, as the frame ends for another agent's, and otherwise at once.
+func (a *Agent) act(j job) error {
+	h := a.host
+	switch {
+	case a.removed:
+	case h.active == a:
+		if len(h.queue) >= maxQueue {
+			return errTooManyCommands
+		}
+		a.begin(j)
+	case h.active != nil:
+		return h.post(a, j)
+	default:
+		a.enter()
+		a.begin(j)
+		a.exit()
+	}
+	return nil
+}
+
+// begin does a job, or queues it if holds put off its kind.
+func (a *Agent) begin(j job) {
+	switch j.kind {
+	case jobPause:
+		a.paused = true
+	case jobResume:
+		a.resume()
+	case jobNotify:
+		a.notify(j.key)
+	case jobSignal:
+		a.signal(j.site, j.signal)
+	case jobFinish:
+		a.finishSoon(j.site, j.result)
+	case jobSetTick:
+		a.setNextTick(j.site, j.ticks)
+	case jobSend:
+		a.receive(j.message)
+	case jobSetSubtree:
+		a.setSubtree(j.message.name, j.tree)
+	default:
+		a.host.queue = append(a.host.queue, j)
+	}
+}
+
+// enter and exit bracket what is done to an agent outside its turn in a frame.
+func (a *Agent) enter() {
+	h := a.host
+	h.active = a
+	a.catchUp(h.done)
+	h.light++
+}
+
+func (a *Agent) exit() {
+	h := a.host
+	a.release(&h.light)
+	a.sleep()
+	h.active = nil
+	if len(h.posted) > 0 && !h.visiting {
+		h.deliver()
+	}
+}

@@ -1,0 +1,168 @@
+package host
+
+import "math"
+
+// visit is an agent's turn in a frame.
+func (a *Agent) visit() {
+	if a.stopped {
+		if a.rare != nil {
+			a.rare.messages = nil // nobody is there to take them
+		}
+		return
+	}
+	h := a.host
+	h.active = a
+	a.catchUp(h.frame - 1)
+	a.seen = h.frame
+
+	if a.rare != nil && len(a.rare.messages) > 0 {
+		h.light++
+		a.deliverMessages()
+		a.release(&h.light)
+	}
+	if a.ticking > 0 {
+		h.light++
+		for _, pos := range a.live {
+			if s := a.shape.sites[pos]; s.ticks {
+				a.tickAttachment(s)
+			}
+		}
+		a.release(&h.light)
+	}
+	if a.waiting && !a.anyAborting() {
+		a.endWaiting()
+	}
+	switch {
+	case a.waiting || a.paused:
+	case a.plan != nil:
+		a.commit()
+	case a.pending.why != noRequest:
+		a.serve()
+	}
+	a.tickTasks()
+
+	a.sleep()
+	h.active = nil
+}
+
+func (a *Agent) endWaiting() {
+	a.waiting = false
+	a.pending.limit = noLimit
+	if a.stopping {
+		a.host.full++
+		a.completeStop()
+		a.release(&a.host.full)
+	}
+}
+
+func (a *Agent) tickTasks() {
+	h := a.host
+	h.light++
+	if len(a.mains()) > 0 {
+		h.tasks = a.activeTasks(h.tasks[:0])
+		for _, t := range h.tasks {
+			a.tickTask(t)
+		}
+	} else if a.task != nil {
+		a.tickTask(a.task) // a subtree task has no timer
+	}
+	a.release(&h.light)
+}
+
+// activeTasks appends the main tasks and the current task, if they are running
+// or aborting, in the order in which they tick.
+func (a *Agent) activeTasks(list []*site) []*site {
+	list = append(list, a.mains()...)
+	if t := a.current(); t != nil && a.is(t, isActive) && !a.is(t, isAside) {
+		list = append(list, t)
+	}
+	return list
+}
+
+func (a *Agent) anyAborting() bool {
+	for _, t := range a.mains() {
+		if a.is(t, isAborting) {
+			return true
+		}
+	}
+	return a.task != nil && a.is(a.task, isAborting)
+}
+
+// catchUp counts the frames that the agent has slept through, up to and
+// including frame. Nothing was due in them.
+func (a *Agent) catchUp(frame int64) {
+	if frame > a.seen {
+		a.skip(frame - a.seen)
+	}
+}
+
+func (a *Agent) skip(frames int64) {
+	a.seen += frames
+	if !a.paused {
+		// The first timer is the current task's. If that has none, nobody reads it.
+		a.timerAt(0).advance(frames)
+		for _, t := range a.mains() {
+			if t.timer != none {
+				a.timerAt(t.timer).advance(frames)
+			}
+		}
+	}
+	if a.ticking > 0 {
+		for _, pos := range a.live {
+			if s := a.shape.sites[pos]; s.timer != none {
+				a.timerAt(s.timer).advance(frames)
+			}
+		}
+	}
+}
+
+// sleep arranges the agent's next visit.
+func (a *Agent) sleep() {
+	h := a.host
+	frames := int64(1)
+	if a.pending.why == noRequest || a.paused {
+		frames = a.idleFrames()
+	}
+	h.scheduler.wakeAt(a.index, a.seen+frames, a.seen)
+}
+
+// idleFrames tells in how many frames something is due, at least 1.
+func (a *Agent) idleFrames() int64 {
+	// Waiting is rare and bounded, so a waiting agent simply stays awake.
+	if a.waiting || a.host.neverSleeps || a.plan != nil && !a.paused || a.rare != nil && len(a.rare.messages) > 0 {
+		return 1
+	}
+	frames := int64(never)
+	if !a.paused {
+		if t := a.task; t != nil && a.is(t, isActive) {
+			frames = a.nextDue(t)
+		}
+		for _, t := range a.mains() {
+			frames = min(frames, a.nextDue(t))
+		}
+	}
+	if a.ticking > 0 {
+		for _, pos := range a.live {
+			if s := a.shape.sites[pos]; s.ticks && frames > 1 {
+				frames = min(frames, a.nextDue(s), a.nextPoll(s))
+			}
+		}
+	}
+	return max(frames, 1)
+}
+
+// nextPoll tells in how many frames an attachment's Poll may do something.
+func (a *Agent) nextPoll(s *site) int64 {
+	switch {
+	case s.hooks.Poll == nil:
+		return never
+	case s.hooks.IdleUntil == nil:
+		return 1
+	}
+	until := s.hooks.IdleUntil(Context{a, s})
+	if math.IsInf(until, 1) {
+		return never
+	}
+	// Twice the tolerance: a frame too early is harmless, a frame too late is not.
+	return a.host.ticks(until-Tolerance) - a.seen
+}

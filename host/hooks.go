@@ -1,0 +1,77 @@
+package host
+
+import "github.com/btlua/btlua/host/blackboard"
+
+// Hooks is what one node does. All are optional, and an agent sleeps unless one
+// of its nodes has a hook that is due.
+//
+// A task ends itself by returning a Status other than Running from any hook
+// that has one; while it is aborting, that ends the abort. For other kinds the
+// Status is ignored.
+type Hooks struct {
+	// Numbers is how many numbers the node keeps per agent (Context.Number).
+	Numbers int
+	// Remembers gives the node a value of its own per agent (Context.Memory).
+	Remembers bool
+	// Watch lists the arguments whose keys the node watches while it is live or
+	// running. Literals among them are ignored.
+	Watch []*Arg
+
+	// Execute starts a task. One with neither Execute nor Tick fails at once.
+	Execute func(Context) Status
+	// Abort begins a task's abort, which lasts while it returns Running. Without
+	// it the abort is instant.
+	Abort func(Context) Status
+	// Finished tells a task its result, however it ended.
+	Finished func(Context, Status)
+
+	// Tick is called every frame for a running task or an observing decorator,
+	// and every interval for a live service, unless Context.SetNextTickTime puts
+	// it off. dt is the simulated seconds since the last call.
+	Tick func(c Context, dt float64) Status
+	// Alarm is called, ahead of Tick, when the deadline of Context.SetAlarm is due.
+	Alarm func(Context) Status
+	// Message gives a running task or a live service a message for its agent.
+	Message func(c Context, name string, payload blackboard.Value) Status
+	// KeyChanged is called when a watched key changes. Without it, a decorator
+	// evaluates its condition and sends Pass or Fail.
+	KeyChanged func(Context) Status
+
+	// Activate and Deactivate are called as a service goes on and off, and as a
+	// decorator begins and ends observing.
+	Activate, Deactivate func(Context)
+	// SearchStart is called for a service when a search enters its composite.
+	SearchStart func(Context)
+
+	// Condition tells whether a decorator lets its branch run, before invert. An
+	// error is reported, and counts as false whatever invert says.
+	Condition func(Context) (bool, error)
+	// Enter is called when a search enters a composite, or a decorator's branch.
+	Enter func(Context)
+	// Leave is called when a decorator's branch is left. A search that is rolled
+	// back does not undo Enter or Leave, so they need not come in pairs.
+	Leave func(Context, Status)
+	// Process lets a decorator change the result of its branch, as that is left
+	// or refused. It is not asked about Aborted.
+	Process func(Context, Status) Status
+	// Reclaims tells whether Pass restarts the decorator's running branch.
+	Reclaims func(Context) bool
+	// Score rates a decorator's branch for its composite (Context.ChildScore).
+	Score func(Context) float64
+	// Poll is called every frame for an observing decorator, after Tick.
+	Poll func(Context)
+	// IdleUntil lets the agent sleep in spite of Poll. It returns the simulated
+	// time before which Poll will do nothing, so long as no key changes and
+	// nothing else happens to the agent. It must change nothing itself.
+	IdleUntil func(Context) float64
+
+	// Next chooses a composite's next child by index, or none with -1. previous
+	// is the child that has just ended with result, or -1 on entry.
+	Next func(c Context, previous int, result Status) int
+
+	// Cleanup is called for a node that has Memory when its agent is removed.
+	Cleanup func(Context)
+	// Describe says in a few words how the node stands, for a debugger. It must
+	// change nothing.
+	Describe func(Context) string
+}

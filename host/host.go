@@ -1,0 +1,238 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
+)
+
+// MaxHz is the highest frame rate that a host takes.
+const MaxHz = 10000
+
+// Options sets up a host. The zero value is fine.
+type Options struct {
+	// Hz is the number of frames in a simulated second; 0 means 60.
+	Hz int
+	// Seed and an agent's id make that agent's random stream.
+	Seed uint64
+	// Trace is given every event as it happens. It must not keep the pointer or
+	// call the host.
+	Trace func(*trace.Event)
+	// Traced, if set, chooses the agents to trace as they are spawned. Of the
+	// others, Trace gets only logs, warnings and errors.
+	Traced func(agent int) bool
+}
+
+// Host runs agents, a frame at a time. It is not safe for use by several
+// goroutines at once; hosts share nothing that changes, so give each its own.
+type Host struct {
+	library *Library
+	options Options
+	hz      float64
+	// frame is the frame that is running or has last run. done is the last frame
+	// that every agent has been through.
+	frame, done int64
+	// stepping is set all through Step, visiting while the agents take their turns.
+	stepping, visiting bool
+	// neverSleeps visits every agent in every frame, for tests to compare with.
+	neverSleeps bool
+
+	// agents is in the order of ids; removed ones stay until there are many.
+	agents    []*Agent
+	removed   int
+	lastID    int
+	scheduler scheduler
+
+	empty      *shape
+	shared     blackboard.Store
+	sharedKeys map[string]*slot
+	extensions []extension
+
+	executor
+	postbox
+	reporter
+}
+
+type extension struct{ key, value any }
+
+// New returns a host with no agents, in frame 0.
+func New(library *Library, options Options) (*Host, error) {
+	if options.Hz == 0 {
+		options.Hz = 60
+	}
+	if options.Hz < 1 || options.Hz > MaxHz {
+		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", MaxHz, options.Hz)
+	}
+	h := &Host{
+		library: library, options: options, hz: float64(options.Hz),
+		empty: emptyShape(), sharedKeys: map[string]*slot{},
+	}
+	h.scheduler.init()
+	return h, nil
+}
+
+// Library returns the trees and types that the host runs.
+func (h *Host) Library() *Library { return h.library }
+
+// Hz returns the number of frames in a simulated second.
+func (h *Host) Hz() int { return h.options.Hz }
+
+// Seed returns the seed of the agents' random streams.
+func (h *Host) Seed() uint64 { return h.options.Seed }
+
+// Frame returns the number of the frame that is running or has last run.
+func (h *Host) Frame() int64 { return h.frame }
+
+// Time returns the simulated seconds at that frame.
+func (h *Host) Time() float64 { return float64(h.frame) / h.hz }
+
+// Extension returns what SetExtension stored under a key, or nil.
+func (h *Host) Extension(key any) any {
+	for _, e := range h.extensions {
+		if e.key == key {
+			return e.value
+		}
+	}
+	return nil
+}
+
+// SetExtension stores something that a family of nodes keeps per host, such as
+// an interpreter. As with a context.Context, the key should be of a private type.
+func (h *Host) SetExtension(key, value any) {
+	h.extensions = append(slices.DeleteFunc(h.extensions, func(e extension) bool { return e.key == key }), extension{key, value})
+}
+
+// Step runs one frame.
+func (h *Host) Step() { h.StepWith(nil) }
+
+// StepWith runs one frame. It first calls inputs, which may be nil, already
+// with that frame's number and time.
+func (h *Host) StepWith(inputs func()) {
+	if h.stepping || h.active != nil {
+		panic("host: Step was called from inside a frame")
+	}
+	h.stepping = true
+	h.frame++
+	if inputs != nil {
+		inputs()
+	}
+	awake := h.scheduler.begin(h.frame)
+	h.visiting = true
+	for i := awake.take(0); i >= 0; i = awake.take(i) {
+		h.agents[i].visit()
+	}
+	h.visiting, h.done = false, h.frame
+	h.deliver()
+	h.stepping = false
+	if h.removed > 64 && h.removed > len(h.agents)/2 {
+		h.compact()
+	}
+}
+
+// compact forgets removed agents, so that memory follows the living ones.
+func (h *Host) compact() {
+	old := h.scheduler
+	h.scheduler = scheduler{}
+	h.scheduler.init()
+	living := make([]*Agent, 0, len(h.agents)-h.removed)
+	for _, a := range h.agents {
+		if a.removed {
+			continue
+		}
+		due := old.dueOf(a.index, h.done)
+		a.index = h.scheduler.add()
+		h.scheduler.wakeAt(a.index, due, h.done)
+		living = append(living, a)
+	}
+	h.agents, h.removed = living, 0
+}
+
+// Spawning describes a new agent.
+type Spawning struct {
+	Tree *Tree
+	// Once runs the tree a single time in place of looping it.
+	Once bool
+	// Keys are written before the tree starts, in the order of their names.
+	Keys map[string]blackboard.Value
+}
+
+// Spawn adds an agent and starts its tree; the first search is made in the next
+// frame. If another agent's hook spawns it, it starts as the frame ends.
+func (h *Host) Spawn(s Spawning) (*Agent, error) {
+	if err := h.checkTree(s.Tree); err != nil {
+		return nil, err
+	}
+	at := placeKey{tree: s.Tree}
+	layout, err := h.empty.with(h, at)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once}
+	a.grow(layout)
+	var names []string
+	if len(s.Keys) > 0 {
+		names = slices.Sorted(maps.Keys(s.Keys))
+	}
+	for _, name := range names {
+		ref, err := a.Key(name)
+		if err == nil {
+			_, err = ref.slot.convert(s.Keys[name])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := h.roomToPost(); err != nil {
+		return nil, err
+	}
+	h.lastID++
+	a.random = seedStream(h.options.Seed, a.id)
+	a.traced = h.options.Trace != nil && (h.options.Traced == nil || h.options.Traced(a.id))
+	a.index = h.scheduler.add()
+	h.agents = append(h.agents, a)
+	for _, name := range names {
+		err = errors.Join(err, a.Set(name, s.Keys[name]))
+	}
+	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
+}
+
+func (h *Host) checkTree(t *Tree) error {
+	if t == nil {
+		return errors.New("no tree was given")
+	}
+	if own, _ := h.library.Tree(t.Mod, t.Name); own != t {
+		return fmt.Errorf("the tree %q is not from this host's library", t.Name)
+	}
+	return nil
+}
+
+// Agent returns the agent with an id, or nil if there is none or it was removed.
+func (h *Host) Agent(id int) *Agent {
+	i, found := slices.BinarySearchFunc(h.agents, id, func(a *Agent, id int) int { return a.id - id })
+	if !found || h.agents[i].removed {
+		return nil
+	}
+	return h.agents[i]
+}
+
+// Agents yields the agents in the order of their ids.
+func (h *Host) Agents() iter.Seq[*Agent] {
+	return func(yield func(*Agent) bool) {
+		for _, a := range h.agents {
+			if !a.removed && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns the number of agents.
+func (h *Host) Len() int { return len(h.agents) - h.removed }
+
+// Running returns the number of agents that are not stopped.
+func (h *Host) Running() int { return h.running }

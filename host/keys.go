@@ -1,0 +1,175 @@
+package host
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+)
+
+var (
+	errWritesNest  = fmt.Errorf("writes that cause further writes are nested more than %d deep, so this one is refused", maxNesting)
+	errSignalsNest = fmt.Errorf("signals that cause further signals are nested too deep, so this one is dropped")
+)
+
+// Ref is one key of one agent.
+type Ref struct {
+	agent *Agent
+	slot  *slot
+}
+
+// Key returns the key's declaration.
+func (r Ref) Key() *blackboard.Key { return r.slot.key }
+
+// Get returns the key's value.
+func (r Ref) Get() blackboard.Value { return r.agent.load(r.slot) }
+
+// Set writes the key; the unset value clears it. A value of the wrong type is
+// an error and changes nothing. Watchers are told before Set returns or, if
+// another agent's hook writes, as the frame ends.
+func (r Ref) Set(v blackboard.Value) error { return r.agent.write(r.slot, v, r.agent.host.caller) }
+
+// Key finds one of the agent's keys by name.
+func (a *Agent) Key(name string) (Ref, error) { return a.findKey(a.top, name) }
+
+// Key finds a key by the name that it has where the node stands, which for a
+// subtree's argument is not the agent's.
+func (c Context) Key(name string) (Ref, error) { return c.agent.findKey(c.site.scope, name) }
+
+// fewKeys is how many names are quicker to compare than to hash.
+const fewKeys = 8
+
+func (a *Agent) findKey(p *place, name string) (Ref, error) {
+	if names := p.tree.keyNames; len(names) <= fewKeys {
+		for i, known := range names {
+			if known == name {
+				return Ref{a, p.slots[i]}, nil
+			}
+		}
+	} else if i, known := p.tree.keyIndex[name]; known {
+		return Ref{a, p.slots[i]}, nil
+	}
+	if s := a.shape.keys[name]; s != nil {
+		return Ref{a, s}, nil
+	}
+	hint := diag.Suggest(name, slices.Concat(p.tree.keyNames, slices.Sorted(maps.Keys(a.shape.keys))))
+	if hint == "" {
+		hint = fmt.Sprintf("; declare it under [blackboard] in the tree %q", p.tree.Name)
+	}
+	return Ref{}, fmt.Errorf("undeclared key %.80q%s", name, hint)
+}
+
+// Keys lists the keys that Key finds, in the order of their names.
+func (a *Agent) Keys() []Ref {
+	names := slices.AppendSeq(slices.Clone(a.top.tree.keyNames), maps.Keys(a.shape.keys))
+	slices.Sort(names)
+	var refs []Ref
+	for _, name := range slices.Compact(names) {
+		ref, _ := a.Key(name)
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// Get returns the value of a key.
+func (a *Agent) Get(name string) (blackboard.Value, error) {
+	ref, err := a.Key(name)
+	if err != nil {
+		return blackboard.Value{}, err
+	}
+	return ref.Get(), nil
+}
+
+// Set writes a key, as Ref.Set does.
+func (a *Agent) Set(name string, v blackboard.Value) error {
+	ref, err := a.Key(name)
+	if err != nil {
+		return err
+	}
+	return ref.Set(v)
+}
+
+func (a *Agent) storeOf(s *slot) *blackboard.Store {
+	if s.shared {
+		return &a.host.shared
+	}
+	return &a.store
+}
+
+func (a *Agent) load(s *slot) blackboard.Value { return a.storeOf(s).Load(s.key, s.at) }
+
+func (a *Agent) loadNumber(s *slot) float64 { return math.Float64frombits(a.storeOf(s).Words[s.at]) }
+
+func (s *slot) convert(v blackboard.Value) (blackboard.Value, error) {
+	v, err := s.key.Convert(v)
+	if err != nil {
+		return v, fmt.Errorf("the key %q %w", s.key.Name, err)
+	}
+	return v, nil
+}
+
+// write changes a key. by is the active agent's node that writes, if any.
+func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
+	h := a.host
+	v, err := s.convert(v)
+	if err != nil || v.Equal(a.load(s)) {
+		return err
+	}
+	if h.nesting >= maxNesting {
+		return errWritesNest
+	}
+	if h.active != a && h.active != nil {
+		if err := h.roomToPost(); err != nil {
+			return err
+		}
+		h.rouse(a)
+	}
+	a.storeOf(s).Put(s.key, s.at, v)
+	if a.traced {
+		a.emitSet(s, v, by)
+	}
+	if s.shared {
+		a.shareChange(s)
+	}
+	switch {
+	case h.active == a:
+		a.notify(s)
+	case h.active != nil:
+		if !s.shared {
+			return h.post(a, job{kind: jobNotify, key: s})
+		}
+	case a.attentive() || s.shared:
+		a.enter()
+		a.notify(s)
+		a.exit()
+	}
+	return nil
+}
+
+// attentive tells whether a change of a key could concern any of the agent's nodes.
+func (a *Agent) attentive() bool { return len(a.watchers) > 0 || a.ticking > 0 }
+
+// shareChange arranges for the other agents to hear of a write to a shared key.
+func (a *Agent) shareChange(s *slot) {
+	h := a.host
+	heard := a
+	if h.active != nil && h.active != a {
+		heard = nil
+	}
+	if s.unheard && s.writer != heard {
+		heard = nil // each writer is yet to hear of the other's write
+	}
+	if !s.unheard {
+		h.posted = append(h.posted, posting{nil, job{kind: jobNotify, key: s}})
+	}
+	if h.visiting && s.rousedIn != h.frame {
+		s.rousedIn = h.frame
+		for _, other := range h.agents[h.active.index+1:] {
+			h.rouse(other)
+		}
+	}
+	s.unheard, s.writer = true, heard
+}

@@ -1,0 +1,208 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// layout adds places to a shape that no agent has yet.
+type layout struct {
+	*shape
+	host *Host
+	err  error
+}
+
+func (l *layout) place(tree *Tree, task *site) *place {
+	first := int32(len(l.sites))
+	p := &place{tree: tree, task: task, first: first, past: first + int32(len(tree.Nodes))}
+	for _, key := range tree.Keys {
+		p.slots = append(p.slots, l.slotFor(p, key))
+	}
+	sites := make([]site, len(tree.Nodes))
+	for i := range sites {
+		l.sites = append(l.sites, &sites[i])
+	}
+	p.root = &sites[0]
+	for i, n := range tree.Nodes {
+		l.link(&sites[i], n, p)
+	}
+	for i, n := range tree.Nodes {
+		if s := &sites[i]; s.form == formSubtree {
+			s.sub = l.place(n.Subtree, s)
+		}
+	}
+	for i := range sites {
+		l.equip(&sites[i])
+	}
+	return p
+}
+
+func (l *layout) slotFor(p *place, key *blackboard.Key) *slot {
+	var arg *Arg
+	if p.task != nil {
+		arg = p.task.node.argument(key.Name)
+	}
+	switch {
+	case arg != nil && arg.Key != nil:
+		return p.task.place.slots[arg.key]
+	case arg != nil:
+		return l.newSlot(key, arg.value, p)
+	case key.Private:
+		return l.newSlot(key, key.Default, p)
+	}
+	s := l.keys[key.Name]
+	switch {
+	case s == nil && key.Shared:
+		s = l.host.sharedSlot(key)
+	case s == nil:
+		s = l.newSlot(key, key.Default, nil)
+	case !s.key.Agrees(key):
+		l.err = fmt.Errorf("the key %q is %s in the tree %q, but the agent already has it as %s",
+			key.Name, key.Describe(), p.tree.Name, s.key.Describe())
+	}
+	l.keys[key.Name] = s
+	return s
+}
+
+func (l *layout) newSlot(key *blackboard.Key, initial blackboard.Value, owner *place) *slot {
+	s := &slot{key: key, initial: initial, owner: owner}
+	if words, _ := key.Size(); words > 0 {
+		s.at = l.takeWords(words)
+	} else {
+		s.at = l.takeRef()
+	}
+	l.slots = append(l.slots, s)
+	return s
+}
+
+func (l *layout) takeWords(n int) int32 {
+	l.words += int32(n)
+	return l.words - int32(n)
+}
+
+func (l *layout) takeRef() int32 {
+	l.refs++
+	return l.refs - 1
+}
+
+// link joins a site to those around it.
+func (l *layout) link(s *site, n *Node, p *place) {
+	at := func(n *Node) *site { return l.sites[p.first+int32(n.Order)] }
+	all := func(nodes []*Node) []*site {
+		sites := make([]*site, len(nodes))
+		for i, n := range nodes {
+			sites[i] = at(n)
+		}
+		return sites
+	}
+	s.node, s.hooks, s.gate, s.place = n, &n.hooks, n.Gate, p
+	s.kind, s.form, s.aborts, s.invert = n.Type.Kind, n.Type.form, n.Aborts, n.Invert
+	s.pos, s.first, s.past = p.first+int32(n.Order), p.first+int32(n.First), p.first+int32(n.Past)
+	if s.kind == Decorator || s.kind == Service {
+		s.branch = at(n.Parent)
+		return
+	}
+	s.branch, s.decorators, s.services, s.children = s, all(n.Decorators), all(n.Services), all(n.Children)
+	for i, child := range s.children {
+		child.parent, child.index, child.main = s, int32(i), i == 0 && s.form == formParallel
+	}
+}
+
+// equip gives a site its keys and its share of the agent's memory.
+func (l *layout) equip(s *site) {
+	hooks := s.hooks
+	s.scope = s.place
+	if s.node.lent {
+		s.scope = s.branch.sub
+	}
+	s.slots = s.scope.slots
+	for _, arg := range hooks.Watch {
+		if arg.Key != nil && !slices.Contains(s.watch, s.slots[arg.key]) {
+			s.watch = append(s.watch, s.slots[arg.key])
+		}
+	}
+	s.timer, s.links, s.numbers, s.memory = none, none, none, none
+	if hooks.Numbers > 0 {
+		s.numbers = l.takeWords(hooks.Numbers)
+	}
+	if hooks.Remembers {
+		s.memory = l.takeRef()
+	}
+	timed := hooks.Tick != nil || hooks.Alarm != nil
+	switch s.kind {
+	case Composite:
+		l.equipComposite(s)
+	case Task:
+		s.option = unlessFalse(s.node.Arg("ignore_restart_self"))
+		if timed || hooks.Abort != nil {
+			s.timer = 0
+			if s.main {
+				s.timer = l.takeWords(timerWords)
+			}
+		}
+	default:
+		if s.kind == Decorator && s.aborts == AbortNone {
+			return // never live
+		}
+		if timed {
+			s.timer = l.takeWords(timerWords)
+		}
+		s.ticks = timed || hooks.Poll != nil
+		l.attachments++
+		if len(s.watch) > 0 {
+			l.watchers++
+		}
+	}
+}
+
+func (l *layout) equipComposite(s *site) {
+	s.tracks = s.form == formParallel
+	for _, child := range s.children {
+		for _, d := range child.decorators {
+			s.tracks = s.tracks || d.hooks.Enter != nil || d.hooks.Leave != nil
+		}
+	}
+	if s.tracks {
+		s.links = l.takeWords(linkWords)
+	}
+	s.hasAttachments = slices.ContainsFunc(l.sites[s.pos:s.past], func(inner *site) bool {
+		return inner.kind == Service || inner.aborts != AbortNone
+	})
+	switch s.form {
+	case formParallel:
+		s.option = s.node.Arg("finish")
+	case formSelector, formSequence:
+		s.option = unlessFalse(s.node.Arg(decoratorScope.Name))
+	case formHooks:
+		if arg := s.node.Arg(decoratorScope.Name); arg != nil && (arg.value.Type() == blackboard.Bool || arg.Key != nil && arg.Key.Type == blackboard.Bool) {
+			s.option = unlessFalse(arg)
+		}
+	}
+}
+
+func unlessFalse(arg *Arg) *Arg {
+	if arg.Key == nil && arg.number == 0 {
+		return nil
+	}
+	return arg
+}
+
+// sharedSlot returns the host's one slot for a shared key.
+func (h *Host) sharedSlot(key *blackboard.Key) *slot {
+	if s := h.sharedKeys[key.Name]; s != nil {
+		return s
+	}
+	s := &slot{key: key, shared: true, initial: key.Default}
+	if words, _ := key.Size(); words > 0 {
+		s.at = int32(len(h.shared.Words))
+		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
+	} else {
+		s.at = int32(len(h.shared.Refs))
+		h.shared.Refs = append(h.shared.Refs, nil)
+	}
+	h.shared.Put(key, s.at, key.Default)
+	h.sharedKeys[key.Name] = s
+	return s
+}

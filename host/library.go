@@ -1,0 +1,108 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/btlua/btlua/host/diag"
+)
+
+// Sources is everything that Compile works from.
+type Sources struct {
+	// Depends lists every mod, with the mods whose names it may use.
+	Depends map[string][]string
+	// Types adds to the composites, subtree tasks and operators, which are always
+	// there. Of two without a mod that share a name, the later is taken.
+	Types []*Type
+	Trees []*TreeDef
+}
+
+// Library is a set of compiled trees and their node types. It never changes, so
+// hosts on many goroutines can share it.
+type Library struct {
+	types     []*Type
+	trees     []*Tree
+	typeIndex [4]*Index[*Type] // by Kind
+	treeIndex *Index[*Tree]
+}
+
+// Compile checks and compiles trees, and returns every fault that it finds. If
+// there is an error among them, or a definition lacks its root or a type, the
+// library is nil.
+func Compile(sources Sources) (*Library, diag.List) {
+	branches := NewIndex[*Type]("task or composite", sources.Depends)
+	lib := &Library{
+		treeIndex: NewIndex[*Tree]("tree", sources.Depends),
+		typeIndex: [4]*Index[*Type]{
+			Task: branches, Composite: branches,
+			Decorator: NewIndex[*Type]("decorator", sources.Depends),
+			Service:   NewIndex[*Type]("service", sources.Depends),
+		},
+	}
+	c := &compiler{library: lib, shared: map[string]declared{}}
+	for _, t := range slices.Concat(builtins, sources.Types) {
+		c.addType(t)
+	}
+	for _, def := range sources.Trees {
+		tree := &Tree{Mod: def.Mod, Name: def.Name, Pos: def.Pos, def: def}
+		if old, replaced := lib.treeIndex.Add(def.Mod, def.Name, tree); replaced {
+			c.faults.Errorf(def.Pos, "there is already a tree called %q, in %s", def.Name, old.Pos.File)
+		}
+		lib.trees = append(lib.trees, tree)
+	}
+	for _, tree := range lib.trees {
+		c.compile(tree)
+	}
+	if c.faults.HasErrors() || c.incomplete {
+		return nil, c.faults.Sorted()
+	}
+	for _, tree := range lib.trees {
+		tree.inherited = nil // only the compiler needs it, and it can be large
+	}
+	slices.SortStableFunc(lib.types, func(a, b *Type) int {
+		return cmp.Or(cmp.Compare(a.Mod, b.Mod), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	return lib, c.faults.Sorted()
+}
+
+func (c *compiler) addType(t *Type) {
+	for i := range t.Params {
+		if err := t.Params[i].Check(t.Kind); err != nil {
+			c.faults.Errorf(t.Pos, "%s: %v", t.Name, err)
+		}
+	}
+	lib := c.library
+	if old, replaced := lib.typeIndex[t.Kind].Add(t.Mod, t.Name, t); replaced {
+		if t.Mod != "" {
+			c.faults.Errorf(t.Pos, "there is already a %s called %q, at %s", old.Kind, t.Name, old.Pos)
+		}
+		lib.types = slices.DeleteFunc(lib.types, func(other *Type) bool { return other == old })
+	}
+	lib.types = append(lib.types, t)
+}
+
+// Trees lists the trees in the order of their definitions.
+func (l *Library) Trees() []*Tree { return slices.Clone(l.trees) }
+
+// Types lists the node types by mod, kind and name.
+func (l *Library) Types() []*Type { return slices.Clone(l.types) }
+
+// Tree finds a tree by the name that a mod would use. With from empty, any
+// mod's tree is found.
+func (l *Library) Tree(from, name string) (*Tree, error) { return l.treeIndex.Find(from, name) }
+
+// findType looks a type up, and says so if it exists only as another kind.
+func (l *Library) findType(kind Kind, from, name string) (*Type, error) {
+	t, err := l.typeIndex[kind].Find(from, name)
+	if err == nil {
+		return t, nil
+	}
+	for _, other := range []Kind{Task, Decorator, Service} {
+		if t, missing := l.typeIndex[other].Find(from, name); missing == nil {
+			list := [...]string{"children", "children", "decorators", "services"}[t.Kind]
+			return nil, fmt.Errorf("%q is a %s, not a %s; it belongs in %s", name, t.Kind, l.typeIndex[kind].what, list)
+		}
+	}
+	return nil, err
+}

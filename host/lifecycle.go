@@ -1,0 +1,215 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// mostStarts bounds the starts of one agent's tree in one frame.
+const mostStarts = 32
+
+var errTooManyStarts = fmt.Errorf("the tree was started more than %d times in one frame, so the agent stays stopped", mostStarts)
+
+// Commands act at once between frames. Given from the agent's own hooks they
+// wait for a safe moment, and given from another agent's, for the frame's end.
+// They fail only if hooks flood the host with them.
+
+// Stop switches everything off and aborts the running tasks. Built-in node state
+// is reset; the blackboard and the nodes' Memory are kept.
+func (a *Agent) Stop() error { return a.act(job{kind: jobStop}) }
+
+// Remove is a stop that does not wait for latent aborts, after which the agent
+// is gone for good.
+func (a *Agent) Remove() error { return a.act(job{kind: jobRemove}) }
+
+// Restart sends a running agent back to its root, and starts a stopped one again.
+func (a *Agent) Restart() error { return a.act(job{kind: jobRestart}) }
+
+// Run stops the agent and starts a tree, unless it is running that tree already.
+// With once, the tree runs a single time in place of looping.
+func (a *Agent) Run(tree *Tree, once bool) error {
+	if err := a.host.checkTree(tree); err != nil {
+		return err
+	}
+	return a.act(job{kind: jobRun, tree: tree, once: once})
+}
+
+// Pause halts searches, the ticks of tasks and the notifications of keys.
+// Services and observers still tick.
+func (a *Agent) Pause() error { return a.act(job{kind: jobPause}) }
+
+// Resume ends a pause.
+func (a *Agent) Resume() error { return a.act(job{kind: jobResume}) }
+
+func (a *Agent) start(top *place, once bool) {
+	h := a.host
+	if a.startFrame != uint32(h.frame) {
+		a.startFrame, a.starts = uint32(h.frame), 0
+	}
+	if a.starts >= mostStarts {
+		Context{a, top.root}.Error(errTooManyStarts)
+		return
+	}
+	a.starts++
+	a.top, a.once, a.stopped = top, once, false
+	h.running++
+	a.warnOfRootDecorators(top)
+	a.startLevel(top)
+}
+
+func (a *Agent) startLevel(level *place) {
+	a.level = level
+	a.host.full++
+	for _, s := range level.root.services {
+		a.searchStart(s)
+		a.switchOn(s)
+	}
+	a.file(treeStarts, level.root, Running)
+	a.release(&a.host.full)
+}
+
+func (a *Agent) endTree(result Status) {
+	if a.traced {
+		a.emitResult(trace.TreeEnd, nil, result)
+	}
+	a.task = nil
+	if !a.once {
+		a.file(treeStarts, a.top.root, Running)
+		return
+	}
+	a.stopping, a.ended = true, true
+	a.awaitStop()
+}
+
+func (a *Agent) stop() {
+	if a.stopped || a.stopping {
+		return
+	}
+	h := a.host
+	h.full++
+	a.dropPlan()
+	a.pending.why, a.stopping = noRequest, true
+	for level, current := a.level, a.current(); ; level, current = level.task.place, level.task {
+		a.switchOffRange(level.first, level.past)
+		for _, t := range append(slices.Clone(a.mains()), current) {
+			if t != nil && t.place == level && a.is(t, isRunning) {
+				a.abort(t, nil)
+			}
+		}
+		if level.task == nil {
+			break
+		}
+	}
+	a.awaitStop()
+	a.release(&h.full)
+}
+
+// awaitStop completes a stop, unless a task is still aborting.
+func (a *Agent) awaitStop() {
+	if a.waiting = a.anyAborting(); !a.waiting {
+		a.completeStop()
+	}
+}
+
+func (a *Agent) completeStop() {
+	if !a.ended {
+		for b := a.task; b != nil; b = b.up() {
+			for _, d := range b.decorators {
+				if d.hooks.Leave != nil && !a.is(b, isAside) {
+					d.hooks.Leave(Context{a, d}, Aborted)
+				}
+			}
+		}
+		if a.traced {
+			a.emitResult(trace.TreeEnd, nil, Aborted)
+		}
+	}
+	a.resetNodes()
+	a.stopped, a.stopping, a.ended, a.waiting = true, false, false, false
+	a.level, a.task = nil, nil
+	h := a.host
+	h.running--
+	h.dropQueuedRequests()
+	if a.rare != nil {
+		h.queue = append(h.queue, a.rare.afterStop...)
+		a.rare.messages, a.rare.afterStop = nil, nil
+	}
+}
+
+func (a *Agent) resetNodes() {
+	clear(a.flags)
+	wipe := func(at int32, n int) {
+		if at != none {
+			clear(a.store.Words[at : int(at)+n])
+		}
+	}
+	for _, s := range a.shape.sites {
+		wipe(s.timer, timerWords)
+		wipe(s.links, linkWords)
+		wipe(s.numbers, s.hooks.Numbers)
+	}
+}
+
+func (a *Agent) remove() {
+	h := a.host
+	a.stop()
+	a.removed = true
+	if a.stopping {
+		h.full++
+		for _, t := range a.activeTasks(nil) {
+			a.finish(t, Aborted)
+		}
+		a.completeStop()
+		a.release(&h.full)
+	}
+	for _, s := range a.shape.sites {
+		if s.memory == none || a.store.Refs[s.memory] == nil {
+			continue
+		}
+		if s.hooks.Cleanup != nil {
+			s.hooks.Cleanup(Context{a, s})
+		}
+		a.store.Refs[s.memory] = nil
+	}
+	a.rare, a.handle = nil, nil
+	h.removed++
+}
+
+func (a *Agent) restart() {
+	switch {
+	case a.stopped:
+		a.start(a.top, a.once)
+	case a.stopping:
+		a.afterStop(job{kind: jobRestart})
+	default:
+		a.file(restarted, a.top.root, Running)
+	}
+}
+
+func (a *Agent) run(tree *Tree, once bool) {
+	if !a.stopped && !a.stopping && a.top.tree == tree {
+		return
+	}
+	if a.stop(); !a.stopped {
+		a.afterStop(job{kind: jobRun, tree: tree, once: once})
+		return
+	}
+	top, err := a.placeFor(nil, tree)
+	if err != nil {
+		a.report(trace.Error, nil, &Failure{Pos: tree.Pos, Message: err.Error()})
+		return
+	}
+	a.start(top, once)
+}
+
+// afterStop keeps a command until the stop is complete.
+func (a *Agent) afterStop(j job) {
+	rare := a.more()
+	if len(rare.afterStop) < mostStarts {
+		rare.afterStop = append(rare.afterStop, j)
+	} else {
+		rare.afterStop[mostStarts-1] = j // the last word counts
+	}
+}

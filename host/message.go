@@ -1,0 +1,63 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+const (
+	// maxMessages bounds the messages that wait for one agent.
+	maxMessages = 4096
+	// maxNameBytes bounds the name of a message, and a tag.
+	maxNameBytes = 1024
+)
+
+type message struct {
+	name    string
+	payload blackboard.Value
+}
+
+// Send queues a message. As the agent's next frame begins, it is given to every
+// live service and then to every running task; if none takes it, it is dropped.
+func (a *Agent) Send(name string, payload blackboard.Value) error {
+	if len(name) > maxNameBytes {
+		return fmt.Errorf("the name of a message has at most %d bytes", maxNameBytes)
+	}
+	if a.removed {
+		return nil
+	}
+	rare := a.more()
+	if len(rare.messages)+rare.inPost >= maxMessages {
+		return fmt.Errorf("agent %d has %d messages waiting, which is the limit", a.id, maxMessages)
+	}
+	rare.inPost++
+	err := a.act(job{kind: jobSend, message: &message{name, payload}})
+	if err != nil {
+		rare.inPost--
+	}
+	return err
+}
+
+func (a *Agent) receive(m *message) {
+	a.rare.inPost--
+	a.rare.messages = append(a.rare.messages, *m)
+}
+
+func (a *Agent) deliverMessages() {
+	h, messages := a.host, a.rare.messages
+	a.rare.messages = nil
+	for _, m := range messages {
+		for _, pos := range a.live {
+			if s := a.shape.sites[pos]; s.kind == Service && s.hooks.Message != nil {
+				s.hooks.Message(Context{a, s}, m.name, m.payload)
+			}
+		}
+		h.tasks = a.activeTasks(h.tasks[:0])
+		for _, t := range h.tasks {
+			if t.hooks.Message != nil && a.is(t, isActive) {
+				a.conclude(t, t.hooks.Message(Context{a, t}, m.name, m.payload))
+			}
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package host
+
+import "slices"
+
+// A plan is a search under way and, after its verdict, what is to be committed.
+// A search switches nothing and starts no task; it only writes marks.
+type plan struct {
+	request
+	// travelling is the result that the search carries along.
+	travelling Status
+	postponed  bool
+	serial     int64
+	steps      int
+	// unwound is the branch of the anchor that the search left first.
+	unwound *site
+	// task is the task to start, or nil if the tree ends.
+	task  *site
+	marks []mark
+	exits []exit
+	undo  []change
+}
+
+type markKind uint8
+
+const (
+	markDeleted markKind = iota
+	markOn
+	markOff
+	markAbort
+	// markFresh replaces an on mark that the commit has carried out.
+	markFresh
+)
+
+type mark struct {
+	pos  uint16
+	kind markKind
+}
+
+// exit is a subtree that the search has left.
+type exit struct {
+	level  *place
+	result Status
+}
+
+// change is the value that one of the agent's words had before the search.
+type change struct {
+	at  int32
+	was uint64
+}
+
+func (h *Host) newPlan(r *request) *plan {
+	if len(h.plans) == 0 {
+		h.plans = append(h.plans, &plan{})
+	}
+	p := h.plans[len(h.plans)-1]
+	h.plans = h.plans[:len(h.plans)-1]
+	h.searches++
+	p.request, p.serial, p.steps, p.postponed, p.unwound, p.task = *r, h.searches, 0, false, nil, nil
+	p.marks, p.exits, p.undo = p.marks[:0], p.exits[:0], p.undo[:0]
+	return p
+}
+
+// setWord changes node state in a way that a roll-back undoes.
+func (a *Agent) setWord(at int32, value uint64) {
+	word := &a.store.Words[at]
+	if p := a.host.search; p != nil {
+		p.undo = append(p.undo, change{at, *word})
+	}
+	*word = value
+}
+
+func (a *Agent) rollBack(p *plan) {
+	for _, c := range slices.Backward(p.undo) {
+		a.store.Words[c.at] = c.was
+	}
+	a.host.plans = append(a.host.plans, p)
+}
+
+func (a *Agent) dropPlan() {
+	if a.plan != nil {
+		a.rollBack(a.plan)
+		a.plan = nil
+	}
+}
+
+// mark notes that a node is to go on or off, or a main task to be aborted. Two
+// opposite marks cancel out.
+func (a *Agent) mark(p *plan, s *site, kind markKind) {
+	if at := int(s.markAt); at < len(p.marks) {
+		if old := &p.marks[at]; int32(old.pos) == s.pos && old.kind != markDeleted {
+			if old.kind != kind {
+				old.kind = markDeleted
+			}
+			return
+		}
+	}
+	if kind == markAbort || a.is(s, isLive) != (kind == markOn) {
+		s.markAt = int32(len(p.marks))
+		p.marks = append(p.marks, mark{uint16(s.pos), kind})
+	}
+}
+
+// sweep marks off every live attachment in a range of positions.
+func (a *Agent) sweep(p *plan, from, to int32) {
+	for _, pos := range a.live {
+		if from <= int32(pos) && int32(pos) < to {
+			a.mark(p, a.shape.sites[pos], markOff)
+		}
+	}
+}
+
+// clear leaves nothing on in a range: it sweeps it and drops its on marks.
+func (a *Agent) clear(p *plan, from, to int32) {
+	a.sweep(p, from, to)
+	for i := range p.marks {
+		if m := &p.marks[i]; m.kind == markOn && from <= int32(m.pos) && int32(m.pos) < to {
+			m.kind = markDeleted
+		}
+	}
+}
+
+// reindex points the sites at a held plan's marks again, after other searches.
+func (a *Agent) reindex(p *plan) {
+	for i, m := range p.marks {
+		if m.kind != markDeleted {
+			a.shape.sites[m.pos].markAt = int32(i)
+		}
+	}
+}

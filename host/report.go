@@ -1,0 +1,162 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/trace"
+)
+
+// Bounds on what nodes can write to the trace.
+const (
+	// maxText bounds the bytes of one log, warning or error.
+	maxText = 8 << 10
+	// maxLogs bounds the logs of one agent in one frame.
+	maxLogs = 1000
+	// maxTexts bounds the different errors that are counted apart for one node.
+	maxTexts = 16
+)
+
+// Failure is an error that knows its place in a file. Any other error of a node
+// is blamed on the node's place in its tree.
+type Failure struct {
+	Pos     diag.Pos
+	Message string
+	// Traceback lists the script's calls, innermost first.
+	Traceback []string
+	// Always keeps the error from being thinned, for one that cannot repeat often.
+	Always bool
+
+	once bool
+}
+
+func (f *Failure) Error() string {
+	if f.Pos.File == "" {
+		return f.Message
+	}
+	return f.Pos.String() + ": " + f.Message
+}
+
+// reporter thins repeated errors and warnings, and bounds logs.
+type reporter struct {
+	event    trace.Event
+	errors   int
+	repeats  map[*Node]map[string]int
+	logs     int
+	logAgent *Agent
+	logFrame int64
+}
+
+// Errors returns how many errors nodes have raised, reported or not.
+func (h *Host) Errors() int { return h.errors }
+
+// Error writes an error event about the node, and returns Failed for a task to
+// return. One that repeats is written the 1st, 10th, 100th time and so on,
+// counted over all agents.
+func (c Context) Error(err error) Status {
+	if !errors.Is(err, ErrReported) {
+		c.agent.report(trace.Error, c.site, err)
+	}
+	return Failed
+}
+
+// Warn writes a warning event about the node, thinned as errors are.
+func (c Context) Warn(err error) { c.agent.report(trace.Warning, c.site, err) }
+
+func (c Context) reportIf(err error) {
+	if err != nil {
+		c.Error(err)
+	}
+}
+
+func (a *Agent) report(kind trace.Kind, s *site, err error) {
+	h := a.host
+	if kind == trace.Error {
+		h.errors++
+	}
+	if h.options.Trace == nil {
+		return
+	}
+	var node *Node
+	failure := &Failure{Message: err.Error()}
+	if own, ok := errors.AsType[*Failure](err); ok {
+		*failure = *own
+	}
+	if s != nil {
+		if node = s.node; failure.Pos.File == "" {
+			failure.Pos = node.Pos
+		}
+	}
+	text := clip(failure.Error())
+	count := h.countRepeat(node, text)
+	if !failure.Always && !isPowerOfTen(count) || failure.once && count > 1 {
+		return
+	}
+	e := a.event(kind, s)
+	e.Text, e.Traceback = text, failure.Traceback
+	if count > 1 && !failure.Always {
+		e.Count = count
+		e.Text += fmt.Sprintf(" (%d times so far)", count)
+	}
+	h.options.Trace(e)
+}
+
+func (r *reporter) countRepeat(n *Node, text string) int {
+	if r.repeats == nil {
+		r.repeats = map[*Node]map[string]int{}
+	}
+	counts := r.repeats[n]
+	if counts == nil {
+		counts = map[string]int{}
+		r.repeats[n] = counts
+	}
+	if counts[text] == 0 && len(counts) >= maxTexts {
+		text = "" // an error that quotes the time never repeats, yet must be thinned
+	}
+	counts[text]++
+	return counts[text]
+}
+
+func isPowerOfTen(n int) bool {
+	for n%10 == 0 {
+		n /= 10
+	}
+	return n == 1
+}
+
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	end := maxText
+	for end > maxText-4 && text[end]&0xC0 == 0x80 { // not in the middle of a character
+		end--
+	}
+	return fmt.Sprintf("%s... (%d bytes more)", text[:end], len(text)-end)
+}
+
+var errTooManyLogs = fmt.Errorf("the agent has logged more than %d lines in one frame; the rest are dropped", maxLogs)
+
+// Logs tells whether anyone reads what Log writes, so that a node can save
+// making the text.
+func (c Context) Logs() bool { return c.agent.host.options.Trace != nil }
+
+// Log writes a log event about the node.
+func (c Context) Log(text string) {
+	a, h := c.agent, c.agent.host
+	if !c.Logs() {
+		return
+	}
+	if h.logAgent != a || h.logFrame != h.frame {
+		h.logAgent, h.logFrame, h.logs = a, h.frame, 0
+	}
+	switch h.logs++; {
+	case h.logs <= maxLogs:
+		e := a.event(trace.Log, c.site)
+		e.Text = clip(text)
+		h.options.Trace(e)
+	case h.logs == maxLogs+1:
+		c.Warn(errTooManyLogs)
+	}
+}

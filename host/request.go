@@ -1,0 +1,172 @@
+package host
+
+import (
+	"math"
+	"slices"
+)
+
+// reason says why a request was filed.
+type reason uint8
+
+const (
+	noRequest reason = iota
+	// A continue request says: the anchor's occupied branch has ended; go on.
+	treeStarts
+	taskEnded
+	givenUp
+	// A jump says: drop what is running and go to the origin.
+	claimed
+	withdrawn
+	restarted
+)
+
+const noLimit = math.MaxInt32
+
+// request is what the next search is to do.
+type request struct {
+	why    reason
+	result Status
+	// origin is the request's priority. A task at limit or later is not wanted.
+	origin, limit int32
+	// anchor is the composite where the search begins.
+	anchor *site
+	// by is the node that asked, and key the key whose change made it ask.
+	by  *site
+	key *slot
+}
+
+func (r *request) jumps() bool { return r.why >= claimed }
+
+// file puts a new request through the tests that decide between it and the
+// pending one. by is a root, a task or a decorator, as the reason has it.
+func (a *Agent) file(why reason, by *site, result Status) {
+	h := a.host
+	if h.full > 0 {
+		h.queue = append(h.queue, job{kind: jobRequest, why: why, site: by, result: result})
+		return
+	}
+	branch := by.branch
+	origin, limit, home := by.pos, int32(noLimit), branch.parent
+	switch why {
+	case treeStarts, restarted:
+		home = by
+	case claimed:
+		origin, limit = branch.first, branch.past
+	}
+
+	if a.stopped || a.stopping || a.waiting && a.plan != nil && a.plan.task == nil {
+		return
+	}
+	if len(h.queue) > h.head && h.beingPruned(origin) {
+		return
+	}
+	if a.pending.why != noRequest && a.pending.origin < origin {
+		a.pending.limit = max(a.pending.limit, limit)
+		return
+	}
+	if a.plan != nil && a.plan.outranks(why, origin) {
+		return
+	}
+	anchor := home
+	if why >= claimed {
+		anchor = a.anchorFor(home)
+		if why == claimed && !a.occupied(branch) && !a.gate(branch) {
+			return
+		}
+		for c := home; c != anchor; c = c.up() {
+			if !a.gate(c) {
+				return
+			}
+		}
+	} else if why == givenUp && branch.gate != nil && a.gate(branch) {
+		return
+	} else if why == taskEnded && !home.holds(a.task) {
+		return // a script finished a task that the flow had left already
+	}
+
+	if a.pending.why != noRequest {
+		limit = max(limit, a.pending.limit)
+	}
+	if h.search != nil {
+		h.search.postponed = true
+	}
+	if a.plan != nil {
+		limit = noLimit
+		a.dropPlan()
+	}
+	a.pending = request{why, result, origin, limit, anchor, by, h.changed}
+}
+
+// outranks tells whether a held plan drops a request: one from the branch that
+// the plan is about to leave, or a claim of lower priority than its task.
+func (p *plan) outranks(why reason, origin int32) bool {
+	if b := p.unwound; b != nil && (b.first <= origin && origin < b.past || origin >= b.place.past) {
+		return true
+	}
+	return why == claimed && p.task != nil && p.task.pos < origin
+}
+
+// anchorFor returns the nearest composite that holds both a jump's home and the
+// point from which the flow would go on without it.
+func (a *Agent) anchorFor(home *site) *site {
+	from := a.task
+	if a.pending.why != noRequest {
+		from = a.pending.anchor
+	}
+	for from != nil && !home.holds(from) {
+		home = home.up()
+	}
+	return home
+}
+
+// maxNesting bounds writes and signals that cause one another.
+const maxNesting = 32
+
+// signal handles what an observer sends.
+func (a *Agent) signal(d *site, signal Signal) {
+	h := a.host
+	if !a.is(d, isLive) {
+		return
+	}
+	if h.full > 0 {
+		h.queue = append(h.queue, job{kind: jobSignal, site: d, signal: signal, key: h.changed})
+		return
+	}
+	branch := d.branch
+	occupied := a.occupied(branch)
+	switch {
+	case occupied && signal == Pass:
+		if a.waiting || a.pending.why == givenUp && a.pending.by == d || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{a, d}) {
+			a.file(claimed, d, Running)
+		}
+	case occupied:
+		a.file(givenUp, d, Failed)
+	case signal == Fail:
+		if a.waiting {
+			a.file(withdrawn, d, Running)
+		}
+		if branch.hasAttachments {
+			h.queue = append(h.queue, job{kind: jobPrune, site: branch})
+		}
+	case d.aborts != AbortSelf:
+		a.file(claimed, d, Running)
+	}
+}
+
+// prune switches off what is live inside a composite whose gate has closed.
+func (a *Agent) prune(c *site) {
+	a.host.full++
+	a.switchOffRange(c.pos, c.past)
+	a.release(&a.host.full)
+}
+
+// switchOffRange goes by the order that the live list had at the outset.
+func (a *Agent) switchOffRange(from, to int32) {
+	h := a.host
+	h.positions = slices.DeleteFunc(append(h.positions[:0], a.live...), func(pos uint16) bool {
+		return int32(pos) < from || int32(pos) >= to
+	})
+	for _, pos := range h.positions {
+		a.switchOff(a.shape.sites[pos])
+	}
+}

@@ -1,0 +1,86 @@
+package host
+
+import (
+	"math"
+	"slices"
+)
+
+// gone marks an entry of Agent.watchers that was removed during a notification.
+const gone = math.MaxUint16
+
+func (a *Agent) watch(s *site) {
+	if len(s.watch) > 0 {
+		a.watchers = append(a.watchers, uint16(s.pos))
+	}
+}
+
+func (a *Agent) unwatch(s *site) {
+	if len(s.watch) > 0 {
+		a.removeWatcher(uint16(s.pos))
+	}
+}
+
+func (a *Agent) removeWatcher(pos uint16) {
+	switch at := slices.Index(a.watchers, pos); {
+	case at < 0: // an instant task
+	case a.host.changed != nil:
+		a.watchers[at], a.host.unwatched = gone, true
+	default:
+		a.watchers = cut(a.watchers, at)
+	}
+}
+
+// notify tells a key's watchers of a change, the latest watcher first.
+func (a *Agent) notify(key *slot) {
+	if a.paused {
+		a.note(key)
+		return
+	}
+	h := a.host
+	outer := h.changed
+	h.changed = key
+	h.nesting++
+	for i := len(a.watchers) - 1; i >= 0; i-- {
+		pos := a.watchers[i]
+		if pos == gone {
+			continue
+		}
+		s := a.shape.sites[pos]
+		switch {
+		case !slices.Contains(s.watch, key):
+		case s.hooks.KeyChanged != nil:
+			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
+		case s.kind != Decorator:
+		case a.condition(s) != s.node.negated:
+			a.signal(s, Pass)
+		default:
+			a.signal(s, Fail)
+		}
+	}
+	h.nesting--
+	if h.changed = outer; outer == nil && h.unwatched {
+		a.watchers, h.unwatched = slices.DeleteFunc(a.watchers, func(pos uint16) bool { return pos == gone }), false
+	}
+}
+
+// note keeps a watched key's change for the end of the pause.
+func (a *Agent) note(key *slot) {
+	watched := slices.ContainsFunc(a.watchers, func(pos uint16) bool {
+		return pos != gone && slices.Contains(a.shape.sites[pos].watch, key)
+	})
+	if watched && !slices.Contains(a.more().noted, key) {
+		a.rare.noted = append(a.rare.noted, key)
+	}
+}
+
+func (a *Agent) resume() {
+	a.paused = false
+	if a.rare == nil {
+		return
+	}
+	noted := a.rare.noted
+	a.rare.noted = nil
+	for _, key := range noted {
+		a.notify(key)
+	}
+}

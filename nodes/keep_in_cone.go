@@ -1,0 +1,38 @@
+package nodes
+
+import (
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+var keepInCone = &host.Type{
+	Kind: host.Decorator, Name: "KeepInCone", Trusted: true, Modes: abortsSelf,
+	Doc:    "Gives up its branch when the direction to a place has turned too far since the branch was entered.",
+	Params: []host.Param{coneOrigin, coneObserved, coneHalfAngle},
+	Build: func(args *host.Args) host.Hooks {
+		const axisX, axisY = 0, 1
+		origin, observed, halfAngle := args.Arg("origin"), args.Arg("observed"), args.Arg("half_angle")
+		outside := func(c host.Context) bool {
+			axis := blackboard.Vec{X: c.Number(axisX), Y: c.Number(axisY)}
+			toObserved, hasLine := line(c, origin, observed)
+			return hasLine && axis.Angle(toObserved) > halfAngle.Number(c)
+		}
+		return host.Hooks{
+			Numbers: 2,
+			Activate: func(c host.Context) {
+				axis, hasLine := line(c, origin, observed)
+				if !hasLine || axis.Flat() == (blackboard.Vec{}) {
+					axis = blackboard.Vec{X: 1}
+				}
+				c.SetNumber(axisX, axis.X)
+				c.SetNumber(axisY, axis.Y)
+			},
+			Poll: func(c host.Context) {
+				if outside(c) {
+					c.Signal(host.Interrupt)
+				}
+			},
+			IdleUntil: idleUnless(outside),
+		}
+	},
+}

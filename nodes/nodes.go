@@ -1,0 +1,15 @@
+// Package nodes holds the built-in tasks, decorators and services. They use only
+// what package host exports, so a game's own nodes can do all that these do.
+package nodes
+
+import "github.com/btlua/btlua/host"
+
+// All returns the built-in types, for host.Sources.
+func All() []*host.Type {
+	return []*host.Type{
+		blackboardDecorator, compareEntries, forceSuccess, loop, conditionalLoop, loopUntil,
+		cooldown, tagCooldown, setTagCooldownDecorator, timeLimit, coneCheck, keepInCone,
+
+		finishWithResult, wait, waitBlackboardTime, setKey, increment, log, setTagCooldownTask,
+	}
+}

@@ -1,0 +1,82 @@
+package nodes
+
+import (
+	"math"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// forever is a time that never comes.
+var forever = math.Inf(1)
+
+// The abort modes that many decorators share.
+var (
+	neverObserves = []host.AbortMode{host.AbortNone}
+	abortsSelf    = []host.AbortMode{host.AbortSelf}
+)
+
+func required(name string, t blackboard.Type, doc string) host.Param {
+	return host.Param{Name: name, Type: t, Doc: doc}
+}
+
+func optional(name string, t blackboard.Type, doc string) host.Param {
+	return host.Param{Name: name, Type: t, Optional: true, Doc: doc}
+}
+
+func key(name string, t blackboard.Type, doc string) host.Param {
+	return host.Param{Name: name, Type: t, Form: host.KeyName, Doc: doc}
+}
+
+func flag(name string, on bool, doc string) host.Param {
+	return host.Param{Name: name, Type: blackboard.Bool, Default: blackboard.BoolValue(on), Doc: doc}
+}
+
+func number(name string, value float64, doc string) host.Param {
+	return host.Param{Name: name, Type: blackboard.Float, Default: blackboard.FloatValue(value), Doc: doc}
+}
+
+// amount is a number that cannot be negative.
+func amount(name string, value float64, doc string) host.Param {
+	p := number(name, value, doc)
+	p.Min = new(0.0)
+	return p
+}
+
+// upTo is an amount with a greatest value.
+func upTo(most float64, name string, value float64, doc string) host.Param {
+	p := amount(name, value, doc)
+	p.Max = &most
+	return p
+}
+
+// choice is an enum whose default is its first value.
+func choice(name, doc string, values ...string) host.Param {
+	return host.Param{Name: name, Type: blackboard.Enum, Values: values, Default: blackboard.StringValue(values[0]), Doc: doc}
+}
+
+func resultParam(doc string) host.Param {
+	return choice("result", doc, host.Succeeded.String(), host.Failed.String())
+}
+
+func resultOf(c host.Context, result *host.Arg) host.Status {
+	if result.Text(c) == host.Succeeded.String() {
+		return host.Succeeded
+	}
+	return host.Failed
+}
+
+// outcome ends an instant task: it succeeds unless there was an error.
+func outcome(c host.Context, err error) host.Status {
+	if err != nil {
+		return c.Error(err)
+	}
+	return host.Succeeded
+}
+
+func asNumber(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -149,7 +149,7 @@ func (c *treeCompiler) typedBranch(def *NodeDef, t *Type, parent *Node, depth in
 	if t.Kind != Composite {
 		c.number(n)
 	}
-	if depth > MaxDepth {
+	if depth > MaxDepth && len(def.Children) > 0 {
 		c.faults.Errorf(def.Pos, "nodes are nested more than %d deep, which is the limit", MaxDepth)
 	} else {
 		for _, child := range def.Children {

@@ -13,7 +13,7 @@ import (
 func (a *Agent) event(kind trace.Kind, s *site) *trace.Event {
 	h := a.host
 	e := &h.event
-	*e = trace.Event{Frame: h.frame, Time: math.Round(h.Time()*1e9) / 1e9, Agent: a.id, Kind: kind}
+	*e = trace.Event{Frame: h.frame, Time: h.traceTime(), Agent: a.id, Kind: kind}
 	if s != nil {
 		n := s.node
 		e.Mod, e.Tree, e.Node, e.Type, e.Name = n.Tree.Mod, n.Tree.Name, s.nodePath(), n.TypeName, n.Name
@@ -56,6 +56,17 @@ func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 	}
 	h.options.Trace(e)
 }
+
+// Emit writes an event that no agent caused, with the present frame and time.
+func (h *Host) Emit(e trace.Event) {
+	if h.options.Trace != nil {
+		e.Frame, e.Time, e.Text = h.frame, h.traceTime(), clip(e.Text)
+		h.options.Trace(&e)
+	}
+}
+
+// traceTime is rounded to nanoseconds, so that it reads well.
+func (h *Host) traceTime() float64 { return math.Round(h.Time()*1e9) / 1e9 }
 
 // ActorName returns the name by which the trace calls an actor.
 func (h *Host) ActorName(id blackboard.ActorID) string {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
@@ -157,8 +156,14 @@ type Spawning struct {
 	Tree *Tree
 	// Once runs the tree a single time in place of looping it.
 	Once bool
-	// Keys are written before the tree starts, in the order of their names.
-	Keys map[string]blackboard.Value
+	// Keys are written before the tree starts, in order.
+	Keys []KeyValue
+}
+
+// KeyValue is a value for a key.
+type KeyValue struct {
+	Key   string
+	Value blackboard.Value
 }
 
 // Spawn adds an agent and starts its tree; the first search is made in the next
@@ -174,14 +179,10 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	}
 	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once}
 	a.grow(layout)
-	var names []string
-	if len(s.Keys) > 0 {
-		names = slices.Sorted(maps.Keys(s.Keys))
-	}
-	for _, name := range names {
-		ref, err := a.Key(name)
+	for _, first := range s.Keys {
+		ref, err := a.Key(first.Key)
 		if err == nil {
-			_, err = ref.slot.convert(s.Keys[name])
+			_, err = ref.slot.convert(first.Value)
 		}
 		if err != nil {
 			return nil, err
@@ -195,8 +196,8 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	a.traced = h.options.Trace != nil && (h.options.Traced == nil || h.options.Traced(a.id))
 	a.index = h.scheduler.add()
 	h.agents = append(h.agents, a)
-	for _, name := range names {
-		err = errors.Join(err, a.Set(name, s.Keys[name]))
+	for _, first := range s.Keys {
+		err = errors.Join(err, a.Set(first.Key, first.Value))
 	}
 	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
 }

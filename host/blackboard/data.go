@@ -13,6 +13,32 @@ type Data struct {
 	// Entries are in the order of their keys, which are bools, numbers, strings
 	// or actors.
 	Entries []Entry
+
+	size, depth int
+}
+
+// valueBytes is what Size counts for a value, apart from its text.
+const valueBytes = 48
+
+// Size estimates the bytes that the value would take if it were copied in full.
+// Tables can share their parts, so it can be far more than it does take.
+func (v Value) Size() int {
+	size := valueBytes + len(v.Text())
+	for _, tag := range v.Tags() {
+		size += valueBytes + len(tag)
+	}
+	if data := v.Data(); data != nil {
+		size += data.size
+	}
+	return size
+}
+
+// Depth tells how deep tables are nested in the value; 0 if it is no table.
+func (v Value) Depth() int {
+	if data := v.Data(); data != nil {
+		return data.depth + 1
+	}
+	return 0
 }
 
 // Entry is a value in a table, with its key.
@@ -21,7 +47,14 @@ type Entry struct{ Key, Value Value }
 // TableValue returns a table, which takes over both slices.
 func TableValue(list []Value, entries []Entry) Value {
 	slices.SortFunc(entries, func(a, b Entry) int { return compareKeys(a.Key, b.Key) })
-	return Value{typ: Table, ref: &Data{list, entries}}
+	data := &Data{List: list, Entries: entries}
+	for _, item := range list {
+		data.size, data.depth = data.size+item.Size(), max(data.depth, item.Depth())
+	}
+	for _, e := range entries {
+		data.size, data.depth = data.size+e.Key.Size()+e.Value.Size(), max(data.depth, e.Value.Depth())
+	}
+	return Value{typ: Table, ref: data}
 }
 
 // Get returns the entry with a string key, or unset.

@@ -1,0 +1,154 @@
+package bindings
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// commandCost is how many instructions a script is charged for having the host
+// do something: a write, a command or a signal.
+const commandCost = 50
+
+// agent is an agent as scripts hold it.
+type agent struct {
+	*host.Agent
+	self, board *lua.LUserData
+	// storage backs the two, to save allocations.
+	storage [2]lua.LUserData
+}
+
+// board is the Go value of agent.bb.
+type board agent
+
+func (*agent) typeName() string { return "agent" }
+func (*board) typeName() string { return "blackboard" }
+
+func (rt *runtime) agentOf(a *host.Agent) *agent {
+	handle := a.Handle()
+	known, _ := (*handle).(*agent)
+	if known == nil {
+		known = &agent{Agent: a}
+		known.storage = [2]lua.LUserData{{Value: known, Metatable: rt.agentMeta}, {Value: (*board)(known), Metatable: rt.boardMeta}}
+		known.self, known.board = &known.storage[0], &known.storage[1]
+		*handle = known
+	}
+	return known
+}
+
+func (rt *runtime) newAgentMeta() *lua.LTable {
+	functions := map[string]lua.LGFunction{}
+	for name, method := range map[string]func(*lua.LState, *host.Agent) error{
+		"Stop":              func(_ *lua.LState, a *host.Agent) error { return a.Stop() },
+		"Restart":           func(_ *lua.LState, a *host.Agent) error { return a.Restart() },
+		"Pause":             func(_ *lua.LState, a *host.Agent) error { return a.Pause() },
+		"Resume":            func(_ *lua.LState, a *host.Agent) error { return a.Resume() },
+		"Remove":            func(_ *lua.LState, a *host.Agent) error { return a.Remove() },
+		"Run":               rt.runTree,
+		"SetDynamicSubtree": rt.setDynamicSubtree,
+		"Send":              rt.send,
+	} {
+		functions[name] = func(L *lua.LState) int {
+			a, isAgent := userValue[*agent](L.Get(1))
+			if !isAgent {
+				rt.missingColon(L, "agent", name)
+			}
+			rt.vm.Charge(L, commandCost, 0)
+			rt.check(L, method(L, a.Agent))
+			return 0
+		}
+	}
+	methods := rt.table(functions)
+	return rt.table(map[string]lua.LGFunction{
+		"__index": func(L *lua.LState) int {
+			a, _ := userValue[*agent](L.Get(1))
+			switch name, _ := L.Get(2).(lua.LString); name {
+			case "bb":
+				return give(L, a.board)
+			case "id":
+				return give(L, luaNumber(float64(a.ID())))
+			case "pawn":
+				return give(L, lua.LNil)
+			}
+			if methods.RawGet(L.Get(2)) == lua.LNil {
+				rt.refuseKeyAsField(L, a)
+			}
+			return give(L, rt.member(L, "an agent", methods, "bb", "id", "pawn"))
+		},
+		"__newindex": func(L *lua.LState) int {
+			a, _ := userValue[*agent](L.Get(1))
+			rt.refuseKeyAsField(L, a)
+			rt.vm.Raise(L, "cannot set agent.%.80s: keep state in self, agent.bb or bt.shared", shownKey(L.Get(2)))
+			return 0
+		},
+		"__tostring": func(L *lua.LState) int {
+			a, _ := userValue[*agent](L.Get(1))
+			return give(L, lua.LString(fmt.Sprintf("agent %d", a.ID())))
+		},
+	})
+}
+
+// refuseKeyAsField explains agent.health, where agent.bb.health was meant.
+func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
+	name := shownKey(L.Get(2))
+	rt.vm.Charge(L, missCost, 0)
+	if _, err := rt.findKey(a.Agent, name); err == nil {
+		rt.vm.Raise(L, "an agent has no field %q; did you mean agent.bb.%s?", name, name)
+	}
+}
+
+// treeArgument finds a tree by the name that the running script's mod has for it.
+func (rt *runtime) treeArgument(L *lua.LState, n int, function string) (*host.Tree, error) {
+	mod := ""
+	if running := rt.call.node; running != nil {
+		mod = running.class.mod.name
+	}
+	tree, err := rt.host.Library().Tree(mod, rt.stringArgument(L, n, function))
+	if err != nil {
+		rt.vm.Charge(L, missCost, 0)
+	}
+	return tree, err
+}
+
+// runTree is agent:Run(tree, options).
+func (rt *runtime) runTree(L *lua.LState, a *host.Agent) error {
+	tree, err := rt.treeArgument(L, 2, "agent:Run")
+	if err != nil {
+		return err
+	}
+	once := false
+	for key, value := range entries(rt.tableArgument(L, 3, "agent:Run")) {
+		if name := shownKey(key); name != "once" {
+			return fmt.Errorf("agent:Run has no option %.40q%s", name, diag.Suggest(name, []string{"once"}))
+		}
+		once = lua.LVAsBool(value)
+	}
+	return a.Run(tree, once)
+}
+
+// setDynamicSubtree is agent:SetDynamicSubtree(tag, tree).
+func (rt *runtime) setDynamicSubtree(L *lua.LState, a *host.Agent) (err error) {
+	const function = "agent:SetDynamicSubtree"
+	tag := rt.stringArgument(L, 2, function)
+	var tree *host.Tree
+	if L.Get(3) != lua.LNil {
+		if tree, err = rt.treeArgument(L, 3, function); err != nil {
+			return err
+		}
+	}
+	return a.SetDynamicSubtree(tag, tree)
+}
+
+// send is agent:Send(name, payload).
+func (rt *runtime) send(L *lua.LState, a *host.Agent) error {
+	name := rt.stringArgument(L, 2, "agent:Send")
+	payload, err := rt.fromLua(L, L.Get(3), blackboard.Any)
+	if err != nil {
+		return fmt.Errorf("cannot send that payload: %w", err)
+	}
+	return a.Send(name, payload)
+}

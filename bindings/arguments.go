@@ -1,0 +1,77 @@
+package bindings
+
+import (
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// wrongArgument raises the error for argument n of a function. A method is
+// named "agent:Send", and its receiver does not count.
+func (rt *runtime) wrongArgument(L *lua.LState, n int, function, wanted string) {
+	shown := n
+	for _, r := range function {
+		if r == ':' {
+			shown--
+		}
+	}
+	rt.vm.Raise(L, "bad argument #%d to %s (%s expected, got %s)", shown, function, wanted, typeName(L.Get(n)))
+}
+
+// missingColon raises the error for a method that was not given its receiver.
+func (rt *runtime) missingColon(L *lua.LState, receiver, method string) {
+	rt.vm.Raise(L, "%s is a method: call it with a colon, as in %s:%s(...), not with a dot", method, receiver, method)
+}
+
+func (rt *runtime) numberArgument(L *lua.LState, n int, function string) float64 {
+	number, ok := L.Get(n).(lua.LNumber)
+	if !ok || math.IsNaN(float64(number)) {
+		rt.wrongArgument(L, n, function, "number")
+	}
+	return float64(number)
+}
+
+func (rt *runtime) stringArgument(L *lua.LState, n int, function string) string {
+	text, ok := L.Get(n).(lua.LString)
+	if !ok {
+		rt.wrongArgument(L, n, function, "string")
+	}
+	return string(text)
+}
+
+// tableArgument returns the table that holds an argument's content, or nil if
+// the argument is left out.
+func (rt *runtime) tableArgument(L *lua.LState, n int, function string) *lua.LTable {
+	table := contentOf(L.Get(n))
+	if table == nil && L.Get(n) != lua.LNil {
+		rt.wrongArgument(L, n, function, "table")
+	}
+	return table
+}
+
+// userValue returns the Go value of that type in a userdata.
+func userValue[T any](v lua.LValue) (value T, ok bool) {
+	if data, isData := v.(*lua.LUserData); isData {
+		value, ok = data.Value.(T)
+	}
+	return value, ok
+}
+
+// A named value is a userdata's that tells errors what to call it.
+type named interface{ typeName() string }
+
+func typeName(v lua.LValue) string {
+	if n, ok := userValue[named](v); ok {
+		return n.typeName()
+	}
+	if number, ok := v.(lua.LNumber); ok && math.IsNaN(float64(number)) {
+		return "nan"
+	}
+	return v.Type().String()
+}
+
+// give returns one value from a Go function.
+func give(L *lua.LState, v lua.LValue) int {
+	L.Push(v)
+	return 1
+}

@@ -1,0 +1,45 @@
+package bindings
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// newBT makes a mod's table bt.
+func (rt *runtime) newBT(m *modState) *lua.LTable {
+	bt := rt.table(map[string]lua.LGFunction{
+		"task":      rt.classMaker(m, host.Task),
+		"decorator": rt.classMaker(m, host.Decorator),
+		"service":   rt.classMaker(m, host.Service),
+
+		"bool":   rt.declarer(blackboard.Bool),
+		"int":    rt.declarer(blackboard.Int),
+		"float":  rt.declarer(blackboard.Float),
+		"string": rt.declarer(blackboard.String),
+		"vector": rt.declarer(blackboard.Vector),
+		"actor":  rt.declarer(blackboard.Actor),
+		"table":  rt.declarer(blackboard.Table),
+		"enum":   rt.declareEnum,
+		"key":    rt.declareKey,
+
+		"vec":  rt.vec,
+		"wait": rt.wait,
+		// Files load alike in every host, so for them it is always the beginning.
+		"time": func(L *lua.LState) int {
+			if rt.loading {
+				return give(L, lua.LNumber(0))
+			}
+			return give(L, lua.LNumber(rt.host.Time()))
+		},
+		"frame": func(L *lua.LState) int {
+			if rt.loading {
+				return give(L, lua.LNumber(0))
+			}
+			return give(L, luaNumber(float64(rt.host.Frame())))
+		},
+	})
+	bt.RawSetString("shared", rt.vm.Table(0, 0))
+	return bt
+}

@@ -1,0 +1,156 @@
+package bindings
+
+import (
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// Bounds on what one set of mods can define.
+const (
+	maxClasses = 20000
+	maxParams  = 256
+)
+
+const checkOnlyOnChange = "CheckOnlyOnBlackboardChange"
+
+// class is a node type that a script defined, in one runtime.
+type class struct {
+	index  int // in runtime.classes
+	mod    *modState
+	kind   host.Kind
+	name   string
+	doc    string
+	pos    diag.Pos
+	params []host.Param
+	table  *lua.LTable
+
+	// The callbacks are read once the files have run, so later changes to the
+	// table do not count.
+	plain, twins [callbackCount]*lua.LFunction
+	// overruns counts the agents that have overrun their budget in this class.
+	overruns int
+}
+
+// classMaker makes bt.task and its like, which take (name, parameters, options).
+func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
+	function := "bt." + kind.String()
+	return func(L *lua.LState) int {
+		name := rt.stringArgument(L, 1, function)
+		switch {
+		case !rt.loading:
+			rt.vm.Raise(L, "%s works only while the mod loads: call it at the top of a file in nodes/", function)
+		case name == "" || len(name) > 200 || strings.Contains(name, ":"):
+			rt.vm.Raise(L, "the name of a %s needs from 1 to 200 bytes, and no colon", kind)
+		case len(rt.classes) >= maxClasses:
+			rt.vm.Raise(L, "there are more than %d classes, which is the limit", maxClasses)
+		}
+		rt.vm.Charge(L, 100, 1000)
+		c := &class{index: len(rt.classes), mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
+		c.pos.File, c.pos.Line = rt.vm.Where(L)
+		for key, value := range entries(rt.tableArgument(L, 2, function)) {
+			p := rt.parameter(L, key, value)
+			rt.check(L, p.Check(kind))
+			if c.params = append(c.params, p); len(c.params) > maxParams {
+				rt.vm.Raise(L, "%s has more than %d parameters, which is the limit", name, maxParams)
+			}
+			rt.vm.Charge(L, 20, 200)
+		}
+		for key, value := range entries(rt.tableArgument(L, 3, function)) {
+			doc, isText := value.(lua.LString)
+			if key != lua.LString("doc") || !isText {
+				rt.vm.Raise(L, `the only option of %s is doc, as in { doc = "What it does." }`, function)
+			}
+			c.doc = string(doc)
+		}
+		rt.classes = append(rt.classes, c)
+		return give(L, c.table)
+	}
+}
+
+// field reads the class's table, and the tables that it inherits from through
+// __index. It runs no script.
+func (c *class) field(name string) lua.LValue {
+	const mostAncestors = 32
+	table := c.table
+	for range mostAncestors {
+		if value := table.RawGetString(name); value != lua.LNil {
+			return value
+		}
+		meta, _ := table.Metatable.(*lua.LTable)
+		if meta == nil {
+			break
+		}
+		if table, _ = meta.RawGetString("__index").(*lua.LTable); table == nil {
+			break
+		}
+	}
+	return lua.LNil
+}
+
+func (c *class) findCallbacks() {
+	for cb := range callbackCount {
+		if !callbacks[cb].of.has(c.kind) {
+			continue
+		}
+		c.plain[cb], _ = c.field(cb.String()).(*lua.LFunction)
+		if twin := cb.twin(); twin != "" {
+			c.twins[cb], _ = c.field(twin).(*lua.LFunction)
+		}
+	}
+}
+
+func (c *class) has(cb callback) bool { return c.plain[cb] != nil || c.twins[cb] != nil }
+
+// callbackNames lists the callbacks of a kind, with their twins.
+func callbackNames(of func(kinds) bool) []string {
+	var names []string
+	for cb := range callbackCount {
+		if of(callbacks[cb].of) {
+			names = append(names, cb.String())
+			if twin := cb.twin(); twin != "" {
+				names = append(names, twin)
+			}
+		}
+	}
+	return names
+}
+
+// check reports the fields of a class that were probably meant otherwise.
+func (c *class) check(faults *diag.List) {
+	own := callbackNames(func(k kinds) bool { return k.has(c.kind) })
+	others := callbackNames(func(k kinds) bool { return !k.has(c.kind) })
+	for key, value := range entries(c.table) {
+		name, at := shownKey(key), c.pos
+		fn, isFunction := value.(*lua.LFunction)
+		if isFunction && fn.Proto != nil {
+			at = diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
+		}
+		isCallback := slices.Contains(own, name)
+		switch {
+		case isCallback && !isFunction:
+			faults.Errorf(at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
+		case isCallback && firstParameter(fn) == "agent":
+			faults.Warnf(at, "%s.%s is given self first, so its \"agent\" is not the agent; define it with a colon: function %s:%s(agent)",
+				c.name, name, c.name, name)
+		case isCallback:
+		case isFunction && slices.Contains(others, name):
+			faults.Warnf(at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, c.kind, c.kind, name)
+		case isFunction && diag.Suggest(name, own) != "":
+			faults.Warnf(at, "%s is not a callback of a %s, so it is never called%s", name, c.kind, diag.Suggest(name, own))
+		case c.kind == host.Decorator && name != checkOnlyOnChange && diag.Suggest(name, []string{checkOnlyOnChange}) != "":
+			faults.Warnf(at, "%s.%s has no effect%s", c.name, name, diag.Suggest(name, []string{checkOnlyOnChange}))
+		}
+	}
+}
+
+func firstParameter(fn *lua.LFunction) string {
+	if fn.Proto == nil || fn.Proto.NumParameters == 0 || len(fn.Proto.DbgLocals) == 0 {
+		return ""
+	}
+	return fn.Proto.DbgLocals[0].Name
+}

@@ -1,0 +1,123 @@
+package bindings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// declaration is what bt.float and its like return: a parameter without a name.
+type declaration host.Param
+
+func (declaration) typeName() string { return "parameter declaration" }
+
+// declarer makes bt.float and its like, which take (default, options).
+func (rt *runtime) declarer(t blackboard.Type) lua.LGFunction {
+	return func(L *lua.LState) int {
+		return rt.declare(L, "bt."+t.String(), host.Param{Type: t}, L.Get(1), 2)
+	}
+}
+
+// declareEnum is bt.enum(values, default, options).
+func (rt *runtime) declareEnum(L *lua.LState) int {
+	p := host.Param{Type: blackboard.Enum}
+	for _, value := range entries(rt.tableArgument(L, 1, "bt.enum")) {
+		name, isText := value.(lua.LString)
+		rt.vm.Charge(L, int64(len(p.Values)), 0)
+		if !isText || slices.Contains(p.Values, string(name)) {
+			rt.vm.Raise(L, "the values of bt.enum must be strings, each different from the others")
+		}
+		p.Values = append(p.Values, string(name))
+	}
+	if len(p.Values) == 0 {
+		rt.vm.Raise(L, `bt.enum needs a list of values first, as in bt.enum({ "walk", "run" }, "walk")`)
+	}
+	return rt.declare(L, "bt.enum", p, L.Get(2), 3)
+}
+
+// declareKey is bt.key(type, options).
+func (rt *runtime) declareKey(L *lua.LState) int {
+	p := host.Param{Type: blackboard.Any, Form: host.KeyName}
+	if L.Get(1) != lua.LNil {
+		name, known := rt.stringArgument(L, 1, "bt.key"), false
+		if p.Type, known = blackboard.ParseType(name); !known {
+			types := blackboard.TypeNames()
+			rt.vm.Raise(L, "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, diag.Suggest(name, types))
+		}
+	}
+	return rt.declare(L, "bt.key", p, lua.LNil, 2)
+}
+
+var optionNames = []string{"doc", "optional", "min", "max"}
+
+func (rt *runtime) declare(L *lua.LState, function string, p host.Param, first lua.LValue, optionsAt int) int {
+	rt.vm.Charge(L, 20, 200)
+	for key, value := range entries(rt.tableArgument(L, optionsAt, function)) {
+		if err := setOption(&p, shownKey(key), value); err != nil {
+			rt.vm.Raise(L, "%s: %v", function, err)
+		}
+	}
+	if p.Min != nil && p.Max != nil && *p.Min > *p.Max {
+		rt.vm.Raise(L, "%s: min is greater than max", function)
+	}
+	value, err := rt.fromLua(L, first, p.Type)
+	rt.check(L, err)
+	if p.Default, err = p.Convert(value); err != nil {
+		hint := ""
+		if value.Type() == blackboard.Table && p.Type != blackboard.Vector {
+			hint = "; options come after the default, which may be nil"
+		}
+		rt.vm.Raise(L, "wrong default: %s %v%s", function, err, hint)
+	}
+	return give(L, rt.vm.UserData(declaration(p), rt.declarationMeta))
+}
+
+func setOption(p *host.Param, name string, value lua.LValue) error {
+	text, isText := value.(lua.LString)
+	on, isBool := value.(lua.LBool)
+	number, isNumber := value.(lua.LNumber)
+	bound := name == "min" || name == "max"
+	switch {
+	case name == "doc" && isText:
+		p.Doc = string(text)
+	case name == "optional" && isBool:
+		p.Optional = bool(on)
+	case bound && (p.Type&^blackboard.Number != 0 || p.Form == host.KeyName):
+		return fmt.Errorf("only a number has the option %q", name)
+	case name == "min" && isNumber:
+		p.Min = new(float64(number))
+	case name == "max" && isNumber:
+		p.Max = new(float64(number))
+	case slices.Contains(optionNames, name):
+		return fmt.Errorf("the option %q cannot be a %s", name, typeName(value))
+	default:
+		return fmt.Errorf("there is no option %.40q%s", name, diag.Suggest(name, optionNames))
+	}
+	return nil
+}
+
+// parameter reads one entry of a class's parameters: a declaration, or in short
+// its default.
+func (rt *runtime) parameter(L *lua.LState, key, value lua.LValue) host.Param {
+	name, isName := key.(lua.LString)
+	if !isName {
+		rt.vm.Raise(L, "parameters need names, as in { damage = 10 }")
+	}
+	declared, isDeclared := userValue[declaration](value)
+	p := host.Param(declared)
+	if !isDeclared {
+		p.Default, _ = rt.fromLua(L, value, blackboard.Object)
+		if p.Type = p.Default.Type(); p.Type&(blackboard.Bool|blackboard.Float|blackboard.String|blackboard.Vector) == 0 {
+			rt.vm.Raise(L, "the parameter %.40q is a %s; give a number, a string or a bool, or a declaration such as bt.actor() or bt.table({})",
+				name, typeName(value))
+		}
+	}
+	p.Name = string(name)
+	return p
+}

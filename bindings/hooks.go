@@ -1,0 +1,148 @@
+package bindings
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// script is a class as all hosts know it: which callbacks it has, and where each
+// host's runtime keeps them.
+type script struct {
+	scripts *Scripts
+	index   int
+	has     [callbackCount]bool
+	polled  bool
+}
+
+func (c *class) nodeType(scripts *Scripts) *host.Type {
+	s := &script{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange))}
+	for cb := range callbackCount {
+		s.has[cb] = c.has(cb)
+	}
+	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
+	return &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Params: c.params, Build: build}
+}
+
+// common returns the hooks that all kinds share.
+func (s *script) common() host.Hooks {
+	hooks := host.Hooks{Remembers: true, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
+	if s.has[receiveTick] {
+		hooks.Tick = func(c host.Context, dt float64) host.Status { return s.node(c).tick(dt) }
+	}
+	if s.has[receiveMessage] {
+		hooks.Message = func(c host.Context, name string, payload blackboard.Value) host.Status {
+			n := s.node(c)
+			return n.status(receiveMessage, n.run(receiveMessage, lua.LString(name), n.rt.toLua(payload)))
+		}
+	}
+	return hooks
+}
+
+// notice returns a hook that only calls a callback, or nil if there is none.
+func (s *script) notice(cb callback) func(host.Context) {
+	if !s.has[cb] {
+		return nil
+	}
+	return func(c host.Context) { s.node(c).run(cb) }
+}
+
+// resumeWaits is the Alarm of tasks and services.
+func (s *script) resumeWaits(c host.Context) host.Status { return s.node(c).resumeWaits() }
+
+// dropWaits makes no node for an agent that has none.
+func dropWaits(c host.Context) {
+	if n, _ := (*c.Memory()).(*node); n != nil {
+		n.dropWaits()
+	}
+}
+
+var resultNames = [...]lua.LValue{
+	host.Running: lua.LString(host.Failed.String()), host.Succeeded: lua.LString(host.Succeeded.String()),
+	host.Failed: lua.LString(host.Failed.String()), host.Aborted: lua.LString(host.Aborted.String()),
+}
+
+func (s *script) task(*host.Args) host.Hooks {
+	hooks := s.common()
+	hooks.Alarm = s.resumeWaits
+	if s.has[receiveExecute] || s.has[receiveTick] {
+		hooks.Execute = func(c host.Context) host.Status {
+			if !s.has[receiveExecute] && *c.Memory() == nil && !s.site(c).class.quarantined() {
+				return host.Running // InitializeMemory comes just before the first callback
+			}
+			n := s.node(c)
+			return n.status(receiveExecute, n.run(receiveExecute))
+		}
+	}
+	if s.has[receiveAbort] {
+		hooks.Abort = func(c host.Context) host.Status {
+			n := s.node(c)
+			if n.dropWaits(); n.function(receiveAbort) == nil {
+				return host.Aborted
+			}
+			return n.status(receiveAbort, n.run(receiveAbort))
+		}
+	}
+	hooks.Finished = func(c host.Context, result host.Status) {
+		if dropWaits(c); s.has[receiveFinished] {
+			s.node(c).run(receiveFinished, resultNames[result])
+		}
+	}
+	hooks.Describe = func(c host.Context) string {
+		n, _ := (*c.Memory()).(*node)
+		switch {
+		case n != nil && len(n.waits) > 0:
+			return fmt.Sprintf("waits %.2f s more", c.Remaining(n.nextDeadline()))
+		case c.Running() && !s.has[receiveTick] && !s.has[receiveMessage]:
+			return "cannot finish by itself"
+		}
+		return ""
+	}
+	return hooks
+}
+
+func (s *script) service(*host.Args) host.Hooks {
+	hooks := s.common()
+	hooks.Alarm = s.resumeWaits
+	hooks.Activate, hooks.SearchStart = s.notice(receiveActivation), s.notice(receiveSearchStart)
+	hooks.Deactivate = func(c host.Context) {
+		if dropWaits(c); s.has[receiveDeactivation] {
+			s.node(c).run(receiveDeactivation)
+		}
+	}
+	return hooks
+}
+
+func (s *script) decorator(args *host.Args) host.Hooks {
+	hooks := s.common()
+	hooks.Enter = s.notice(receiveExecutionStart)
+	hooks.Activate, hooks.Deactivate = s.notice(receiveObserverActivated), s.notice(receiveObserverDeactivated)
+	if s.has[receiveExecutionFinish] {
+		hooks.Leave = func(c host.Context, result host.Status) { s.node(c).run(receiveExecutionFinish, resultNames[result]) }
+	}
+	if s.has[calculateScore] {
+		hooks.Score = func(c host.Context) float64 { return s.node(c).score() }
+	}
+	if !s.has[performConditionCheck] {
+		return hooks
+	}
+	hooks.Condition = func(c host.Context) (bool, error) {
+		result := s.node(c).run(performConditionCheck)
+		if result == nil {
+			return false, host.ErrReported
+		}
+		return lua.LVAsBool(result), nil
+	}
+	hooks.Watch = args.Node().Args
+	hooks.KeyChanged = func(c host.Context) host.Status {
+		c.Check()
+		return host.Running
+	}
+	if s.polled {
+		hooks.Poll = host.Context.Check
+	}
+	return hooks
+}

@@ -1,0 +1,185 @@
+package bindings
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// quarantineAfter is how many agents must overrun a class before it fails for all.
+const quarantineAfter = 3
+
+// site is what all agents of one host share for one node.
+type site struct {
+	rt    *runtime
+	class *class
+	// meta is the metatable of every self of this node.
+	meta *lua.LTable
+}
+
+// node is one scripted node of one agent.
+type node struct {
+	self lua.LTable
+	*site
+	context host.Context
+	waits   []wait
+	// begun is set once InitializeMemory has been called.
+	begun       bool
+	quarantined bool
+	// finishing is set from a call of FinishExecute or FinishAbort until it takes effect.
+	finishing bool
+}
+
+// call is the callback that is running.
+type call struct {
+	node     *node
+	callback callback
+	// until is the deadline that bt.wait has just set.
+	until host.Deadline
+}
+
+func (s *script) site(c host.Context) *site {
+	cache := c.Cache()
+	known, _ := (*cache).(*site)
+	if known == nil {
+		rt, attached := c.Host().Extension(s.scripts).(*runtime)
+		if !attached {
+			panic("the scripts were not attached to this host")
+		}
+		known = &site{rt: rt, class: rt.classes[s.index]}
+		known.meta = rt.newSelfMeta(known.class, c.Node())
+		*cache = known
+	}
+	return known
+}
+
+func (s *script) node(c host.Context) *node {
+	memory := c.Memory()
+	n, _ := (*memory).(*node)
+	if n == nil {
+		n = &node{site: s.site(c), context: c}
+		n.self.Metatable = n.meta
+		n.rt.nodes[&n.self] = n
+		*memory = n
+	}
+	return n
+}
+
+func (c *class) quarantined() bool { return c.overruns >= quarantineAfter }
+
+// function returns the variant of a callback that suits the agent, or nil.
+func (n *node) function(cb callback) *lua.LFunction { return n.class.plain[cb] }
+
+// run calls a callback, if the class has it, and returns its result: LNil if it
+// gave none or waits, and nil if it failed.
+func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
+	if n.quarantined || n.class.quarantined() {
+		return nil
+	}
+	fn := n.function(cb)
+	if fn == nil {
+		return lua.LNil
+	}
+	if !n.begun {
+		if n.begun = true; n.run(initializeMemory) == nil {
+			return nil
+		}
+	}
+	rt := n.rt
+	args := [5]lua.LValue{&n.self, rt.agentOf(n.context.Agent()).self}
+	count := 2 + copy(args[2:], extra)
+	outer := rt.call
+	rt.call = call{node: n, callback: cb}
+	result, suspended, err := rt.vm.Start(fn, args[:count]...)
+	return n.returned(outer, result, suspended, err)
+}
+
+// returned ends a call, or a part of one between waits.
+func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspended, err *sandbox.Error) lua.LValue {
+	ended := n.rt.call
+	n.rt.call = outer
+	switch {
+	case err != nil:
+		n.fail(ended.callback, err)
+		return nil
+	case suspended != nil:
+		n.waits = append(n.waits, wait{ended.until, ended.callback, suspended})
+		n.context.SetAlarm(n.nextDeadline())
+	}
+	return result
+}
+
+func (n *node) fail(cb callback, err *sandbox.Error) {
+	failure := &host.Failure{Pos: position(err), Message: err.Message, Traceback: err.Traceback}
+	if err.Overrun && !n.quarantined {
+		n.quarantined, failure.Always = true, true
+		n.class.overruns++
+		whom := "this agent"
+		if n.class.quarantined() {
+			whom = "every agent"
+		}
+		failure.Message = fmt.Sprintf("%s:%s %s (from now on it fails at once for %s)", n.class.name, cb, err.Message, whom)
+	}
+	n.context.Error(failure)
+}
+
+// status tells what the result of a callback means for a task.
+func (n *node) status(cb callback, result lua.LValue) host.Status {
+	done, isBool := result.(lua.LBool)
+	switch {
+	case result == nil:
+		return host.Failed
+	case !isBool:
+	case n.context.Aborting():
+		if done && (cb == receiveAbort || cb == receiveTick) {
+			return host.Aborted
+		}
+	case cb != receiveExecute && cb != receiveTick:
+	case bool(done):
+		return host.Succeeded
+	default:
+		return host.Failed
+	}
+	return host.Running
+}
+
+func (n *node) tick(dt float64) host.Status {
+	for _, w := range n.waits {
+		if w.callback == receiveTick {
+			return host.Running
+		}
+	}
+	return n.status(receiveTick, n.run(receiveTick, n.rt.boxedGap(dt)))
+}
+
+// boxedGap saves boxing dt, which is nearly always the same.
+func (rt *runtime) boxedGap(dt float64) lua.LValue {
+	if rt.lastGap != lua.LNumber(dt) {
+		rt.lastGap = lua.LNumber(dt)
+	}
+	return rt.lastGap
+}
+
+func (n *node) score() float64 {
+	result := n.run(calculateScore)
+	score, isNumber := result.(lua.LNumber)
+	if result != nil && (!isNumber || score != score) {
+		n.context.Error(&host.Failure{
+			Pos:     n.class.pos,
+			Message: fmt.Sprintf("%s:CalculateScore must return a number, not %s", n.class.name, typeName(result)),
+		})
+		return 0
+	}
+	return float64(score)
+}
+
+func (n *node) cleanUp() {
+	n.dropWaits()
+	if n.begun {
+		n.run(cleanupMemory)
+	}
+	delete(n.rt.nodes, &n.self)
+}

@@ -1,0 +1,147 @@
+package bindings
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// runtime is the interpreter of one host.
+type runtime struct {
+	scripts *Scripts
+	// host is nil in the run that only looks for classes.
+	host *host.Host
+	vm   *sandbox.VM
+	mods map[string]*modState
+	// classes are in the order of their definitions, which is the same in every run.
+	classes []*class
+	// loading is set until the node files have run.
+	loading  bool
+	loadLogs int
+	// loadRandom serves math.random while no agent is there to draw from.
+	loadRandom rand.PCG
+
+	call    call
+	lastGap lua.LValue
+	// nodes finds a node by its self.
+	nodes map[*lua.LTable]*node
+
+	vectorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
+	selfMethods                                                   [4]map[string]lua.LGFunction // by kind
+	views                                                         viewCache
+}
+
+// modState is one mod in one runtime.
+type modState struct {
+	*compiledMod
+	env *sandbox.Env
+	bt  *lua.LTable
+	// required holds each library's value, or nil while the library runs.
+	required map[string]lua.LValue
+}
+
+func newRuntime(s *Scripts, h *host.Host) *runtime {
+	rt := &runtime{
+		scripts: s, host: h, vm: sandbox.New(s.options.Limits),
+		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{},
+	}
+	rt.vm.Random = func() uint64 {
+		if n := rt.call.node; n != nil {
+			return n.context.RandomBits()
+		}
+		return rt.loadRandom.Uint64()
+	}
+	rt.vectorMeta, rt.agentMeta, rt.boardMeta = rt.newVectorMeta(), rt.newAgentMeta(), rt.newBoardMeta()
+	rt.declarationMeta, rt.objectMeta = rt.table(nil), rt.table(nil)
+	rt.selfMethods = rt.newSelfMethods()
+	return rt
+}
+
+// table makes a table of Go functions, in the order of their names.
+func (rt *runtime) table(functions map[string]lua.LGFunction) *lua.LTable {
+	t := rt.vm.Table(0, len(functions))
+	rt.addFunctions(t, functions)
+	return t
+}
+
+func (rt *runtime) addFunctions(t *lua.LTable, functions map[string]lua.LGFunction) {
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		t.RawSetString(name, rt.vm.Function(functions[name]))
+	}
+}
+
+func (rt *runtime) load(faults *diag.List) {
+	rt.loading = true
+	for _, mod := range rt.scripts.mods {
+		m := &modState{compiledMod: mod, required: map[string]lua.LValue{}}
+		m.env = rt.vm.NewEnv(sandbox.EnvOptions{
+			Print:   rt.print,
+			Require: func(name string) (lua.LValue, error) { return rt.require(m, name) },
+		})
+		m.bt = rt.newBT(m)
+		m.env.Set("bt", m.bt)
+		rt.mods[mod.name] = m
+		for _, chunk := range mod.nodes {
+			if _, err := m.env.Run(chunk); err != nil {
+				faults.Errorf(position(err), "%s", err.Message)
+				if err.Overrun {
+					break // a thousand endless files must not each take their time
+				}
+			}
+		}
+	}
+	rt.loading = false
+	for _, class := range rt.classes {
+		class.findCallbacks()
+	}
+}
+
+// require runs a library once, with the globals of the mod that it belongs to.
+func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
+	owner, path := from, name
+	if mod, rest, qualified := strings.Cut(name, ":"); qualified {
+		if owner, path = rt.mods[mod], rest; owner == nil || owner != from && !slices.Contains(from.depends, mod) {
+			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q; add it to depends in mod.toml", name, from.name, mod)
+		}
+	}
+	path = strings.ReplaceAll(path, "/", ".")
+	chunk, found := owner.libraries[path]
+	value, begun := owner.required[path]
+	switch {
+	case !found:
+		return nil, fmt.Errorf("module %.80q not found: require loads only what is in lib/ of the mod %q%s",
+			name, owner.name, diag.Suggest(path, slices.Sorted(maps.Keys(owner.libraries))))
+	case chunk == nil:
+		return nil, fmt.Errorf("module %q has a syntax error", name)
+	case begun && value == nil:
+		return nil, fmt.Errorf("module %q requires itself, in a cycle", name)
+	case begun:
+		return value, nil
+	}
+	owner.required[path] = nil
+	value, err := owner.env.Run(chunk)
+	if err != nil {
+		delete(owner.required, path)
+		return nil, err
+	}
+	if value == lua.LNil {
+		value = lua.LTrue
+	}
+	owner.required[path] = value
+	return value, nil
+}
+
+// check raises a Go error, if there is one, at the calling line.
+func (rt *runtime) check(L *lua.LState, err error) {
+	if err != nil {
+		rt.vm.Raise(L, "%v", err)
+	}
+}

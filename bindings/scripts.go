@@ -1,0 +1,128 @@
+// Package bindings makes Lua classes into node types, and gives scripts bt,
+// agent and self. It uses only what package host exports.
+package bindings
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// Source is the text of one Lua file.
+type Source struct {
+	// File names it in errors.
+	File string
+	Text []byte
+}
+
+// Mod is the Lua of one mod.
+type Mod struct {
+	Name string
+	// Depends lists the mods whose libraries it may require.
+	Depends []string
+	// Nodes are run in order, and define classes.
+	Nodes []Source
+	// Libraries holds what require finds, by names such as "util.angles".
+	Libraries map[string]Source
+}
+
+// Limits bounds what scripts may do. A field left at zero takes its default.
+type Limits = sandbox.Limits
+
+// Options sets up the Lua of a set of mods.
+type Options struct {
+	Limits Limits
+}
+
+// Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
+// many goroutines can share it; each gets an interpreter of its own from Attach.
+type Scripts struct {
+	options Options
+	mods    []*compiledMod
+	types   []*host.Type
+}
+
+type compiledMod struct {
+	name      string
+	depends   []string
+	nodes     []*sandbox.Chunk
+	libraries map[string]*sandbox.Chunk
+}
+
+// Load compiles mods, which come in the order of their dependencies, and runs
+// them once to learn their classes. In spite of errors it returns the classes
+// that it found, so that trees can still be checked.
+func Load(mods []Mod, options Options) (*Scripts, diag.List) {
+	var faults diag.List
+	s := &Scripts{options: options}
+	compile := func(source Source) *sandbox.Chunk {
+		chunk, err := sandbox.Compile(source.File, source.Text)
+		if err != nil {
+			faults.Errorf(position(err), "%s", err.Message)
+		}
+		return chunk
+	}
+	for _, mod := range mods {
+		compiled := &compiledMod{name: mod.Name, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
+		for _, source := range mod.Nodes {
+			if chunk := compile(source); chunk != nil {
+				compiled.nodes = append(compiled.nodes, chunk)
+			}
+		}
+		for name, source := range mod.Libraries {
+			compiled.libraries[name] = compile(source)
+		}
+		s.mods = append(s.mods, compiled)
+	}
+	probe := newRuntime(s, nil)
+	probe.load(&faults)
+	for _, class := range probe.classes {
+		class.check(&faults)
+		s.types = append(s.types, class.nodeType(s))
+	}
+	return s, faults.Sorted()
+}
+
+// Types returns the node types that the scripts define.
+func (s *Scripts) Types() []*host.Type { return s.types }
+
+// Attach gives a host its own interpreter. It must come before the first agent.
+func (s *Scripts) Attach(h *host.Host) error {
+	var faults diag.List
+	rt := newRuntime(s, h)
+	rt.load(&faults)
+	if faults.HasErrors() {
+		return faults
+	}
+	if len(rt.classes) != len(s.types) {
+		return errors.New("the scripts defined other classes than when they were loaded")
+	}
+	h.SetExtension(s, rt)
+	return nil
+}
+
+func position(err *sandbox.Error) diag.Pos {
+	return diag.Pos{File: err.File, Line: err.Line, Column: err.Column}
+}
+
+// maxLoadLogs bounds the lines that scripts print while they load.
+const maxLoadLogs = 1000
+
+func (rt *runtime) print(text string) {
+	switch {
+	case rt.call.node != nil:
+		rt.call.node.context.Log(text)
+	case rt.host == nil:
+	case rt.loadLogs < maxLoadLogs:
+		rt.host.Emit(trace.Event{Kind: trace.Log, Text: text})
+	case rt.loadLogs == maxLoadLogs:
+		rt.host.Emit(trace.Event{Kind: trace.Warning, Text: fmt.Sprintf("scripts printed over %d lines as they loaded; the rest are dropped", maxLoadLogs)})
+	}
+	if rt.call.node == nil {
+		rt.loadLogs++
+	}
+}

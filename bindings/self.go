@@ -1,0 +1,114 @@
+package bindings
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+)
+
+// newSelfMeta makes the metatable through which a node's self reads its
+// parameters, the methods of its kind, and then its class.
+func (rt *runtime) newSelfMeta(c *class, n *host.Node) *lua.LTable {
+	fixed := rt.table(rt.selfMethods[c.kind])
+	keyed := map[lua.LValue]*host.Arg{}
+	for i, p := range c.params {
+		switch arg := n.Args[i]; {
+		case arg.Key == nil:
+			fixed.RawSetString(p.Name, rt.toLua(arg.Literal()))
+		case p.Form == host.KeyName:
+			fixed.RawSetString(p.Name, lua.LString(arg.Key.Name))
+		default:
+			keyed[lua.LString(p.Name)] = arg
+		}
+	}
+	toClass := rt.vm.Table(0, 1)
+	toClass.RawSetString("__index", c.table)
+	fixed.Metatable = toClass
+
+	meta := rt.vm.Table(0, 2)
+	meta.RawSetString("__metatable", lua.LFalse)
+	meta.RawSetString("__index", fixed)
+	if len(keyed) > 0 {
+		meta.RawSetString("__index", rt.vm.Function(func(L *lua.LState) int {
+			arg := keyed[L.Get(2)]
+			if arg == nil {
+				return give(L, L.GetTable(fixed, L.Get(2)))
+			}
+			if owner := rt.nodeOf(L.Get(1)); owner != nil {
+				return give(L, rt.read(L, arg.Value(owner.context)))
+			}
+			return give(L, lua.LNil)
+		}))
+	}
+	return meta
+}
+
+// nodeOf returns the node whose self that is. It is nil for any other value,
+// and once the node's agent has been removed.
+func (rt *runtime) nodeOf(self lua.LValue) *node {
+	table, _ := self.(*lua.LTable)
+	if n := rt.call.node; n != nil && table == &n.self {
+		return n
+	}
+	return rt.nodes[table]
+}
+
+func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
+	add := func(of kinds, name string, method func(L *lua.LState, n *node) int) {
+		function := func(L *lua.LState) int {
+			n := rt.nodeOf(L.Get(1))
+			switch {
+			case n != nil && of.has(n.class.kind):
+				return method(L, n)
+			case n != nil || L.Get(1).Type() == lua.LTTable:
+				rt.vm.Raise(L, "%s needs the self of a node that has that method, and whose agent has not been removed", name)
+			}
+			rt.missingColon(L, "self", name)
+			return 0
+		}
+		for kind := range byKind {
+			if byKind[kind] == nil {
+				byKind[kind] = map[string]lua.LGFunction{}
+			}
+			if of.has(host.Kind(kind)) {
+				byKind[kind][name] = function
+			}
+		}
+	}
+	ask := func(of kinds, name string, question func(host.Context) bool) {
+		add(of, name, func(L *lua.LState, n *node) int { return give(L, lua.LBool(question(n.context))) })
+	}
+	ask(tasks, "IsTaskExecuting", host.Context.Running)
+	ask(tasks, "IsTaskAborting", host.Context.Aborting)
+	ask(decorators, "IsDecoratorExecutionActive", host.Context.Occupied)
+	ask(decorators, "IsDecoratorObserverActive", host.Context.Live)
+	ask(services, "IsServiceActive", host.Context.Live)
+	add(tasks, "FinishExecute", func(L *lua.LState, n *node) int {
+		result := host.Failed
+		if lua.LVAsBool(L.Get(2)) {
+			result = host.Succeeded
+		}
+		return n.finish(L, result, n.context.Running())
+	})
+	add(tasks, "FinishAbort", func(L *lua.LState, n *node) int { return n.finish(L, host.Aborted, n.context.Aborting()) })
+	add(decorators, "RequestExecution", func(L *lua.LState, n *node) int {
+		rt.vm.Charge(L, commandCost, 0)
+		n.context.Signal(host.Interrupt)
+		return 0
+	})
+	add(allKinds, "SetNextTickTime", func(L *lua.LState, n *node) int {
+		rt.vm.Charge(L, commandCost, 0)
+		n.context.SetNextTickTime(rt.numberArgument(L, 2, "self:SetNextTickTime"))
+		return 0
+	})
+	return byKind
+}
+
+func (n *node) finish(L *lua.LState, result host.Status, applies bool) int {
+	if applies {
+		n.rt.vm.Charge(L, commandCost, 0)
+		n.finishing = n.finishing || n == n.rt.call.node
+		n.context.Finish(result)
+	}
+	return 0
+}

@@ -1,0 +1,250 @@
+package bindings
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// Bounds on a table that goes into a key or a message.
+const (
+	maxTableDepth = 32
+	maxTableBytes = 4 << 20 // as blackboard.Value.Size counts them
+)
+
+var (
+	errTableTooDeep = fmt.Errorf("the table contains itself, or is nested more than %d deep", maxTableDepth)
+	errTableTooBig  = fmt.Errorf("the table takes more than %d MiB, which is the limit", maxTableBytes>>20)
+)
+
+const readOnly = "this table is read-only, since it came from a key, a parameter or a message; " +
+	"build a new table and assign that"
+
+// smallNumbers saves boxing the numbers that keys hold most often.
+var smallNumbers = func() (numbers [1024]lua.LValue) {
+	for i := range numbers {
+		numbers[i] = lua.LNumber(i)
+	}
+	return numbers
+}()
+
+func luaNumber(f float64) lua.LValue {
+	if f > 0 && f < float64(len(smallNumbers)) && f == float64(int(f)) {
+		return smallNumbers[int(f)]
+	}
+	return lua.LNumber(f)
+}
+
+// object is a game's value that scripts can only pass on.
+type object struct{ value any }
+
+func (object) typeName() string { return "object" }
+
+func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
+	switch v.Type() {
+	case blackboard.Bool:
+		return lua.LBool(v.Bool())
+	case blackboard.Int, blackboard.Float:
+		return luaNumber(v.Number())
+	case blackboard.String, blackboard.Enum, blackboard.Class:
+		return lua.LString(v.Text())
+	case blackboard.Vector:
+		return rt.newVector(v.Vec())
+	case blackboard.Tags:
+		list := rt.vm.Table(len(v.Tags()), 0)
+		for _, tag := range v.Tags() {
+			list.Append(lua.LString(tag))
+		}
+		return rt.vm.View(list, readOnly, nil)
+	case blackboard.Table:
+		return rt.view(v)
+	case blackboard.Object:
+		return rt.objectToLua(v.Object())
+	}
+	return lua.LNil
+}
+
+func (rt *runtime) objectToLua(value any) lua.LValue {
+	switch value := value.(type) {
+	case lua.LValue:
+		return value
+	case *host.Agent:
+		return rt.agentOf(value).self
+	}
+	return rt.vm.UserData(object{value}, rt.objectMeta)
+}
+
+// viewCache keeps the Lua form of tables that were read lately, so that reading
+// a route in every frame does not copy it in every frame.
+type viewCache struct {
+	views map[*blackboard.Data]lua.LValue
+	bytes int
+}
+
+const viewCacheBytes = 16 << 20
+
+func (rt *runtime) view(v blackboard.Value) lua.LValue {
+	data, cache := v.Data(), &rt.views
+	if view := cache.views[data]; view != nil {
+		return view
+	}
+	content := rt.vm.Table(len(data.List), len(data.Entries))
+	for _, item := range data.List {
+		content.Append(rt.toLua(item))
+	}
+	for _, e := range data.Entries {
+		content.RawSet(rt.toLua(e.Key), rt.toLua(e.Value))
+	}
+	const viewBytes = 600
+	if cache.bytes += v.Size() + viewBytes; cache.views == nil || cache.bytes > viewCacheBytes {
+		*cache = viewCache{views: map[*blackboard.Data]lua.LValue{}}
+	}
+	view := rt.vm.View(content, readOnly, v)
+	cache.views[data] = view
+	return view
+}
+
+// read is toLua for a running script, which pays for the copy.
+func (rt *runtime) read(L *lua.LState, v blackboard.Value) lua.LValue {
+	switch v.Type() {
+	case blackboard.Tags:
+		rt.chargeFor(L, v)
+	case blackboard.Table:
+		if rt.views.views[v.Data()] == nil {
+			rt.chargeFor(L, v)
+		}
+	case blackboard.Vector:
+		rt.vm.Charge(L, 0, vectorBytes)
+	}
+	return rt.toLua(v)
+}
+
+func (rt *runtime) chargeFor(L *lua.LState, v blackboard.Value) {
+	rt.vm.Charge(L, int64(v.Size()/32), int64(v.Size()))
+}
+
+// contentOf returns a table, or the table that a read-only view shows, or nil.
+func contentOf(v lua.LValue) *lua.LTable {
+	if content, _, isView := sandbox.ViewOf(v); isView {
+		return content
+	}
+	table, _ := v.(*lua.LTable)
+	return table
+}
+
+// entries yields a table's entries in the order of pairs.
+func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
+	return func(yield func(key, value lua.LValue) bool) {
+		if table == nil {
+			return
+		}
+		key, value := table.Next(lua.LNil)
+		for key != lua.LNil && yield(key, value) {
+			key, value = table.Next(key)
+		}
+	}
+}
+
+// fromLua copies a script's value. If it is wanted as an object, a table or a
+// function is kept by identity.
+func (rt *runtime) fromLua(L *lua.LState, v lua.LValue, wanted blackboard.Type) (blackboard.Value, error) {
+	switch v := v.(type) {
+	case lua.LNumber:
+		return blackboard.FloatValue(float64(v)), nil
+	case *lua.LTable, *lua.LFunction:
+		if wanted == blackboard.Object {
+			return blackboard.ObjectValue(v), nil
+		}
+	}
+	c := copier{rt: rt, L: L}
+	return c.value(v, 0)
+}
+
+// copier turns Lua values into plain data, within the bounds on tables.
+type copier struct {
+	rt    *runtime
+	L     *lua.LState
+	bytes int
+}
+
+func (c *copier) value(v lua.LValue, depth int) (value blackboard.Value, err error) {
+	switch v := v.(type) {
+	case *lua.LNilType:
+	case lua.LBool:
+		value = blackboard.BoolValue(bool(v))
+	case lua.LNumber:
+		value = blackboard.FloatValue(float64(v))
+	case lua.LString:
+		value = blackboard.StringValue(string(v))
+	case *lua.LTable:
+		_, tag, _ := sandbox.ViewOf(v)
+		var unchanged bool
+		if value, unchanged = tag.(blackboard.Value); !unchanged {
+			return c.table(contentOf(v), depth+1)
+		}
+	case *lua.LUserData:
+		value, err = userDataValue(v)
+	default:
+		err = fmt.Errorf("a %s is not plain data; only an object key can hold one", typeName(v))
+	}
+	if err == nil && depth+value.Depth() > maxTableDepth {
+		err = errTableTooDeep
+	}
+	return value, errors.Join(err, c.count(value.Size()))
+}
+
+// count pays for copying, comparing and tracing a value.
+func (c *copier) count(bytes int) error {
+	c.rt.vm.Charge(c.L, int64(bytes/32), 0)
+	if c.bytes += bytes; c.bytes > maxTableBytes {
+		return errTableTooBig
+	}
+	return nil
+}
+
+func userDataValue(v *lua.LUserData) (blackboard.Value, error) {
+	switch value := v.Value.(type) {
+	case vector:
+		return blackboard.VectorValue(blackboard.Vec(value)), nil
+	case *agent:
+		return blackboard.ObjectValue(value.Agent), nil
+	case object:
+		return blackboard.ObjectValue(value.value), nil
+	}
+	return blackboard.Value{}, fmt.Errorf("a %s is not plain data", typeName(v))
+}
+
+func (c *copier) table(t *lua.LTable, depth int) (blackboard.Value, error) {
+	if depth > maxTableDepth {
+		return blackboard.Value{}, errTableTooDeep
+	}
+	var list []blackboard.Value
+	var rest []blackboard.Entry
+	for key, item := range sandbox.Pairs(c.L, t) {
+		c.rt.vm.Charge(c.L, 8, 96)
+		value, err := c.value(item, depth)
+		if err != nil {
+			return blackboard.Value{}, err
+		}
+		if key == lua.LNumber(len(list)+1) {
+			list = append(list, value)
+			continue
+		}
+		name, err := c.value(key, maxTableDepth)
+		const keyTypes = blackboard.Bool | blackboard.Number | blackboard.String | blackboard.Actor
+		if name.Type()&keyTypes == 0 {
+			err = fmt.Errorf("plain data cannot have a %s as a table's key", typeName(key))
+		}
+		if err != nil {
+			return blackboard.Value{}, err
+		}
+		rest = append(rest, blackboard.Entry{Key: name, Value: value})
+	}
+	return blackboard.TableValue(list, rest), c.count(blackboard.Value{}.Size())
+}

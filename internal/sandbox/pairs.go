@@ -1,0 +1,17 @@
+package sandbox
+
+import (
+	"iter"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Pairs yields a table's entries in the order of pairs, and charges the running call for the walk.
+func Pairs(L *lua.LState, table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
+	return func(yield func(key, value lua.LValue) bool) {
+		key, value := nextEntry(L, table, lua.LNil)
+		for key != lua.LNil && yield(key, value) {
+			key, value = nextEntry(L, table, key)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -86,7 +87,9 @@ func (t *thread) throwTop(L *lua.LState) {
 	if file, _, rest := splitPlace(message); file == builtinFile || t.vm.files[file] {
 		message = rest
 	}
-	if f := t.state.currentFrame; f != nil && !f.Fn.IsG {
+	if message == "registry overflow" {
+		message = "stack overflow"
+	} else if f := t.state.currentFrame; f != nil && !f.Fn.IsG {
 		message = t.explain(f, message)
 	}
 	throw(t.located(strings.TrimPrefix(message, " ")), nil)
@@ -110,7 +113,7 @@ func (t *thread) failure(recovered any) *Error {
 		return t.vm.overrun
 	}
 	thrown := t.thrown(recovered)
-	if cause, ok := thrown.Cause.(*Error); ok {
+	if cause, ok := errors.AsType[*Error](thrown.Cause); ok {
 		return cause
 	}
 	err := t.errorHere(describeThrown(thrown.Object))

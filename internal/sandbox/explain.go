@@ -34,8 +34,6 @@ func (t *thread) explain(f *frame, message string) string {
 	}
 	i := instruction(f.Fn.Proto.Code[f.Pc-1])
 	switch {
-	case message == "registry overflow":
-		return "stack overflow"
 	case strings.HasPrefix(message, "attempt to call a non-function"):
 		return t.misuse(f, "call", i.a())
 	case strings.HasPrefix(message, "attempt to index a non-table"):

@@ -84,11 +84,10 @@ func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
 		r.block(s.Then)
 		r.block(s.Else)
 	case *ast.WhileStmt:
-		s.Condition = r.expression(s.Condition)
-		if _, endless := s.Condition.(*ast.TrueExpr); !endless {
-			s.Condition = withoutLiterals(s.Condition)
-		}
-		s.Stmts = padded(s, r.loopBody(s, s.Stmts))
+		// A condition can start with a jump too, so it moves behind the padding.
+		exit := breakUnless(r.expression(s.Condition))
+		s.Condition = at(s, &ast.TrueExpr{})
+		s.Stmts = padded(s, slices.Concat(exit, r.loopBody(s, s.Stmts)))
 	case *ast.RepeatStmt:
 		s.Stmts = padded(s, r.loopBody(s, s.Stmts))
 		s.Condition = r.expression(s.Condition)
@@ -141,24 +140,14 @@ func padded(loop ast.Stmt, body []ast.Stmt) []ast.Stmt {
 	return slices.Concat([]ast.Stmt{pad}, body)
 }
 
-// withoutLiterals keeps a while condition from starting with a jump, for the same reason.
-func withoutLiterals(condition ast.Expr) ast.Expr {
-	operator := "=="
-	switch e := condition.(type) {
-	case *ast.LogicalOpExpr:
-		e.Lhs = withoutLiterals(e.Lhs)
-		return e
-	case *ast.UnaryNotOpExpr:
-		e.Expr = withoutLiterals(e.Expr)
-		return e
-	case *ast.FalseExpr, *ast.NilExpr:
-		operator = "~="
-	case *ast.TrueExpr, *ast.NumberExpr, *ast.StringExpr:
-	default:
-		return e
+func breakUnless(condition ast.Expr) []ast.Stmt {
+	if _, always := condition.(*ast.TrueExpr); always {
+		return nil
 	}
-	one := at(condition, &ast.NumberExpr{Value: "1"})
-	return at(condition, &ast.RelationalOpExpr{Operator: operator, Lhs: one, Rhs: one})
+	return []ast.Stmt{at(condition, &ast.IfStmt{
+		Condition: at(condition, &ast.UnaryNotOpExpr{Expr: condition}),
+		Then:      []ast.Stmt{at(condition, &ast.BreakStmt{})},
+	})}
 }
 
 // safeGenericFor gives the loop exactly three values. The compiler counts them by the loop's

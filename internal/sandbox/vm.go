@@ -9,7 +9,7 @@ import (
 
 // Limits bounds the work of a script. A field left at zero takes its default.
 type Limits struct {
-	// Instructions is the budget of one outermost Call, Start or Resume; the default is 5 million.
+	// Instructions is the budget of one outermost Call, Start or Resume; the default is 4 million.
 	// Library functions count their work in the same unit.
 	Instructions int64
 
@@ -45,7 +45,7 @@ type VM struct {
 func New(limits Limits) *VM {
 	return &VM{
 		limits: Limits{
-			Instructions:     cmp.Or(limits.Instructions, 5_000_000),
+			Instructions:     cmp.Or(limits.Instructions, 4_000_000),
 			Bytes:            cmp.Or(limits.Bytes, 64<<20),
 			LoadInstructions: cmp.Or(limits.LoadInstructions, 20_000_000),
 			LoadBytes:        cmp.Or(limits.LoadBytes, 128<<20),

@@ -1,0 +1,94 @@
+package sandbox
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+func TestCompileErrors(t *testing.T) {
+	var constants strings.Builder
+	for i := range 30000 {
+		fmt.Fprintf(&constants, "%d,", i)
+	}
+	for _, c := range []struct {
+		source       string
+		line, column int
+		message      string
+	}{
+		{"x = 1\nlocal y = then", 2, 11, "syntax error near 'then'"},
+		{"if x then\n  f()\n\n", 2, 0, "syntax error at the end of the file"},
+		{"#!/bin/lua\nx = 1e+", 2, 0, "malformed number"},
+		{"\nbreak", 2, 0, "no loop to break"},
+		{"\ngoto done", 2, 0, "no goto"},
+		{strings.Repeat(" ", maxSourceBytes+1), 1, 0, "too large"},
+		{"x = " + strings.Repeat("{", 20000) + strings.Repeat("}", 20000), 1, 0, "nested more than 1000"},
+		{"x = y" + strings.Repeat("+y", 20000), 1, 0, "nested more than 1000"},
+		{"x = y" + strings.Repeat("..y", 20000), 1, 0, "register overflow"},
+		{strings.Repeat("function f() end ", maxFunctions+1), 1, 0, "functions in one file"},
+		{"x = {" + constants.String() + "}", 1, 0, "too many different constants"},
+		{"x = {" + items(511*50) + "f()}", 1, 0, "in parentheses"},
+	} {
+		_, err := Compile("a.lua", []byte(c.source))
+		if err == nil || err.File != "a.lua" || err.Line != c.line || err.Column != c.column || !strings.Contains(err.Message, c.message) {
+			t.Errorf("%.30q: got %#v, want %d:%d %q", c.source, err, c.line, c.column, c.message)
+		}
+	}
+}
+
+func TestPreambleKeepsLineNumbers(t *testing.T) {
+	f := newFixture(t, Limits{})
+	f.run("\xef\xbb\xbf#!/usr/bin/lua\r\n\r\nprint(pcall(function() error('x') end))")
+	f.wantOutput("false test.lua:3: x")
+	f.run("#!only")
+	f.run("")
+}
+
+func TestChunksAreSharedBetweenGoroutines(t *testing.T) {
+	chunk := mustCompile(t, "a.lua", `
+		string.own = ""
+		for i = 1, 3 do string.own = string.own .. select(2, pcall(error, tostring({}):upper(), 0)) end
+		return string.own`)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			got, err := New(Limits{}).NewEnv(EnvOptions{}).Run(chunk)
+			if err != nil || got != lua.LString("TABLE: #1TABLE: #2TABLE: #3") {
+				t.Errorf("got %v, %v", got, err)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestLayoutCheck(t *testing.T) {
+	if errLayout != nil {
+		t.Fatal(errLayout)
+	}
+	type ours struct{ Pc, Base int }
+	type swapped struct{ Base, Pc int }
+	if sameLayout(reflect.TypeFor[*ours](), reflect.TypeFor[*swapped](), 1) {
+		t.Error("fields that changed places went unnoticed")
+	}
+}
+
+func FuzzCompileAndRun(f *testing.F) {
+	for _, c := range languageCases {
+		if len(c.source) < 1000 {
+			f.Add(c.source)
+		}
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		chunk, err := Compile("test.lua", []byte(source))
+		if err == nil {
+			_, err = newFixture(t, Limits{LoadInstructions: 20000}).env.Run(chunk)
+		}
+		if err != nil && (err.File != "test.lua" || strings.HasPrefix(err.Message, "cannot compile")) {
+			t.Errorf("got %#v", err)
+		}
+	})
+}

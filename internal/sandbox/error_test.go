@@ -1,0 +1,72 @@
+package sandbox
+
+import (
+	"slices"
+	"testing"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+func TestErrorsBlameAScriptLine(t *testing.T) {
+	f := newFixture(t, Limits{})
+	f.env.Set("raise", f.vm.Function(func(L *lua.LState) int { f.vm.Raise(L, "no key %q", "hp"); return 0 }))
+	f.env.Set("check", f.vm.Function(func(L *lua.LState) int { L.RaiseError("stock"); return 0 }))
+	f.env.Set("crash", f.vm.Function(func(*lua.LState) int { panic("boom") }))
+	for body, want := range map[string]string{
+		`error("x")`:                            "x",
+		`error("x", 0)`:                         "x",
+		`error("at 10:30: late", 0)`:            "at 10:30: late",
+		`error({})`:                             "(error object is a table value)",
+		`error({message = "told"})`:             "told",
+		`error()`:                               "(error object is a nil value)",
+		`return raise()`:                        `no key "hp"`,
+		`check()`:                               "stock",
+		`error(select(2, pcall(check)), 0)`:     "stock",
+		`crash()`:                               "Go panic: boom",
+		`error(select(2, pcall(crash)), 0)`:     "Go panic: boom",
+		`local t t[{}] = 1`:                     "attempt to index a nil value (with key 'table')",
+		`local t = _G.none return t.hp`:         "attempt to index a nil value (with key 'hp')",
+		`return (_G.a or _G.b).hp`:              "attempt to index a nil value (with key 'hp')",
+		`local t = {} t[""] = error t[""]("x")`: "x",
+		`return -{}`:                            "attempt to perform arithmetic on a table value",
+		`return "a" + 1`:                        "attempt to perform arithmetic on a string value",
+		`math.random(0)`:                        "bad argument #1 to 'random' (interval is empty)",
+		`next({}, "k")`:                         "invalid key to 'next'",
+	} {
+		if got := f.fail("\n" + body).Error(); got != "test.lua:2: "+want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestErrorLevelMovesTheBlame(t *testing.T) {
+	err := newFixture(t, Limits{}).fail("local function need() error('x', 2) end\nneed()")
+	if err.Line != 2 || err.Message != "x" {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestTraceback(t *testing.T) {
+	err := newFixture(t, Limits{}).fail(`
+		local function inner() error("x") end
+		local t = {outer = function() inner() end}
+		t:outer()`)
+	want := []string{
+		"test.lua:2: in function 'inner'",
+		"test.lua:3: in function 'outer'",
+		"test.lua:4: in function <test.lua:1>",
+	}
+	if !slices.Equal(err.Traceback, want) {
+		t.Errorf("got %q", err.Traceback)
+	}
+}
+
+func TestWhereLooksThroughGoCalls(t *testing.T) {
+	f := newFixture(t, Limits{})
+	f.env.Set("where", f.vm.Function(func(L *lua.LState) int {
+		L.Push(lua.LString(place(f.vm.Where(L))))
+		return 1
+	}))
+	f.run("print(where())\nprint(reenter(where))\nprint(pcall(where))")
+	f.wantOutput("test.lua:1: |test.lua:2: |true test.lua:3: ")
+}

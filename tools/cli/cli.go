@@ -1,0 +1,89 @@
+// Package cli is the btlua command: its flags, its output and its exit status.
+// A game can ship the command with its own nodes by calling [Main].
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/tools/internal/display"
+)
+
+// Main runs the command that the process was given, and loads mods with the
+// options. It returns the exit status: 0 if all went well, 1 if a mod did not
+// load, a script raised an error or output could not be written, and 2 for
+// wrong usage.
+func Main(options ...btlua.Option) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+
+	// With the signal caught, a closed pipe is an ordinary failed write.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
+
+	a := &app{stdout: streamOf(os.Stdout), stderr: streamOf(os.Stderr), options: options}
+	return a.execute(ctx, os.Args[1:])
+}
+
+// app is what every command works with.
+type app struct {
+	stdout, stderr stream
+	options        []btlua.Option
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return statusOK
+	}
+	if !errors.Is(err, errShown) {
+		fmt.Fprintf(a.stderr, "btlua: %s\n", display.Escape(err.Error()))
+	}
+	if errors.As(err, new(failure)) {
+		return statusFailed
+	}
+	fmt.Fprintf(a.stderr, "See '%s --help'.\n", command.CommandPath())
+	return statusUsage
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "btlua",
+		Short: "btlua runs Unreal-style behaviour trees, written in TOML, with nodes written in Lua.",
+		Args:  cobra.ArbitraryArgs,
+		RunE:  refuseCommand,
+		// A mistyped command is the news, not the flags that follow it.
+		FParseErrWhitelist:    cobra.FParseErrWhitelist{UnknownFlags: true},
+		DisableFlagsInUseLine: true,
+		SilenceErrors:         true,
+		SilenceUsage:          true,
+		CompletionOptions:     cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.AddCommand(a.runCommand())
+	return root
+}
+
+func refuseCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name a command, as in: btlua run MOD")
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		names = append(names, command.Name())
+	}
+	return fmt.Errorf("unknown command %.80q%s", args[0], diag.Suggest(args[0], names))
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+const runHelp = `Run loads mods, runs agents on a tree in simulated time, and tells what they do.
+
+--set writes its key before that frame or, without @FRAME, before the tree
+starts. The value is TOML, or bare text for a string or enum key. Text that
+ends in @ and digits needs TOML's quotes.
+
+With --trace FILE only problems and a summary are printed. With --trace - the
+trace alone goes to standard output, and problems go to standard error.
+
+The exit status is 0 if all went well, 1 if a mod did not load, a script raised
+an error or output could not be written, and 2 for wrong usage.`
+
+const runExamples = `  btlua run scripts/sentry
+  btlua run scripts/sentry --set noise=9@120 --frames 600
+  btlua run scripts/sentry --agents 1000 --trace night.jsonl`
+
+func (a *app) runCommand() *cobra.Command {
+	var what runFlags
+	var how outputFlags
+	command := &cobra.Command{
+		Use:     "run MOD...",
+		Short:   "Run a mod's tree and tell what its agents do",
+		Long:    runHelp,
+		Example: runExamples,
+		Args:    needMods,
+		RunE: func(command *cobra.Command, dirs []string) error {
+			mods, err := a.load(dirs)
+			if err != nil {
+				return err
+			}
+			plan, err := what.plan(mods)
+			if err != nil {
+				return err
+			}
+			a.warnOfLateWrites(plan)
+			if err := a.run(command.Context(), mods, plan, what.hostOptions(), how); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+	command.Flags().SortFlags = false
+	what.register(command.Flags())
+	how.register(command.Flags())
+	return command
+}
+
+func (a *app) warnOfLateWrites(plan drive.Plan) {
+	for _, w := range plan.Writes {
+		if w.Frame > plan.Frames {
+			fmt.Fprintf(a.stderr, "btlua: warning: --set never writes %s: frame %d is after the last, %d\n",
+				display.Escape(w.Key), w.Frame, plan.Frames)
+		}
+	}
+}
+
+func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, options btlua.Options, how outputFlags) (err error) {
+	out, err := a.openOutput(plan, options, how)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(out.close(), err) }()
+
+	h, err := mods.NewHost(out.listen(options))
+	if err != nil {
+		return err
+	}
+	run, err := drive.Start(ctx, h, plan)
+	if err != nil {
+		return err
+	}
+	ending, err := run.Finish(ctx, func() error { return out.afterFrame(h.Frame(), time.Now()) })
+	if err != nil {
+		return err
+	}
+	if err := out.summarise(h, ending); err != nil {
+		return err
+	}
+	if h.Errors() > 0 {
+		return errShown
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/account"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+// refresh is how often buffered output is shown and progress is redrawn.
+const refresh = 100 * time.Millisecond
+
+// outputFlags says how to tell of a run.
+type outputFlags struct {
+	trace   text
+	verbose bool
+}
+
+func (f *outputFlags) register(flags *pflag.FlagSet) {
+	flags.Var(&f.trace, "trace", "write every event to `FILE` as JSON Lines; - is standard output")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also tell when observers and services go on and off")
+}
+
+// output is all that a run writes: an account, progress, and perhaps a trace.
+type output struct {
+	account   *account.Account
+	progress  *progress
+	refreshed time.Time
+
+	// trace is nil without --trace, and file is nil unless the trace goes to one.
+	trace     *trace.Writer
+	file      *os.File
+	traceName string
+}
+
+func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFlags) (*output, error) {
+	out := &output{progress: &progress{to: a.stderr, frames: plan.Frames, began: time.Now()}}
+	teller, detail := a.stdout, account.Problems
+	switch flags.trace {
+	case "":
+		if detail = account.Story; flags.verbose {
+			detail = account.Everything
+		}
+	case "-":
+		teller = a.stderr
+		out.trace, out.traceName = trace.NewWriter(a.stdout), "the trace"
+		if a.stdout.terminal {
+			out.progress.to.terminal = false // it would land in the middle of the trace's lines
+		}
+	default:
+		out.traceName = "the trace to " + string(flags.trace)
+		file, err := os.Create(string(flags.trace))
+		if err != nil {
+			return nil, cannotWrite(out.traceName, err)
+		}
+		out.trace, out.file = trace.NewWriter(file), file
+	}
+	out.account = account.New(out.progress.above(teller), account.Options{
+		Plan: plan, Hz: options.Hz, Seed: options.Seed, Detail: detail, Colour: teller.colour,
+	})
+	return out, nil
+}
+
+// listen returns the options with the host's events sent here.
+func (o *output) listen(options btlua.Options) btlua.Options {
+	if o.trace == nil {
+		options.Trace, options.Traced = o.account.Tell, o.account.Follows
+		return options
+	}
+	options.Trace = func(e *trace.Event) {
+		o.trace.Write(e)
+		o.account.Tell(e)
+	}
+	return options
+}
+
+// afterFrame returns an error once there is no point in running on.
+func (o *output) afterFrame(frame int64, now time.Time) error {
+	if now.Sub(o.refreshed) >= refresh {
+		o.refreshed = now
+		if err := o.flush(); err != nil {
+			return err
+		}
+		o.progress.draw(frame, now)
+	}
+	if o.trace != nil && o.trace.Err() != nil || o.account.Err() != nil {
+		return o.flush()
+	}
+	return nil
+}
+
+func (o *output) summarise(h *btlua.Host, ending drive.Ending) error {
+	// No summary may say that all went well before the trace is safe.
+	if err := o.flush(); err != nil {
+		return err
+	}
+	if traceOnly := o.trace != nil && o.file == nil; !traceOnly {
+		o.account.Summarise(h.Host, ending)
+	}
+	return nil
+}
+
+func (o *output) flush() error {
+	var err error
+	if o.trace != nil {
+		err = cannotWrite(o.traceName, o.trace.Flush())
+	}
+	return cmp.Or(err, cannotWrite("the output", o.account.Flush()))
+}
+
+func (o *output) close() error {
+	o.progress.erase()
+	err := o.flush()
+	if o.file != nil {
+		err = cmp.Or(err, cannotWrite(o.traceName, o.file.Close()))
+	}
+	return err
+}
+
+// cannotWrite words the error of a write, if there was one.
+func cannotWrite(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", what, err)
+}

@@ -1,0 +1,211 @@
+// Package account tells a run in words, for a person to read.
+package account
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+// followed is how many agents' stories a reader can keep apart.
+const followed = 3
+
+// Detail says how much an account tells.
+type Detail uint8
+
+// Each level adds to the one before.
+const (
+	// Problems tells of errors and warnings, of every agent.
+	Problems Detail = iota
+	// Story adds the tasks, keys and logs of the first few agents.
+	Story
+	// Everything adds their observers and services.
+	Everything
+)
+
+// Options describes the run, and how to tell it.
+type Options struct {
+	Plan   drive.Plan
+	Hz     int
+	Seed   uint64
+	Detail Detail
+	Colour display.Colour
+}
+
+// Account writes the events of one run as a table. After a failed write it
+// writes no more, and Flush returns the error.
+type Account struct {
+	options Options
+	table   table
+	tally   tally
+	// held is a task's start, kept back in case its finish comes next.
+	held    trace.Event
+	holding bool
+	running map[taskID]task
+}
+
+type taskID struct {
+	agent           int
+	mod, tree, node string
+}
+
+// task has the frames of a running task's start and, if it has begun, its abort.
+type task struct{ started, aborted int64 }
+
+func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.Mod, e.Tree, e.Node} }
+
+// New returns an account that buffers what it writes to w.
+func New(w io.Writer, options Options) *Account {
+	a := &Account{options: options, table: newTable(bufio.NewWriter(w), options), running: map[taskID]task{}}
+	if options.Detail >= Story {
+		a.introduce()
+	}
+	return a
+}
+
+func (a *Account) introduce() {
+	o := a.options
+	a.table.printf("%s, %s at %d Hz, seed %d\n",
+		o.Colour.Paint(display.Bold, display.Escape(o.Plan.Tree.String())), display.Count(o.Plan.Agents, "agent"), o.Hz, o.Seed)
+	if o.Plan.Agents > followed {
+		a.table.printf("Following agents 1 to %d; of the others, only errors and warnings. --trace FILE records them all.\n", followed)
+	}
+	a.table.printf("\n")
+}
+
+// Follows tells whether the account has a use for all of an agent's events. It
+// suits [host.Options.Traced].
+func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && agent <= followed }
+
+// Tell takes the next event.
+func (a *Account) Tell(e *trace.Event) {
+	switch {
+	case e.Kind == trace.Error || e.Kind == trace.Warning:
+		a.tally.add(e)
+		a.release()
+		a.tellProblem(e)
+	case a.Follows(e.Agent):
+		a.tally.add(e)
+		a.tellStory(e)
+	case a.options.Detail == Problems:
+		a.tally.add(e)
+	case e.Kind == trace.Log:
+		a.tally.hiddenLogs++
+	}
+}
+
+func (a *Account) tellProblem(e *trace.Event) {
+	style := display.Alarm
+	if e.Kind == trace.Warning {
+		style = display.Yellow
+	}
+	a.table.row(e, string(e.Kind), style, append(lines(e.Text), indented(e.Traceback)...)...)
+}
+
+func (a *Account) tellStory(e *trace.Event) {
+	if verb, isSwitch := switches[e.Kind]; isSwitch {
+		if a.options.Detail == Everything {
+			a.release()
+			a.table.row(e, verb, display.Faint)
+		}
+		return
+	}
+	if e.Kind == trace.TaskFinish {
+		a.tellFinish(e)
+		return
+	}
+	if a.holds(e) && e.Type == "Log" && e.Kind == trace.Log {
+		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
+		a.holding = false // the line says all there is to say of a Log task
+		delete(a.running, idOf(e))
+		return
+	}
+	a.release()
+	switch e.Kind {
+	case trace.TaskStart:
+		a.held, a.holding = *e, true
+		a.running[idOf(e)] = task{started: e.Frame, aborted: -1}
+	case trace.Abort:
+		a.running[idOf(e)] = task{started: a.running[idOf(e)].started, aborted: e.Frame}
+		a.table.row(e, "aborted", display.Magenta, e.Cause)
+	case trace.Set:
+		a.table.row(e, "sets", display.Yellow, describeSet(e))
+	case trace.Log:
+		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
+	case trace.TreeEnd:
+		a.table.row(e, "ends", display.Bold, "the tree "+e.Result)
+	}
+}
+
+var switches = map[trace.Kind]string{
+	trace.ObserverOn: "observes", trace.ObserverOff: "lets go",
+	trace.ServiceOn: "comes on", trace.ServiceOff: "goes off",
+}
+
+func (a *Account) tellFinish(e *trace.Event) {
+	t, known := a.running[idOf(e)]
+	delete(a.running, idOf(e))
+	if a.holds(e) {
+		a.holding = false
+	}
+	a.release()
+	switch {
+	case !known && e.Type == "Log":
+	case e.Result == host.Succeeded.String():
+		a.table.row(e, "succeeds", display.Green, a.took(t.started, e.Frame, known))
+	case e.Result == host.Failed.String():
+		a.table.row(e, "fails", display.Red, a.took(t.started, e.Frame, known))
+	case !known || t.aborted < 0:
+		a.table.row(e, "aborted", display.Magenta)
+	case t.aborted < e.Frame: // an instant abort has had its line
+		a.table.row(e, "stops", display.Magenta, "the abort took "+a.table.seconds(e.Frame-t.aborted)+" s")
+	}
+}
+
+// took is empty if the start is not known, as when a subtree runs at two places at once.
+func (a *Account) took(from, to int64, known bool) string {
+	switch {
+	case !known:
+		return ""
+	case from == to:
+		return "at once"
+	}
+	return fmt.Sprintf("after %s s", a.table.seconds(to-from))
+}
+
+// holds tells whether the start that is kept back is of the event's node and frame.
+func (a *Account) holds(e *trace.Event) bool {
+	return a.holding && a.held.Frame == e.Frame && idOf(&a.held) == idOf(e)
+}
+
+func (a *Account) release() {
+	if a.holding {
+		a.holding = false
+		a.table.row(&a.held, "starts", display.Plain)
+	}
+}
+
+// Err returns the first error, without flushing.
+func (a *Account) Err() error { return a.table.err }
+
+// Flush writes out what is buffered and returns the first error. Call it between frames.
+func (a *Account) Flush() error {
+	a.release()
+	return a.table.out.Flush()
+}
+
+func lines(text string) []string { return strings.Split(strings.TrimRight(text, "\n"), "\n") }
+
+func indented(texts []string) []string {
+	out := make([]string, len(texts))
+	for i, text := range texts {
+		out[i] = "  " + text
+	}
+	return out
+}

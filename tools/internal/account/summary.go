@@ -1,0 +1,86 @@
+package account
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+// tally counts events for the summary.
+type tally struct {
+	started, succeeded, failed, aborted int64
+	hiddenLogs                          int64
+	warnings                            int
+	// thinned is set once a warning has repeated, after which not all are events.
+	thinned bool
+}
+
+func (t *tally) add(e *trace.Event) {
+	switch {
+	case e.Kind == trace.Warning:
+		t.warnings++
+		t.thinned = t.thinned || e.Count > 0
+	case e.Kind == trace.TaskStart:
+		t.started++
+	case e.Kind != trace.TaskFinish:
+	case e.Result == host.Succeeded.String():
+		t.succeeded++
+	case e.Result == host.Failed.String():
+		t.failed++
+	default:
+		t.aborted++
+	}
+}
+
+// Summarise ends the account with how the run went.
+func (a *Account) Summarise(h *host.Host, ending drive.Ending) {
+	a.release()
+	t, n := &a.table, a.tally
+	if t.begun {
+		t.printf("\n")
+	}
+	t.printf("Ran %s for %s s (%s)%s.\n", display.Count(a.options.Plan.Agents, "agent"),
+		t.seconds(h.Frame()), display.Count(h.Frame(), "frame"), a.describeEnding(h, ending))
+
+	whose := "Tasks"
+	if a.options.Detail >= Story && a.options.Plan.Agents > followed {
+		whose = fmt.Sprintf("Tasks of agents 1 to %d", followed)
+	}
+	t.printf("%s: %s started, %s succeeded, %s failed, %s aborted.\n", whose,
+		display.Number(n.started), display.Number(n.succeeded), display.Number(n.failed), display.Number(n.aborted))
+	if n.hiddenLogs > 0 {
+		t.printf("Not shown: %s of other agents.\n", display.Count(n.hiddenLogs, "log"))
+	}
+	t.printf("%s\n", a.verdict(h.Errors()))
+}
+
+func (a *Account) describeEnding(h *host.Host, ending drive.Ending) string {
+	stopped := a.options.Plan.Agents - h.Running()
+	switch {
+	case ending == drive.Interrupted:
+		return ", until interrupted"
+	case ending == drive.AllStopped:
+		return ", until every agent had stopped"
+	case stopped > 0:
+		return "; " + display.Count(stopped, "agent") + " had stopped by then"
+	}
+	return ""
+}
+
+func (a *Account) verdict(errors int) string {
+	errorText, warningText, style := "No errors", "no warnings", display.Plain
+	if errors > 0 {
+		errorText, style = display.Count(errors, "error"), display.Alarm
+	}
+	if a.tally.warnings > 0 {
+		warningText, style = display.Count(a.tally.warnings, "warning"), cmp.Or(style, display.Yellow)
+	}
+	if a.tally.thinned {
+		warningText += " shown"
+	}
+	return a.options.Colour.Paint(cmp.Or(style, display.Green), errorText+", "+warningText+".")
+}

@@ -1,0 +1,120 @@
+package account
+
+import (
+	"bufio"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/display"
+)
+
+const (
+	verbWidth = len("succeeds")
+	// widestNode keeps one long name from pushing every row to the right.
+	widestNode = 28
+)
+
+// table lays rows out in columns: time, frame, agent, node, verb and details.
+type table struct {
+	out    *bufio.Writer
+	err    error
+	colour display.Colour
+	tree   *host.Tree
+	hz     int
+
+	decimals                                     int
+	timeWidth, frameWidth, agentWidth, nodeWidth int
+
+	begun     bool
+	lastFrame int64
+}
+
+func newTable(out *bufio.Writer, o Options) table {
+	t := table{out: out, colour: o.Colour, tree: o.Plan.Tree, hz: o.Hz, lastFrame: -1}
+	t.decimals = max(2, len(strconv.Itoa(o.Hz-1))) // enough to tell frames apart
+	t.timeWidth = len(t.seconds(o.Plan.Frames))
+	t.frameWidth = max(len("frame"), len(strconv.FormatInt(o.Plan.Frames, 10)))
+	t.agentWidth = max(len("agent"), len(strconv.Itoa(o.Plan.Agents)))
+	t.nodeWidth = len("node")
+	t.fitNodes(t.tree, o.Detail, map[*host.Tree]bool{})
+	return t
+}
+
+// fitNodes widens the node column for a tree and its subtrees.
+func (t *table) fitNodes(tree *host.Tree, detail Detail, seen map[*host.Tree]bool) {
+	if tree == nil || seen[tree] {
+		return
+	}
+	seen[tree] = true
+	for _, n := range tree.Nodes {
+		if kind := n.Type.Kind; kind == host.Task || kind == host.Service || kind == host.Decorator && detail == Everything {
+			label := t.label(&trace.Event{Mod: tree.Mod, Tree: tree.Name, Node: n.Path(), Name: n.Name})
+			t.nodeWidth = max(t.nodeWidth, min(widestNode, utf8.RuneCountInString(label)))
+		}
+		t.fitNodes(n.Subtree, detail, seen)
+	}
+}
+
+// label is the end of a node's path: its name or, since a type alone says little,
+// its parent and type. A node of another tree has that tree's name in front.
+func (t *table) label(e *trace.Event) string {
+	if e.Node == "" {
+		return ""
+	}
+	steps := strings.Split(e.Node, "/")
+	keep := 2
+	if e.Name != "" {
+		keep = 1 + strings.Count(e.Name, "/")
+	}
+	label := strings.Join(steps[max(0, len(steps)-keep):], "/")
+	if e.Tree != t.tree.Name || e.Mod != t.tree.Mod {
+		label = e.Tree + ":" + label
+	}
+	return display.Escape(label)
+}
+
+func (t *table) seconds(frames int64) string {
+	return strconv.FormatFloat(float64(frames)/float64(t.hz), 'f', t.decimals, 64)
+}
+
+// row writes one event. Each detail after the first gets a line of its own.
+func (t *table) row(e *trace.Event, verb string, style display.Style, details ...string) {
+	if !t.begun {
+		t.begun = true
+		t.printf("%s\n", t.colour.Paint(display.Faint, t.margin("time", "frame", "agent")+pad("node", t.nodeWidth)+"  event"))
+	}
+	var time, frame string
+	if e.Frame != t.lastFrame {
+		t.lastFrame = e.Frame
+		time, frame = t.seconds(e.Frame), strconv.FormatInt(e.Frame, 10)
+	}
+	line := t.colour.Paint(display.Faint, t.margin(time, frame, strconv.Itoa(e.Agent))) +
+		pad(t.label(e), t.nodeWidth) + "  " + t.colour.Paint(style, verb)
+	if len(details) == 0 || len(details) == 1 && details[0] == "" {
+		t.printf("%s\n", line)
+		return
+	}
+	line += strings.Repeat(" ", verbWidth-len(verb))
+	for _, detail := range details {
+		detail = display.Escape(strings.ReplaceAll(detail, "\t", "  ")) // print joins its arguments with tabs
+		if e.Kind == trace.Log {
+			detail = t.colour.Paint(style, detail)
+		}
+		t.printf("%s\n", strings.TrimRight(line+"  "+detail, " "))
+		line = t.margin("", "", "") + strings.Repeat(" ", t.nodeWidth+2+verbWidth)
+	}
+}
+
+func (t *table) margin(time, frame, agent string) string {
+	return fmt.Sprintf("%*s  %*s  %*s  ", t.timeWidth, time, t.frameWidth, frame, t.agentWidth, agent)
+}
+
+func (t *table) printf(format string, args ...any) {
+	_, t.err = fmt.Fprintf(t.out, format, args...) // a bufio.Writer repeats its first error
+}
+
+func pad(text string, width int) string { return fmt.Sprintf("%-*s", width, text) }

@@ -20,6 +20,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gocritic:
+      disabled-checks: [captLocal] # gopher-lua's state is called L everywhere
     nolintlint:
       require-explanation: true
       require-specific: true

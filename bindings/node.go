@@ -2,6 +2,7 @@ package bindings
 
 import (
 	"fmt"
+	"math"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -166,7 +167,7 @@ func (rt *runtime) boxedGap(dt float64) lua.LValue {
 func (n *node) score() float64 {
 	result := n.run(calculateScore)
 	score, isNumber := result.(lua.LNumber)
-	if result != nil && (!isNumber || score != score) {
+	if result != nil && (!isNumber || math.IsNaN(float64(score))) {
 		n.context.Error(&host.Failure{
 			Pos:     n.class.pos,
 			Message: fmt.Sprintf("%s:CalculateScore must return a number, not %s", n.class.name, typeName(result)),

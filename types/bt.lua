@@ -1,0 +1,276 @@
+---@meta
+
+-- Definitions of btlua's script API for the Lua Language Server. Add this file to
+-- "workspace.library" in .luarc.json. It is never run.
+
+---@alias bt.Result "succeeded"|"failed"|"aborted"
+---@alias bt.KeyType "bool"|"int"|"float"|"string"|"enum"|"vector"|"actor"|"object"|"class"|"tags"|"table"
+
+---A point or a direction, in metres. It cannot be changed. `*` and `/` take a
+---number, or work axis by axis; `==` compares exactly.
+---@class bt.Vector
+---@field x number
+---@field y number
+---@field z number
+---@operator add(bt.Vector): bt.Vector
+---@operator sub(bt.Vector): bt.Vector
+---@operator mul(bt.Vector|number): bt.Vector
+---@operator div(bt.Vector|number): bt.Vector
+---@operator unm: bt.Vector
+local Vector = {}
+
+---@return number
+function Vector:Length() end
+
+---@param other bt.Vector
+---@return number
+function Vector:Distance(other) end
+
+---@param other bt.Vector
+---@return number
+function Vector:Dot(other) end
+
+---The same direction with a length of 1. The zero vector gives itself.
+---@return bt.Vector
+function Vector:Normalized() end
+
+---One runner of a tree.
+---@class bt.Agent
+---@field id integer Counts from 1, and is never used again.
+---@field bb table<string, any> The blackboard. An undeclared key or a value of the wrong type is an error.
+---@field pawn any The actor that the agent controls; nil without a world.
+local Agent = {}
+
+---Switches observers and services off and aborts the running tasks. The blackboard is kept.
+function Agent:Stop() end
+
+---Sends a running agent back to its root, and starts a stopped one again.
+function Agent:Restart() end
+
+---Stops the agent and starts a tree, unless it is running that tree already.
+---@param tree string
+---@param options? { once?: boolean } With `once`, the tree runs a single time in place of looping.
+function Agent:Run(tree, options) end
+
+---Halts searches, the ticks of tasks and the notifications of keys. Services and observers still tick.
+function Agent:Pause() end
+
+---Ends a pause.
+function Agent:Resume() end
+
+---Stops the agent for good, without waiting for latent aborts.
+function Agent:Remove() end
+
+---Sets the tree of every RunBehaviorDynamic with that tag.
+---@param tag string
+---@param tree? string Nil goes back to each node's default.
+function Agent:SetDynamicSubtree(tag, tree) end
+
+---Queues a message for the agent's live services and running tasks, which get it as its next frame begins.
+---@param name string
+---@param payload? any
+function Agent:Send(name, payload) end
+
+---A class of nodes, and `self` in its callbacks. `self` belongs to one node of one
+---agent: parameters read through it, and what is stored on it stays there.
+---
+---Each `Receive...` callback and `PerformConditionCheck` has an `...AI` twin with
+---the pawn as a second argument, which is chosen when the agent has a pawn.
+---@class bt.Node
+---@field [string] any
+---@field InitializeMemory? fun(self: self, agent: bt.Agent) Called once, before the node's first callback.
+---@field CleanupMemory? fun(self: self, agent: bt.Agent) Called once, when the agent is removed.
+local Node = {}
+
+---Puts off `ReceiveTick` until the time has passed. Its `dt` is then the whole gap.
+---@param seconds number
+function Node:SetNextTickTime(seconds) end
+
+---@class bt.Task: bt.Node
+---@field ReceiveExecute? fun(self: self, agent: bt.Agent): boolean? True or false finishes the task; nothing leaves it running.
+---@field ReceiveTick? fun(self: self, agent: bt.Agent, dt: number): boolean? Called every frame; may finish the task too.
+---@field ReceiveAbort? fun(self: self, agent: bt.Agent): boolean? The abort lasts until this returns true, or `FinishAbort`.
+---@field ReceiveFinished? fun(self: self, agent: bt.Agent, result: bt.Result) Called however the task ended.
+---@field ReceiveMessage? fun(self: self, agent: bt.Agent, name: string, payload: any)
+---@field ReceiveExecuteAI? fun(self: self, agent: bt.Agent, pawn: any): boolean?
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number): boolean?
+---@field ReceiveAbortAI? fun(self: self, agent: bt.Agent, pawn: any): boolean?
+---@field ReceiveFinishedAI? fun(self: self, agent: bt.Agent, pawn: any, result: bt.Result)
+---@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: any, name: string, payload: any)
+local Task = {}
+
+---Ends a running task. It is ignored at any other time.
+---@param ok boolean
+function Task:FinishExecute(ok) end
+
+---Ends the task's abort. It is ignored at any other time.
+function Task:FinishAbort() end
+
+---Whether the task is running, and not aborting.
+---@return boolean
+function Task:IsTaskExecuting() end
+
+---@return boolean
+function Task:IsTaskAborting() end
+
+---@class bt.Decorator: bt.Node
+---@field CheckOnlyOnBlackboardChange? boolean Check only when a key that a parameter names changes, not every frame.
+---@field PerformConditionCheck? fun(self: self, agent: bt.Agent): any Whether the branch may run. Without it, it may.
+---@field CalculateScore? fun(self: self, agent: bt.Agent): number Rates the branch, for a composite that asks.
+---@field ReceiveExecutionStart? fun(self: self, agent: bt.Agent) The branch is entered.
+---@field ReceiveExecutionFinish? fun(self: self, agent: bt.Agent, result: bt.Result) The branch is left.
+---@field ReceiveObserverActivated? fun(self: self, agent: bt.Agent)
+---@field ReceiveObserverDeactivated? fun(self: self, agent: bt.Agent)
+---@field ReceiveTick? fun(self: self, agent: bt.Agent, dt: number) Called every frame while it observes.
+---@field PerformConditionCheckAI? fun(self: self, agent: bt.Agent, pawn: any): any
+---@field ReceiveExecutionStartAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveExecutionFinishAI? fun(self: self, agent: bt.Agent, pawn: any, result: bt.Result)
+---@field ReceiveObserverActivatedAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveObserverDeactivatedAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number)
+local Decorator = {}
+
+---Gives up the branch if it is running, and otherwise claims it. The decorator must be observing.
+function Decorator:RequestExecution() end
+
+---Whether the branch holds the current task.
+---@return boolean
+function Decorator:IsDecoratorExecutionActive() end
+
+---@return boolean
+function Decorator:IsDecoratorObserverActive() end
+
+---@class bt.Service: bt.Node
+---@field ReceiveActivation? fun(self: self, agent: bt.Agent)
+---@field ReceiveDeactivation? fun(self: self, agent: bt.Agent)
+---@field ReceiveSearchStart? fun(self: self, agent: bt.Agent) A search enters the service's composite.
+---@field ReceiveTick? fun(self: self, agent: bt.Agent, dt: number) Called every interval while the service is on.
+---@field ReceiveMessage? fun(self: self, agent: bt.Agent, name: string, payload: any)
+---@field ReceiveActivationAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveDeactivationAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveSearchStartAI? fun(self: self, agent: bt.Agent, pawn: any)
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number)
+---@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: any, name: string, payload: any)
+local Service = {}
+
+---@return boolean
+function Service:IsServiceActive() end
+
+---What `bt.float` and its like return.
+---@class bt.Declaration
+
+---Parameters by name: each a declaration or, for short, its default.
+---@alias bt.Parameters table<string, bt.Declaration|number|string|boolean|bt.Vector>
+
+---@class bt.ClassOptions
+---@field doc? string What nodes of the class do.
+
+---@class bt.Options
+---@field doc? string What the parameter is for.
+---@field optional? boolean Lets a tree leave out a parameter that has no default. It then reads nil.
+
+---@class bt.NumberOptions: bt.Options
+---@field min? number The least literal that a tree may give.
+---@field max? number The greatest literal that a tree may give.
+
+---@class bt
+---@field shared table State that all of the mod's nodes and agents share.
+bt = {}
+
+---Defines a class of tasks. Call it at the top of a file in nodes/.
+---@param name string
+---@param parameters? bt.Parameters
+---@param options? bt.ClassOptions
+---@return bt.Task
+function bt.task(name, parameters, options) end
+
+---Defines a class of decorators. Call it at the top of a file in nodes/.
+---@param name string
+---@param parameters? bt.Parameters
+---@param options? bt.ClassOptions
+---@return bt.Decorator
+function bt.decorator(name, parameters, options) end
+
+---Defines a class of services. Call it at the top of a file in nodes/.
+---@param name string
+---@param parameters? bt.Parameters
+---@param options? bt.ClassOptions
+---@return bt.Service
+function bt.service(name, parameters, options) end
+
+---Declares a parameter that is true or false.
+---@param default? boolean
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.bool(default, options) end
+
+---Declares a parameter that is a whole number.
+---@param default? integer
+---@param options? bt.NumberOptions
+---@return bt.Declaration
+function bt.int(default, options) end
+
+---Declares a parameter that is a number.
+---@param default? number
+---@param options? bt.NumberOptions
+---@return bt.Declaration
+function bt.float(default, options) end
+
+---Declares a parameter that is text.
+---@param default? string
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.string(default, options) end
+
+---Declares a parameter that is a vector.
+---@param default? bt.Vector|number[]
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.vector(default, options) end
+
+---Declares a parameter that is an actor, which a tree gives as "$key".
+---@param default? nil
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.actor(default, options) end
+
+---Declares a parameter that is plain data. It is read-only.
+---@param default? table
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.table(default, options) end
+
+---Declares a parameter that is one of a list of names.
+---@param values string[]
+---@param default? string
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.enum(values, default, options) end
+
+---Declares a parameter that names a key. It reads as that name: `agent.bb[self.into] = x`.
+---@param type? bt.KeyType Nil takes a key of any type.
+---@param options? bt.Options
+---@return bt.Declaration
+function bt.key(type, options) end
+
+---@param x number
+---@param y number
+---@param z? number 0 if left out.
+---@return bt.Vector
+function bt.vec(x, y, z) end
+
+---Suspends the callback for some simulated seconds. If its task is aborted or its
+---service goes off meanwhile, the code after it never runs.
+---
+---A task may wait in `ReceiveExecute`, `ReceiveTick`, `ReceiveAbort` and `ReceiveMessage`,
+---and a service in `ReceiveActivation`, `ReceiveTick` and `ReceiveMessage`.
+---@param seconds number
+function bt.wait(seconds) end
+
+---The simulated seconds.
+---@return number
+function bt.time() end
+
+---The number of the frame, which is 1 in the first.
+---@return integer
+function bt.frame() end

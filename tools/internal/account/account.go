@@ -139,7 +139,11 @@ func (a *Account) tellStory(e *trace.Event) {
 	case trace.Log:
 		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
 	case trace.TreeEnd:
-		a.table.row(e, "ends", display.Bold, "the tree "+e.Result)
+		how := e.Result
+		if how == host.Aborted.String() {
+			how = "was stopped"
+		}
+		a.table.row(e, "ends", display.Bold, "the tree "+how)
 	}
 }
 

@@ -14,6 +14,11 @@ import (
 // do something: a write, a command or a signal.
 const commandCost = 50
 
+// chargeSince charges for a command and for what the host has done because of it.
+func (rt *runtime) chargeSince(L *lua.LState, work int64) {
+	rt.vm.Charge(L, commandCost+rt.host.Work()-work, 0)
+}
+
 // agent is an agent as scripts hold it.
 type agent struct {
 	*host.Agent
@@ -57,8 +62,9 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 			if !isAgent {
 				rt.missingColon(L, "agent", name)
 			}
-			rt.vm.Charge(L, commandCost, 0)
+			before := rt.host.Work()
 			rt.check(L, method(L, a.Agent))
+			rt.chargeSince(L, before)
 			return 0
 		}
 	}

@@ -38,12 +38,13 @@ func (rt *runtime) newBoardMeta() *lua.LTable {
 		"__index": func(L *lua.LState) int { return give(L, rt.read(L, rt.keyArgument(L).Get())) },
 		"__newindex": func(L *lua.LState) int {
 			ref := rt.keyArgument(L)
-			rt.vm.Charge(L, commandCost, 0)
 			value, err := rt.fromLua(L, L.Get(3), ref.Key().Type)
 			if err != nil {
 				rt.vm.Raise(L, "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), err)
 			}
+			before := rt.host.Work()
 			rt.check(L, ref.Set(value))
+			rt.chargeSince(L, before)
 			return 0
 		},
 		"__tostring": func(L *lua.LState) int { return give(L, lua.LString("blackboard")) },

@@ -34,6 +34,8 @@ type class struct {
 	plain, twins [callbackCount]*lua.LFunction
 	// overruns counts the agents that have overrun their budget in this class.
 	overruns int
+	// lastAllocated is the callback to point at if the class hoards memory.
+	lastAllocated callback
 }
 
 // classMaker makes bt.task and its like, which take (name, parameters, options).

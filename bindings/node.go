@@ -10,9 +10,6 @@ import (
 	"github.com/btlua/btlua/internal/sandbox"
 )
 
-// quarantineAfter is how many agents must overrun a class before it fails for all.
-const quarantineAfter = 3
-
 // site is what all agents of one host share for one node.
 type site struct {
 	rt    *runtime
@@ -27,9 +24,12 @@ type node struct {
 	*site
 	context host.Context
 	waits   []wait
+	// allocated and written count the bytes that the node has made, and has put in
+	// keys and messages, since the last audit.
+	allocated, written int64
 	// begun is set once InitializeMemory has been called.
-	begun       bool
-	quarantined bool
+	begun                bool
+	quarantined, removed bool
 	// finishing is set from a call of FinishExecute or FinishAbort until it takes effect.
 	finishing bool
 }
@@ -64,12 +64,11 @@ func (s *script) node(c host.Context) *node {
 		n = &node{site: s.site(c), context: c}
 		n.self.Metatable = n.meta
 		n.rt.nodes[&n.self] = n
+		n.rt.enlist(n)
 		*memory = n
 	}
 	return n
 }
-
-func (c *class) quarantined() bool { return c.overruns >= quarantineAfter }
 
 // function returns the variant of a callback that suits the agent, or nil.
 func (n *node) function(cb callback) *lua.LFunction { return n.class.plain[cb] }
@@ -77,7 +76,7 @@ func (n *node) function(cb callback) *lua.LFunction { return n.class.plain[cb] }
 // run calls a callback, if the class has it, and returns its result: LNil if it
 // gave none or waits, and nil if it failed.
 func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
-	if n.quarantined || n.class.quarantined() {
+	if n.barred() {
 		return nil
 	}
 	fn := n.function(cb)
@@ -105,10 +104,13 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 	switch {
 	case err != nil:
 		n.fail(ended.callback, err)
-		return nil
+		result = nil
 	case suspended != nil:
 		n.waits = append(n.waits, wait{ended.until, ended.callback, suspended})
 		n.context.SetAlarm(n.nextDeadline())
+	}
+	if !n.settle(ended.callback) {
+		return nil
 	}
 	return result
 }
@@ -116,13 +118,9 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 func (n *node) fail(cb callback, err *sandbox.Error) {
 	failure := &host.Failure{Pos: position(err), Message: err.Message, Traceback: err.Traceback}
 	if err.Overrun && !n.quarantined {
-		n.quarantined, failure.Always = true, true
-		n.class.overruns++
-		whom := "this agent"
-		if n.class.quarantined() {
-			whom = "every agent"
-		}
-		failure.Message = fmt.Sprintf("%s:%s %s (from now on it fails at once for %s)", n.class.name, cb, err.Message, whom)
+		failure.Message = fmt.Sprintf("%s:%s %s", n.class.name, cb, err.Message)
+		n.quarantine(ofNode, failure)
+		return
 	}
 	n.context.Error(failure)
 }
@@ -183,4 +181,5 @@ func (n *node) cleanUp() {
 		n.run(cleanupMemory)
 	}
 	delete(n.rt.nodes, &n.self)
+	n.removed = true
 }

@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -18,9 +19,10 @@ import (
 type runtime struct {
 	scripts *Scripts
 	// host is nil in the run that only looks for classes.
-	host *host.Host
-	vm   *sandbox.VM
-	mods map[string]*modState
+	host     *host.Host
+	vm       *sandbox.VM
+	mods     map[string]*modState
+	modOrder []*modState
 	// classes are in the order of their definitions, which is the same in every run.
 	classes []*class
 	// loading is set until the node files have run.
@@ -33,6 +35,7 @@ type runtime struct {
 	lastGap lua.LValue
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
+	auditor
 
 	vectorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
 	selfMethods                                                   [4]map[string]lua.LGFunction // by kind
@@ -46,13 +49,19 @@ type modState struct {
 	bt  *lua.LTable
 	// required holds each library's value, or nil while the library runs.
 	required map[string]lua.LValue
+
+	account
+	// work counts the instructions spent in the frame workFrame, or in loading.
+	work, workFrame int64
+	quarantined     bool
 }
 
 func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt := &runtime{
-		scripts: s, host: h, vm: sandbox.New(s.options.Limits),
+		scripts: s, host: h, vm: sandbox.New(s.options.Limits.ofCalls()),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{},
 	}
+	rt.headroom = s.options.Limits.KeptBytes
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
 			return n.context.RandomBits()
@@ -88,9 +97,13 @@ func (rt *runtime) load(faults *diag.List) {
 		})
 		m.bt = rt.newBT(m)
 		m.env.Set("bt", m.bt)
-		rt.mods[mod.name] = m
+		rt.mods[mod.name], rt.modOrder = m, append(rt.modOrder, m)
 		for _, chunk := range mod.nodes {
-			if _, err := m.env.Run(chunk); err != nil {
+			_, err := m.env.Run(chunk)
+			if err == nil || !err.Overrun {
+				err = cmp.Or(rt.afterLoading(m, chunk), err)
+			}
+			if err != nil {
 				faults.Errorf(position(err), "%s", err.Message)
 				if err.Overrun {
 					break // a thousand endless files must not each take their time

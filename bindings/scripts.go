@@ -30,9 +30,6 @@ type Mod struct {
 	Libraries map[string]Source
 }
 
-// Limits bounds what scripts may do. A field left at zero takes its default.
-type Limits = sandbox.Limits
-
 // Options sets up the Lua of a set of mods.
 type Options struct {
 	Limits Limits
@@ -58,6 +55,7 @@ type compiledMod struct {
 // that it found, so that trees can still be checked.
 func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 	var faults diag.List
+	options.Limits = options.Limits.withDefaults()
 	s := &Scripts{options: options}
 	compile := func(source Source) *sandbox.Chunk {
 		chunk, err := sandbox.Compile(source.File, source.Text)

@@ -92,8 +92,9 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 	})
 	add(tasks, "FinishAbort", func(L *lua.LState, n *node) int { return n.finish(L, host.Aborted, n.context.Aborting()) })
 	add(decorators, "RequestExecution", func(L *lua.LState, n *node) int {
-		rt.vm.Charge(L, commandCost, 0)
+		before := rt.host.Work()
 		n.context.Signal(host.Interrupt)
+		rt.chargeSince(L, before)
 		return 0
 	})
 	add(allKinds, "SetNextTickTime", func(L *lua.LState, n *node) int {

@@ -202,6 +202,7 @@ func (c *copier) value(v lua.LValue, depth int) (value blackboard.Value, err err
 // count pays for copying, comparing and tracing a value.
 func (c *copier) count(bytes int) error {
 	c.rt.vm.Charge(c.L, int64(bytes/32), 0)
+	c.rt.noteWritten(int64(bytes))
 	if c.bytes += bytes; c.bytes > maxTableBytes {
 		return errTableTooBig
 	}

@@ -65,7 +65,7 @@ func (n *node) resumeWaits() host.Status {
 		w := n.waits[i]
 		n.waits = slices.Delete(n.waits, i, i+1)
 		var result lua.LValue
-		if n.quarantined || n.class.quarantined() {
+		if n.barred() {
 			w.suspended.Drop()
 		} else {
 			outer := rt.call

@@ -29,6 +29,7 @@ type executor struct {
 	searches int64
 	plans    []*plan // spare
 
+	work    int64
 	running int // agents that are not stopped
 	// Scratch lists, for walking over what changes meanwhile.
 	tasks     []*site

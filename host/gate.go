@@ -35,6 +35,7 @@ func (a *Agent) condition(d *site) bool {
 	if test == nil {
 		return true
 	}
+	a.host.work++
 	pass, err := test(Context{a, d})
 	if err != nil {
 		Context{a, d}.Error(err)

@@ -235,5 +235,9 @@ func (h *Host) Agents() iter.Seq[*Agent] {
 // Len returns the number of agents.
 func (h *Host) Len() int { return len(h.agents) - h.removed }
 
+// Work returns a running count of the watchers told and the conditions tested,
+// with which a script can be charged for what it sets off.
+func (h *Host) Work() int64 { return h.work }
+
 // Running returns the number of agents that are not stopped.
 func (h *Host) Running() int { return h.running }

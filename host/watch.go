@@ -40,6 +40,7 @@ func (a *Agent) notify(key *slot) {
 	outer := h.changed
 	h.changed = key
 	h.nesting++
+	h.work += int64(len(a.watchers))
 	for i := len(a.watchers) - 1; i >= 0; i-- {
 		pos := a.watchers[i]
 		if pos == gone {

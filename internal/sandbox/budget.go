@@ -26,19 +26,36 @@ const (
 	slotsPerInstruction  = 4  // values moved or skipped
 )
 
-// budget is what remains to the outermost call.
+// budget is what remains to the running call.
 type budget struct {
 	instructions, bytes         int64
 	instructionLimit, byteLimit int64
+	lent                        Cost   // paid for calls within this one
 	overrun                     *Error // once set, ends every call until the next refill
+}
+
+func newBudget(instructions, bytes int64) budget {
+	return budget{instructions: instructions, bytes: bytes, instructionLimit: instructions, byteLimit: bytes}
+}
+
+func (b *budget) used() Cost { return Cost{b.instructionLimit - b.instructions, b.byteLimit - b.bytes} }
+
+func (b *budget) ownCost() Cost {
+	used := b.used()
+	return Cost{used.Instructions - b.lent.Instructions, used.Bytes - b.lent.Bytes}
+}
+
+// payFor charges for a call that had a budget of its own. The overrun, if any, comes with the next charge.
+func (b *budget) payFor(nested Cost) {
+	nested.Bytes = min(nested.Bytes, b.bytes)
+	b.instructions, b.lent.Instructions = b.instructions-nested.Instructions, b.lent.Instructions+nested.Instructions
+	b.bytes, b.lent.Bytes = b.bytes-nested.Bytes, b.lent.Bytes+nested.Bytes
 }
 
 // refill starts a new budget, unless a call is in progress.
 func (vm *VM) refill(instructions, bytes int64) {
 	if vm.depth == 0 {
-		vm.instructions, vm.instructionLimit = instructions, instructions
-		vm.bytes, vm.byteLimit = bytes, bytes
-		vm.overrun = nil
+		vm.budget = newBudget(instructions, bytes)
 		vm.builders.forget()
 	}
 }

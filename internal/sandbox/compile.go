@@ -91,3 +91,6 @@ func syntaxError(name string, source []byte, err error) *Error {
 		Message: fmt.Sprintf("%s near '%s'", message, clip(parseErr.Token, maxNameBytes)),
 	}
 }
+
+// Name returns the name that the chunk was compiled under.
+func (c *Chunk) Name() string { return c.proto.SourceName }

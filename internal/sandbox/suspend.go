@@ -37,14 +37,13 @@ func (vm *VM) Suspend(L *lua.LState) int {
 	return L.Yield()
 }
 
-// Resume continues a suspended call, in which the suspending function returns result. Unless it is
-// made from within another call, it has a fresh budget.
+// Resume continues a suspended call, in which the suspending function returns result. Its budget
+// is as for Start.
 func (vm *VM) Resume(s *Suspended, result lua.LValue) (lua.LValue, *Suspended, *Error) {
 	if s == nil || s.entry == nil {
 		return lua.LNil, nil, &Error{Message: "cannot resume a call that is no longer waiting"}
 	}
-	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
-	return vm.run(s.entry, []lua.LValue{orNil(result)}, s, true)
+	return vm.runApart(s.entry, []lua.LValue{orNil(result)}, s)
 }
 
 // Drop abandons the call: the code after its wait never runs. Closures that it made stay usable.

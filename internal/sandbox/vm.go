@@ -9,7 +9,7 @@ import (
 
 // Limits bounds the work of a script. A field left at zero takes its default.
 type Limits struct {
-	// Instructions is the budget of one outermost Call, Start or Resume; the default is 4 million.
+	// Instructions is the budget of one Start, Resume or outermost Call; the default is 4 million.
 	// Library functions count their work in the same unit.
 	Instructions int64
 
@@ -31,6 +31,7 @@ type VM struct {
 
 	limits Limits
 	budget
+	nestedCost Cost
 
 	threads []*thread // one for each level of re-entry, made on first use
 	depth   int       // how many of them are running
@@ -79,10 +80,38 @@ func (vm *VM) Call(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Error) {
 }
 
 // Start is Call for a function that may suspend. If it does, the result is LNil and the Suspended
-// is not nil.
+// is not nil. It always has a budget of its own, so that its overrun spares the call around it.
+// Short of an overrun, that call pays for it afterwards, which bounds a cascade of calls.
 func (vm *VM) Start(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Suspended, *Error) {
-	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
-	return vm.run(fn, args, nil, true)
+	return vm.runApart(fn, args, nil)
+}
+
+func (vm *VM) runApart(fn *lua.LFunction, args []lua.LValue, from *Suspended) (lua.LValue, *Suspended, *Error) {
+	if vm.depth == 0 {
+		vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+		return vm.run(fn, args, from, true)
+	}
+	outer := vm.budget
+	// What the calls in progress have allocated may all be alive, so less is left for this one.
+	vm.budget = newBudget(vm.limits.Instructions, min(vm.limits.Bytes, max(outer.bytes, vm.limits.Bytes/32)))
+	result, suspended, err := vm.run(fn, args, from, true)
+	if vm.overrun == nil {
+		outer.payFor(vm.used())
+	}
+	vm.nestedCost, vm.budget = vm.ownCost(), outer
+	return result, suspended, err
+}
+
+// Cost is an amount of work and of allocation.
+type Cost struct{ Instructions, Bytes int64 }
+
+// Spent returns the cost of the Start, Resume or outermost call that has just returned, without
+// that of any Start or Resume within it.
+func (vm *VM) Spent() Cost {
+	if vm.depth > 0 {
+		return vm.nestedCost
+	}
+	return vm.ownCost()
 }
 
 // run calls fn on a free thread or, given a suspended call, continues that with args[0].

@@ -1,0 +1,187 @@
+package bindings
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// auditor enforces the cap on what scripts keep. Nothing can be kept that was not
+// allocated, so it measures only once enough has been allocated to pass the cap.
+type auditor struct {
+	// headroom is how many bytes may be allocated before the next audit.
+	headroom int64
+	// all lists the nodes oldest first, so that an audit always blames the same one.
+	all []*node
+	// boards is the account of all keys and messages, whichever mod wrote them.
+	boards account
+}
+
+// account is the standing of one mod's memory, or of the blackboards'.
+type account struct {
+	// tolerated is what was kept at the last overrun. Memory that a quarantine
+	// cannot free must not be blamed on the next node that allocates.
+	tolerated int64
+	// loaded is at least what the mod's files have kept as they loaded.
+	loaded int64
+}
+
+func (rt *runtime) enlist(n *node) {
+	if len(rt.all) > 2*len(rt.nodes)+64 {
+		rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
+	}
+	rt.all = append(rt.all, n)
+}
+
+// noteWritten books bytes that the running node has copied for a key or a message.
+func (rt *runtime) noteWritten(bytes int64) {
+	if n := rt.call.node; n != nil {
+		n.written += bytes
+		rt.headroom -= bytes
+	}
+}
+
+func (rt *runtime) audit() {
+	limits := rt.scripts.options.Limits
+	limit := limits.KeptBytes + limits.KeptBytesPerAgent*int64(rt.host.Len())
+	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
+	scale := sandbox.NewScale()
+	common, inNodes := map[*modState]int64{}, map[*modState]int64{}
+	for _, m := range rt.modOrder {
+		common[m] = rt.weighMod(scale, m)
+	}
+	held := make([]int64, len(rt.all))
+	for i, n := range rt.all {
+		held[i] = n.weigh(scale)
+		inNodes[n.class.mod] += held[i]
+	}
+
+	rt.headroom = limit
+	for _, m := range rt.modOrder {
+		share := func(i int) int64 { return rt.all[i].allocated }
+		if inNodes[m] > common[m] {
+			share = func(i int) int64 {
+				if rt.all[i].class.mod != m {
+					return 0
+				}
+				return held[i]
+			}
+		}
+		rt.judge(&m.account, fmt.Sprintf("the mod %q keeps", m.name), common[m]+inNodes[m], limit, share)
+	}
+	rt.judge(&rt.boards, "keys and messages hold", rt.weighBoards(scale), limit, func(i int) int64 { return rt.all[i].written })
+	for _, n := range rt.all {
+		n.allocated, n.written = 0, 0
+		if n.barred() { // its callbacks will never run again
+			n.self = lua.LTable{Metatable: n.meta}
+			for _, w := range n.waits {
+				w.suspended.Drop()
+			}
+		}
+	}
+}
+
+// judge quarantines whoever has the greatest share in an account that is over the
+// limit. If the account goes on growing, the next culprit's whole mod follows.
+func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(node int) int64) {
+	slack := limit / 8 // also keeps audits from following each other closely
+	rt.headroom = min(rt.headroom, max(limit-kept, slack))
+	if kept <= limit {
+		a.tolerated = 0
+	}
+	if kept <= limit || kept <= a.tolerated+slack {
+		return
+	}
+	culprit, r := rt.culprit(share)
+	if culprit == nil {
+		return
+	}
+	if a.tolerated > 0 {
+		r = ofMod
+	}
+	a.tolerated = kept
+	culprit.quarantine(r, &host.Failure{
+		Pos:     culprit.placeOf(culprit.class.lastAllocated),
+		Message: fmt.Sprintf("%s hoards memory: %s %d MiB, and the limit is %d MiB", culprit.class.name, who, kept>>20, limit>>20),
+	})
+}
+
+// culprit returns the node with the greatest share in the class with the greatest
+// share, and whether that node alone is to blame.
+func (rt *runtime) culprit(share func(node int) int64) (*node, reach) {
+	byClass := make([]int64, len(rt.classes))
+	for i, n := range rt.all {
+		if !n.barred() {
+			byClass[n.class.index] += share(i)
+		}
+	}
+	total := slices.Max(append(byClass, 0))
+	var worst *node
+	var most int64
+	for i, n := range rt.all {
+		if byClass[n.class.index] == total && !n.barred() && share(i) > most {
+			worst, most = n, share(i)
+		}
+	}
+	if most > total/2 {
+		return worst, ofNode
+	}
+	return worst, ofClass
+}
+
+// weighMod measures what a mod keeps outside its nodes.
+func (rt *runtime) weighMod(scale *sandbox.Scale, m *modState) int64 {
+	bytes := scale.WeighEnv(m.env) + scale.Weigh(m.bt)
+	for _, value := range m.required {
+		bytes += scale.Weigh(value)
+	}
+	for _, c := range rt.classes {
+		if c.mod != m {
+			continue
+		}
+		bytes += scale.Weigh(c.table)
+		for _, fn := range slices.Concat(c.plain[:], c.twins[:]) {
+			bytes += scale.Weigh(fn)
+		}
+		for _, p := range c.params {
+			bytes += int64(p.Default.Size() + len(p.Doc))
+		}
+	}
+	return bytes
+}
+
+func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
+	if !sandbox.Empty(&n.self) {
+		bytes = scale.Weigh(&n.self)
+	}
+	for _, w := range n.waits {
+		bytes += scale.WeighSuspended(w.suspended)
+	}
+	return bytes
+}
+
+func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes int64) {
+	seen := map[*blackboard.Data]bool{}
+	for v := range rt.host.Held() {
+		switch v.Type() {
+		case blackboard.String, blackboard.Class:
+			bytes += scale.WeighText(v.Text())
+		case blackboard.Object:
+			object, _ := v.Object().(lua.LValue)
+			bytes += scale.Weigh(object)
+		case blackboard.Table:
+			if !seen[v.Data()] {
+				seen[v.Data()] = true
+				bytes += int64(v.Size())
+			}
+		default:
+			bytes += int64(v.Size())
+		}
+	}
+	return bytes
+}

@@ -1,0 +1,126 @@
+package bindings
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// Limits bounds what scripts may do. A field left at zero takes its default. All
+// are counted, never timed, so they strike at the same point in every run.
+type Limits struct {
+	// Instructions and Bytes are the budget of one callback, or of its part between
+	// two waits. Bytes counts garbage too. The defaults are 4 million and 64 MiB.
+	Instructions, Bytes int64
+	// LoadInstructions and LoadBytes are the budget of one file in nodes/, with
+	// what it requires. The defaults are 20 million and 128 MiB.
+	LoadInstructions, LoadBytes int64
+	// FrameInstructions bounds all of a mod's callbacks in one frame together, and
+	// all of its files as they load. The default is 200 million.
+	FrameInstructions int64
+	// KeptBytes, plus KeptBytesPerAgent for each agent, bounds what one mod keeps,
+	// and likewise all keys and messages together. The defaults are 96 MiB and 8 KiB.
+	KeptBytes, KeptBytesPerAgent int64
+}
+
+func (l Limits) withDefaults() Limits {
+	l.FrameInstructions = cmp.Or(l.FrameInstructions, 200_000_000)
+	l.KeptBytes = cmp.Or(l.KeptBytes, 96<<20)
+	l.KeptBytesPerAgent = cmp.Or(l.KeptBytesPerAgent, 8<<10)
+	return l
+}
+
+func (l Limits) ofCalls() sandbox.Limits {
+	return sandbox.Limits{
+		Instructions: l.Instructions, Bytes: l.Bytes, LoadInstructions: l.LoadInstructions, LoadBytes: l.LoadBytes,
+	}
+}
+
+// quarantineAfter is how many agents must overrun a class before it fails for all.
+const quarantineAfter = 3
+
+// reach is how much a quarantine takes in.
+type reach uint8
+
+const (
+	ofNode reach = iota
+	ofClass
+	ofMod
+)
+
+func (c *class) quarantined() bool { return c.overruns >= quarantineAfter || c.mod.quarantined }
+
+// barred tells whether the node's callbacks are no longer called.
+func (n *node) barred() bool { return n.quarantined || n.class.quarantined() }
+
+// quarantine reports an overrun, and makes the node and perhaps more fail from now on.
+func (n *node) quarantine(r reach, failure *host.Failure) {
+	c := n.class
+	n.quarantined = true
+	c.overruns++
+	consequence := "it fails at once for this agent"
+	switch {
+	case r == ofMod:
+		c.mod.quarantined, consequence = true, fmt.Sprintf("every script node of the mod %q fails at once", c.mod.name)
+	case r == ofClass || c.quarantined():
+		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
+	}
+	failure.Always = true
+	failure.Message += " (from now on " + consequence + ")"
+	n.context.Error(failure)
+}
+
+// placeOf returns where a callback is defined, or else the class.
+func (n *node) placeOf(cb callback) diag.Pos {
+	if fn := n.function(cb); fn != nil && fn.Proto != nil {
+		return diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
+	}
+	return n.class.pos
+}
+
+// settle books what a callback has cost. It returns false if the node
+// is barred.
+func (n *node) settle(cb callback) bool {
+	rt, m := n.rt, n.class.mod
+	spent := rt.vm.Spent()
+	if frame := rt.host.Frame(); m.workFrame != frame {
+		m.work, m.workFrame = 0, frame
+	}
+	if m.work += spent.Instructions; m.work > rt.scripts.options.Limits.FrameInstructions && !m.quarantined {
+		n.quarantine(ofMod, &host.Failure{Pos: n.placeOf(cb), Message: fmt.Sprintf(
+			"the mod's callbacks together exceeded the budget of %d instructions for one frame", rt.scripts.options.Limits.FrameInstructions)})
+	}
+	if spent.Bytes > 0 {
+		n.allocated += spent.Bytes
+		n.class.lastAllocated = cb
+		rt.headroom -= spent.Bytes
+	}
+	if rt.headroom < 0 && rt.call.node == nil {
+		rt.audit()
+	}
+	return !n.barred()
+}
+
+// afterLoading books what a file has cost, and returns an overrun if the mod's
+// files together have taken too much.
+func (rt *runtime) afterLoading(m *modState, chunk *sandbox.Chunk) *sandbox.Error {
+	limits, spent := rt.scripts.options.Limits, rt.vm.Spent()
+	m.work, m.workFrame = m.work+spent.Instructions, -1
+	m.loaded += spent.Bytes
+	rt.headroom -= spent.Bytes
+	message := ""
+	if m.work > limits.FrameInstructions {
+		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", limits.FrameInstructions)
+	} else if m.loaded > limits.KeptBytes {
+		if m.loaded = rt.weighMod(sandbox.NewScale(), m); m.loaded > limits.KeptBytes {
+			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, limits.KeptBytes>>20)
+		}
+	}
+	if message == "" {
+		return nil
+	}
+	return &sandbox.Error{File: chunk.Name(), Line: 1, Message: message, Overrun: true}
+}

@@ -1,0 +1,136 @@
+package sandbox
+
+import (
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Sizes of what only a Scale counts.
+const (
+	userDataBytes = 72
+	frameBytes    = 80
+	// Shorter strings are counted each time they are met, which is cheaper than remembering them.
+	sharedStringBytes = 64
+)
+
+// A Scale measures what scripts keep. It counts each object once, for the first value that leads
+// to it, in the same units as the budget of bytes. Use it only between calls.
+type Scale struct {
+	seen    map[unsafe.Pointer]bool
+	pending []lua.LValue
+	bytes   int64
+}
+
+// NewScale returns a Scale that has counted nothing yet.
+func NewScale() *Scale { return &Scale{seen: map[unsafe.Pointer]bool{}} }
+
+// Weigh returns the bytes that a value keeps alive, less those counted before.
+func (s *Scale) Weigh(v lua.LValue) int64 {
+	s.add(v)
+	return s.settle()
+}
+
+// WeighText is Weigh for a string.
+func (s *Scale) WeighText(text string) int64 {
+	s.addText(text)
+	return s.settle()
+}
+
+// WeighEnv is Weigh for a mod's globals.
+func (s *Scale) WeighEnv(e *Env) int64 { return s.Weigh(e.globals) }
+
+// WeighSuspended is Weigh for a waiting call.
+func (s *Scale) WeighSuspended(call *Suspended) int64 {
+	s.bytes += int64(cap(call.frames))*frameBytes + int64(cap(call.registers.array))*listItemBytes
+	for i := range call.frames {
+		s.add(call.frames[i].Fn)
+	}
+	for _, v := range call.registers.array {
+		s.add(v)
+	}
+	return s.settle()
+}
+
+// first tells whether an object has not been met before.
+func (s *Scale) first(object unsafe.Pointer) bool {
+	known := len(s.seen)
+	s.seen[object] = true
+	return len(s.seen) > known
+}
+
+func (s *Scale) addText(text string) {
+	if len(text) < sharedStringBytes || s.first(unsafe.Pointer(unsafe.StringData(text))) {
+		s.bytes += stringBytes + int64(len(text))
+	}
+}
+
+func (s *Scale) add(v lua.LValue) {
+	switch object := v.(type) {
+	case lua.LString:
+		s.addText(string(object))
+	case *lua.LUserData:
+		s.bytes += userDataBytes
+	case *lua.LFunction:
+		if object != nil && s.first(unsafe.Pointer(object)) {
+			s.pending = append(s.pending, v)
+		}
+	case *lua.LTable:
+		if s.first(unsafe.Pointer(object)) {
+			s.pending = append(s.pending, v)
+		}
+	}
+}
+
+// settle follows what is pending, without recursion, since a script can chain a million tables.
+func (s *Scale) settle() int64 {
+	for len(s.pending) > 0 {
+		v := s.pending[len(s.pending)-1]
+		s.pending = s.pending[:len(s.pending)-1]
+		if table, ok := v.(*lua.LTable); ok {
+			s.openTable(table)
+			continue
+		}
+		s.bytes += closureBytes
+		for _, u := range v.(*lua.LFunction).Upvalues {
+			if s.bytes += upvalueBytes; u != nil {
+				s.add(u.Value())
+			}
+		}
+	}
+	bytes := s.bytes
+	s.bytes = 0
+	return bytes
+}
+
+func (s *Scale) openTable(table *lua.LTable) {
+	layout := layoutOf(table)
+	s.bytes += tableBytes + int64(cap(layout.array))*listItemBytes*3/4 + int64(len(layout.keys))*hashKeyBytes
+	if len(layout.keys) > 0 {
+		s.bytes += hashPartBytes - hashKeyBytes
+	}
+	s.add(table.Metatable)
+	for i, v := range layout.array {
+		if n, ok := v.(lua.LNumber); ok {
+			// gopher-lua boxes numbers in blocks, and one kept number keeps its whole block alive.
+			layout.array[i] = n
+		} else {
+			s.add(v)
+		}
+	}
+	for _, key := range layout.keys {
+		s.add(key)
+	}
+	for _, v := range layout.strdict {
+		s.add(v)
+	}
+	for _, v := range layout.dict {
+		s.add(v)
+	}
+}
+
+// Empty tells whether nothing was ever stored in a table.
+func Empty(table *lua.LTable) bool {
+	layout := layoutOf(table)
+	return len(layout.keys) == 0 && len(layout.array) == 0
+}

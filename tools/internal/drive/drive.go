@@ -46,6 +46,8 @@ type Run struct {
 	plan Plan
 	// pending holds the writes that are yet to be made, by frame.
 	pending []Write
+	// agents holds the plan's own. A removed one keeps its keys, and is still written to.
+	agents []*host.Agent
 }
 
 // Start spawns a plan's agents on a host that has run no frame. If ctx ends
@@ -59,9 +61,11 @@ func Start(ctx context.Context, h *btlua.Host, plan Plan) (*Run, error) {
 		spawning.Keys = append(spawning.Keys, w.KeyValue)
 	}
 	for i := 0; i < plan.Agents && ctx.Err() == nil; i++ {
-		if _, err := h.Spawn(spawning); err != nil {
+		agent, err := h.Spawn(spawning)
+		if err != nil {
 			return nil, err
 		}
+		r.agents = append(r.agents, agent)
 	}
 	return r, nil
 }
@@ -96,7 +100,7 @@ func (r *Run) step() (err error) {
 
 func (r *Run) write(writes []Write) (err error) {
 	for _, w := range writes {
-		for agent := range r.host.Agents() {
+		for _, agent := range r.agents {
 			err = cmp.Or(err, agent.Set(w.Key, w.Value))
 		}
 	}

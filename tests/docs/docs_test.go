@@ -1,0 +1,169 @@
+// Package docs_test runs the examples of the manual.
+//
+// A fenced block whose language is followed by a path is a file of the page's
+// mod. A console block holds commands, each after "$ ", and what they print, in
+// which "..." stands for anything. A Go block must be an excerpt of code that
+// is compiled.
+package docs_test
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/btlua/btlua/tools/cli"
+)
+
+const (
+	root  = "../.."
+	asCLI = "BTLUA_TEST_AS_CLI"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCLI) != "" {
+		os.Exit(cli.Main())
+	}
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func pages() []string {
+	return append(must(filepath.Glob(root+"/*.md")), must(filepath.Glob(root+"/docs/*.md"))...)
+}
+
+var fence = regexp.MustCompile("(?ms)^```(\\w*) ?([^\n]*)\n(.*?)^```$")
+
+func TestExamples(t *testing.T) {
+	code := goCode()
+	for _, page := range pages() {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			dir := filepath.Join(t.TempDir(), "mymod")
+			unrun := ""
+			for _, block := range fence.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+				switch language, path, body := block[1], block[2], block[3]; {
+				case path != "":
+					write(t, filepath.Join(dir, path), body)
+					unrun = path
+				case language == "console":
+					runConsole(t, dir, body)
+					unrun = ""
+				case language == "go" && !strings.Contains(code, squeeze(body)):
+					t.Errorf("this is no excerpt of any Go file:\n%s", body)
+				case language == "lua" || language == "toml":
+					t.Errorf("this example has no path, so nothing runs it:\n%s", body)
+				}
+			}
+			if unrun != "" {
+				t.Errorf("no command follows %s", unrun)
+			}
+		})
+	}
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+var word = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+
+func runConsole(t *testing.T, dir, block string) {
+	t.Helper()
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for _, example := range strings.Split("\n"+block, "\n$ ")[1:] {
+		line, want, _ := strings.Cut(example, "\n")
+		args := word.FindAllString(strings.Replace(line, "go run ./cmd/btlua", "btlua", 1), -1)
+		if args[0] != "btlua" {
+			t.Fatalf("cannot run %q", line)
+		}
+		for i, arg := range args {
+			if args[i] = strings.Trim(arg, `'"`); strings.HasPrefix(arg, "scripts/") {
+				args[i] = must(filepath.Abs(filepath.Join(root, arg)))
+			}
+		}
+		command := exec.Command(must(os.Executable()), args[1:]...)
+		command.Dir, command.Env = dir, append(os.Environ(), asCLI+"=1")
+		output, err := command.CombinedOutput()
+		if want = strings.TrimSpace(want); !matches(want, strings.TrimSpace(string(output))) || want == "..." && err != nil {
+			t.Errorf("$ %s\nthe page shows:\n%s\nbut it prints (%v):\n%.3000s", line, want, err, output)
+		}
+	}
+}
+
+func matches(want, got string) bool {
+	pattern := regexp.QuoteMeta(want)
+	pattern = regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.(\n|$)`).ReplaceAllString(pattern, `(?s:.*)`)
+	pattern = strings.ReplaceAll(pattern, `\.\.\.`, `.*`)
+	return regexp.MustCompile(`^` + strings.ReplaceAll(pattern, "\n", `\s*`) + `$`).MatchString(got)
+}
+
+func squeeze(code string) string { return strings.Join(strings.Fields(code), " ") }
+
+func goCode() string {
+	var all strings.Builder
+	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(path, ".go") {
+			all.WriteString(squeeze(string(must(os.ReadFile(path)))))
+		}
+		return nil
+	})
+	return all.String()
+}
+
+var (
+	link      = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInSlug = regexp.MustCompile(`[^\w -]`)
+)
+
+func TestLinks(t *testing.T) {
+	for _, page := range pages() {
+		for _, found := range link.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+			target, anchor := page, found[2]
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(page), found[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !hasHeading(target, anchor) {
+				t.Errorf("%s: %s has no heading %q", page, target, anchor)
+			}
+		}
+	}
+}
+
+func hasHeading(page, anchor string) bool {
+	for _, found := range heading.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+		if strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
+
+func TestReadmeListsEveryPage(t *testing.T) {
+	readme := string(must(os.ReadFile(root + "/README.md")))
+	for _, page := range must(filepath.Glob(root + "/docs/*.md")) {
+		if name := "docs/" + filepath.Base(page); !strings.Contains(readme, "("+name+")") {
+			t.Errorf("the README does not link to %s", name)
+		}
+	}
+}

@@ -192,7 +192,9 @@ func (a *Agent) enter() {
 func (a *Agent) exit() {
 	h := a.host
 	a.release(&h.light)
-	a.sleep()
+	if !a.removed { // or its index may be another agent's by now
+		a.sleep()
+	}
 	h.active = nil
 	if len(h.posted) > 0 && !h.visiting {
 		h.deliver()

@@ -48,6 +48,7 @@ type Agent struct {
 
 	random uint64
 	id     int
+	pawn   blackboard.ActorID
 	handle any
 }
 
@@ -105,7 +106,11 @@ const (
 	// isAside marks a main task that ran on beside its background. It stays set
 	// until the task starts again.
 	isAside
-	// A task's last result is kept in the bits from resultShift on.
+	// isAwaiting marks a node that waits for the world, and isPrompted one for which
+	// the world has news.
+	isAwaiting siteFlags = 1 << 6
+	isPrompted siteFlags = 1 << 7
+	// A task's last result is kept in the two bits from resultShift on.
 	resultShift = 4
 
 	isActive = isRunning | isAborting
@@ -221,7 +226,9 @@ func (a *Agent) Handle() *any { return &a.handle }
 func (a *Agent) Tasks() []Context {
 	var tasks []Context
 	for p := a.level; p != nil && p.task != nil; p = p.task.place {
-		tasks = slices.Insert(tasks, 0, Context{a, p.task})
+		if a.is(p.task, isActive) {
+			tasks = slices.Insert(tasks, 0, Context{a, p.task})
+		}
 	}
 	for _, t := range a.activeTasks(nil) {
 		tasks = append(tasks, Context{a, t})

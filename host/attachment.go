@@ -43,7 +43,7 @@ func (a *Agent) switchOff(s *site) {
 	if !a.is(s, isLive) {
 		return
 	}
-	a.flags[s.pos] &^= isLive
+	a.flags[s.pos] &^= isLive | isAwaiting | isPrompted
 	// The level's last entry moves into the gap, as in Unreal.
 	last := a.levelEnd(s.place) - 1
 	a.live[slices.Index(a.live, uint16(s.pos))] = a.live[last]
@@ -80,6 +80,9 @@ func (a *Agent) tickAttachment(s *site) {
 	if s.timer != none {
 		t := a.timerAt(s.timer)
 		t.advance(1)
+		if a.awaitIsDue(s) {
+			a.callAwait(s)
+		}
 		if t.takeAlarm() {
 			s.hooks.Alarm(c)
 		}

@@ -3,7 +3,6 @@ package host
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
@@ -67,11 +66,6 @@ func (h *Host) Emit(e trace.Event) {
 
 // traceTime is rounded to nanoseconds, so that it reads well.
 func (h *Host) traceTime() float64 { return math.Round(h.Time()*1e9) / 1e9 }
-
-// ActorName returns the name by which the trace calls an actor.
-func (h *Host) ActorName(id blackboard.ActorID) string {
-	return "actor " + strconv.FormatUint(uint64(id), 10)
-}
 
 // emitAbort is for a task that a plan aborts, or with none, a stop.
 func (a *Agent) emitAbort(t *site, p *plan) {

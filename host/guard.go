@@ -11,7 +11,7 @@ import (
 // error of the node, and finishes wait until the outermost hook has returned.
 func guarded(hooks Hooks) Hooks {
 	g := hooks
-	for _, hook := range []*func(Context) Status{&g.Execute, &g.Abort, &g.Alarm, &g.KeyChanged} {
+	for _, hook := range []*func(Context) Status{&g.Execute, &g.Abort, &g.Alarm, &g.Await, &g.KeyChanged} {
 		if f := *hook; f != nil {
 			*hook = func(c Context) (status Status) {
 				defer c.leaveHook(c.enterHook(), &status)

@@ -31,6 +31,9 @@ type Hooks struct {
 	Tick func(c Context, dt float64) Status
 	// Alarm is called, ahead of Tick, when the deadline of Context.SetAlarm is due.
 	Alarm func(Context) Status
+	// Await is called, ahead of Alarm, for a node that waits for a move or a query
+	// to end (Context.AwaitWorld).
+	Await func(Context) Status
 	// Message gives a running task or a live service a message for its agent.
 	Message func(c Context, name string, payload blackboard.Value) Status
 	// KeyChanged is called when a watched key changes. Without it, a decorator

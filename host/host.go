@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/host/world"
 )
 
 // MaxHz is the highest frame rate that a host takes.
@@ -19,6 +21,8 @@ type Options struct {
 	Hz int
 	// Seed and an agent's id make that agent's random stream.
 	Seed uint64
+	// World is the game, as some of the interfaces of package world. It may be nil.
+	World any
 	// Trace is given every event as it happens. It must not keep the pointer or
 	// call the host.
 	Trace func(*trace.Event)
@@ -52,6 +56,7 @@ type Host struct {
 	sharedKeys map[string]*slot
 	extensions []extension
 
+	surroundings
 	executor
 	postbox
 	reporter
@@ -72,6 +77,7 @@ func New(library *Library, options Options) (*Host, error) {
 		empty: emptyShape(), sharedKeys: map[string]*slot{},
 	}
 	h.scheduler.init()
+	h.meetWorld()
 	return h, nil
 }
 
@@ -117,6 +123,7 @@ func (h *Host) StepWith(inputs func()) {
 	}
 	h.stepping = true
 	h.frame++
+	h.stepWorld()
 	if inputs != nil {
 		inputs()
 	}
@@ -154,6 +161,9 @@ func (h *Host) compact() {
 // Spawning describes a new agent.
 type Spawning struct {
 	Tree *Tree
+	// Pawn is the actor that the agent controls, or 0. When that is destroyed, the
+	// agent is removed.
+	Pawn world.ActorID
 	// Once runs the tree a single time in place of looping it.
 	Once bool
 	// Keys are written before the tree starts, in order.
@@ -169,7 +179,7 @@ type KeyValue struct {
 // Spawn adds an agent and starts its tree; the first search is made in the next
 // frame. If another agent's hook spawns it, it starts as the frame ends.
 func (h *Host) Spawn(s Spawning) (*Agent, error) {
-	if err := h.checkTree(s.Tree); err != nil {
+	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
 		return nil, err
 	}
 	at := placeKey{tree: s.Tree}
@@ -177,7 +187,7 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once}
+	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
 	a.grow(layout)
 	for _, first := range s.Keys {
 		ref, err := a.Key(first.Key)
@@ -196,6 +206,9 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	a.traced = h.options.Trace != nil && (h.options.Traced == nil || h.options.Traced(a.id))
 	a.index = h.scheduler.add()
 	h.agents = append(h.agents, a)
+	if a.pawn != 0 {
+		h.pawns[a.pawn] = a
+	}
 	for _, first := range s.Keys {
 		err = errors.Join(err, a.Set(first.Key, first.Value))
 	}

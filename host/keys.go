@@ -114,6 +114,9 @@ func (s *slot) convert(v blackboard.Value) (blackboard.Value, error) {
 // write changes a key. by is the active agent's node that writes, if any.
 func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	h := a.host
+	if v.Type() == blackboard.Actor && s.key.Type == blackboard.Actor && h.gone(v.Actor()) {
+		v = blackboard.Value{}
+	}
 	v, err := s.convert(v)
 	if err != nil || v.Equal(a.load(s)) {
 		return err

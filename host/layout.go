@@ -18,7 +18,9 @@ func (l *layout) place(tree *Tree, task *site) *place {
 	first := int32(len(l.sites))
 	p := &place{tree: tree, task: task, first: first, past: first + int32(len(tree.Nodes))}
 	for _, key := range tree.Keys {
-		p.slots = append(p.slots, l.slotFor(p, key))
+		s := l.slotFor(p, key)
+		l.noteActorKey(s)
+		p.slots = append(p.slots, s)
 	}
 	sites := make([]site, len(tree.Nodes))
 	for i := range sites {
@@ -130,7 +132,7 @@ func (l *layout) equip(s *site) {
 	if hooks.Remembers {
 		s.memory = l.takeRef()
 	}
-	timed := hooks.Tick != nil || hooks.Alarm != nil
+	timed := hooks.Tick != nil || hooks.Alarm != nil || hooks.Await != nil
 	switch s.kind {
 	case Composite:
 		l.equipComposite(s)

@@ -174,6 +174,7 @@ func (a *Agent) remove() {
 		a.store.Refs[s.memory] = nil
 	}
 	a.rare, a.handle = nil, nil
+	delete(h.pawns, a.pawn)
 	h.removed++
 }
 

@@ -7,7 +7,7 @@ func (a *Agent) delayed(c *site) bool { return c.option.Text(Context{a, c}) == "
 
 func (a *Agent) mainRefused(c *site) bool { return a.store.Words[c.links+linkRefused] != 0 }
 
-func (a *Agent) lastResult(t *site) Status { return Status(a.flags[t.pos] >> resultShift) }
+func (a *Agent) lastResult(t *site) Status { return Status(a.flags[t.pos] >> resultShift & 3) }
 
 func (a *Agent) chooseInParallel(p *plan, c, previous *site) *site {
 	choseBefore := c.seenIn == p.serial

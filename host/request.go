@@ -68,7 +68,8 @@ func (a *Agent) file(why reason, by *site, result Status) {
 		return
 	}
 	anchor := home
-	if why >= claimed {
+	switch {
+	case why >= claimed:
 		anchor = a.anchorFor(home)
 		if why == claimed && !a.occupied(branch) && !a.gate(branch) {
 			return
@@ -78,9 +79,9 @@ func (a *Agent) file(why reason, by *site, result Status) {
 				return
 			}
 		}
-	} else if why == givenUp && branch.gate != nil && a.gate(branch) {
+	case why == givenUp && branch.gate != nil && a.gate(branch):
 		return
-	} else if why == taskEnded && !home.holds(a.task) {
+	case why == taskEnded && !home.holds(a.task):
 		return // a script finished a task that the flow had left already
 	}
 

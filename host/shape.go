@@ -17,6 +17,8 @@ type shape struct {
 	sites []*site
 	// slots lists the keys of the agent's own, those of places included.
 	slots []*slot
+	// actorSlots lists the keys that can hold an actor, shared ones included.
+	actorSlots []*slot
 	// keys holds those that are the same at every place, shared ones included.
 	keys   map[string]*slot
 	places map[placeKey]*place

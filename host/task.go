@@ -58,7 +58,10 @@ func (a *Agent) tickTask(t *site) {
 	}
 	c, clock := Context{a, t}, a.timerAt(t.timer)
 	clock.advance(1)
-	if clock.takeAlarm() {
+	if a.awaitIsDue(t) {
+		a.conclude(t, a.callAwait(t))
+	}
+	if clock.takeAlarm() && a.is(t, isActive) {
 		a.conclude(t, t.hooks.Alarm(c))
 	}
 	if clock.left() <= 0 && t.hooks.Tick != nil && a.is(t, isActive) {
@@ -76,7 +79,7 @@ func (a *Agent) tickTask(t *site) {
 
 // abort begins the abort of a running task, for a plan or else for a stop.
 func (a *Agent) abort(t *site, p *plan) {
-	a.flags[t.pos] ^= isRunning | isAborting
+	a.flags[t.pos] = a.flags[t.pos]&^(isRunning|isAwaiting|isPrompted) | isAborting
 	if a.traced {
 		a.emitAbort(t, p)
 	}
@@ -91,7 +94,7 @@ func (a *Agent) abort(t *site, p *plan) {
 }
 
 func (a *Agent) endHopelessAbort(t *site) {
-	if a.is(t, isAborting) && t.hooks.Tick == nil && t.hooks.Message == nil && t.hooks.KeyChanged == nil &&
+	if a.flags[t.pos]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.Message == nil && t.hooks.KeyChanged == nil &&
 		a.timerAt(t.timer)[timerAlarm] == 0 {
 		Context{a, t}.Warn(errAbortEndless)
 		a.finish(t, Aborted)

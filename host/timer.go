@@ -61,6 +61,9 @@ func (a *Agent) nextDue(s *site) int64 {
 	if s.timer == none {
 		return never
 	}
+	if a.awaitIsDue(s) {
+		return 1
+	}
 	t, due := a.timerAt(s.timer), int64(never)
 	if s.hooks.Tick != nil {
 		due = t.left()

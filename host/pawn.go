@@ -1,0 +1,178 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/world"
+)
+
+// surroundings is the host's side of its world.
+type surroundings struct {
+	actors  world.Actors
+	stepper world.Stepper
+	// notified is set if the world says when things end, so nothing need be polled.
+	notified bool
+	pawns    map[world.ActorID]*Agent
+}
+
+func (h *Host) meetWorld() {
+	w := h.options.World
+	h.actors, _ = w.(world.Actors)
+	h.stepper, _ = w.(world.Stepper)
+	h.pawns = map[world.ActorID]*Agent{}
+	if notifier, ok := w.(world.Notifier); ok {
+		h.notified = true
+		notifier.Notify(listener{h})
+	}
+}
+
+// World returns Options.World.
+func (h *Host) World() any { return h.options.World }
+
+// Actor returns how an actor stands, or false if it does not exist.
+func (h *Host) Actor(id world.ActorID) (world.Actor, bool) {
+	if h.actors == nil || id == 0 {
+		return world.Actor{}, false
+	}
+	return h.actors.Actor(id)
+}
+
+// IsA tells whether a class is another, or by the world's account derives from it.
+func (h *Host) IsA(class, ancestor string) bool {
+	if classes, ok := h.options.World.(world.Classes); ok && class != ancestor {
+		return classes.Derives(class, ancestor)
+	}
+	return class == ancestor
+}
+
+// ActorName returns the name by which the trace calls an actor.
+func (h *Host) ActorName(id world.ActorID) string {
+	if actor, _ := h.Actor(id); actor.Name != "" {
+		return actor.Name
+	}
+	return "actor " + strconv.FormatUint(uint64(id), 10)
+}
+
+// Pawn returns the actor that the agent controls, or 0.
+func (a *Agent) Pawn() world.ActorID { return a.pawn }
+
+// AgentOf returns the agent that controls an actor, or nil.
+func (h *Host) AgentOf(pawn world.ActorID) *Agent { return h.pawns[pawn] }
+
+// gone tells whether the world says that an actor does not exist.
+func (h *Host) gone(id world.ActorID) bool {
+	_, exists := h.Actor(id)
+	return h.actors != nil && !exists
+}
+
+func (h *Host) checkPawn(pawn world.ActorID) error {
+	switch {
+	case pawn == 0:
+	case h.gone(pawn):
+		return fmt.Errorf("the world has no actor %d to be the pawn", pawn)
+	case h.pawns[pawn] != nil:
+		return fmt.Errorf("%s is already the pawn of agent %d", h.ActorName(pawn), h.pawns[pawn].id)
+	}
+	return nil
+}
+
+// stepWorld begins a frame. A world that does not say when actors go is asked.
+func (h *Host) stepWorld() {
+	if h.stepper != nil {
+		h.stepper.Step(1 / h.hz)
+	}
+	if h.actors == nil || h.notified {
+		return
+	}
+	for _, a := range h.agents {
+		if a.pawn != 0 && !a.removed && h.gone(a.pawn) {
+			_ = a.Remove() // cannot fail between agents' turns
+		}
+	}
+	h.forget(h.gone)
+}
+
+// forget clears every key that holds an actor which is gone.
+func (h *Host) forget(gone func(world.ActorID) bool) {
+	nesting := h.nesting
+	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
+	h.work += int64(len(h.agents)) / 16
+	for _, a := range h.agents {
+		for _, s := range a.shape.actorSlots {
+			if id := world.ActorID(a.storeOf(s).Words[s.at]); id != 0 && !a.removed && gone(id) {
+				if a.write(s, blackboard.Value{}, nil) != nil {
+					a.storeOf(s).Words[s.at] = 0 // a flood keeps its watchers from hearing
+				}
+			}
+		}
+	}
+	h.nesting = nesting
+}
+
+// listener keeps the world's callbacks out of the host's own API.
+type listener struct{ *Host }
+
+func (l listener) Destroyed(actor world.ActorID) {
+	l.forget(func(id world.ActorID) bool { return id == actor })
+	a := l.pawns[actor]
+	if a != nil && a.Remove() != nil {
+		l.posted = append(l.posted, posting{a, job{kind: jobRemove}}) // even in a flood
+	}
+}
+
+func (l listener) Wake(pawn world.ActorID) {
+	a := l.pawns[pawn]
+	if a == nil {
+		return
+	}
+	prompt := func(s *site) {
+		if s != nil && a.is(s, isAwaiting) {
+			a.flags[s.pos] |= isPrompted
+		}
+	}
+	prompt(a.task)
+	for _, t := range a.mains() {
+		prompt(t)
+	}
+	for _, pos := range a.live {
+		prompt(a.shape.sites[pos])
+	}
+	if l.visiting && a.index > l.active.index {
+		l.scheduler.now.add(a.index)
+	} else {
+		l.scheduler.next.add(a.index)
+	}
+}
+
+// AwaitWorld has the Await hook of a running task or a live service called in
+// its next tick, and then whenever the world may have news for the pawn. That
+// lasts until it is called with false, the task ends or its abort begins, or the
+// service goes off.
+func (c Context) AwaitWorld(on bool) {
+	a, s := c.agent, c.site
+	if on && s.hooks.Await != nil && a.is(s, isLive|isActive) {
+		a.flags[s.pos] |= isAwaiting | isPrompted
+	} else {
+		a.flags[s.pos] &^= isAwaiting | isPrompted
+	}
+}
+
+// awaitIsDue tells whether a node's Await is to be called in its next tick.
+func (a *Agent) awaitIsDue(s *site) bool {
+	return a.is(s, isAwaiting) && (a.is(s, isPrompted) || !a.host.notified)
+}
+
+func (a *Agent) callAwait(s *site) Status {
+	a.flags[s.pos] &^= isPrompted
+	return s.hooks.Await(Context{a, s})
+}
+
+// noteActorKey lets the shape find its keys that can hold an actor.
+func (s *shape) noteActorKey(key *slot) {
+	if key.key.Type == blackboard.Actor && !slices.Contains(s.actorSlots, key) {
+		s.actorSlots = append(slices.Clip(s.actorSlots), key)
+	}
+}

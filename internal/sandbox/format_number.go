@@ -1,0 +1,157 @@
+package sandbox
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// signedBits converts to an integer of 64 bits. C and Go leave the result out of range to the
+// processor; this gives everywhere what Lua 5.1 gives on amd64.
+func signedBits(n float64) int64 {
+	if n >= -(1<<63) && n < 1<<63 {
+		return int64(n)
+	}
+	return math.MinInt64
+}
+
+// unsignedBits is the same for an unsigned integer. Negative numbers wrap around.
+func unsignedBits(n float64) uint64 {
+	if n >= 1<<63 {
+		return uint64(signedBits(n-(1<<63))) ^ 1<<63
+	}
+	return uint64(signedBits(n))
+}
+
+func (item formatItem) sign(negative bool) string {
+	switch {
+	case negative:
+		return "-"
+	case item.has('+'):
+		return "+"
+	case item.has(' '):
+		return " "
+	}
+	return ""
+}
+
+// inVerbCase gives letters the case of the verb.
+func (item formatItem) inVerbCase(text string) string {
+	if item.verb < 'a' {
+		return strings.ToUpper(text)
+	}
+	return text
+}
+
+// fillingZeros is how many zeros the 0 flag adds to a number of the given length.
+func (item formatItem) fillingZeros(size int) int {
+	if item.has('0') && !item.has('-') {
+		return max(item.width-size, 0)
+	}
+	return 0
+}
+
+func (item formatItem) writeInteger(out *textBuffer, n float64) {
+	prefix, magnitude, base := "", unsignedBits(n), 10
+	switch item.verb {
+	case 'd', 'i':
+		signed := signedBits(n)
+		prefix, magnitude = item.sign(signed < 0), uint64(signed)
+		if signed < 0 {
+			magnitude = -magnitude
+		}
+	case 'o':
+		base = 8
+	case 'x', 'X':
+		base = 16
+		if item.has('#') && magnitude != 0 {
+			prefix = item.inVerbCase("0x")
+		}
+	}
+	digits := ""
+	if magnitude != 0 || item.precision != 0 {
+		digits = item.inVerbCase(strconv.FormatUint(magnitude, base))
+	}
+	charge(out.L, 4+len(digits), 0)
+	zeros := max(item.precision-len(digits), 0)
+	if item.precision == noPrecision {
+		zeros = item.fillingZeros(len(prefix) + len(digits))
+	}
+	if item.verb == 'o' && item.has('#') && digits != "0" {
+		zeros = max(zeros, 1)
+	}
+	item.writeField(out, prefix, zeros, digits)
+}
+
+func (item formatItem) writeFloat(out *textBuffer, n float64) {
+	switch {
+	case math.IsNaN(n): // never "-nan": the sign differs between processors
+		item.writeField(out, item.sign(false), 0, item.inVerbCase("nan"))
+	case math.IsInf(n, 0):
+		item.writeField(out, item.sign(n < 0), 0, item.inVerbCase("inf"))
+	default:
+		precision := item.precision
+		if precision == noPrecision {
+			precision = 6
+		}
+		charge(out.L, item.floatCost(n, precision), 0)
+		sign, digits := item.sign(math.Signbit(n)), item.floatDigits(math.Abs(n), precision)
+		item.writeField(out, sign, item.fillingZeros(len(sign)+len(digits)), digits)
+	}
+}
+
+// floatCost follows strconv, which turns to long arithmetic for more digits than a number holds.
+// That takes time in the square of the exponent.
+func (item formatItem) floatCost(n float64, precision int) int {
+	_, exponent := math.Frexp(n)
+	digits := precision + 1
+	if item.verb == 'f' {
+		digits += max(exponent, 0) / 3
+	}
+	if digits <= 18 {
+		return 24
+	}
+	exponent = max(exponent, -exponent)
+	return 64 + digits + exponent*(exponent+200)/400
+}
+
+// floatDigits writes a finite number that is not negative.
+func (item formatItem) floatDigits(n float64, precision int) string {
+	var mantissa, exponent string
+	switch item.verb {
+	case 'f':
+		mantissa = strconv.FormatFloat(n, 'f', precision, 64)
+	case 'e', 'E':
+		mantissa, exponent = scientific(n, precision)
+	default:
+		mantissa, exponent = compactFloat(n, max(precision, 1))
+		if !item.has('#') && strings.Contains(mantissa, ".") {
+			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+		}
+	}
+	if item.has('#') && !strings.Contains(mantissa, ".") {
+		mantissa += "."
+	}
+	return mantissa + item.inVerbCase(exponent)
+}
+
+// scientific returns parts such as "1.50" and "e+03".
+func scientific(n float64, decimals int) (mantissa, exponent string) {
+	text := strconv.FormatFloat(n, 'e', decimals, 64)
+	split := strings.LastIndexByte(text, 'e')
+	return text[:split], text[split:]
+}
+
+// compactFloat is %g with its trailing zeros. The exponent is empty if C would not show one.
+func compactFloat(n float64, significant int) (mantissa, exponent string) {
+	mantissa, exponent = scientific(n, significant-1)
+	power, _ := strconv.Atoi(exponent[1:])
+	switch afterPoint := mantissa[min(2, len(mantissa)):]; {
+	case power < -4 || power >= significant:
+		return mantissa, exponent
+	case power < 0:
+		return "0.000"[:1-power] + mantissa[:1] + afterPoint, ""
+	default:
+		return mantissa[:1] + afterPoint[:power] + "." + afterPoint[power:], ""
+	}
+}

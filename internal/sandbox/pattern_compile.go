@@ -1,0 +1,215 @@
+package sandbox
+
+import (
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+const (
+	maxCaptures = 32 // as in Lua 5.1
+
+	// A pattern of ordinary length reuses the memory of an earlier one, and is not charged for it.
+	reusedPatternItems = 64
+	patternItemBytes   = 160 // an item and its choice, twice over as lists grow by copying
+)
+
+type itemKind uint8
+
+const (
+	itemOne           itemKind = iota // a byte of the set
+	itemOptional                      // set?
+	itemLongest                       // set*, and what follows the first byte of set+
+	itemShortest                      // set-
+	itemOpen                          // (
+	itemClose                         // )
+	itemPosition                      // ()
+	itemBackReference                 // %1
+	itemBalanced                      // %bxy
+	itemFrontier                      // %f[set]
+	itemEnd                           // $
+	itemFault                         // where the pattern stops making sense
+)
+
+// patternItem is one step of a compiled pattern.
+type patternItem struct {
+	set            byteSet
+	kind           itemKind
+	capture        uint8
+	opener, closer byte // of itemBalanced
+
+	// For itemLongest: whether a shorter run could never help, and the last run that was measured.
+	// Together they keep "%s*$" linear in a long stretch of spaces.
+	keepsAll       bool
+	runFrom, runTo int
+}
+
+type captureKind uint8
+
+const (
+	captureUnfinished captureKind = iota
+	captureText
+	capturePosition
+)
+
+// pattern is a compiled Lua pattern. Patterns have no alternatives and no repeated groups, so every
+// match passes through every item, and the captures are known before matching begins.
+type pattern struct {
+	items        []patternItem
+	captureKinds []captureKind
+
+	// fault is the message of a final itemFault. Lua 5.1 complains only if matching gets that far.
+	fault string
+}
+
+// compile replaces the pattern with a new one. The caller deals with any leading ^.
+func (p *pattern) compile(L *lua.LState, source string) {
+	charge(L, 4+2*len(source), 0)
+	p.items, p.captureKinds, p.fault = p.items[:0], p.captureKinds[:0], ""
+	for source = beforeZero(source); source != "" && p.fault == ""; {
+		if len(p.items) >= reusedPatternItems {
+			charge(L, 16, patternItemBytes)
+		}
+		source = source[p.addItem(source):]
+	}
+	p.markNeedlessChoices()
+}
+
+// addItem compiles what is at the start of source, and returns how many bytes that took.
+func (p *pattern) addItem(source string) int {
+	switch source[0] {
+	case '(':
+		if strings.HasPrefix(source, "()") {
+			p.addCapture(itemPosition, capturePosition)
+			return 2
+		}
+		p.addCapture(itemOpen, captureUnfinished)
+		return 1
+	case ')':
+		p.closeCapture()
+		return 1
+	case '%':
+		return p.addEscape(source)
+	case '[':
+		set, size := parseBracketSet(source)
+		if size == 0 {
+			return p.fail(unclosedSet)
+		}
+		return size + p.addSet(set, source[size:])
+	}
+	var set byteSet
+	switch {
+	case source == "$":
+		p.add(patternItem{kind: itemEnd})
+		return 1
+	case source[0] == '.':
+		set.invert()
+	default:
+		set.add(source[0])
+	}
+	return 1 + p.addSet(set, source[1:])
+}
+
+const (
+	unclosedSet    = "malformed pattern (missing ']')"
+	unknownCapture = "invalid capture index"
+)
+
+func (p *pattern) addEscape(source string) int {
+	if len(source) < 2 {
+		return p.fail("malformed pattern (ends with '%')")
+	}
+	switch c, rest := source[1], source[2:]; {
+	case c == 'b':
+		if len(rest) < 2 {
+			return p.fail("unbalanced pattern")
+		}
+		p.add(patternItem{kind: itemBalanced, opener: rest[0], closer: rest[1]})
+		return 4
+	case c == 'f':
+		if !strings.HasPrefix(rest, "[") {
+			return p.fail("missing '[' after '%f' in pattern")
+		}
+		set, size := parseBracketSet(rest)
+		if size == 0 {
+			return p.fail(unclosedSet)
+		}
+		p.add(patternItem{kind: itemFrontier, set: set})
+		return 2 + size
+	case escapedSets['d'].has(c):
+		index := int(c) - '1'
+		if index < 0 || index >= len(p.captureKinds) || p.captureKinds[index] == captureUnfinished {
+			return p.fail(unknownCapture)
+		}
+		p.add(patternItem{kind: itemBackReference, capture: uint8(index)})
+		return 2
+	default:
+		return 2 + p.addSet(escapedSets[c], rest)
+	}
+}
+
+// addSet adds a set with the quantifier, if any, that begins rest. It returns the quantifier's length.
+func (p *pattern) addSet(set byteSet, rest string) int {
+	item, size := patternItem{set: set, runTo: -1}, 1
+	switch rest[:min(len(rest), 1)] {
+	case "+":
+		p.add(item)
+		item.kind = itemLongest
+	case "*":
+		item.kind = itemLongest
+	case "-":
+		item.kind = itemShortest
+	case "?":
+		item.kind = itemOptional
+	default:
+		size = 0
+	}
+	p.add(item)
+	return size
+}
+
+func (p *pattern) addCapture(item itemKind, kind captureKind) {
+	if len(p.captureKinds) == maxCaptures {
+		p.fail("too many captures")
+		return
+	}
+	p.add(patternItem{kind: item, capture: uint8(len(p.captureKinds))})
+	p.captureKinds = append(p.captureKinds, kind)
+}
+
+func (p *pattern) closeCapture() {
+	for index, kind := range slices.Backward(p.captureKinds) {
+		if kind == captureUnfinished {
+			p.captureKinds[index] = captureText
+			p.add(patternItem{kind: itemClose, capture: uint8(index)})
+			return
+		}
+	}
+	p.fail("invalid pattern capture")
+}
+
+func (p *pattern) add(item patternItem) { p.items = append(p.items, item) }
+
+// fail ends the pattern, and returns the zero bytes that it consumed.
+func (p *pattern) fail(message string) int {
+	p.fault = message
+	p.add(patternItem{kind: itemFault})
+	return 0
+}
+
+// markNeedlessChoices finds the runs that are followed by something none of their bytes can match.
+func (p *pattern) markNeedlessChoices() {
+	var next *patternItem // the nearest later item that looks at the subject
+	for i := len(p.items) - 1; i >= 0; i-- {
+		item := &p.items[i]
+		switch item.kind {
+		case itemOpen, itemClose, itemPosition:
+			continue
+		case itemLongest:
+			item.keepsAll = next == nil || next.kind == itemEnd ||
+				next.kind == itemOne && !next.set.overlaps(&item.set)
+		}
+		next = item
+	}
+}

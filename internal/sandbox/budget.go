@@ -84,10 +84,12 @@ func (t *thread) exhausted(ofBytes bool) {
 	throw(lua.LString(vm.overrun.Error()), vm.overrun)
 }
 
-// meteredOps are the instructions that allocate, or whose time depends on their operands.
+// meteredOps are the instructions that allocate, are slow, or need correcting.
 const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLOSURE |
 	1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SETGLOBAL | 1<<lua.OP_GETTABLE |
-	1<<lua.OP_LEN | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG | 1<<lua.OP_RETURN
+	1<<lua.OP_GETTABLEKS | 1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
+	1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_CLOSE | 1<<lua.OP_POW |
+	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_NOP
 
 // Done is the hook that runs before each instruction. It never reports that the context is done,
 // but raises the overrun itself.
@@ -106,26 +108,40 @@ func (t *thread) Done() <-chan struct{} {
 // meter charges for what an instruction is about to do.
 func (t *thread) meter(f *frame, i instruction) {
 	switch i.op() {
+	case lua.OP_NOP:
+		t.operate(f, i)
+	case lua.OP_FORPREP:
+		t.prepareFor(f, i)
+	case lua.OP_CALL:
+		t.prepareCall(f, i)
+	case lua.OP_TAILCALL:
+		t.prepareCall(f, i)
+		t.meterOpenUpvalues(1)
 	case lua.OP_RETURN:
 		if i.b() == 0 {
 			t.charge(t.openValues(f, i)/slotsPerInstruction, 0)
 		}
+		t.meterOpenUpvalues(1)
+	case lua.OP_CLOSE:
+		t.meterOpenUpvalues(1)
 	case lua.OP_VARARG:
-		t.charge(f.NArgs/slotsPerInstruction, 0)
+		t.charge(max(f.NArgs, i.b())/slotsPerInstruction, 0)
+	case lua.OP_LOADNIL:
+		t.charge((i.b()-i.a())/slotsPerInstruction, 0)
+	case lua.OP_MOVEN:
+		t.charge(i.c()/2, 0)
+	case lua.OP_POW:
+		t.charge(seriesMathCost, 0)
 	case lua.OP_EQ:
 		t.meterComparison(f, i, copiedPerInstruction)
 	case lua.OP_LT, lua.OP_LE:
 		t.meterComparison(f, i, bytesPerInstruction)
-	case lua.OP_GETTABLE:
-		t.chargeKey(t.operand(f, i.c()))
+	case lua.OP_GETTABLE, lua.OP_GETTABLEKS, lua.OP_SELF:
+		t.meterLookup(t.operand(f, i.b()), t.operand(f, i.c()))
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
 		t.meterAssignment(t.operand(f, i.a()), t.operand(f, i.b()))
 	case lua.OP_SETGLOBAL:
 		envOf(f.Fn).prepareWrite(t.L, f.Fn.Proto.Constants[i.bx()])
-	case lua.OP_LEN:
-		if table, ok := t.operand(f, i.b()).(*lua.LTable); ok {
-			length(t.L, table) // leaves gopher-lua no trailing nils to search
-		}
 	case lua.OP_NEWTABLE:
 		t.charge(2, tableBytes+(i.b()+i.c())*listItemBytes)
 	case lua.OP_SETLIST:
@@ -137,6 +153,7 @@ func (t *thread) meter(f *frame, i instruction) {
 	case lua.OP_CLOSURE:
 		upvalues := int(f.Fn.Proto.FunctionPrototypes[i.bx()].NumUpvalues)
 		t.charge(2+upvalues, closureBytes+upvalues*upvalueBytes)
+		t.meterOpenUpvalues(upvalues)
 	}
 }
 
@@ -176,6 +193,6 @@ func (t *thread) meterAssignment(target, key lua.LValue) {
 			t.prepareNewKey(table, key)
 			return
 		}
-		t.charge(2, 0)
+		t.charge(chainStepCost, 0)
 	}
 }

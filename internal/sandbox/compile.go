@@ -46,9 +46,13 @@ func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
 	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
 	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source))}
 	proto, err := lua.Compile(r.file(statements), name)
+	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
+		compileErr.Line = r.mentions.realLine(compileErr.Line)
+	}
 	if err != nil {
 		return nil, syntaxError(name, source, err)
 	}
+	r.mentions.nameLocals(proto)
 	repair(proto, r.intrinsicPrefix)
 	return &Chunk{proto}, nil
 }

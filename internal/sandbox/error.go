@@ -120,6 +120,7 @@ func (t *thread) failure(recovered any) *Error {
 	if file, line, rest := splitPlace(err.Message); t.vm.files[file] {
 		err.File, err.Line, err.Message = file, line, rest
 	}
+	err.Message += t.suggestColon(err.Message)
 	return err
 }
 

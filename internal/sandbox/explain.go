@@ -35,11 +35,14 @@ func (t *thread) explain(f *frame, message string) string {
 	i := instruction(f.Fn.Proto.Code[f.Pc-1])
 	switch {
 	case strings.HasPrefix(message, "attempt to call a non-function"):
+		if i.op() != lua.OP_CALL && i.op() != lua.OP_TAILCALL { // an iterator
+			return fmt.Sprintf("attempt to call a %s value", t.operand(f, i.a()).Type())
+		}
 		return t.misuse(f, "call", i.a())
 	case strings.HasPrefix(message, "attempt to index a non-table"):
 		return t.explainIndexing(f, i)
-	case message == "__len undefined":
-		return t.misuse(f, "get length of", i.b())
+	case strings.HasPrefix(message, "too many recursions in"):
+		return "loop in" + strings.TrimPrefix(message, "too many recursions in")
 	case message == "__unm undefined":
 		return t.misuse(f, "perform arithmetic on", i.b())
 	case strings.HasPrefix(message, "cannot perform"):
@@ -68,7 +71,7 @@ func (t *thread) explainIndexing(f *frame, i instruction) string {
 		return "attempt to index through an __index or __newindex that is not a table or function"
 	}
 	message := t.misuse(f, "index", object)
-	if kind, _ := origin(f, object); kind == "" {
+	if kind, name := origin(f, object); kind == "" || name == "?" {
 		message += fmt.Sprintf(" (with key '%s')", describeKey(t.operand(f, key)))
 	}
 	return message
@@ -86,7 +89,7 @@ func describeMisuse(f *frame, action string, operand int, value lua.LValue) stri
 		return fmt.Sprintf("attempt to %s a %s value", action, value.Type())
 	}
 	message := fmt.Sprintf("attempt to %s %s '%s' (a %s value)", action, kind, name, value.Type())
-	if reason := withheld[name]; reason != "" && value == lua.LNil && (kind == "global" || kind == "upvalue") {
+	if reason := withheld[name]; reason != "" && value == lua.LNil && kind != "field" && kind != "method" {
 		message += fmt.Sprintf("; %s is not available to mods: %s", name, reason)
 	}
 	return message
@@ -95,12 +98,48 @@ func describeMisuse(f *frame, action string, operand int, value lua.LValue) stri
 // originReach is how many instructions before a fault origin examines.
 const originReach = 200
 
-// origin names the global, field, method or upvalue that a register was just loaded from. It cannot
-// name locals, because gopher-lua records their scopes wrongly.
+// origin names the local that a register holds, or the variable, field or method that it was just
+// loaded from.
 func origin(f *frame, register int) (kind, name string) {
 	if register&constantBit != 0 || !isScript(f.Fn) {
 		return "", ""
 	}
+	proto := f.Fn.Proto
+	if name := localName(proto, f.Pc-1, register); name != "" {
+		return "local", name
+	}
+	pc := loaderOf(f, register)
+	if pc < 0 {
+		return "", ""
+	}
+	switch i := instruction(proto.Code[pc]); i.op() {
+	case lua.OP_MOVE, lua.OP_MOVEN:
+		if name := localName(proto, pc, i.b()); name != "" {
+			return "local", name
+		}
+	case lua.OP_GETGLOBAL:
+		return "global", describeKey(proto.Constants[i.bx()])
+	case lua.OP_GETUPVAL:
+		return "upvalue", clip(proto.DbgUpvalues[i.b()], maxNameBytes)
+	case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
+		return "field", constantKey(proto, i)
+	case lua.OP_SELF:
+		return "method", constantKey(proto, i)
+	}
+	return "", ""
+}
+
+func constantKey(proto *lua.FunctionProto, i instruction) string {
+	if i.c()&constantBit != 0 {
+		if key, ok := proto.Constants[i.c()&^constantBit].(lua.LString); ok {
+			return clip(string(key), maxNameBytes)
+		}
+	}
+	return "?"
+}
+
+// loaderOf finds the instruction that last set a register, or returns -1 if that depends on a branch.
+func loaderOf(f *frame, register int) int {
 	proto, now := f.Fn.Proto, f.Pc-1
 	loaded, joins := -1, -1 // joins is the furthest place up to now at which branches meet
 	for pc := max(now-originReach, 0); pc < now; pc++ {
@@ -113,33 +152,18 @@ func origin(f *frame, register int) (kind, name string) {
 				loaded = -1
 			}
 		}
-	}
-	if loaded < 0 {
-		return "", ""
-	}
-	for _, local := range proto.DbgLocals {
-		if local.StartPc == loaded+1 { // the value has become a local
-			return "", ""
+		if i.op() == lua.OP_CLOSURE { // the words after it list upvalues, but look like moves
+			pc += i.width(proto) - 1
 		}
 	}
-	switch i := instruction(proto.Code[loaded]); {
-	case i.op() == lua.OP_GETGLOBAL:
-		return "global", describeKey(proto.Constants[i.bx()])
-	case i.op() == lua.OP_GETUPVAL:
-		return "upvalue", clip(proto.DbgUpvalues[i.b()], maxNameBytes)
-	case i.op() == lua.OP_GETTABLEKS && i.c()&constantBit != 0:
-		return "field", describeKey(proto.Constants[i.c()&^constantBit])
-	case i.op() == lua.OP_SELF && i.c()&constantBit != 0:
-		return "method", describeKey(proto.Constants[i.c()&^constantBit])
-	}
-	return "", ""
+	return loaded
 }
 
 // overwrites reports whether an instruction may change a register.
 func overwrites(i instruction, register int) bool {
 	switch i.op() {
 	case lua.OP_SETGLOBAL, lua.OP_SETUPVAL, lua.OP_SETTABLE, lua.OP_SETTABLEKS, lua.OP_SETLIST, lua.OP_JMP,
-		lua.OP_EQ, lua.OP_LT, lua.OP_LE, lua.OP_TEST, lua.OP_RETURN, lua.OP_CLOSE, lua.OP_NOP:
+		lua.OP_EQ, lua.OP_LT, lua.OP_LE, lua.OP_TEST, lua.OP_RETURN, lua.OP_CLOSE:
 		return false
 	case lua.OP_CALL, lua.OP_TAILCALL, lua.OP_VARARG, lua.OP_FORPREP, lua.OP_TFORLOOP:
 		return register >= i.a()

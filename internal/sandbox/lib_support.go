@@ -128,14 +128,3 @@ func checkWritable(L *lua.LState, n int) *lua.LTable {
 	}
 	return table
 }
-
-// stockLibrary returns the named members of one of gopher-lua's own libraries.
-func stockLibrary(open lua.LGFunction, names ...string) library {
-	L := lua.NewState(lua.Options{SkipOpenLibs: true})
-	open(L)
-	stock, members := L.ToTable(-1), library{}
-	for _, name := range names {
-		members[name] = stock.RawGetString(name)
-	}
-	return members
-}

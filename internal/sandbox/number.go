@@ -53,11 +53,20 @@ func asNumber(v lua.LValue) (float64, bool) {
 
 // toNumber is asNumber for a running script, which pays for the parsing.
 func toNumber(L *lua.LState, v lua.LValue) (float64, bool) {
-	if text, ok := v.(lua.LString); ok {
-		charge(L, 4+len(text), 0)
+	text, ok := v.(lua.LString)
+	if !ok {
+		return asNumber(v)
 	}
-	return asNumber(v)
+	charge(L, 12+len(text), 0)
+	n, ok := parseNumber(string(text))
+	if exponent := strings.IndexAny(string(text), "eE"); ok && (len(text) > 24 || exponent >= 0 && len(text)-exponent > 4 || math.IsInf(n, 0)) {
+		charge(L, longDivisionCost, 0)
+	}
+	return n, ok
 }
+
+// longDivisionCost covers Go's fallback for numerals with many digits or an extreme exponent.
+const longDivisionCost = 3000
 
 // asString converts a string or a number.
 func asString(v lua.LValue) (string, bool) {
@@ -90,6 +99,14 @@ var smallIntegers = func() (boxed [1024]lua.LValue) {
 func integer(n int) lua.LValue {
 	if n >= 0 && n < len(smallIntegers) {
 		return smallIntegers[n]
+	}
+	return lua.LNumber(n)
+}
+
+// boxNumber boxes n, without allocating if it is a small integer.
+func boxNumber(n float64) lua.LValue {
+	if !math.Signbit(n) && n < float64(len(smallIntegers)) && n == math.Trunc(n) {
+		return smallIntegers[int(n)]
 	}
 	return lua.LNumber(n)
 }

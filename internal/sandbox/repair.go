@@ -34,6 +34,7 @@ func repair(p *lua.FunctionProto, intrinsicPrefix string) {
 	}
 	p.IsVarArg &^= lua.VarArgNeedsArg // the rewriter builds arg for the few functions that use it
 	repairConstructors(p)
+	takeOverOperators(p)
 
 	// The compiler leaves about 15 KB of spare capacity in each function.
 	p.Code, p.DbgSourcePositions = slices.Clone(p.Code), slices.Clone(p.DbgSourcePositions)

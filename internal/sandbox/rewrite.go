@@ -11,6 +11,7 @@ import (
 const (
 	maxSyntaxDepth  = 1000
 	maxFunctions    = 5000
+	maxVariableName = 255         // globals are looked up free of charge
 	maxConstantWork = 200_000_000 // it finds each constant by searching all earlier ones
 )
 
@@ -25,6 +26,7 @@ type rewriter struct {
 	argMentions  int // seen so far
 	constantWork int
 	scope        functionScope
+	mentions     mentions
 }
 
 // functionScope is what the rewriter knows of the innermost function.
@@ -35,7 +37,9 @@ type functionScope struct {
 
 func (r *rewriter) file(statements []ast.Stmt) []ast.Stmt {
 	r.scope.constants = map[string]int{}
-	return r.block(statements)
+	r.block(statements)
+	r.mentions.mark()
+	return statements
 }
 
 // at gives a new node the line of the one that it stands for.
@@ -150,12 +154,10 @@ func breakUnless(condition ast.Expr) []ast.Stmt {
 	})}
 }
 
-// safeGenericFor gives the loop exactly three values. The compiler counts them by the loop's
-// variables, and so leaves stale ones or drops results.
+// safeGenericFor evaluates the loop's three values beforehand. The compiler counts them by the
+// loop's variables, so leaving stale ones or dropping results, and overwrites the result of a call
+// that the first one starts with.
 func safeGenericFor(s *ast.GenericForStmt) ast.Stmt {
-	if call, ok := s.Exprs[0].(*ast.FuncCallExpr); ok && len(s.Exprs) == 1 && !call.AdjustRet {
-		return s
-	}
 	names := []string{"(iterator)", "(state)", "(control)"}
 	declaration := declare(s, names, s.Exprs...)
 	s.Exprs = []ast.Expr{variable(s, names[0]), variable(s, names[1]), variable(s, names[2])}
@@ -166,7 +168,8 @@ func safeGenericFor(s *ast.GenericForStmt) ast.Stmt {
 // wherever the compiler would write to a variable too early or not at all.
 func safeAssignment(s *ast.AssignStmt) ast.Stmt {
 	if len(s.Lhs) == 1 && len(s.Rhs) == 1 {
-		if _, toField := s.Lhs[0].(*ast.AttrGetExpr); toField || !needsFreshRegister(s.Rhs[0]) {
+		field, toField := s.Lhs[0].(*ast.AttrGetExpr)
+		if toField && !isLiteral(field.Object) || !toField && !needsFreshRegister(s.Rhs[0]) {
 			return s
 		}
 	}
@@ -191,6 +194,15 @@ func safeAssignment(s *ast.AssignStmt) ast.Stmt {
 		steps = append(steps, at(s, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{variable(s, values[i])}}))
 	}
 	return scoped(s, steps...)
+}
+
+// isLiteral finds the constants that the compiler mistakes for registers in `("x").y = 1`.
+func isLiteral(e ast.Expr) bool {
+	switch e.(type) {
+	case *ast.NumberExpr, *ast.StringExpr:
+		return true
+	}
+	return false
 }
 
 func needsFreshRegister(value ast.Expr) bool {

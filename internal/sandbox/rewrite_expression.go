@@ -32,6 +32,10 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.countConstant(e, e.Value)
 	case *ast.IdentExpr:
 		r.countConstant(e, e.Value)
+		if len(e.Value) > maxVariableName {
+			reject(e.Line(), "name '%s' is longer than %d characters", clip(e.Value, maxNameBytes), maxVariableName)
+		}
+		r.mentions.add(e, e, nil)
 		if e.Value == "arg" {
 			r.argMentions++
 		}
@@ -39,30 +43,60 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.scope.usesDots = true
 	case *ast.AttrGetExpr:
 		e.Object, e.Key = r.expression(e.Object), r.expression(e.Key)
+		r.mentions.add(e, e.Object, nil)
 	case *ast.TableExpr:
 		r.constructor(e)
 	case *ast.FuncCallExpr:
 		r.countConstant(e, e.Method)
 		e.Func, e.Receiver = r.expression(e.Func), r.expression(e.Receiver)
 		r.expressions(e.Args)
+		r.mentions.add(e, e.Receiver, nil)
 	case *ast.LogicalOpExpr:
 		e.Lhs, e.Rhs = r.expression(e.Lhs), r.expression(e.Rhs)
 	case *ast.RelationalOpExpr:
 		e.Lhs, e.Rhs = r.expression(e.Lhs), r.expression(e.Rhs)
 	case *ast.ArithmeticOpExpr:
 		e.Lhs, e.Rhs = r.expression(e.Lhs), r.expression(e.Rhs)
+		if a, ok := numeralValue(e.Lhs); ok {
+			if b, ok := numeralValue(e.Rhs); ok { // the compiler would fold it with the wrong %
+				return r.numeral(e, arithmetic[e.Operator](a, b))
+			}
+		}
+		r.mentions.add(e, e.Lhs, e.Rhs)
 	case *ast.StringConcatOpExpr:
 		return r.concatenation(e)
 	case *ast.UnaryMinusOpExpr:
 		e.Expr = r.expression(e.Expr)
+		if n, ok := numeralValue(e.Expr); ok {
+			return r.numeral(e, -n)
+		}
+		r.mentions.add(e, e.Expr, nil)
 	case *ast.UnaryNotOpExpr:
 		e.Expr = r.expression(e.Expr)
 	case *ast.UnaryLenOpExpr:
 		e.Expr = r.expression(e.Expr)
+		r.mentions.add(e, e.Expr, nil)
 	case *ast.FunctionExpr:
 		r.function(e)
 	}
 	return expression
+}
+
+func numeralValue(e ast.Expr) (float64, bool) {
+	if numeral, ok := e.(*ast.NumberExpr); ok {
+		return parseNumber(numeral.Value)
+	}
+	return 0, false
+}
+
+// numeral stands for the result of arithmetic on constants.
+func (r *rewriter) numeral(source ast.Expr, n float64) ast.Expr {
+	text := strconv.FormatFloat(n, 'g', -1, 64)
+	if text == "-0" { // the compiler would read an integer, which has no sign at zero
+		text = "-0.0"
+	}
+	r.countConstant(source, text)
+	return at(source, &ast.NumberExpr{Value: text})
 }
 
 // countConstant estimates the compiler's search for one more use of a constant.

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"math"
-
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -12,15 +10,8 @@ func newStringMetatable(stringTable *lua.LTable) *lua.LTable {
 	methods := copyLibrary(stringTable)
 	methods.Metatable = library{"__index": goFunction(findAddedStringMethod)}.table()
 	meta := library{"__index": methods}
-	for event, operate := range map[string]func(a, b float64) float64{
-		"__add": func(a, b float64) float64 { return a + b },
-		"__sub": func(a, b float64) float64 { return a - b },
-		"__mul": func(a, b float64) float64 { return a * b },
-		"__div": func(a, b float64) float64 { return a / b },
-		"__mod": func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) },
-		"__pow": math.Pow,
-	} {
-		meta[event] = stringArithmetic(event, operate)
+	for operator, event := range map[string]string{"+": "__add", "-": "__sub", "*": "__mul", "/": "__div", "^": "__pow"} {
+		meta[event] = stringArithmetic(event, arithmetic[operator])
 	}
 	meta["__unm"] = goFunction(negateString)
 	return meta.table()

@@ -56,6 +56,9 @@ func vmOf(L *lua.LState) *VM { return threadOf(L).vm }
 // iterator and callback.
 func (t *thread) interpret(L *lua.LState, base *frame) {
 	t.nesting++
+	if t.nesting > 1 {
+		t.meterEntry(base.Fn)
+	}
 	switch {
 	case t.nesting > maxNesting:
 		raisef(L, "stack overflow")

@@ -13,16 +13,10 @@ type view struct {
 	env        *Env // set for _G, which can be written while a file runs
 }
 
-var (
-	viewLength = goFunction(func(L *lua.LState) int {
-		L.Push(integer(length(L, checkReadable(L, 1))))
-		return 1
-	})
-	viewAssign = goFunction(func(L *lua.LState) int {
-		viewBehind(L.Get(1)).write(L, L.Get(2), L.Get(3))
-		return 0
-	})
-)
+var viewAssign = goFunction(func(L *lua.LState) int {
+	viewBehind(L.Get(1)).write(L, L.Get(2), L.Get(3))
+	return 0
+})
 
 // View returns a read-only table that shows backing. Any write raises writeError. Tables within
 // backing are shown as they are, so make views of those too. The tag is for ViewOf.
@@ -44,7 +38,6 @@ func newView(v *view) *lua.LTable {
 	layoutOf(meta).strdict = map[string]lua.LValue{
 		"__index":     v.backing,
 		"__newindex":  viewAssign,
-		"__len":       viewLength,
 		"__metatable": lua.LFalse,
 	}
 	attach(meta, v)

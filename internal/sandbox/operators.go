@@ -1,0 +1,142 @@
+package sandbox
+
+import (
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// gopher-lua's % rounds differently from Lua's and takes up to 2,000 steps, and its # obeys __len
+// on tables. The hook cannot cancel an instruction, so those two are compiled to OP_NOP with their
+// operands in place, and the hook does their work.
+
+// lengthMark is the C operand that tells # from %. No function has that many registers.
+const lengthMark = 255
+
+func (i instruction) withOp(op int) instruction { return i&(1<<26-1) | instruction(op)<<26 }
+
+// takeOverOperators leaves no OP_NOP in a function but those that stand for % and #.
+func takeOverOperators(p *lua.FunctionProto) {
+	const jumpToNext = uint32(lua.OP_JMP)<<26 | 0x1ffff
+	for pc := 0; pc < len(p.Code); pc += instruction(p.Code[pc]).width(p) {
+		switch i := instruction(p.Code[pc]); i.op() {
+		case lua.OP_NOP:
+			p.Code[pc] = jumpToNext
+		case lua.OP_MOD:
+			p.Code[pc] = uint32(i.withOp(lua.OP_NOP))
+		case lua.OP_LEN:
+			p.Code[pc] = uint32(i.withOp(lua.OP_NOP).withC(lengthMark))
+		}
+	}
+}
+
+// operate executes an instruction that takeOverOperators replaced.
+func (t *thread) operate(f *frame, i instruction) {
+	var result lua.LValue
+	if i.c() == lengthMark {
+		result = t.lengthOf(f, i)
+	} else {
+		result = t.remainderOf(f, i)
+	}
+	reg, index := t.state.reg, f.LocalBase+i.a()
+	for reg.top <= index {
+		t.L.Push(lua.LNil)
+	}
+	reg.array[index] = result
+}
+
+func (t *thread) lengthOf(f *frame, i instruction) lua.LValue {
+	operand := t.operand(f, i.b())
+	switch v := operand.(type) {
+	case lua.LString:
+		return integer(len(v))
+	case *lua.LTable:
+		if view := viewBehind(v); view != nil {
+			v = view.backing
+		}
+		return integer(length(t.L, v))
+	}
+	handler := metafield(operand, "__len")
+	if handler == lua.LNil {
+		raisef(t.L, "%s", t.misuse(f, "get length of", i.b()))
+	}
+	return callFunction(t.L, handler, operand)
+}
+
+func (t *thread) remainderOf(f *frame, i instruction) lua.LValue {
+	left, right := t.operand(f, i.b()), t.operand(f, i.c())
+	a, leftOK := toNumber(t.L, left)
+	b, rightOK := toNumber(t.L, right)
+	if leftOK && rightOK {
+		return boxNumber(modulo(a, b))
+	}
+	handler := metafield(left, "__mod")
+	if handler == lua.LNil {
+		handler = metafield(right, "__mod")
+	}
+	if handler == lua.LNil {
+		raisef(t.L, "%s", t.explainArithmetic(f, i))
+	}
+	return callFunction(t.L, handler, left, right)
+}
+
+// modulo is Lua 5.1's definition. The conversion keeps Go from fusing the last two operations.
+func modulo(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }
+
+var arithmetic = map[string]func(a, b float64) float64{
+	"+": func(a, b float64) float64 { return a + b },
+	"-": func(a, b float64) float64 { return a - b },
+	"*": func(a, b float64) float64 { return a * b },
+	"/": func(a, b float64) float64 { return a / b },
+	"%": modulo,
+	"^": math.Pow,
+}
+
+// prepareFor converts the start, limit and step of a numeric for.
+func (t *thread) prepareFor(f *frame, i instruction) {
+	for offset, role := range [...]string{"initial value", "limit", "step"} {
+		slot := &t.state.reg.array[f.LocalBase+i.a()+offset]
+		if _, ok := (*slot).(lua.LNumber); ok {
+			continue
+		}
+		n, ok := toNumber(t.L, *slot)
+		if !ok {
+			raisef(t.L, "'for' %s must be a number", role)
+		}
+		*slot = lua.LNumber(n)
+	}
+}
+
+// prepareCall pays for clearing the callee's registers. It also counts the arguments of pcall and
+// xpcall, which would catch their own complaint.
+func (t *thread) prepareCall(f *frame, i instruction) {
+	callee, ok := t.operand(f, i.a()).(*lua.LFunction)
+	if !ok {
+		t.charge(callCost, 0)
+		callee, ok = metafield(t.operand(f, i.a()), "__call").(*lua.LFunction)
+	} else if callee == pcallFunction || callee == xpcallFunction {
+		arguments := i.b() - 1
+		if i.b() == 0 {
+			arguments = t.openValues(f, i) - 1
+		}
+		if callee == pcallFunction && arguments < 1 {
+			raisef(t.L, "bad argument #1 to 'pcall' (value expected)")
+		} else if callee == xpcallFunction && arguments < 2 {
+			raisef(t.L, "bad argument #2 to 'xpcall' (value expected)")
+		}
+	}
+	if ok {
+		t.meterEntry(callee)
+	}
+}
+
+// callCost is what entering and leaving a function costs, in instructions.
+const callCost = 3
+
+func (t *thread) meterEntry(callee *lua.LFunction) {
+	cost := callCost
+	if !callee.IsG {
+		cost += int(callee.Proto.NumUsedRegisters) / slotsPerInstruction
+	}
+	t.charge(cost, 0)
+}

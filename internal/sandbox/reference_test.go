@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -129,8 +130,11 @@ func runInSandbox(t *testing.T, snippet string) string {
 	if err != nil {
 		return fmt.Sprintf("uncaught: %v", err)
 	}
-	return observed.String()
+	return keyRemark.ReplaceAllString(observed.String(), "")
 }
+
+// keyRemark is what the sandbox adds to an error where Lua 5.1 has no name for the value indexed.
+var keyRemark = regexp.MustCompile(` \(with key '[^']*'\)`)
 
 func TestReferenceHarnessSeesEverything(t *testing.T) {
 	snippets := []string{`g = 1 print(g, "a\n") return nil, {}, 0/0`, `print(g) error("x")`, `return +`, ``}

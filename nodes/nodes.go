@@ -9,7 +9,11 @@ func All() []*host.Type {
 	return []*host.Type{
 		blackboardDecorator, compareEntries, forceSuccess, loop, conditionalLoop, loopUntil,
 		cooldown, tagCooldown, setTagCooldownDecorator, timeLimit, coneCheck, keepInCone,
+		checkTags, isOfClass, isAtLocation, doesPathExist,
 
 		finishWithResult, wait, waitBlackboardTime, setKey, increment, log, setTagCooldownTask,
+		moveTo, moveDirectlyToward, rotateToFace, makeNoise, playSound, playAnimation, waitForMessage,
+
+		defaultFocus, onMessage, sight, hearing,
 	}
 }

@@ -109,5 +109,5 @@ func contains(whole, part blackboard.Value) bool {
 
 // describeKey gives "health = 80".
 func describeKey(key *host.Arg) func(host.Context) string {
-	return func(c host.Context) string { return key.Key.Name + " = " + key.Value(c).String() }
+	return func(c host.Context) string { return key.Key.Name + " = " + show(c, key.Value(c)) }
 }

@@ -28,6 +28,12 @@ func key(name string, t blackboard.Type, doc string) host.Param {
 	return host.Param{Name: name, Type: t, Form: host.KeyName, Doc: doc}
 }
 
+func optionalKey(name string, t blackboard.Type, doc string) host.Param {
+	p := key(name, t, doc)
+	p.Optional = true
+	return p
+}
+
 func flag(name string, on bool, doc string) host.Param {
 	return host.Param{Name: name, Type: blackboard.Bool, Default: blackboard.BoolValue(on), Doc: doc}
 }
@@ -72,6 +78,13 @@ func outcome(c host.Context, err error) host.Status {
 		return c.Error(err)
 	}
 	return host.Succeeded
+}
+
+// report writes an error, if there is one, for a hook that has no result.
+func report(c host.Context, err error) {
+	if err != nil {
+		c.Error(err)
+	}
 }
 
 func asNumber(b bool) float64 {

@@ -24,9 +24,12 @@ func placeOf(c host.Context, v blackboard.Value) place {
 	return place{world.Place{Actor: v.Actor(), Point: actor.Position}, actor.Forward, actor.Radius, found}
 }
 
+func pawnPlace(c host.Context) place { return placeOf(c, blackboard.ActorValue(c.Agent().Pawn())) }
+
+// locatePawn is pawnPlace with an error if there is no pawn, or no way to find it.
 func locatePawn(c host.Context) (place, error) {
-	_, pawn, err := needWithPawn[world.Actors](c)
-	return placeOf(c, blackboard.ActorValue(pawn)), err
+	_, _, err := needWithPawn[world.Actors](c)
+	return pawnPlace(c), err
 }
 
 // locate finds the place that an argument gives, or the pawn if it was left out.
@@ -40,6 +43,13 @@ func locate(c host.Context, arg *host.Arg) (place, error) {
 		}
 	}
 	return placeOf(c, arg.Value(c)), nil
+}
+
+func locateBoth(c host.Context, from, to *host.Arg) (start, end place, err error) {
+	if start, err = locate(c, from); err == nil {
+		end, err = locate(c, to)
+	}
+	return start, end, err
 }
 
 // isVector tells whether a place argument can be read without a world.

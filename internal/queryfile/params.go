@@ -1,0 +1,92 @@
+package queryfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/tomldoc"
+	"github.com/btlua/btlua/nodes/query"
+)
+
+// typeNames are those of keys, and "place". An enum key is given as a string.
+var typeNames = append(slices.DeleteFunc(slices.Clone(blackboard.TypeNames()), func(name string) bool { return name == "enum" }), "place")
+
+// typeAliases are likely guesses that are too far off for diag.Suggest.
+var typeAliases = map[string]string{"number": "float", "boolean": "bool", "integer": "int", "enum": "string", "point": "vector"}
+
+func readParams(fields []host.Field, faults *diag.List) []host.Param {
+	var params []host.Param
+	for i, f := range fields {
+		if i == query.MaxParams {
+			faults.Errorf(f.Pos, "the query has more than %d parameters, which is the limit", query.MaxParams)
+			break
+		}
+		before := len(*faults)
+		p := readParam(f, faults)
+		if len(*faults) > before {
+			p = host.Param{Name: f.Name, Type: blackboard.Any, Optional: true}
+		}
+		params = append(params, p)
+	}
+	return params
+}
+
+func readParam(f host.Field, faults *diag.List) host.Param {
+	p := host.Param{Name: f.Name}
+	if f.Name == "" || strings.HasPrefix(f.Name, "$") {
+		faults.Errorf(f.Pos, "the name of a parameter cannot be empty or begin with $")
+	}
+	switch data := f.Value.Data.(type) {
+	case bool, float64:
+		p.Default = f.Value.Value()
+		p.Type = p.Default.Type()
+	case string:
+		p.Type = readType(f.Value, faults)
+	case []host.Field:
+		readDeclaration(&p, tomldoc.NewTable(fmt.Sprintf("the parameter %q", f.Name), f.Value.Pos, data, faults), faults)
+	default:
+		faults.Errorf(f.Value.Pos, `the parameter %q needs a type; write a list as in { type = "vector", default = [1, 2] }`, f.Name)
+	}
+	return p
+}
+
+func readDeclaration(p *host.Param, table *tomldoc.Table, faults *diag.List) {
+	if table.Require("type") {
+		name, _ := table.Field("type")
+		p.Type = readType(name.Value, faults)
+	}
+	if f, given := table.Field("default"); given && p.Type != 0 {
+		var err error
+		if p.Default, err = p.Convert(f.Value.Value()); err != nil {
+			faults.Errorf(f.Value.Pos, "wrong default: the parameter %q %v", p.Name, err)
+		}
+		p.Optional = p.Default.Type() == 0 // as for an empty list of tags
+	}
+	p.Doc = table.String("note", "")
+	table.RejectUnknown()
+}
+
+// readType returns 0 for a fault.
+func readType(lit host.Literal, faults *diag.List) blackboard.Type {
+	name, isText := lit.Data.(string)
+	switch {
+	case !isText:
+		faults.Errorf(lit.Pos, "the type of a parameter is a name in quotes, not %s", tomldoc.Describe(lit))
+	case name == "place":
+		return blackboard.Place
+	case slices.Contains(typeNames, name):
+		t, _ := blackboard.ParseType(name)
+		return t
+	case typeAliases[name] != "":
+		faults.Errorf(lit.Pos, "unknown parameter type %q; did you mean %q?", name, typeAliases[name])
+	default:
+		hint := cmp.Or(diag.Suggest(name, typeNames), "; the types are "+strings.Join(typeNames, ", "))
+		faults.Errorf(lit.Pos, "unknown parameter type %q%s", name, hint)
+	}
+	return 0
+}

@@ -1,0 +1,73 @@
+// Package queryfile reads a file of queries/ into a definition. It checks the
+// file's form; package query looks up the types and names in it.
+package queryfile
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/tomldoc"
+	"github.com/btlua/btlua/nodes/query"
+)
+
+// Parse reads a mod's query and adds every fault to faults. It never returns nil,
+// so that the users of a faulty query are not blamed as well.
+func Parse(mod, name, file string, data []byte, faults *diag.List) *query.Def {
+	def := &query.Def{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
+	fields, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		def.Unreadable = true
+		return def
+	}
+	doc := tomldoc.NewTable("a query", def.Pos, fields, faults)
+	def.Note = doc.String("note", "")
+	def.Params = readParams(doc.Fields("params"), faults)
+	if generator, given := doc.Field("generator"); given {
+		def.Generator = readStep("the generator", generator.Value, faults)
+	} else if !slices.ContainsFunc(fields, meansGenerator) {
+		faults.Errorf(def.Pos, `a query needs a [generator], with a type such as "Grid", "Ring" or "Actors"`)
+	}
+	for _, test := range testsOf(doc, faults) {
+		if step := readStep("a test", test, faults); step != nil {
+			def.Tests = append(def.Tests, step)
+		}
+	}
+	doc.RejectUnknown()
+	return def
+}
+
+func meansGenerator(f host.Field) bool { return diag.Suggest(f.Name, []string{"generator"}) != "" }
+
+func testsOf(doc *tomldoc.Table, faults *diag.List) []host.Literal {
+	tests, _ := doc.Field("tests")
+	if _, single := tests.Value.Data.([]host.Field); single {
+		faults.Errorf(tests.Pos, "the tests are a list: write [[tests]], in double brackets, above each one")
+		return []host.Literal{tests.Value}
+	}
+	return doc.List("tests")
+}
+
+// readStep returns nil for a step without a type.
+func readStep(what string, value host.Literal, faults *diag.List) *query.StepDef {
+	fields, isTable := value.Data.([]host.Field)
+	if !isTable {
+		faults.Errorf(value.Pos, "%s must be a table with a type, not %s", what, tomldoc.Describe(value))
+		return nil
+	}
+	table := tomldoc.NewTable(what, value.Pos, fields, faults)
+	table.String("note", "")
+	if !table.Require("type") {
+		return nil
+	}
+	step := &query.StepDef{Type: table.String("type", ""), TypePos: table.Pos("type")}
+	for _, f := range fields {
+		if _, isText := f.Value.Data.(string); f.Name == "type" && !isText {
+			return nil
+		}
+		if f.Name != "type" && f.Name != "note" {
+			step.Fields = append(step.Fields, f)
+		}
+	}
+	return step
+}

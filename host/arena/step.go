@@ -1,0 +1,161 @@
+package arena
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/btlua/btlua/host/world"
+)
+
+const (
+	// hair, in metres or seconds, is above rounding errors and below all that matters.
+	hair = 1e-9
+
+	// A path to an actor is found again once it is replanSeconds old, and the actor
+	// has strayed from its end by replanShare of the distance and by replanMetres.
+	replanSeconds = 0.25
+	replanShare   = 0.25
+	replanMetres  = 0.5
+)
+
+// activate has Step visit an actor until it has nothing to do.
+func (a *Arena) activate(who *actor) {
+	if who.active {
+		return
+	}
+	if n := len(a.active); n > 0 && a.active[n-1].id > who.id {
+		a.unsorted = true
+	}
+	who.active, a.active = true, append(a.active, who)
+}
+
+// Step lets dt seconds pass. Actors walk and turn in the order of their ids.
+func (a *Arena) Step(dt float64) {
+	a.stepped, a.spawned = true, 0
+	if dt <= 0 || !finite(dt) {
+		return
+	}
+	a.now += dt
+	a.noises.forget(a.now - noiseSeconds)
+	if a.unsorted {
+		slices.SortFunc(a.active, func(p, q *actor) int { return cmp.Compare(p.id, q.id) })
+		a.unsorted = false
+	}
+	a.work += int64(len(a.active))
+	mostTurn := direction(min(float64(turnRate*dt), 180))
+	busy := a.active[:0]
+	for _, who := range a.active {
+		var walked world.Vec
+		if who.moving() {
+			walked = a.walk(who, float64(who.Speed*dt))
+		}
+		if who.active = a.turn(who, walked, mostTurn) || who.moving(); who.active {
+			busy = append(busy, who)
+		}
+	}
+	clear(a.active[len(busy):])
+	a.active = busy
+	a.tellEnded()
+}
+
+// walk takes an actor up to stride metres on, and returns the way that it last went.
+func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
+	m := &who.move
+	goal, _ := a.locate(m.order.To) // Destroy has ended the moves whose goal is gone
+	if who.Position.Distance(goal) <= m.order.Within {
+		a.endMove(who, world.Arrived)
+		return heading
+	}
+	if m.order.Straight {
+		return a.walkStraight(who, goal, stride)
+	}
+	if goal != m.aim && a.now-m.planned >= replanSeconds &&
+		goal.Distance(m.aim) >= max(replanMetres, replanShare*who.Position.Distance(goal)) {
+		a.replan(who)
+	}
+	for who.moving() {
+		if m.passed == len(m.path) {
+			if goal == m.aim {
+				a.endMove(who, world.Arrived) // as near as it can come
+			} else {
+				a.replan(who)
+			}
+			continue
+		}
+		l := planLeg(who.Position, m.path[m.passed], goal, m.order.Within, stride)
+		if l.length > 0 {
+			heading = l.heading
+			a.crowd.move(who, a.ontoGround(l.end, who.Position))
+		}
+		if l.arrives {
+			a.endMove(who, world.Arrived)
+		} else if l.end != m.path[m.passed] {
+			break
+		}
+		m.passed++
+		stride = max(stride-l.length, 0)
+	}
+	return heading
+}
+
+func (a *Arena) walkStraight(who *actor, goal world.Vec, stride float64) (heading world.Vec) {
+	order := &who.move.order
+	l := planLeg(who.Position, goal, goal, order.Within, stride)
+	switch {
+	case !a.clear(who.Position, l.end):
+		l.end = a.ontoGround(a.grid.Reach(who.Position, l.end), who.Position)
+		if order.Partial {
+			a.endMove(who, world.Arrived)
+		} else {
+			a.endMove(who, world.MoveFailed)
+		}
+	case l.arrives:
+		a.endMove(who, world.Arrived)
+	}
+	a.crowd.move(who, l.end)
+	return l.heading
+}
+
+// leg is a straight part of one step.
+type leg struct {
+	heading, end world.Vec
+	length       float64
+	arrives      bool
+}
+
+// planLeg goes from one point towards another, for at most stride metres, and
+// stops on coming within a distance of the goal.
+func planLeg(from, to, goal world.Vec, within, stride float64) leg {
+	l := leg{heading: to.Sub(from).Normalized(), end: to, length: from.Distance(to)}
+	if l.length > stride+hair {
+		l.end, l.length = from.Add(l.heading.Scale(stride)), stride
+	}
+	// Aim a hair inside the circle, so that whoever measures again agrees.
+	if radius := within - hair; radius > 0 {
+		offset := goal.Sub(from)
+		along := offset.Dot(l.heading)
+		aside := offset.Sub(l.heading.Scale(along))
+		if room := float64(radius*radius) - aside.Dot(aside); along > 0 && room >= 0 {
+			if entry := max(along-math.Sqrt(room), 0); entry < l.length {
+				l.end, l.length, l.arrives = from.Add(l.heading.Scale(entry)), entry, true
+			}
+		}
+	}
+	l.arrives = l.arrives || l.end.Distance(goal) <= within
+	return l
+}
+
+// ontoGround mends a point of a clear line that rounding has put just inside a
+// blocked cell.
+func (a *Arena) ontoGround(p, otherwise world.Vec) world.Vec {
+	if a.Walkable(p) {
+		return p
+	}
+	for _, nudge := range [...]world.Vec{{X: hair, Y: hair}, {X: -hair, Y: hair}, {X: hair, Y: -hair}, {X: -hair, Y: -hair}} {
+		if a.Walkable(p.Add(nudge)) {
+			return p.Add(nudge)
+		}
+	}
+	return otherwise
+}

@@ -86,6 +86,7 @@ func TestObservers(t *testing.T) {
 		{`ConeCheck direction = [1, 0], aborts = "both", ` + cone, writes{3: place(2, 1), 5: place(0, 1), 7: place(1, 0)}, "5 high aborted; 7 low aborted"},
 		{`KeepInCone ` + cone, writes{1: place(0, 1), 3: place(1, 1), 5: {Key: "spot"}, 7: place(2, 1)}, "7 high aborted"},
 		{`KeepInCone ` + cone, writes{1: {Key: "spot"}, 3: place(2, 1), 5: place(0, 0)}, "5 high aborted"},
+		{`KeepInCone half_angle = 91, ` + cone, writes{1: place(0, 0), 3: place(-1, 0)}, ""},
 	} {
 		expect(t, node(composite("Selector", node(`Wait name = "high"`, c.decorator), node(`Wait name = "low"`))), c.inputs, c.want)
 	}

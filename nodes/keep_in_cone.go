@@ -26,7 +26,7 @@ var keepInCone = &host.Type{
 			Numbers: 2,
 			Activate: func(c host.Context) {
 				axis, found := line(c)
-				if !found || axis.Flat() == (blackboard.Vec{}) {
+				if !found {
 					axis = blackboard.Vec{X: 1}
 				}
 				c.SetNumber(axisX, axis.X)

@@ -53,7 +53,7 @@ func run(t *testing.T, root string, inputs writes, seed uint64) string {
 	mods, err := btlua.Load(fstest.MapFS{"trees/main.toml": {Data: []byte("root = " + root + keys)}})
 	check(err)
 	var account []string
-	h, err := mods.NewHost(btlua.Options{Hz: 10, Seed: seed, Trace: func(e *trace.Event) {
+	h, err := host.New(mods.Library(), host.Options{Hz: 10, Seed: seed, Trace: func(e *trace.Event) {
 		switch {
 		case e.Kind == trace.Set && e.Node != "":
 			account = append(account, fmt.Sprintf("%d %s=%v", e.Frame, e.Key, e.Value))

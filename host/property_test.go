@@ -119,6 +119,12 @@ func checkMod(mod *randmod.Mod) (first recording, err error) {
 	return first, errors.Join(first.mustEqual(runs[1], "a second run"), first.mustEqual(runs[2], "the run without sleep"))
 }
 
+// needWorld lists the types that random mods leave out, since those run without a world.
+var needWorld = []string{
+	"IsBBEntryOfClass", "MoveTo", "MoveDirectlyToward", "RotateToFaceBBEntry", "MakeNoise", "PlaySound", "PlayAnimation",
+	"DefaultFocus", "Sight", "Hearing",
+}
+
 func TestRandomMods(t *testing.T) {
 	var turns, slept int
 	seen := map[string]bool{}
@@ -145,7 +151,7 @@ func TestRandomMods(t *testing.T) {
 		t.Error("that is less than a quarter")
 	}
 	for _, typ := range nodes.All() {
-		if leavesEvents := typ.Kind == host.Task || len(typ.Modes) != 1; leavesEvents && !seen[typ.Name] {
+		if leavesEvents := typ.Kind == host.Task || len(typ.Modes) != 1; leavesEvents && !seen[typ.Name] && !slices.Contains(needWorld, typ.Name) {
 			t.Errorf("no trace has a %s", typ.Name)
 		}
 	}

@@ -36,6 +36,7 @@ func (g *generator) builtinTask() table {
 		table{"type", "SetKey", "key", k.name},
 		table{"type", "Increment", "key", pick(g, "n", "own"), "by", pick(g, 1, -1)},
 		table{"type", "Log", "text", "$" + k.name},
+		table{"type", "WaitForMessage", "message", "ping", "into", "n", "timeout", g.seconds()},
 		g.tagCooldown("SetTagCooldown"),
 		table{"type", spawner.Name, "tree", pick(g, treeNames...)},
 	)
@@ -124,6 +125,9 @@ func (g *generator) luaDecorator() table {
 }
 
 func (g *generator) service() table {
+	if g.chance(0.1) {
+		return table{"type", "OnMessage", "message", pick(g, "ping", "done"), "into", "n"}
+	}
 	return g.luaNode(pick(g, "Pulse", "Pulse", "Dawdler"), "on", "off", "search", "later", "later", "later", "message").with(
 		"interval", g.seconds(), "deviation", g.deviation(),
 		"tick_on_search_start", g.chance(0.2), "restart_timer", g.chance(0.2))

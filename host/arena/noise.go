@@ -1,6 +1,10 @@
 package arena
 
-import "github.com/btlua/btlua/host/world"
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/world"
+)
 
 const noiseSeconds = 10 // how long a noise can still be heard
 
@@ -13,6 +17,9 @@ type noiseLog struct {
 	forgotten int
 	// newest holds the last noise of each bucket.
 	newest []world.NoiseID
+	// peaks holds the noises that are louder than all after them, oldest first. They
+	// tell how far around a listener must search.
+	peaks []world.NoiseID
 }
 
 type noise struct {
@@ -38,21 +45,30 @@ func (l *noiseLog) forget(before float64) {
 	}
 	if l.forgotten > l.count() {
 		l.kept, l.forgotten = l.kept[:copy(l.kept, l.kept[l.forgotten:])], 0
+		l.peaks = slices.Delete(l.peaks, 0, l.peakAfter(l.latest-world.NoiseID(len(l.kept))))
 	}
 }
 
-// MakeNoise makes a noise, unless it is silent or its maker is gone. A loudness
-// above 1 counts as 1.
+// peakAfter returns the index in peaks of the loudest noise after a given one.
+func (l *noiseLog) peakAfter(id world.NoiseID) int {
+	i, _ := slices.BinarySearch(l.peaks, id+1)
+	return i
+}
+
+// MakeNoise makes a noise, unless it is silent or its maker is gone.
 func (a *Arena) MakeNoise(made world.Noise) {
 	if !(made.Loudness > 0) || !finitePoint(made.At) || made.By != 0 && a.actors.get(made.By) == nil {
 		return
 	}
-	made.At, made.Loudness = made.At.Flat(), min(made.Loudness, 1)
+	made.At, made.Loudness = made.At.Flat(), min(made.Loudness, horizon)
 	l := &a.noises
+	for len(l.peaks) > 0 && l.get(l.peaks[len(l.peaks)-1]).Loudness <= made.Loudness {
+		l.peaks = l.peaks[:len(l.peaks)-1]
+	}
 	newest := &l.newest[l.at(made.At)]
 	l.kept = append(l.kept, noise{made, a.now, *newest})
 	l.latest++
-	*newest = l.latest
+	*newest, l.peaks = l.latest, append(l.peaks, l.latest)
 	l.forget(a.now - noiseSeconds)
 	a.work++
 }
@@ -76,7 +92,8 @@ func (a *Arena) Hear(listener world.ActorID, reach float64, after world.NoiseID)
 			heard = id // which ends the search of all that is older
 		}
 	}
-	if b := l.around(who.Position, reach); b.size() > int(l.latest-after) {
+	loudest := l.get(l.peaks[l.peakAfter(after)]).Loudness
+	if b := l.around(who.Position, float64(reach*loudest)); b.size() > int(l.latest-after) {
 		for id := l.latest; id > heard; id-- {
 			listen(id)
 		}

@@ -70,7 +70,7 @@ func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
 	if m.order.Straight {
 		return a.walkStraight(who, goal, stride)
 	}
-	if goal != m.aim && a.now-m.planned >= replanSeconds &&
+	if goal != m.aim && a.now-m.planned >= replanSeconds-hair &&
 		goal.Distance(m.aim) >= max(replanMetres, replanShare*who.Position.Distance(goal)) {
 		a.replan(who)
 	}

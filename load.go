@@ -1,5 +1,3 @@
-// Package btlua runs Unreal-style behaviour trees with Lua nodes. It is the front
-// door for a game: load mods, make a host, spawn agents and advance time.
 package btlua
 
 import (
@@ -14,37 +12,24 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/modfiles"
+	"github.com/btlua/btlua/internal/queryfile"
+	"github.com/btlua/btlua/internal/scenefile"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/treefile"
 	"github.com/btlua/btlua/nodes"
+	"github.com/btlua/btlua/nodes/query"
 )
 
 // Mods is a set of mods, checked and compiled. It never changes, so hosts on
 // many goroutines can share it.
 type Mods struct {
-	library  *host.Library
-	scripts  *bindings.Scripts
-	warnings diag.List
+	library    *host.Library
+	scripts    *bindings.Scripts
+	queries    *query.Catalog
+	scenes     []*Scene
+	sceneIndex *host.Index[*Scene]
+	warnings   diag.List
 }
-
-// An Option changes how mods are loaded.
-type Option func(*settings)
-
-type settings struct {
-	types  []*host.Type
-	limits Limits
-}
-
-// Types adds a game's own node types.
-func Types(types ...*host.Type) Option {
-	return func(s *settings) { s.types = append(s.types, types...) }
-}
-
-// Limits bounds what scripts may do. A field left at zero takes its default.
-type Limits = bindings.Limits
-
-// WithLimits sets the budgets of scripts.
-func WithLimits(limits Limits) Option { return func(s *settings) { s.limits = limits } }
 
 // Load loads the mod at the root of fsys, under the name "main". If it has
 // faults, the error is a diag.List of them all, warnings included.
@@ -79,21 +64,48 @@ func compile(mods []*modfiles.Mod, faults diag.List, options []Option) (*Mods, e
 	}
 	sources := host.Sources{Depends: map[string][]string{}}
 	var luaMods []bindings.Mod
+	var queries []*query.Def
+	var scenes []*scenefile.Scene
 	for _, mod := range mods {
 		sources.Depends[mod.Name] = nil
 		luaMods = append(luaMods, luaOf(mod, &faults))
 		for _, f := range mod.In("trees", ".toml") {
 			sources.Trees = append(sources.Trees, treefile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, &faults))
 		}
+		for _, f := range mod.In("queries", ".toml") {
+			queries = append(queries, queryfile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, &faults))
+		}
+		scenes = append(scenes, readScenes(mod, &faults)...)
 	}
-	scripts, scriptFaults := bindings.Load(luaMods, bindings.Options{Limits: s.limits})
-	sources.Types = slices.Concat(nodes.All(), s.types, scripts.Types())
-	library, treeFaults := host.Compile(sources)
-	faults = slices.Concat(faults, scriptFaults, treeFaults).Sorted()
-	if faults.HasErrors() {
-		return nil, faults
+	m := &Mods{sceneIndex: host.NewIndex[*Scene]("scene", sources.Depends)}
+	var scriptFaults, queryFaults, treeFaults diag.List
+	m.scripts, scriptFaults = bindings.Load(luaMods, s.scripts)
+	m.queries, queryFaults = query.Compile(sources.Depends, m.scripts.Steps(), queries, s.queries)
+	sources.Types = slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
+	m.library, treeFaults = host.Compile(sources)
+	if m.library != nil {
+		m.addScenes(s.scenes, scenes, &faults)
 	}
-	return &Mods{library, scripts, faults}, nil
+	m.warnings = slices.Concat(faults, s.faults, scriptFaults, queryFaults, treeFaults).Sorted()
+	if m.warnings.HasErrors() {
+		return nil, m.warnings
+	}
+	return m, nil
+}
+
+func (m *Mods) addScenes(ofGame []*Scene, files []*scenefile.Scene, faults *diag.List) {
+	add := func(scene *Scene, at diag.Pos) {
+		scene.mods, m.scenes = m, append(m.scenes, scene)
+		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
+			faults.Errorf(at, "there is already a scene called %q", scene.Name)
+		}
+	}
+	for _, scene := range ofGame {
+		add(scene, diag.Pos{})
+	}
+	for _, file := range files {
+		add(arenaScene(file, m.library, faults), file.Pos)
+	}
 }
 
 func luaOf(mod *modfiles.Mod, faults *diag.List) bindings.Mod {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 )
 
 // commandCost is how many instructions a script is charged for having the host
@@ -16,7 +15,7 @@ const commandCost = 50
 
 // chargeSince charges for a command and for what the host has done because of it.
 func (rt *runtime) chargeSince(L *lua.LState, work int64) {
-	rt.vm.Charge(L, commandCost+rt.host.Work()-work, 0)
+	rt.vm.Charge(L, commandCost+rt.work()-work, 0)
 }
 
 // agent is an agent as scripts hold it.
@@ -46,7 +45,7 @@ func (rt *runtime) agentOf(a *host.Agent) *agent {
 }
 
 func (rt *runtime) newAgentMeta() *lua.LTable {
-	functions := map[string]lua.LGFunction{}
+	functions := map[string]lua.LGFunction{"MoveTo": rt.moveTo}
 	for name, method := range map[string]func(*lua.LState, *host.Agent) error{
 		"Stop":              func(_ *lua.LState, a *host.Agent) error { return a.Stop() },
 		"Restart":           func(_ *lua.LState, a *host.Agent) error { return a.Restart() },
@@ -62,7 +61,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 			if !isAgent {
 				rt.missingColon(L, "agent", name)
 			}
-			before := rt.host.Work()
+			before := rt.work()
 			rt.check(L, method(L, a.Agent))
 			rt.chargeSince(L, before)
 			return 0
@@ -78,7 +77,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 			case "id":
 				return give(L, luaNumber(float64(a.ID())))
 			case "pawn":
-				return give(L, lua.LNil)
+				return give(L, rt.actorOf(a.Pawn()))
 			}
 			if methods.RawGet(L.Get(2)) == lua.LNil {
 				rt.refuseKeyAsField(L, a)
@@ -107,33 +106,25 @@ func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
 	}
 }
 
-// treeArgument finds a tree by the name that the running script's mod has for it.
-func (rt *runtime) treeArgument(L *lua.LState, n int, function string) (*host.Tree, error) {
-	mod := ""
-	if running := rt.call.node; running != nil {
-		mod = running.class.mod.name
-	}
-	tree, err := rt.host.Library().Tree(mod, rt.stringArgument(L, n, function))
+// findTree finds a tree by the name that the running script's mod has for it.
+func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
+	tree, err := rt.host.Library().Tree(rt.call.node.class.mod.name, name)
 	if err != nil {
 		rt.vm.Charge(L, missCost, 0)
 	}
 	return tree, err
 }
 
+var runOptions = []host.Param{{Name: "once", Type: blackboard.Bool}}
+
 // runTree is agent:Run(tree, options).
 func (rt *runtime) runTree(L *lua.LState, a *host.Agent) error {
-	tree, err := rt.treeArgument(L, 2, "agent:Run")
+	const function = "agent:Run"
+	tree, err := rt.findTree(L, rt.stringArgument(L, 2, function))
 	if err != nil {
 		return err
 	}
-	once := false
-	for key, value := range entries(rt.tableArgument(L, 3, "agent:Run")) {
-		if name := shownKey(key); name != "once" {
-			return fmt.Errorf("agent:Run has no option %.40q%s", name, diag.Suggest(name, []string{"once"}))
-		}
-		once = lua.LVAsBool(value)
-	}
-	return a.Run(tree, once)
+	return a.Run(tree, rt.options(L, 3, function, runOptions)["once"].Bool())
 }
 
 // setDynamicSubtree is agent:SetDynamicSubtree(tag, tree).
@@ -142,7 +133,7 @@ func (rt *runtime) setDynamicSubtree(L *lua.LState, a *host.Agent) (err error) {
 	tag := rt.stringArgument(L, 2, function)
 	var tree *host.Tree
 	if L.Get(3) != lua.LNil {
-		if tree, err = rt.treeArgument(L, 3, function); err != nil {
+		if tree, err = rt.findTree(L, rt.stringArgument(L, 3, function)); err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,7 @@ func (rt *runtime) audit() {
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
 		if n.barred() { // its callbacks will never run again
-			n.self = lua.LTable{Metatable: n.meta}
+			n.self = lua.LTable{Metatable: n.self.Metatable}
 			for _, w := range n.waits {
 				w.suspended.Drop()
 			}
@@ -106,7 +106,7 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 	}
 	a.tolerated = kept
 	culprit.quarantine(r, &host.Failure{
-		Pos:     culprit.placeOf(culprit.class.lastAllocated),
+		Pos:     culprit.class.placeOf(culprit.class.lastAllocated),
 		Message: fmt.Sprintf("%s hoards memory: %s %d MiB, and the limit is %d MiB", culprit.class.name, who, kept>>20, limit>>20),
 	})
 }

@@ -42,7 +42,7 @@ func (rt *runtime) newBoardMeta() *lua.LTable {
 			if err != nil {
 				rt.vm.Raise(L, "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), err)
 			}
-			before := rt.host.Work()
+			before := rt.work()
 			rt.check(L, ref.Set(value))
 			rt.chargeSince(L, before)
 			return 0

@@ -10,9 +10,11 @@ import (
 // newBT makes a mod's table bt.
 func (rt *runtime) newBT(m *modState) *lua.LTable {
 	bt := rt.table(map[string]lua.LGFunction{
-		"task":      rt.classMaker(m, host.Task),
-		"decorator": rt.classMaker(m, host.Decorator),
-		"service":   rt.classMaker(m, host.Service),
+		"task":       rt.classMaker(m, host.Task),
+		"decorator":  rt.classMaker(m, host.Decorator),
+		"service":    rt.classMaker(m, host.Service),
+		"generator":  rt.classMaker(m, generator),
+		"query_test": rt.classMaker(m, queryTest),
 
 		"bool":   rt.declarer(blackboard.Bool),
 		"int":    rt.declarer(blackboard.Int),

@@ -24,6 +24,8 @@ const (
 	receiveActivation
 	receiveDeactivation
 	receiveSearchStart
+	provideItems
+	testItem
 	initializeMemory
 	cleanupMemory
 	callbackCount
@@ -38,6 +40,17 @@ const (
 	services   kinds = 1 << host.Service
 	allKinds         = tasks | decorators | services
 )
+
+// kindName names a kind of class as bt does.
+func kindName(kind host.Kind) string {
+	switch kind {
+	case generator:
+		return "generator"
+	case queryTest:
+		return "query_test"
+	}
+	return kind.String()
+}
 
 func (k kinds) has(kind host.Kind) bool { return k&(1<<kind) != 0 }
 
@@ -61,6 +74,8 @@ var callbacks = [callbackCount]struct {
 	receiveActivation:          {"ReceiveActivation", services, services},
 	receiveDeactivation:        {"ReceiveDeactivation", services, 0},
 	receiveSearchStart:         {"ReceiveSearchStart", services, 0},
+	provideItems:               {"ProvideItems", 1 << generator, 0},
+	testItem:                   {"TestItem", 1 << queryTest, 0},
 	initializeMemory:           {"InitializeMemory", allKinds, 0},
 	cleanupMemory:              {"CleanupMemory", allKinds, 0},
 }

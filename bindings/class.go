@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/nodes/query"
 )
 
 // Bounds on what one set of mods can define.
@@ -34,20 +36,21 @@ type class struct {
 	plain, twins [callbackCount]*lua.LFunction
 	// overruns counts the agents that have overrun their budget in this class.
 	overruns int
+	step     *step
 	// lastAllocated is the callback to point at if the class hoards memory.
 	lastAllocated callback
 }
 
 // classMaker makes bt.task and its like, which take (name, parameters, options).
 func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
-	function := "bt." + kind.String()
+	function := "bt." + kindName(kind)
 	return func(L *lua.LState) int {
 		name := rt.stringArgument(L, 1, function)
 		switch {
 		case !rt.loading:
 			rt.vm.Raise(L, "%s works only while the mod loads: call it at the top of a file in nodes/", function)
 		case name == "" || len(name) > 200 || strings.Contains(name, ":"):
-			rt.vm.Raise(L, "the name of a %s needs from 1 to 200 bytes, and no colon", kind)
+			rt.vm.Raise(L, "the name of a %s needs from 1 to 200 bytes, and no colon", kindName(kind))
 		case len(rt.classes) >= maxClasses:
 			rt.vm.Raise(L, "there are more than %d classes, which is the limit", maxClasses)
 		}
@@ -56,7 +59,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
 		for key, value := range entries(rt.tableArgument(L, 2, function)) {
 			p := rt.parameter(L, key, value)
-			rt.check(L, p.Check(kind))
+			rt.check(L, checkParam(&p, kind))
 			if c.params = append(c.params, p); len(c.params) > maxParams {
 				rt.vm.Raise(L, "%s has more than %d parameters, which is the limit", name, maxParams)
 			}
@@ -72,6 +75,18 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		rt.classes = append(rt.classes, c)
 		return give(L, c.table)
 	}
+}
+
+func checkParam(p *host.Param, kind host.Kind) error {
+	switch {
+	case kind < generator:
+		return p.Check(kind)
+	case query.Reserved(p.Name):
+		return fmt.Errorf("a %s cannot have a parameter called %q, since query files use that name", kindName(kind), p.Name)
+	case p.Form == host.KeyName:
+		return fmt.Errorf("a %s cannot name a key; give it a value through the query's [params]", kindName(kind))
+	}
+	return nil
 }
 
 // field reads the class's table, and the tables that it inherits from through
@@ -126,6 +141,9 @@ func callbackNames(of func(kinds) bool) []string {
 func (c *class) check(faults *diag.List) {
 	own := callbackNames(func(k kinds) bool { return k.has(c.kind) })
 	others := callbackNames(func(k kinds) bool { return !k.has(c.kind) })
+	if c.kind >= generator && !c.has(provideItems) && !c.has(testItem) {
+		faults.Errorf(c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
+	}
 	for key, value := range entries(c.table) {
 		name, at := shownKey(key), c.pos
 		fn, isFunction := value.(*lua.LFunction)
@@ -136,14 +154,14 @@ func (c *class) check(faults *diag.List) {
 		switch {
 		case isCallback && !isFunction:
 			faults.Errorf(at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
-		case isCallback && firstParameter(fn) == "agent":
-			faults.Warnf(at, "%s.%s is given self first, so its \"agent\" is not the agent; define it with a colon: function %s:%s(agent)",
-				c.name, name, c.name, name)
+		case isCallback && slices.Contains([]string{"agent", "a", "ag", "ai"}, firstParameter(fn)):
+			faults.Warnf(at, "%s.%s is given self first, so its %q is not the agent; define it with a colon: function %s:%s(agent)",
+				c.name, name, firstParameter(fn), c.name, name)
 		case isCallback:
 		case isFunction && slices.Contains(others, name):
-			faults.Warnf(at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, c.kind, c.kind, name)
+			faults.Warnf(at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
 		case isFunction && diag.Suggest(name, own) != "":
-			faults.Warnf(at, "%s is not a callback of a %s, so it is never called%s", name, c.kind, diag.Suggest(name, own))
+			faults.Warnf(at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), diag.Suggest(name, own))
 		case c.kind == host.Decorator && name != checkOnlyOnChange && diag.Suggest(name, []string{checkOnlyOnChange}) != "":
 			faults.Warnf(at, "%s.%s has no effect%s", c.name, name, diag.Suggest(name, []string{checkOnlyOnChange}))
 		}

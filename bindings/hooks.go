@@ -68,19 +68,22 @@ var resultNames = [...]lua.LValue{
 func (s *script) task(*host.Args) host.Hooks {
 	hooks := s.common()
 	hooks.Alarm = s.resumeWaits
+	hooks.Await = func(c host.Context) host.Status { return s.node(c).resumeMoves() }
 	if s.has[receiveExecute] || s.has[receiveTick] {
 		hooks.Execute = func(c host.Context) host.Status {
-			if !s.has[receiveExecute] && *c.Memory() == nil && !s.site(c).class.quarantined() {
-				return host.Running // InitializeMemory comes just before the first callback
-			}
 			n := s.node(c)
+			if !n.can(receiveExecute) && !n.can(receiveTick) {
+				n.warnOfNoPawn(receiveExecute)
+				n.warnOfNoPawn(receiveTick)
+				return host.Failed
+			}
 			return n.status(receiveExecute, n.run(receiveExecute))
 		}
 	}
 	if s.has[receiveAbort] {
 		hooks.Abort = func(c host.Context) host.Status {
 			n := s.node(c)
-			if n.dropWaits(); n.function(receiveAbort) == nil {
+			if n.dropWaits(); !n.can(receiveAbort) {
 				return host.Aborted
 			}
 			return n.status(receiveAbort, n.run(receiveAbort))
@@ -94,6 +97,8 @@ func (s *script) task(*host.Args) host.Hooks {
 	hooks.Describe = func(c host.Context) string {
 		n, _ := (*c.Memory()).(*node)
 		switch {
+		case n != nil && len(n.waits) > 0 && n.nextDeadline() == 0:
+			return "moving"
 		case n != nil && len(n.waits) > 0:
 			return fmt.Sprintf("waits %.2f s more", c.Remaining(n.nextDeadline()))
 		case c.Running() && !s.has[receiveTick] && !s.has[receiveMessage]:
@@ -130,11 +135,12 @@ func (s *script) decorator(args *host.Args) host.Hooks {
 		return hooks
 	}
 	hooks.Condition = func(c host.Context) (bool, error) {
-		result := s.node(c).run(performConditionCheck)
+		n := s.node(c)
+		result := n.run(performConditionCheck)
 		if result == nil {
 			return false, host.ErrReported
 		}
-		return lua.LVAsBool(result), nil
+		return lua.LVAsBool(result) || !n.can(performConditionCheck), nil
 	}
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {

@@ -74,11 +74,11 @@ func (n *node) quarantine(r reach, failure *host.Failure) {
 }
 
 // placeOf returns where a callback is defined, or else the class.
-func (n *node) placeOf(cb callback) diag.Pos {
-	if fn := n.function(cb); fn != nil && fn.Proto != nil {
+func (c *class) placeOf(cb callback) diag.Pos {
+	if fn := cmp.Or(c.plain[cb], c.twins[cb]); fn != nil && fn.Proto != nil {
 		return diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
 	}
-	return n.class.pos
+	return c.pos
 }
 
 // settle books what a callback has cost. It returns false if the node
@@ -90,7 +90,7 @@ func (n *node) settle(cb callback) bool {
 		m.work, m.workFrame = 0, frame
 	}
 	if m.work += spent.Instructions; m.work > rt.scripts.options.Limits.FrameInstructions && !m.quarantined {
-		n.quarantine(ofMod, &host.Failure{Pos: n.placeOf(cb), Message: fmt.Sprintf(
+		n.quarantine(ofMod, &host.Failure{Pos: n.class.placeOf(cb), Message: fmt.Sprintf(
 			"the mod's callbacks together exceeded the budget of %d instructions for one frame", rt.scripts.options.Limits.FrameInstructions)})
 	}
 	if spent.Bytes > 0 {

@@ -7,7 +7,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/nodes"
 )
 
 // site is what all agents of one host share for one node.
@@ -38,18 +40,16 @@ type node struct {
 type call struct {
 	node     *node
 	callback callback
-	// until is the deadline that bt.wait has just set.
+	// The callback is about to wait until a deadline, or for a move to end.
 	until host.Deadline
+	move  world.MoveID
 }
 
 func (s *script) site(c host.Context) *site {
 	cache := c.Cache()
 	known, _ := (*cache).(*site)
 	if known == nil {
-		rt, attached := c.Host().Extension(s.scripts).(*runtime)
-		if !attached {
-			panic("the scripts were not attached to this host")
-		}
+		rt := s.scripts.runtimeOf(c.Host())
 		known = &site{rt: rt, class: rt.classes[s.index]}
 		known.meta = rt.newSelfMeta(known.class, c.Node())
 		*cache = known
@@ -70,8 +70,19 @@ func (s *script) node(c host.Context) *node {
 	return n
 }
 
-// function returns the variant of a callback that suits the agent, or nil.
-func (n *node) function(cb callback) *lua.LFunction { return n.class.plain[cb] }
+// function returns the variant of a callback that suits the agent, or nil, and
+// whether it is the one that takes the pawn.
+func (n *node) function(cb callback) (fn *lua.LFunction, withPawn bool) {
+	if twin := n.class.twins[cb]; twin != nil && n.context.Agent().Pawn() != 0 {
+		return twin, true
+	}
+	return n.class.plain[cb], false
+}
+
+func (n *node) can(cb callback) bool {
+	fn, _ := n.function(cb)
+	return fn != nil
+}
 
 // run calls a callback, if the class has it, and returns its result: LNil if it
 // gave none or waits, and nil if it failed.
@@ -79,8 +90,9 @@ func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
 	if n.barred() {
 		return nil
 	}
-	fn := n.function(cb)
+	fn, withPawn := n.function(cb)
 	if fn == nil {
+		n.warnOfNoPawn(cb)
 		return lua.LNil
 	}
 	if !n.begun {
@@ -88,12 +100,28 @@ func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
 			return nil
 		}
 	}
+	agent := n.context.Agent()
+	args := append(make([]lua.LValue, 0, 5), &n.self, n.rt.agentOf(agent).self)
+	if withPawn {
+		args = append(args, n.rt.actorOf(agent.Pawn()))
+	}
+	return n.start(cb, fn, append(args, extra...))
+}
+
+func (n *node) warnOfNoPawn(cb callback) {
+	if n.class.twins[cb] != nil {
+		n.context.Warn(&host.Failure{
+			Pos:     n.class.placeOf(cb),
+			Message: fmt.Sprintf("%s:%s is not called, since the agent has no pawn; run a scene, or define %s too", n.class.name, cb.twin(), cb),
+		})
+	}
+}
+
+func (n *node) start(cb callback, fn *lua.LFunction, args []lua.LValue) lua.LValue {
 	rt := n.rt
-	args := [5]lua.LValue{&n.self, rt.agentOf(n.context.Agent()).self}
-	count := 2 + copy(args[2:], extra)
 	outer := rt.call
 	rt.call = call{node: n, callback: cb}
-	result, suspended, err := rt.vm.Start(fn, args[:count]...)
+	result, suspended, err := rt.vm.Start(fn, args...)
 	return n.returned(outer, result, suspended, err)
 }
 
@@ -103,11 +131,15 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 	n.rt.call = outer
 	switch {
 	case err != nil:
-		n.fail(ended.callback, err)
+		if n.fail(ended.callback, err); ended.move != 0 {
+			nodes.CancelMove(n.context, ended.move)
+		}
 		result = nil
 	case suspended != nil:
-		n.waits = append(n.waits, wait{ended.until, ended.callback, suspended})
-		n.context.SetAlarm(n.nextDeadline())
+		n.waits = append(n.waits, wait{ended.until, ended.move, ended.callback, suspended})
+		if n.context.SetAlarm(n.nextDeadline()); ended.move != 0 {
+			n.context.AwaitWorld(true)
+		}
 	}
 	if !n.settle(ended.callback) {
 		return nil
@@ -132,6 +164,9 @@ func (n *node) status(cb callback, result lua.LValue) host.Status {
 	case result == nil:
 		return host.Failed
 	case !isBool:
+		if result != lua.LNil && (cb == receiveExecute || cb == receiveTick) && n.class.kind == host.Task {
+			n.context.Warn(n.class.wrongResult(cb, "true or false to finish, or nothing to run on", result))
+		}
 	case n.context.Aborting():
 		if done && (cb == receiveAbort || cb == receiveTick) {
 			return host.Aborted
@@ -166,10 +201,7 @@ func (n *node) score() float64 {
 	result := n.run(calculateScore)
 	score, isNumber := result.(lua.LNumber)
 	if result != nil && (!isNumber || math.IsNaN(float64(score))) {
-		n.context.Error(&host.Failure{
-			Pos:     n.class.pos,
-			Message: fmt.Sprintf("%s:CalculateScore must return a number, not %s", n.class.name, typeName(result)),
-		})
+		n.context.Error(n.class.wrongResult(calculateScore, "a number", result))
 		return 0
 	}
 	return float64(score)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
 )
 
@@ -37,9 +38,14 @@ type runtime struct {
 	nodes map[*lua.LTable]*node
 	auditor
 
-	vectorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
-	selfMethods                                                   [4]map[string]lua.LGFunction // by kind
-	views                                                         viewCache
+	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
+	selfMethods                                                              [4]map[string]lua.LGFunction // by kind
+	views                                                                    viewCache
+	actors                                                                   actorCache
+	world                                                                    lua.LValue
+	meter                                                                    world.Meter
+	nearby                                                                   []world.ActorID // scratch
+	goMethods                                                                map[methodKey]lua.LValue
 }
 
 // modState is one mod in one runtime.
@@ -60,6 +66,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt := &runtime{
 		scripts: s, host: h, vm: sandbox.New(s.options.Limits.ofCalls()),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{},
+		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
 	}
 	rt.headroom = s.options.Limits.KeptBytes
 	rt.vm.Random = func() uint64 {
@@ -69,7 +76,11 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 		return rt.loadRandom.Uint64()
 	}
 	rt.vectorMeta, rt.agentMeta, rt.boardMeta = rt.newVectorMeta(), rt.newAgentMeta(), rt.newBoardMeta()
-	rt.declarationMeta, rt.objectMeta = rt.table(nil), rt.table(nil)
+	rt.declarationMeta, rt.objectMeta = rt.table(nil), rt.newObjectMeta()
+	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
+	if h != nil {
+		rt.meter, _ = h.World().(world.Meter)
+	}
 	rt.selfMethods = rt.newSelfMethods()
 	return rt
 }
@@ -97,6 +108,7 @@ func (rt *runtime) load(faults *diag.List) {
 		})
 		m.bt = rt.newBT(m)
 		m.env.Set("bt", m.bt)
+		m.env.Set("world", rt.world)
 		rt.mods[mod.name], rt.modOrder = m, append(rt.modOrder, m)
 		for _, chunk := range mod.nodes {
 			_, err := m.env.Run(chunk)

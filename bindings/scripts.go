@@ -5,11 +5,13 @@ package bindings
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/nodes/query"
 )
 
 // Source is the text of one Lua file.
@@ -32,7 +34,8 @@ type Mod struct {
 
 // Options sets up the Lua of a set of mods.
 type Options struct {
-	Limits Limits
+	Limits  Limits
+	Exposed []Exposure
 }
 
 // Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
@@ -41,6 +44,8 @@ type Scripts struct {
 	options Options
 	mods    []*compiledMod
 	types   []*host.Type
+	steps   []*query.Step
+	exposed map[reflect.Type]*exposed
 }
 
 type compiledMod struct {
@@ -56,7 +61,10 @@ type compiledMod struct {
 func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 	var faults diag.List
 	options.Limits = options.Limits.withDefaults()
-	s := &Scripts{options: options}
+	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}}
+	for _, e := range options.Exposed {
+		s.exposed[e.Type] = expose(e, &faults)
+	}
 	compile := func(source Source) *sandbox.Chunk {
 		chunk, err := sandbox.Compile(source.File, source.Text)
 		if err != nil {
@@ -80,13 +88,28 @@ func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 	probe.load(&faults)
 	for _, class := range probe.classes {
 		class.check(&faults)
-		s.types = append(s.types, class.nodeType(s))
+		if class.kind >= generator {
+			s.steps = append(s.steps, class.queryStep(s))
+		} else {
+			s.types = append(s.types, class.nodeType(s))
+		}
 	}
 	return s, faults.Sorted()
 }
 
 // Types returns the node types that the scripts define.
 func (s *Scripts) Types() []*host.Type { return s.types }
+
+// Steps returns the generators and tests of queries that the scripts define.
+func (s *Scripts) Steps() []*query.Step { return s.steps }
+
+func (s *Scripts) runtimeOf(h *host.Host) *runtime {
+	rt, attached := h.Extension(s).(*runtime)
+	if !attached {
+		panic("the scripts were not attached to this host")
+	}
+	return rt
+}
 
 // Attach gives a host its own interpreter. It must come before the first agent.
 func (s *Scripts) Attach(h *host.Host) error {
@@ -96,7 +119,7 @@ func (s *Scripts) Attach(h *host.Host) error {
 	if faults.HasErrors() {
 		return faults
 	}
-	if len(rt.classes) != len(s.types) {
+	if len(rt.classes) != len(s.types)+len(s.steps) {
 		return errors.New("the scripts defined other classes than when they were loaded")
 	}
 	h.SetExtension(s, rt)

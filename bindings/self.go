@@ -21,9 +21,7 @@ func (rt *runtime) newSelfMeta(c *class, n *host.Node) *lua.LTable {
 			keyed[lua.LString(p.Name)] = arg
 		}
 	}
-	toClass := rt.vm.Table(0, 1)
-	toClass.RawSetString("__index", c.table)
-	fixed.Metatable = toClass
+	fixed.Metatable = rt.inheritFrom(c.table)
 
 	meta := rt.vm.Table(0, 2)
 	meta.RawSetString("__metatable", lua.LFalse)
@@ -40,6 +38,12 @@ func (rt *runtime) newSelfMeta(c *class, n *host.Node) *lua.LTable {
 			return give(L, lua.LNil)
 		}))
 	}
+	return meta
+}
+
+func (rt *runtime) inheritFrom(parent *lua.LTable) *lua.LTable {
+	meta := rt.vm.Table(0, 1)
+	meta.RawSetString("__index", parent)
 	return meta
 }
 
@@ -84,6 +88,9 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 	ask(decorators, "IsDecoratorObserverActive", host.Context.Live)
 	ask(services, "IsServiceActive", host.Context.Live)
 	add(tasks, "FinishExecute", func(L *lua.LState, n *node) int {
+		if L.GetTop() < 2 || L.Get(2).Type() == lua.LTString {
+			rt.wrongArgument(L, 2, "self:FinishExecute", "true or false")
+		}
 		result := host.Failed
 		if lua.LVAsBool(L.Get(2)) {
 			result = host.Succeeded
@@ -92,7 +99,7 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 	})
 	add(tasks, "FinishAbort", func(L *lua.LState, n *node) int { return n.finish(L, host.Aborted, n.context.Aborting()) })
 	add(decorators, "RequestExecution", func(L *lua.LState, n *node) int {
-		before := rt.host.Work()
+		before := rt.work()
 		n.context.Signal(host.Interrupt)
 		rt.chargeSince(L, before)
 		return 0

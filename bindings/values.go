@@ -41,7 +41,7 @@ func luaNumber(f float64) lua.LValue {
 	return lua.LNumber(f)
 }
 
-// object is a game's value that scripts can only pass on.
+// object is a game's value. Scripts see only what the game has exposed of it.
 type object struct{ value any }
 
 func (object) typeName() string { return "object" }
@@ -56,6 +56,8 @@ func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
 		return lua.LString(v.Text())
 	case blackboard.Vector:
 		return rt.newVector(v.Vec())
+	case blackboard.Actor:
+		return rt.actorOf(v.Actor())
 	case blackboard.Tags:
 		list := rt.vm.Table(len(v.Tags()), 0)
 		for _, tag := range v.Tags() {
@@ -95,8 +97,8 @@ func (rt *runtime) view(v blackboard.Value) lua.LValue {
 		return view
 	}
 	content := rt.vm.Table(len(data.List), len(data.Entries))
-	for _, item := range data.List {
-		content.Append(rt.toLua(item))
+	for i, item := range data.List {
+		content.RawSet(luaNumber(float64(i+1)), rt.toLua(item))
 	}
 	for _, e := range data.Entries {
 		content.RawSet(rt.toLua(e.Key), rt.toLua(e.Value))
@@ -213,6 +215,8 @@ func userDataValue(v *lua.LUserData) (blackboard.Value, error) {
 	switch value := v.Value.(type) {
 	case vector:
 		return blackboard.VectorValue(blackboard.Vec(value)), nil
+	case *actor:
+		return blackboard.ActorValue(value.id), nil
 	case *agent:
 		return blackboard.ObjectValue(value.Agent), nil
 	case object:

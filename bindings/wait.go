@@ -6,16 +6,19 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/nodes"
 )
 
 // maxWaits bounds the callbacks of one node that wait at once. Only
 // ReceiveMessage can be waiting more than once.
 const maxWaits = 256
 
-// wait is a callback that is suspended in bt.wait.
+// wait is a callback that is suspended until a deadline, or else for a move.
 type wait struct {
 	until     host.Deadline
+	move      world.MoveID
 	callback  callback
 	suspended *sandbox.Suspended
 }
@@ -23,7 +26,7 @@ type wait struct {
 // wait is bt.wait.
 func (rt *runtime) wait(L *lua.LState) int {
 	n := rt.waiter(L, "bt.wait")
-	rt.call.until = n.context.Countdown(rt.numberArgument(L, 1, "bt.wait"))
+	rt.call.until, rt.call.move = n.context.Countdown(rt.numberArgument(L, 1, "bt.wait")), 0
 	return rt.vm.Suspend(L)
 }
 
@@ -34,7 +37,7 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 	case n == nil:
 		rt.vm.Raise(L, "%s works only in a callback of a task or a service", function)
 	case !callbacks[cb].waitIn.has(n.class.kind):
-		rt.vm.Raise(L, "%s is not allowed in a %s's %s, which must answer at once", function, n.class.kind, cb)
+		rt.vm.Raise(L, "%s is not allowed in a %s's %s, which must answer at once", function, kindName(n.class.kind), cb)
 	case n.class.kind == host.Service && !n.context.Live():
 		rt.vm.Raise(L, "%s is not allowed in a service that is not on, as in the tick of tick_on_search_start", function)
 	case len(n.waits) >= maxWaits:
@@ -46,45 +49,56 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 // nextDeadline returns the earliest of the waits, or 0.
 func (n *node) nextDeadline() (next host.Deadline) {
 	for _, w := range n.waits {
-		if next == 0 || w.until < next {
+		if w.until != 0 && (next == 0 || w.until < next) {
 			next = w.until
 		}
 	}
 	return next
 }
 
-// resumeWaits goes on with the callbacks that are due, oldest first, until one
-// of them ends the task.
+// resumeWaits goes on with the callbacks whose deadline is due.
 func (n *node) resumeWaits() host.Status {
-	rt := n.rt
-	for !n.finishing {
-		i := slices.IndexFunc(n.waits, func(w wait) bool { return n.context.Remaining(w.until) <= 0 })
-		if i < 0 {
-			break
-		}
+	status := n.resumeWhere(func(w wait) (lua.LValue, bool) { return lua.LNil, w.until != 0 && n.context.Remaining(w.until) <= 0 })
+	n.context.SetAlarm(n.nextDeadline())
+	return status
+}
+
+// resumeWhere goes on with the callbacks that are ready, oldest first, until one
+// of them ends the task. One that waits anew is left for the next tick.
+func (n *node) resumeWhere(ready func(wait) (answer lua.LValue, ok bool)) host.Status {
+	for i, left := 0, len(n.waits); left > 0 && i < len(n.waits) && !n.finishing; left-- {
 		w := n.waits[i]
-		n.waits = slices.Delete(n.waits, i, i+1)
-		var result lua.LValue
-		if n.barred() {
-			w.suspended.Drop()
-		} else {
-			outer := rt.call
-			rt.call = call{node: n, callback: w.callback}
-			value, suspended, err := rt.vm.Resume(w.suspended, lua.LNil)
-			result = n.returned(outer, value, suspended, err)
+		answer, ok := ready(w)
+		if !ok {
+			i++
+			continue
 		}
-		if status := n.status(w.callback, result); status != host.Running && n.class.kind == host.Task {
+		n.waits = slices.Delete(n.waits, i, i+1)
+		if status := n.status(w.callback, n.resume(w, answer)); status != host.Running && n.class.kind == host.Task {
 			return status
 		}
 	}
-	n.context.SetAlarm(n.nextDeadline())
 	return host.Running
+}
+
+func (n *node) resume(w wait, answer lua.LValue) lua.LValue {
+	if n.barred() {
+		w.suspended.Drop()
+		return nil
+	}
+	rt := n.rt
+	outer := rt.call
+	rt.call = call{node: n, callback: w.callback}
+	result, suspended, err := rt.vm.Resume(w.suspended, answer)
+	return n.returned(outer, result, suspended, err)
 }
 
 func (n *node) dropWaits() {
 	n.finishing = false
 	for _, w := range n.waits {
-		w.suspended.Drop()
+		if w.suspended.Drop(); w.move != 0 {
+			nodes.CancelMove(n.context, w.move)
+		}
 	}
 	clear(n.waits)
 	n.waits = n.waits[:0]

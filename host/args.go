@@ -124,6 +124,9 @@ func (a *Args) unknownField(f *Field, params []Param) string {
 	if detail == "" && len(names) > 0 {
 		detail = "; it has " + strings.Join(names, ", ")
 	}
+	if at := a.node.Type.Pos; hint == "" && at.File != "" {
+		detail += fmt.Sprintf(" (it is defined at %s)", at)
+	}
 	a.faults.Errorf(f.Pos, "%s has no parameter %q%s", a.node.TypeName, f.Name, detail)
 	return hint
 }

@@ -166,7 +166,7 @@ type Spawning struct {
 	Pawn world.ActorID
 	// Once runs the tree a single time in place of looping it.
 	Once bool
-	// Keys are written before the tree starts, in order.
+	// Keys are written before the tree starts, in order, as Tree.FirstValue has them.
 	Keys []KeyValue
 }
 
@@ -189,12 +189,9 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	}
 	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
 	a.grow(layout)
-	for _, first := range s.Keys {
-		ref, err := a.Key(first.Key)
-		if err == nil {
-			_, err = ref.slot.convert(first.Value)
-		}
-		if err != nil {
+	values := make([]blackboard.Value, len(s.Keys))
+	for i, first := range s.Keys {
+		if values[i], err = s.Tree.FirstValue(first, h.options.World); err != nil {
 			return nil, err
 		}
 	}
@@ -209,8 +206,8 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if a.pawn != 0 {
 		h.pawns[a.pawn] = a
 	}
-	for _, first := range s.Keys {
-		err = errors.Join(err, a.Set(first.Key, first.Value))
+	for i, first := range s.Keys {
+		err = errors.Join(err, a.Set(first.Key, values[i]))
 	}
 	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
 }

@@ -55,11 +55,15 @@ func (a *Agent) findKey(p *place, name string) (Ref, error) {
 	if s := a.shape.keys[name]; s != nil {
 		return Ref{a, s}, nil
 	}
-	hint := diag.Suggest(name, slices.Concat(p.tree.keyNames, slices.Sorted(maps.Keys(a.shape.keys))))
+	return Ref{}, undeclaredKey(name, slices.Concat(p.tree.keyNames, slices.Sorted(maps.Keys(a.shape.keys))), p.tree)
+}
+
+func undeclaredKey(name string, known []string, t *Tree) error {
+	hint := diag.Suggest(name, known)
 	if hint == "" {
-		hint = fmt.Sprintf("; declare it under [blackboard] in the tree %q", p.tree.Name)
+		hint = fmt.Sprintf("; declare it under [blackboard] in the tree %q", t.Name)
 	}
-	return Ref{}, fmt.Errorf("undeclared key %.80q%s", name, hint)
+	return fmt.Errorf("undeclared key %.80q%s", name, hint)
 }
 
 // Keys lists the keys that Key finds, in the order of their names.
@@ -103,10 +107,10 @@ func (a *Agent) load(s *slot) blackboard.Value { return a.storeOf(s).Load(s.key,
 
 func (a *Agent) loadNumber(s *slot) float64 { return math.Float64frombits(a.storeOf(s).Words[s.at]) }
 
-func (s *slot) convert(v blackboard.Value) (blackboard.Value, error) {
-	v, err := s.key.Convert(v)
+func convert(key *blackboard.Key, v blackboard.Value) (blackboard.Value, error) {
+	v, err := key.Convert(v)
 	if err != nil {
-		return v, fmt.Errorf("the key %q %w", s.key.Name, err)
+		return v, fmt.Errorf("the key %q %w", key.Name, err)
 	}
 	return v, nil
 }
@@ -114,10 +118,10 @@ func (s *slot) convert(v blackboard.Value) (blackboard.Value, error) {
 // write changes a key. by is the active agent's node that writes, if any.
 func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	h := a.host
-	if v.Type() == blackboard.Actor && s.key.Type == blackboard.Actor && h.gone(v.Actor()) {
+	if v.Type() == blackboard.Actor && s.key.Type == blackboard.Actor && h.Gone(v.Actor()) {
 		v = blackboard.Value{}
 	}
-	v, err := s.convert(v)
+	v, err := convert(s.key, v)
 	if err != nil || v.Equal(a.load(s)) {
 		return err
 	}

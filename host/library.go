@@ -57,9 +57,6 @@ func Compile(sources Sources) (*Library, diag.List) {
 	if c.faults.HasErrors() || c.incomplete {
 		return nil, c.faults.Sorted()
 	}
-	for _, tree := range lib.trees {
-		tree.inherited = nil // only the compiler needs it, and it can be large
-	}
 	slices.SortStableFunc(lib.types, func(a, b *Type) int {
 		return cmp.Or(cmp.Compare(a.Mod, b.Mod), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -16,13 +17,16 @@ type surroundings struct {
 	// notified is set if the world says when things end, so nothing need be polled.
 	notified bool
 	pawns    map[world.ActorID]*Agent
+	// objects holds what SetObject was given. It is swept when it has sweepAt entries.
+	objects map[world.ActorID]any
+	sweepAt int
 }
 
 func (h *Host) meetWorld() {
 	w := h.options.World
 	h.actors, _ = w.(world.Actors)
 	h.stepper, _ = w.(world.Stepper)
-	h.pawns = map[world.ActorID]*Agent{}
+	h.pawns, h.objects = map[world.ActorID]*Agent{}, map[world.ActorID]any{}
 	if notifier, ok := w.(world.Notifier); ok {
 		h.notified = true
 		notifier.Notify(listener{h})
@@ -56,14 +60,34 @@ func (h *Host) ActorName(id world.ActorID) string {
 	return "actor " + strconv.FormatUint(uint64(id), 10)
 }
 
+// Object returns the game's own value for an actor that exists, or nil.
+func (h *Host) Object(id world.ActorID) any {
+	if h.Gone(id) {
+		return nil
+	}
+	if objects, ok := h.options.World.(world.Objects); ok {
+		return objects.Object(id)
+	}
+	return h.objects[id]
+}
+
+// SetObject gives Object its answer, for a world that is no world.Objects.
+func (h *Host) SetObject(id world.ActorID, object any) {
+	if len(h.objects) >= h.sweepAt {
+		maps.DeleteFunc(h.objects, func(id world.ActorID, _ any) bool { return h.Gone(id) })
+		h.sweepAt = 2*len(h.objects) + 64
+	}
+	h.objects[id] = object
+}
+
 // Pawn returns the actor that the agent controls, or 0.
 func (a *Agent) Pawn() world.ActorID { return a.pawn }
 
 // AgentOf returns the agent that controls an actor, or nil.
 func (h *Host) AgentOf(pawn world.ActorID) *Agent { return h.pawns[pawn] }
 
-// gone tells whether the world says that an actor does not exist.
-func (h *Host) gone(id world.ActorID) bool {
+// Gone tells whether the world says that an actor does not exist.
+func (h *Host) Gone(id world.ActorID) bool {
 	_, exists := h.Actor(id)
 	return h.actors != nil && !exists
 }
@@ -71,7 +95,7 @@ func (h *Host) gone(id world.ActorID) bool {
 func (h *Host) checkPawn(pawn world.ActorID) error {
 	switch {
 	case pawn == 0:
-	case h.gone(pawn):
+	case h.Gone(pawn):
 		return fmt.Errorf("the world has no actor %d to be the pawn", pawn)
 	case h.pawns[pawn] != nil:
 		return fmt.Errorf("%s is already the pawn of agent %d", h.ActorName(pawn), h.pawns[pawn].id)
@@ -88,11 +112,11 @@ func (h *Host) stepWorld() {
 		return
 	}
 	for _, a := range h.agents {
-		if a.pawn != 0 && !a.removed && h.gone(a.pawn) {
+		if a.pawn != 0 && !a.removed && h.Gone(a.pawn) {
 			_ = a.Remove() // cannot fail between agents' turns
 		}
 	}
-	h.forget(h.gone)
+	h.forget(h.Gone)
 }
 
 // forget clears every key that holds an actor which is gone.

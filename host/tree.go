@@ -1,11 +1,13 @@
 package host
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/world"
 )
 
 // Tree is a compiled tree. It never changes, and all agents and hosts share it.
@@ -35,6 +37,43 @@ func (t *Tree) String() string {
 		return t.Name
 	}
 	return t.Mod + ":" + t.Name
+}
+
+// Size counts the tree's nodes, with those of its static subtrees.
+func (t *Tree) Size() int { return t.size }
+
+// Key returns a key that an agent on this tree has from the start, or nil.
+func (t *Tree) Key(name string) *blackboard.Key {
+	if i, declared := t.keyIndex[name]; declared {
+		return t.Keys[i]
+	}
+	for _, d := range t.inherited {
+		if d.key.Name == name {
+			return d.key
+		}
+	}
+	return nil
+}
+
+// FirstValue checks a value for one of those keys, and converts it. A string for
+// an actor key is the actor's name, if the world is a world.Directory.
+func (t *Tree) FirstValue(first KeyValue, in any) (blackboard.Value, error) {
+	key, v := t.Key(first.Key), first.Value
+	if key == nil {
+		known := slices.Clone(t.keyNames)
+		for _, d := range t.inherited {
+			known = append(known, d.key.Name)
+		}
+		return v, undeclaredKey(first.Key, known, t)
+	}
+	if directory, ok := in.(world.Directory); ok && key.Type == blackboard.Actor && v.Type() == blackboard.String {
+		id := directory.Find(v.Text())
+		if id == 0 {
+			return v, fmt.Errorf("the key %q is given the unknown actor %.80q", key.Name, v.Text())
+		}
+		v = blackboard.ActorValue(id)
+	}
+	return convert(key, v)
 }
 
 // Node is a node of a compiled tree. It never changes.

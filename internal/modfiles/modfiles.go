@@ -52,11 +52,23 @@ func (m *Mod) In(folder, extension string) []File {
 	return files
 }
 
+// File returns the file at a path.
+func (m *Mod) File(path string) (File, bool) {
+	i, found := slices.BinarySearchFunc(m.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	if !found {
+		return File{}, false
+	}
+	return m.Files[i], true
+}
+
 // folders gives the extensions that are read in each of a mod's folders.
 var folders = map[string][]string{
-	"nodes": {".lua"},
-	"lib":   {".lua"},
-	"trees": {".toml"},
+	"nodes":   {".lua"},
+	"lib":     {".lua"},
+	"trees":   {".toml"},
+	"queries": {".toml"},
+	"scenes":  {".toml", ".map", ".txt"},
+	"maps":    {".map", ".txt"},
 }
 
 // Read reads the mod at the root of fsys. prefix goes before paths in faults.

@@ -99,9 +99,7 @@ func (c *Checker) Compare(h *host.Host) {
 		a := h.Agent(id)
 		if a != nil {
 			for _, node := range slices.Concat(a.Tasks(), a.Live()) {
-				if node.Running() || node.Aborting() || node.Live() {
-					actual = append(actual, node.Node().Tree.Name+":"+node.Node().Path())
-				}
+				actual = append(actual, node.Node().Tree.Name+":"+node.Node().Path())
 			}
 			slices.Sort(actual)
 		}

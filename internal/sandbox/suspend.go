@@ -23,6 +23,17 @@ type resultSlot struct {
 // Suspend ends the running Start or Resume; a Go function uses it as `return vm.Suspend(L)`.
 // It raises an error where the call cannot be continued later.
 func (vm *VM) Suspend(L *lua.LState) int {
+	vm.CheckSuspend(L)
+	t := threadOf(L)
+	f := t.state.currentFrame
+	t.suspending = true
+	t.resultSlot = resultSlot{f.ReturnBase, f.NRet}
+	L.Parent = L // gopher-lua leaves its loop only for a thread that has a parent, and then clears it
+	return L.Yield()
+}
+
+// CheckSuspend raises the error that Suspend would.
+func (vm *VM) CheckSuspend(L *lua.LState) {
 	t := threadOf(L)
 	if !t.maySuspend {
 		raisef(L, "cannot wait here: this code must finish at once")
@@ -30,11 +41,6 @@ func (vm *VM) Suspend(L *lua.LState) int {
 	if t.nesting > 1 {
 		raisef(L, "cannot wait inside a metamethod, a for iterator or a callback such as a sort comparator")
 	}
-	f := t.state.currentFrame
-	t.suspending = true
-	t.resultSlot = resultSlot{f.ReturnBase, f.NRet}
-	L.Parent = L // gopher-lua leaves its loop only for a thread that has a parent, and then clears it
-	return L.Yield()
 }
 
 // Resume continues a suspended call, in which the suspending function returns result. Its budget

@@ -20,6 +20,7 @@ const (
 // "/..." takes in a folder and all below it, unless a package has its own entry.
 var layers = [][]string{
 	{"tests/..."},
+	{"examples/..."},
 	{"cmd/btlua"},
 	{"tools/cli"},
 	{"tools/studio"},
@@ -28,9 +29,9 @@ var layers = [][]string{
 	{"."},
 	{"internal/..."},
 	{"bindings"},
-	{"internal/sandbox"},
-	{"nodes"},
-	{"host/arena"},
+	{"internal/sandbox", "internal/govalue"},
+	{"nodes", "nodes/query"},
+	{"host/arena/..."},
 	{"host"},
 	{"host/blackboard", "host/trace", "host/world", "host/diag"},
 }

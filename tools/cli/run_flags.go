@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -86,6 +87,9 @@ type text string
 func (t *text) Set(s string) error {
 	if *t = text(s); s == "" {
 		return errors.New("it cannot be empty")
+	}
+	if strings.HasPrefix(s, "--") {
+		return errors.New("that is the next flag; this one needs a value")
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (r *Rig) Tree(name string) *host.Tree {
 // Start spawns an agent. With once, its tree does not loop.
 func (r *Rig) Start(tree string, once bool) *host.Agent {
 	r.t.Helper()
-	agent, err := r.Spawn(host.Spawning{Tree: r.Tree(tree), Once: once})
+	agent, err := r.Host.Host.Spawn(host.Spawning{Tree: r.Tree(tree), Once: once})
 	r.Must(err)
 	return agent
 }

@@ -180,7 +180,7 @@ func (a *Account) took(from, to int64, known bool) string {
 	case from == to:
 		return "at once"
 	}
-	return fmt.Sprintf("after %s s", a.table.seconds(to-from))
+	return fmt.Sprintf("after %s s", a.table.seconds(to-from+1)) // the first frame counts
 }
 
 // holds tells whether the start that is kept back is of the event's node and frame.

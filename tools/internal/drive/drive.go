@@ -61,7 +61,7 @@ func Start(ctx context.Context, h *btlua.Host, plan Plan) (*Run, error) {
 		spawning.Keys = append(spawning.Keys, w.KeyValue)
 	}
 	for i := 0; i < plan.Agents && ctx.Err() == nil; i++ {
-		agent, err := h.Spawn(spawning)
+		agent, err := h.Host.Spawn(spawning)
 		if err != nil {
 			return nil, err
 		}

@@ -31,7 +31,7 @@ func ParseWrites(mods *btlua.Mods, tree *host.Tree, texts []string) ([]Write, er
 	if err != nil {
 		return nil, err
 	}
-	agent, err := scratch.Spawn(host.Spawning{Tree: tree})
+	agent, err := scratch.Host.Spawn(host.Spawning{Tree: tree})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,264 @@
+package bindings
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/govalue"
+)
+
+// Exposure lets scripts reach a Go type's fields that have a btlua tag, and the
+// methods named here. Nothing else of the type is visible.
+type Exposure struct {
+	// Type is a pointer to a struct.
+	Type    reflect.Type
+	Methods []string
+}
+
+// exposed is a checked Exposure.
+type exposed struct {
+	name    string
+	fields  map[string]govalue.Field
+	methods map[string]reflect.Method
+}
+
+var (
+	errorType   = reflect.TypeFor[error]()
+	contextType = reflect.TypeFor[host.Context]()
+)
+
+// bridgeCost is how many instructions a script is charged for using reflection.
+const bridgeCost = 20
+
+func expose(e Exposure, faults *diag.List) *exposed {
+	fail := func(format string, args ...any) {
+		faults.Errorf(diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
+	}
+	if e.Type.Kind() != reflect.Pointer || e.Type.Elem().Kind() != reflect.Struct {
+		fail("it must be a pointer to a struct")
+		return nil
+	}
+	x := &exposed{name: e.Type.Elem().Name(), fields: map[string]govalue.Field{}, methods: map[string]reflect.Method{}}
+	for _, f := range govalue.Fields(e.Type.Elem()) {
+		_, taken := x.fields[f.Label]
+		switch {
+		case !f.IsExported():
+			fail("its field %s has a tag, but is not exported", f.Name)
+		case govalue.TypeOf(f.Type) == 0:
+			fail("scripts cannot hold its field %s, a %s", f.Name, f.Type)
+		case taken:
+			fail("two of its fields are called %q", f.Label)
+		case len(f.Options) > 0 && !slices.Equal(f.Options, []string{"readonly"}):
+			fail("the tag of its field %s may have only a name and readonly", f.Name)
+		}
+		x.fields[f.Label] = f
+	}
+	for _, name := range e.Methods {
+		m, found := e.Type.MethodByName(name)
+		if !found {
+			var known []string
+			for m := range e.Type.Methods() {
+				known = append(known, m.Name)
+			}
+			fail("it has no exported method %q%s", name, diag.Suggest(name, known))
+			continue
+		}
+		for _, t := range slices.Concat(slices.Collect(m.Type.Ins())[1:], slices.Collect(m.Type.Outs())) {
+			if govalue.TypeOf(t) == 0 {
+				fail("scripts cannot hold the %s of its method %s", t, name)
+			}
+		}
+		x.methods[name] = m
+	}
+	return x
+}
+
+func (x *exposed) names() []string {
+	if x == nil {
+		return nil
+	}
+	return slices.Concat(slices.Sorted(maps.Keys(x.fields)), slices.Sorted(maps.Keys(x.methods)))
+}
+
+func (rt *runtime) exposedOf(value any) *exposed { return rt.scripts.exposed[reflect.TypeOf(value)] }
+
+// goValueOf returns the game's value behind an actor, an object or the world.
+func (rt *runtime) goValueOf(v lua.LValue) any {
+	data, _ := v.(*lua.LUserData)
+	if data == nil || rt.loading {
+		return nil
+	}
+	switch value := data.Value.(type) {
+	case *actor:
+		return rt.host.Object(value.id)
+	case object:
+		return value.value
+	case theWorld:
+		return rt.host.World()
+	}
+	return nil
+}
+
+// bridgeGet serves an __index from what the game has exposed, or returns nil.
+func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
+	if len(rt.scripts.exposed) == 0 {
+		return nil
+	}
+	value := rt.goValueOf(L.Get(1))
+	x := rt.exposedOf(value)
+	name, _ := L.Get(2).(lua.LString)
+	if x == nil {
+		return nil
+	}
+	if f, isField := x.fields[string(name)]; isField {
+		field, _ := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
+		if field.IsValid() && rt.scripts.exposed[reflect.PointerTo(f.Type)] != nil {
+			field = field.Addr() // so that its own fields can be written
+		}
+		return rt.readGo(L, field)
+	}
+	if m, isMethod := x.methods[string(name)]; isMethod {
+		return rt.goMethod(x, m)
+	}
+	return nil
+}
+
+func (rt *runtime) readGo(L *lua.LState, v reflect.Value) lua.LValue {
+	rt.vm.Charge(L, bridgeCost, 0)
+	value, err := govalue.From(rt.host, v)
+	rt.check(L, err)
+	return rt.read(L, value)
+}
+
+// writeGo stores a script's value in a Go variable.
+func (rt *runtime) writeGo(L *lua.LState, v lua.LValue, to reflect.Value) error {
+	rt.vm.Charge(L, bridgeCost, 0)
+	value, err := rt.fromLua(L, v, blackboard.Any)
+	if err != nil {
+		return err
+	}
+	return govalue.Into(rt.host, value, to)
+}
+
+// bridgeSet serves a __newindex, and tells whether the game has exposed that name.
+func (rt *runtime) bridgeSet(L *lua.LState) bool {
+	value := rt.goValueOf(L.Get(1))
+	x := rt.exposedOf(value)
+	if x == nil {
+		return false
+	}
+	f, isField := x.fields[shownKey(L.Get(2))]
+	if !isField {
+		return false
+	}
+	field, err := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
+	if len(f.Options) > 0 || err != nil {
+		rt.vm.Raise(L, "the field %s of %s is read-only", f.Label, x.name)
+	}
+	if err := rt.writeGo(L, L.Get(3), field); err != nil {
+		rt.vm.Raise(L, "cannot set the field %s of %s (%v)", f.Label, x.name, err)
+	}
+	return true
+}
+
+type methodKey struct {
+	of   *exposed
+	name string
+}
+
+func (rt *runtime) goMethod(x *exposed, m reflect.Method) lua.LValue {
+	key := methodKey{x, m.Name}
+	if rt.goMethods[key] == nil {
+		rt.goMethods[key] = rt.vm.Function(func(L *lua.LState) int { return rt.callGo(L, x, m) })
+	}
+	return rt.goMethods[key]
+}
+
+func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
+	receiver, function := rt.goValueOf(L.Get(1)), x.name+":"+m.Name
+	if rt.exposedOf(receiver) != x {
+		if a, isActor := userValue[*actor](L.Get(1)); isActor && receiver == nil {
+			rt.refuseStale(L, a, "call "+m.Name+" on")
+		}
+		rt.missingColon(L, "x", m.Name)
+	}
+	args := []reflect.Value{reflect.ValueOf(receiver)}
+	fixed, n := m.Type.NumIn(), 2
+	if m.Type.IsVariadic() {
+		fixed--
+	}
+	for i := 1; i < fixed || m.Type.IsVariadic() && n <= L.GetTop(); i++ {
+		t := m.Type.In(min(i, m.Type.NumIn()-1))
+		if i >= fixed {
+			t = t.Elem()
+		}
+		arg := reflect.New(t).Elem()
+		if args = append(args, arg); t == contextType {
+			arg.Set(reflect.ValueOf(rt.call.node.context))
+			continue
+		}
+		if err := rt.writeGo(L, L.Get(n), arg); err != nil {
+			rt.vm.Raise(L, "bad argument #%d to %s (%v)", n-1, function, err)
+		}
+		n++
+	}
+	if n <= L.GetTop() {
+		rt.vm.Raise(L, "%s takes %d arguments, not %d", function, n-2, L.GetTop()-1)
+	}
+	work := rt.work()
+	results, err := callGuarded(m.Func, args)
+	if err != nil {
+		rt.vm.Raise(L, "%s: %v", function, err)
+	}
+	rt.chargeSince(L, work)
+	for _, result := range results {
+		L.Push(rt.readGo(L, result))
+	}
+	return len(results)
+}
+
+// callGuarded turns a panic, and an error that is returned last, into its error.
+func callGuarded(function reflect.Value, args []reflect.Value) (results []reflect.Value, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the Go code panicked: %v", cause)
+		}
+	}()
+	results = function.Call(args)
+	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType {
+		err, _ = results[last].Interface().(error)
+		results = results[:last]
+	}
+	return results, err
+}
+
+func (rt *runtime) newObjectMeta() *lua.LTable {
+	refuse := func(L *lua.LState) int {
+		x, name := rt.exposedOf(rt.goValueOf(L.Get(1))), shownKey(L.Get(2))
+		rt.vm.Raise(L, "the game has exposed no field %.80q of this object%s", name, diag.Suggest(name, x.names()))
+		return 0
+	}
+	return rt.table(map[string]lua.LGFunction{
+		"__index": func(L *lua.LState) int {
+			if value := rt.bridgeGet(L); value != nil {
+				return give(L, value)
+			}
+			return refuse(L)
+		},
+		"__newindex": func(L *lua.LState) int {
+			if rt.bridgeSet(L) {
+				return 0
+			}
+			return refuse(L)
+		},
+		"__eq":       func(L *lua.LState) int { return give(L, lua.LBool(rt.goValueOf(L.Get(1)) == rt.goValueOf(L.Get(2)))) },
+		"__tostring": func(L *lua.LState) int { return give(L, lua.LString("object")) },
+	})
+}

@@ -1,0 +1,138 @@
+package bindings
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/world"
+)
+
+// spawnCost is how many instructions a script is charged for each new actor.
+const spawnCost = 500
+
+// spawnFields are those of an actor in a scene file.
+var spawnFields = []host.Param{
+	{Name: "name", Type: blackboard.String},
+	{Name: "class", Type: blackboard.String},
+	{Name: "at", Type: blackboard.Vector},
+	{Name: "facing", Type: blackboard.Float},
+	{Name: "speed", Type: blackboard.Float, Min: new(0.0)},
+	{Name: "radius", Type: blackboard.Float, Min: new(0.0)},
+	{Name: "tags", Type: blackboard.Tags},
+	{Name: "props", Type: blackboard.Table},
+	{Name: "tree", Type: blackboard.String},
+	{Name: "blackboard", Type: blackboard.Table},
+	{Name: "count", Type: blackboard.Int, Min: new(1.0), Max: new(1e6)},
+}
+
+// options reads a table of named options, each of which may be left out.
+func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.Param) map[string]blackboard.Value {
+	table := rt.tableArgument(L, n, function)
+	if table == nil {
+		return nil
+	}
+	given := map[string]blackboard.Value{}
+	for key, item := range entries(table) {
+		name := shownKey(key)
+		at := slices.IndexFunc(fields, func(p host.Param) bool { return p.Name == name })
+		if at < 0 {
+			var names []string
+			for _, p := range fields {
+				names = append(names, p.Name)
+			}
+			rt.vm.Raise(L, "%s has no option %.40q%s", function, name, diag.Suggest(name, names))
+		}
+		value, err := rt.fromLua(L, item, fields[at].Type)
+		if err == nil {
+			value, err = fields[at].Convert(value)
+		}
+		if err != nil {
+			rt.vm.Raise(L, "%s: %s %v", function, name, err)
+		}
+		given[name] = value
+	}
+	return given
+}
+
+// spawn is world:Spawn. It returns the actor or, given a count, a list of them.
+func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
+	spawner := ability[world.Spawner](rt, L, function)
+	given := rt.options(L, 2, function, spawnFields)
+	if !given["at"].IsSet() {
+		rt.vm.Raise(L, "%s needs at, the place for the actor", function)
+	}
+	spawn := world.Spawn{
+		Name: given["name"].Text(), Class: given["class"].Text(), At: given["at"].Vec(), Facing: given["facing"].Number(),
+		Tags: given["tags"].Tags(), Count: max(int(given["count"].Number()), 1),
+	}
+	if speed, has := given["speed"]; has {
+		spawn.Speed = new(speed.Number())
+	}
+	if radius, has := given["radius"]; has {
+		spawn.Radius = new(radius.Number())
+	}
+	for _, prop := range rt.namedValues(L, function, "props", given["props"]) {
+		spawn.Props = append(spawn.Props, world.Argument{Name: prop.Key, Value: prop.Value})
+	}
+	agent, err := rt.agentToSpawn(L, function, given)
+	rt.check(L, err)
+
+	// A script pays for agents as for its own memory, since a large tree makes them large.
+	bytes := int64(512)
+	if agent.Tree != nil {
+		bytes += 16 * int64(agent.Tree.Size())
+	}
+	rt.vm.Charge(L, spawnCost*int64(spawn.Count), bytes*int64(spawn.Count))
+	ids, err := spawner.Spawn(spawn)
+	rt.check(L, err)
+	for i := 0; i < len(ids) && agent.Tree != nil; i++ {
+		agent.Pawn = ids[i]
+		_, err := rt.host.Spawn(agent)
+		rt.check(L, err)
+	}
+	if _, several := given["count"]; several && spawn.Count > 1 || len(ids) == 0 {
+		return rt.actorList(L, ids)
+	}
+	return rt.actorOf(ids[0])
+}
+
+// agentToSpawn checks all that it can, so that a mistake leaves no actor behind.
+func (rt *runtime) agentToSpawn(L *lua.LState, function string, given map[string]blackboard.Value) (agent host.Spawning, err error) {
+	agent.Keys = rt.namedValues(L, function, "blackboard", given["blackboard"])
+	if _, has := given["tree"]; !has {
+		if len(agent.Keys) > 0 {
+			err = fmt.Errorf("%s has a blackboard, but no tree", function)
+		}
+		return agent, err
+	}
+	if agent.Tree, err = rt.findTree(L, given["tree"].Text()); err != nil {
+		return agent, err
+	}
+	for _, first := range agent.Keys {
+		if _, err := agent.Tree.FirstValue(first, rt.host.World()); err != nil {
+			return agent, fmt.Errorf("%s: %w", function, err)
+		}
+	}
+	return agent, nil
+}
+
+func (rt *runtime) namedValues(L *lua.LState, function, field string, table blackboard.Value) (values []host.KeyValue) {
+	data := table.Data()
+	if data == nil {
+		return nil
+	}
+	for _, e := range data.Entries {
+		if e.Key.Type() == blackboard.String {
+			values = append(values, host.KeyValue{Key: e.Key.Text(), Value: e.Value})
+		}
+	}
+	if len(values) != len(data.List)+len(data.Entries) {
+		rt.vm.Raise(L, "%s: %s takes a table with named fields", function, field)
+	}
+	return values
+}

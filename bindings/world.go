@@ -1,0 +1,152 @@
+package bindings
+
+import (
+	"math"
+	"reflect"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/world"
+)
+
+// theWorld is the Go value of the global world.
+type theWorld struct{}
+
+func (theWorld) typeName() string { return "world" }
+
+// ability returns one of the world's interfaces, or raises an error that says
+// what needed it.
+func ability[T any](rt *runtime, L *lua.LState, what string) T {
+	switch {
+	case rt.loading:
+		rt.vm.Raise(L, "%s works only in a callback, not while the mod loads", what)
+	case rt.host.World() == nil:
+		rt.vm.Raise(L, "%s needs a world, and this host has none; run a scene", what)
+	}
+	can, has := rt.host.World().(T)
+	if !has {
+		rt.vm.Raise(L, "%s needs a world that has the interface %s", what, reflect.TypeFor[T]())
+	}
+	return can
+}
+
+// work returns a running count of what the host and its world have done.
+func (rt *runtime) work() int64 {
+	if rt.meter == nil {
+		return rt.host.Work()
+	}
+	return rt.host.Work() + rt.meter.Work()
+}
+
+// placeArgument takes a vector or an actor. It returns false for a destroyed actor.
+func (rt *runtime) placeArgument(L *lua.LState, n int, function string) (world.Place, bool) {
+	if a, isActor := userValue[*actor](L.Get(n)); isActor {
+		state, exists := rt.host.Actor(a.id)
+		return world.Place{Actor: a.id, Point: state.Position}, exists
+	}
+	v, isVector := asVector(L.Get(n))
+	if !isVector {
+		rt.wrongArgument(L, n, function, "vector or actor")
+	}
+	if sum := v.X + v.Y + v.Z; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		rt.vm.Raise(L, "%s takes a vector of finite numbers, not %s", function, blackboard.VectorValue(v))
+	}
+	return world.Place{Point: v}, true
+}
+
+// twoPlaces returns false if either is a destroyed actor.
+func (rt *runtime) twoPlaces(L *lua.LState, function string) (from, to world.Vec, found bool) {
+	a, hasFrom := rt.placeArgument(L, 2, function)
+	b, hasTo := rt.placeArgument(L, 3, function)
+	return a.Point, b.Point, hasFrom && hasTo
+}
+
+func (rt *runtime) newWorld() lua.LValue {
+	functions := map[string]lua.LGFunction{}
+	for name, method := range map[string]func(L *lua.LState, function string) lua.LValue{
+		"Find": rt.find, "Near": rt.near, "CanSee": rt.canSee, "PathLength": rt.pathLength,
+		"MakeNoise": rt.makeNoise, "Spawn": rt.spawn,
+	} {
+		function := "world:" + name
+		functions[name] = func(L *lua.LState) int {
+			if _, isWorld := userValue[theWorld](L.Get(1)); !isWorld {
+				rt.missingColon(L, "world", name)
+			}
+			ability[any](rt, L, function)
+			work := rt.work()
+			result := method(L, function)
+			rt.chargeSince(L, work)
+			return give(L, result)
+		}
+	}
+	methods := rt.table(functions)
+	return rt.vm.UserData(theWorld{}, rt.table(map[string]lua.LGFunction{
+		"__index": func(L *lua.LState) int {
+			if value := rt.bridgeGet(L); value != nil {
+				return give(L, value)
+			}
+			return give(L, rt.member(L, "the world", methods, rt.exposedOf(rt.goValueOf(L.Get(1))).names()...))
+		},
+		"__newindex": func(L *lua.LState) int {
+			if !rt.bridgeSet(L) {
+				rt.vm.Raise(L, "cannot set world.%.80s: keep state in self, agent.bb or bt.shared", shownKey(L.Get(2)))
+			}
+			return 0
+		},
+		"__tostring": func(L *lua.LState) int { return give(L, lua.LString("world")) },
+	}))
+}
+
+func (rt *runtime) find(L *lua.LState, function string) lua.LValue {
+	return rt.actorOf(ability[world.Directory](rt, L, function).Find(rt.stringArgument(L, 2, function)))
+}
+
+func (rt *runtime) near(L *lua.LState, function string) lua.LValue {
+	proximity := ability[world.Proximity](rt, L, function)
+	at, found := rt.placeArgument(L, 2, function)
+	radius := rt.numberArgument(L, 3, function)
+	rt.nearby = rt.nearby[:0]
+	if found {
+		rt.nearby = proximity.Near(at.Point, radius, rt.nearby)
+	}
+	return rt.actorList(L, rt.nearby)
+}
+
+func (rt *runtime) actorList(L *lua.LState, ids []world.ActorID) lua.LValue {
+	rt.vm.Charge(L, 4*int64(len(ids)), 96+16*int64(len(ids)))
+	list := rt.vm.Table(len(ids), 0)
+	for _, id := range ids {
+		list.Append(rt.actorOf(id))
+	}
+	return list
+}
+
+func (rt *runtime) canSee(L *lua.LState, function string) lua.LValue {
+	vision := ability[world.Vision](rt, L, function)
+	from, to, found := rt.twoPlaces(L, function)
+	return lua.LBool(found && vision.CanSee(from, to))
+}
+
+func (rt *runtime) pathLength(L *lua.LState, function string) lua.LValue {
+	distances := ability[world.Distances](rt, L, function)
+	if from, to, found := rt.twoPlaces(L, function); found {
+		if length, exists := distances.PathLength(from, to); exists {
+			return lua.LNumber(length)
+		}
+	}
+	return lua.LNil
+}
+
+func (rt *runtime) makeNoise(L *lua.LState, function string) lua.LValue {
+	effects := ability[world.Effects](rt, L, function)
+	at, found := rt.placeArgument(L, 2, function)
+	noise := world.Noise{By: at.Actor, At: at.Point, Loudness: 1}
+	if L.Get(3) != lua.LNil {
+		noise.Loudness = rt.numberArgument(L, 3, function)
+	}
+	if found {
+		effects.MakeNoise(noise)
+	}
+	return lua.LNil
+}

@@ -1,0 +1,195 @@
+// Package govalue converts between a game's Go values and blackboard values.
+package govalue
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+var (
+	valueType = reflect.TypeFor[blackboard.Value]()
+	vecType   = reflect.TypeFor[blackboard.Vec]()
+	actorType = reflect.TypeFor[blackboard.ActorID]()
+)
+
+// maxDepth stops a slice or a map that contains itself.
+const maxDepth = 32
+
+// ActorOf returns the actor that a game's value stands for, or 0: the result of
+// its method ActorID, or else its field ID if that is an ActorID.
+func ActorOf(value any) blackboard.ActorID {
+	v := reflect.ValueOf(value)
+	if !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		return 0
+	}
+	switch value := value.(type) {
+	case blackboard.ActorID:
+		return value
+	case interface{ ActorID() blackboard.ActorID }:
+		return value.ActorID()
+	}
+	if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		return 0
+	}
+	if field, ok := v.Type().FieldByName("ID"); ok && field.Type == actorType {
+		if id, err := v.FieldByIndexErr(field.Index); err == nil {
+			return blackboard.ActorID(id.Uint())
+		}
+	}
+	return 0
+}
+
+// Field is a struct's field that has a btlua tag.
+type Field struct {
+	reflect.StructField
+	// Label is the first part of the tag, and Options are the rest.
+	Label   string
+	Options []string
+}
+
+// Fields lists the tagged fields of a struct type, with those of embedded structs.
+func Fields(t reflect.Type) []Field {
+	var fields []Field
+	for _, f := range reflect.VisibleFields(t) {
+		if tag, tagged := f.Tag.Lookup("btlua"); tagged && tag != "-" {
+			parts := splitTag(tag)
+			if parts[0] == "" {
+				parts[0] = f.Name
+			}
+			fields = append(fields, Field{f, parts[0], parts[1:]})
+		}
+	}
+	return fields
+}
+
+// splitTag splits at commas, but not inside the brackets of a vector.
+func splitTag(tag string) []string {
+	var parts []string
+	for part := range strings.SplitSeq(tag, ",") {
+		if last := len(parts) - 1; last >= 0 && strings.Count(parts[last], "[") > strings.Count(parts[last], "]") {
+			parts[last] += "," + part
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// TypeOf returns the types of value that a Go type can hold, or 0 if none.
+func TypeOf(t reflect.Type) blackboard.Type { return typeOf(t, 0) }
+
+func typeOf(t reflect.Type, depth int) blackboard.Type {
+	zero := reflect.Zero(t)
+	switch kind := t.Kind(); {
+	case t == valueType || kind == reflect.Interface:
+		return blackboard.Any
+	case t == vecType:
+		return blackboard.Vector
+	case t == actorType:
+		return blackboard.Actor
+	case kind == reflect.Bool:
+		return blackboard.Bool
+	case zero.CanInt() || zero.CanUint():
+		return blackboard.Int
+	case zero.CanFloat():
+		return blackboard.Float
+	case kind == reflect.String:
+		return blackboard.String
+	case kind == reflect.Pointer:
+		return blackboard.Actor | blackboard.Object
+	case kind == reflect.Struct || depth > maxDepth:
+		return blackboard.Table
+	case kind == reflect.Slice && t.Elem().Kind() == reflect.String:
+		return blackboard.Table | blackboard.Tags
+	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map && t.Key().Kind() == reflect.String:
+		if typeOf(t.Elem(), depth+1) != 0 {
+			return blackboard.Table
+		}
+	}
+	return 0
+}
+
+// From copies a Go value. A pointer is kept by identity: as an actor if it stands
+// for one, and otherwise as an object. Of a struct, only tagged fields are copied.
+func From(h *host.Host, v reflect.Value) (blackboard.Value, error) { return from(h, v, 0) }
+
+func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
+	if !v.IsValid() {
+		return blackboard.Value{}, nil
+	}
+	switch t, kind := v.Type(), v.Kind(); {
+	case depth > maxDepth:
+		return blackboard.Value{}, fmt.Errorf("a %s is nested more than %d deep", t, maxDepth)
+	case t == valueType:
+		return v.Interface().(blackboard.Value), nil
+	case t == vecType:
+		return blackboard.VectorValue(v.Interface().(blackboard.Vec)), nil
+	case t == actorType:
+		return blackboard.ActorValue(blackboard.ActorID(v.Uint())), nil
+	case kind == reflect.Bool:
+		return blackboard.BoolValue(v.Bool()), nil
+	case v.CanInt():
+		return blackboard.FloatValue(float64(v.Int())), nil
+	case v.CanUint():
+		return blackboard.FloatValue(float64(v.Uint())), nil
+	case v.CanFloat():
+		return blackboard.FloatValue(v.Float()), nil
+	case kind == reflect.String:
+		return blackboard.StringValue(v.String()), nil
+	case kind == reflect.Interface:
+		return from(h, v.Elem(), depth)
+	case kind == reflect.Pointer:
+		return fromPointer(h, v), nil
+	case TypeOf(t)&blackboard.Table != 0:
+		return fromCollection(h, v, depth+1)
+	}
+	return blackboard.Value{}, fmt.Errorf("no key or script can hold a %s", v.Type())
+}
+
+func fromPointer(h *host.Host, v reflect.Value) blackboard.Value {
+	if v.IsNil() {
+		return blackboard.Value{}
+	}
+	if id := ActorOf(v.Interface()); id != 0 {
+		h.SetObject(id, v.Interface())
+		return blackboard.ActorValue(id)
+	}
+	return blackboard.ObjectValue(v.Interface())
+}
+
+func fromCollection(h *host.Host, v reflect.Value, depth int) (_ blackboard.Value, err error) {
+	var list []blackboard.Value
+	var entries []blackboard.Entry
+	convert := func(part reflect.Value) (value blackboard.Value) {
+		if err == nil {
+			value, err = from(h, part, depth)
+		}
+		return value
+	}
+	add := func(name string, part reflect.Value) {
+		if value := convert(part); value.Type() != 0 {
+			entries = append(entries, blackboard.Entry{Key: blackboard.StringValue(name), Value: value})
+		}
+	}
+	switch v.Kind() {
+	case reflect.Map:
+		for key, part := range v.Seq2() {
+			add(key.String(), part)
+		}
+	case reflect.Struct:
+		for _, f := range Fields(v.Type()) {
+			if part, missing := v.FieldByIndexErr(f.Index); missing == nil && f.IsExported() {
+				add(f.Label, part)
+			}
+		}
+	default:
+		for i := range v.Len() {
+			list = append(list, convert(v.Index(i)))
+		}
+	}
+	return blackboard.TableValue(list, entries), err
+}

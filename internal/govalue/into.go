@@ -1,0 +1,152 @@
+package govalue
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// Into stores a value in a Go variable. Unset fits only what can be nil, and an
+// ActorID. The error reads "X expected, got Y".
+func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
+	t, kind, has := to.Type(), to.Kind(), v.Type()
+	const text = blackboard.String | blackboard.Enum | blackboard.Class
+	switch {
+	case t == valueType:
+		to.Set(reflect.ValueOf(v))
+	case has == 0 && (t == actorType || slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map}, kind)):
+		to.SetZero()
+	case t == vecType && has == blackboard.Vector:
+		*to.Addr().Interface().(*blackboard.Vec) = v.Vec()
+	case t == actorType && has == blackboard.Actor:
+		to.SetUint(uint64(v.Actor()))
+	case t == vecType || t == actorType:
+		return mismatch(t, v)
+	case kind == reflect.Bool && has == blackboard.Bool:
+		to.SetBool(v.Bool())
+	case (to.CanInt() || to.CanUint() || to.CanFloat()) && has&blackboard.Number != 0:
+		return intoNumber(v, to)
+	case kind == reflect.String && has&text != 0:
+		to.SetString(v.Text())
+	case kind == reflect.Pointer || kind == reflect.Interface:
+		return intoReference(h, v, to)
+	case has == blackboard.Tags && kind == reflect.Slice && t.Elem().Kind() == reflect.String:
+		to.Set(reflect.MakeSlice(t, len(v.Tags()), len(v.Tags())))
+		for i, tag := range v.Tags() {
+			to.Index(i).SetString(tag)
+		}
+	case has == blackboard.Table && TypeOf(t)&blackboard.Table != 0:
+		return intoCollection(h, v.Data(), to)
+	default:
+		return mismatch(t, v)
+	}
+	return nil
+}
+
+func mismatch(t reflect.Type, got blackboard.Value) error {
+	wanted := TypeOf(t).String()
+	switch {
+	case t.Kind() == reflect.Pointer:
+		wanted = t.Elem().Name()
+	case TypeOf(t) == blackboard.Float:
+		wanted = "number"
+	case TypeOf(t) == blackboard.Int:
+		wanted = "whole number"
+	case TypeOf(t)&blackboard.Table != 0:
+		wanted = "table"
+	}
+	return fmt.Errorf("%s expected, got %s", wanted, got.Describe())
+}
+
+func intoNumber(v blackboard.Value, to reflect.Value) error {
+	switch n := v.Number(); {
+	case math.IsNaN(n) || !to.CanFloat() && n != math.Trunc(n):
+		return mismatch(to.Type(), v)
+	case to.CanFloat() && !to.OverflowFloat(n):
+		to.SetFloat(n)
+	case to.CanInt() && math.Abs(n) < 1<<63 && !to.OverflowInt(int64(n)):
+		to.SetInt(int64(n))
+	case to.CanUint() && n >= 0 && n < 1<<64 && !to.OverflowUint(uint64(n)):
+		to.SetUint(uint64(n))
+	default:
+		return fmt.Errorf("number within the range of %s expected, got %s", to.Kind(), v)
+	}
+	return nil
+}
+
+func intoReference(h *host.Host, v blackboard.Value, to reflect.Value) error {
+	var value any
+	switch v.Type() {
+	case blackboard.Object:
+		value = v.Object()
+	case blackboard.Actor:
+		if _, exists := h.Actor(v.Actor()); !exists && h.Object(v.Actor()) == nil && to.Kind() == reflect.Pointer {
+			return fmt.Errorf("%s expected, got an actor that no longer exists", to.Type().Elem().Name())
+		}
+		if value = h.Object(v.Actor()); value == nil {
+			value = v.Actor()
+		}
+	case blackboard.Vector:
+		value = v.Vec()
+	default:
+		value = v.Plain(h.ActorName)
+	}
+	if !reflect.TypeOf(value).AssignableTo(to.Type()) {
+		return mismatch(to.Type(), v)
+	}
+	to.Set(reflect.ValueOf(value))
+	return nil
+}
+
+// intoCollection fills a new value, so that an error leaves the variable as it was.
+func intoCollection(h *host.Host, data *blackboard.Data, to reflect.Value) error {
+	t := to.Type()
+	fresh := reflect.New(t).Elem()
+	isList := t.Kind() == reflect.Slice || t.Kind() == reflect.Array
+	switch {
+	case isList && len(data.Entries) > 0:
+		return fmt.Errorf("list expected, got a table with the key %s", data.Entries[0].Key.Describe())
+	case !isList && len(data.List) > 0:
+		return fmt.Errorf("table with named fields expected, got a list")
+	case t.Kind() == reflect.Array && len(data.List) != t.Len():
+		return fmt.Errorf("list of %d expected, got one of %d", t.Len(), len(data.List))
+	case t.Kind() == reflect.Slice:
+		fresh.Set(reflect.MakeSlice(t, len(data.List), len(data.List)))
+	case t.Kind() == reflect.Map:
+		fresh.Set(reflect.MakeMap(t))
+	}
+	for i, item := range data.List {
+		if err := Into(h, item, fresh.Index(i)); err != nil {
+			return fmt.Errorf("%w as item %d", err, i+1)
+		}
+	}
+	for _, e := range data.Entries {
+		if err := intoEntry(h, e, fresh); err != nil {
+			return fmt.Errorf("%w as the field %.40q", err, e.Key)
+		}
+	}
+	to.Set(fresh)
+	return nil
+}
+
+func intoEntry(h *host.Host, e blackboard.Entry, to reflect.Value) error {
+	if to.Kind() == reflect.Map {
+		key, value := reflect.New(to.Type().Key()).Elem(), reflect.New(to.Type().Elem()).Elem()
+		if err := Into(h, e.Key, key); err != nil {
+			return err
+		}
+		err := Into(h, e.Value, value)
+		to.SetMapIndex(key, value)
+		return err
+	}
+	for _, f := range Fields(to.Type()) {
+		if part, missing := to.FieldByIndexErr(f.Index); f.Label == e.Key.Text() && missing == nil && part.CanSet() {
+			return Into(h, e.Value, part)
+		}
+	}
+	return fmt.Errorf("nothing expected, got %s", e.Value.Describe())
+}

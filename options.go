@@ -1,0 +1,57 @@
+package btlua
+
+import (
+	"reflect"
+
+	"github.com/btlua/btlua/bindings"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// An Option adds something of the game's to the mods that are loaded. A mistake in
+// one is reported by Load.
+type Option func(*settings)
+
+type settings struct {
+	types   []*host.Type
+	scripts bindings.Options
+	queries []string
+	scenes  []*Scene
+	faults  diag.List
+}
+
+// Types adds node types that are written directly against package host. [Task]
+// and its like are the shorter way.
+func Types(types ...*host.Type) Option {
+	return func(s *settings) { s.types = append(s.types, types...) }
+}
+
+// Expose lets scripts reach a type of the game's, which must be a pointer to a
+// struct: its fields that have a btlua tag, and the methods named here. A tag
+// gives the field's name in Lua, and may add ",readonly".
+//
+// The type can be that of a pawn or another actor, of the world, or of an object
+// that a key, a field or a method gives.
+func Expose[T any](methods ...string) Option {
+	return func(s *settings) {
+		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: reflect.TypeFor[T](), Methods: methods})
+	}
+}
+
+// Limits bounds what scripts may do. A field left at zero takes its default.
+type Limits = bindings.Limits
+
+// WithLimits sets the budgets of scripts.
+func WithLimits(limits Limits) Option { return func(s *settings) { s.scripts.Limits = limits } }
+
+// GameQueries names the environment queries that the game's world answers itself,
+// so that trees which use them are not warned of.
+func GameQueries(names ...string) Option {
+	return func(s *settings) { s.queries = append(s.queries, names...) }
+}
+
+// GameScene adds a scene in the game's own world, for the command to run. setUp
+// makes a new world each time, and spawns its agents through the stage.
+func GameScene(name string, setUp func(stage *Stage) error) Option {
+	return func(s *settings) { s.scenes = append(s.scenes, &Scene{Name: name, setUp: setUp}) }
+}

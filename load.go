@@ -87,6 +87,7 @@ func compile(mods []*modfiles.Mod, faults diag.List, options []Option) (*Mods, e
 		m.addScenes(s.scenes, scenes, &faults)
 	}
 	m.warnings = slices.Concat(faults, s.faults, scriptFaults, queryFaults, treeFaults).Sorted()
+	quoteSources(m.warnings, mods)
 	if m.warnings.HasErrors() {
 		return nil, m.warnings
 	}

@@ -42,6 +42,8 @@ type Fault struct {
 	Pos
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
+	// Source is the text of the fault's line, if the loader could find it.
+	Source string `json:"-"`
 }
 
 // String gives the fault as one line, the way compilers write them.
@@ -57,12 +59,12 @@ type List []Fault
 
 // Errorf adds an error.
 func (l *List) Errorf(at Pos, format string, args ...any) {
-	*l = append(*l, Fault{at, Error, fmt.Sprintf(format, args...)})
+	*l = append(*l, Fault{Pos: at, Severity: Error, Message: fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds a warning.
 func (l *List) Warnf(at Pos, format string, args ...any) {
-	*l = append(*l, Fault{at, Warning, fmt.Sprintf(format, args...)})
+	*l = append(*l, Fault{Pos: at, Severity: Warning, Message: fmt.Sprintf(format, args...)})
 }
 
 // HasErrors tells whether any fault is graver than a warning.

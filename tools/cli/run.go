@@ -13,11 +13,13 @@ import (
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
-const runHelp = `Run loads mods, runs agents on a tree in simulated time, and tells what they do.
+const runHelp = `Run loads mods, runs a scene or a tree in simulated time, and tells what the
+agents do. With neither --scene nor --tree it runs the only scene or the one
+called "main"; failing that, a tree by the same rule.
 
 --set writes its key before that frame or, without @FRAME, before the tree
-starts. The value is TOML, or bare text for a string or enum key. Text that
-ends in @ and digits needs TOML's quotes.
+starts. The value is TOML, or bare text for a string, an enum or an actor's
+name. Text that ends in @ and digits needs TOML's quotes.
 
 With --trace FILE only problems and a summary are printed. With --trace - the
 trace alone goes to standard output, and problems go to standard error.
@@ -34,11 +36,14 @@ func (a *app) runCommand() *cobra.Command {
 	var how outputFlags
 	command := &cobra.Command{
 		Use:     "run MOD...",
-		Short:   "Run a mod's tree and tell what its agents do",
+		Short:   "Run a mod's scene or tree and tell what its agents do",
 		Long:    runHelp,
 		Example: runExamples,
 		Args:    needMods,
 		RunE: func(command *cobra.Command, dirs []string) error {
+			if err := what.check(); err != nil {
+				return err
+			}
 			mods, err := a.load(dirs)
 			if err != nil {
 				return err
@@ -76,19 +81,17 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	}
 	defer func() { err = cmp.Or(out.close(), err) }()
 
-	h, err := mods.NewHost(out.listen(options))
+	run, err := drive.Start(ctx, mods, plan, out.listen(options))
 	if err != nil {
 		return err
 	}
-	run, err := drive.Start(ctx, h, plan)
-	if err != nil {
-		return err
-	}
+	h := run.Host
+	out.account.Begin(run)
 	ending, err := run.Finish(ctx, func() error { return out.afterFrame(h.Frame(), time.Now()) })
 	if err != nil {
 		return err
 	}
-	if err := out.summarise(h, ending); err != nil {
+	if err := out.summarise(ending); err != nil {
 		return err
 	}
 	if h.Errors() > 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ const defaultSeconds = 60
 
 // runFlags says what to run.
 type runFlags struct {
-	tree                     text
+	scene, tree              text
 	agents, hz, frames, seed number
 	once                     bool
 	sets                     []string
@@ -30,38 +31,73 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 	f.frames = number{most: drive.MaxFrames}
 	f.seed = number{value: 1, most: math.MaxUint64}
 
-	flags.Var(&f.tree, "tree", "run the tree `NAME` (default: the only tree, or \"main\")")
-	flags.Var(&f.agents, "agents", fmt.Sprintf("run `N` agents, at most %d", drive.MaxAgents))
+	flags.Var(&f.scene, "scene", "run the scene `NAME`")
+	flags.Var(&f.tree, "tree", "run the tree `NAME`, without a world")
+	flags.Var(&f.agents, "agents", fmt.Sprintf("run `N` agents on the tree, at most %d", drive.MaxAgents))
 	flags.Var(&f.hz, "hz", fmt.Sprintf("`N` frames a second, at most %d", host.MaxHz))
 	flags.Var(&f.frames, "frames", fmt.Sprintf("end after `N` frames, at most %d (default: a simulated minute)", drive.MaxFrames))
 	flags.Var(&f.seed, "seed", "seed the random streams with `N`")
-	flags.BoolVar(&f.once, "once", false, "run the tree a single time; end when every agent has stopped")
-	flags.StringArrayVar(&f.sets, "set", nil, "write a key of every agent, as `KEY=VALUE[@FRAME]`; may be repeated")
+	flags.BoolVar(&f.once, "once", false, "run each tree a single time; end when every agent has stopped")
+	flags.StringArrayVar(&f.sets, "set", nil, "write a key of every agent that has it, as `KEY=VALUE[@FRAME]`; may be repeated")
 }
 
 func (f *runFlags) hostOptions() btlua.Options {
 	return btlua.Options{Hz: int(f.hz.value), Seed: f.seed.value}
 }
 
-// plan checks the flags against the mods. Its errors are wrong usage.
+// check refuses flags that are wrong whatever the mods hold.
+func (f *runFlags) check() error {
+	switch {
+	case f.scene != "" && f.tree != "":
+		return errors.New("give --scene or --tree, not both: a scene names its own trees")
+	case f.scene != "" && f.agents.given:
+		return errors.New("--agents goes with --tree: a scene has its own agents")
+	}
+	return nil
+}
+
+// plan checks the flags against the mods.
 func (f *runFlags) plan(mods *btlua.Mods) (plan drive.Plan, err error) {
 	plan = drive.Plan{Agents: int(f.agents.value), Frames: int64(f.frames.value), Once: f.once}
 	if !f.frames.given {
 		plan.Frames = defaultSeconds * int64(f.hz.value)
 	}
-	if f.tree == "" {
-		plan.Tree, err = drive.DefaultTree(mods.Library())
-	} else {
-		plan.Tree, err = mods.Library().Tree("", string(f.tree))
+	switch {
+	case f.scene != "":
+		plan.Scene, err = findNamed("--scene", f.scene, mods.Scene)
+	case f.tree != "":
+		plan.Tree, err = findNamed("--tree", f.tree, func(name string) (*host.Tree, error) { return mods.Library().Tree("", name) })
+	default:
+		plan.Scene, plan.Tree, err = drive.Default(mods)
 	}
-	if err != nil {
+	if plan.Scene != nil && f.agents.given {
+		err = fmt.Errorf("--agents needs --tree here: without it the scene %q runs, which has its own agents", plan.Scene.Name)
+	}
+	if err != nil || len(f.sets) == 0 {
 		return plan, err
 	}
-	if plan.Writes, err = drive.ParseWrites(mods, plan.Tree, f.sets); err != nil {
+	target, err := drive.TargetOf(plan, f.hostOptions())
+	if err != nil {
+		return plan, failure{err}
+	}
+	if plan.Writes, err = target.ParseWrites(f.sets); err != nil {
 		return plan, fmt.Errorf("--set %w", err)
 	}
 	return plan, nil
 }
+
+// findNamed looks a flag's value up, and recognises a file that was given for a name.
+func findNamed[T any](flag string, name text, find func(string) (T, error)) (T, error) {
+	found, err := find(string(name))
+	if stem := stemOf(string(name)); err != nil && stem != string(name) {
+		if _, stemErr := find(stem); stemErr == nil {
+			err = fmt.Errorf("%s takes a name, not a file; write: %s %s", flag, flag, stem)
+		}
+	}
+	return found, err
+}
+
+func stemOf(file string) string { return strings.TrimSuffix(filepath.Base(file), ".toml") }
 
 // number is a flag that takes a decimal whole number within bounds.
 type number struct {

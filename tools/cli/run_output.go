@@ -85,6 +85,7 @@ func (o *output) listen(options btlua.Options) btlua.Options {
 
 // afterFrame returns an error once there is no point in running on.
 func (o *output) afterFrame(frame int64, now time.Time) error {
+	o.account.CatchUp()
 	if now.Sub(o.refreshed) >= refresh {
 		o.refreshed = now
 		if err := o.flush(); err != nil {
@@ -98,13 +99,13 @@ func (o *output) afterFrame(frame int64, now time.Time) error {
 	return nil
 }
 
-func (o *output) summarise(h *btlua.Host, ending drive.Ending) error {
+func (o *output) summarise(ending drive.Ending) error {
 	// No summary may say that all went well before the trace is safe.
 	if err := o.flush(); err != nil {
 		return err
 	}
 	if traceOnly := o.trace != nil && o.file == nil; !traceOnly {
-		o.account.Summarise(h.Host, ending)
+		o.account.Summarise(ending)
 	}
 	return nil
 }

@@ -13,8 +13,12 @@ import (
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
-// followed is how many agents' stories a reader can keep apart.
-const followed = 3
+// How many agents' stories a reader can keep apart: more if they have names and
+// parts of their own.
+const (
+	followedOnTree  = 3
+	followedInScene = 8
+)
 
 // Detail says how much an account tells.
 type Detail uint8
@@ -41,9 +45,13 @@ type Options struct {
 // Account writes the events of one run as a table. After a failed write it
 // writes no more, and Flush returns the error.
 type Account struct {
-	options Options
-	table   table
-	tally   tally
+	options  Options
+	run      *drive.Run
+	followed int
+	// queue holds the frame's events, until any new agents in them have names.
+	queue []trace.Event
+	table table
+	tally tally
 	// held is a task's start, kept back in case its finish comes next.
 	held    trace.Event
 	holding bool
@@ -62,37 +70,44 @@ func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.Mod, e.Tree, e.Node}
 
 // New returns an account that buffers what it writes to w.
 func New(w io.Writer, options Options) *Account {
-	a := &Account{options: options, table: newTable(bufio.NewWriter(w), options), running: map[taskID]task{}}
-	if options.Detail >= Story {
-		a.introduce()
+	a := &Account{options: options, followed: followedOnTree, running: map[taskID]task{}}
+	a.table = table{out: bufio.NewWriter(w), colour: options.Colour, hz: options.Hz, lastFrame: -1}
+	if options.Plan.Scene != nil {
+		a.followed = followedInScene
 	}
 	return a
+}
+
+// Begin introduces a run that has just started, and tells what happened as it did.
+func (a *Account) Begin(run *drive.Run) {
+	a.run = run
+	a.table.fit(run, a.options, a.followed)
+	if a.options.Detail >= Story {
+		a.introduce()
+	}
+	a.CatchUp()
 }
 
 func (a *Account) introduce() {
 	o := a.options
 	a.table.printf("%s, %s at %d Hz, seed %d\n",
-		o.Colour.Paint(display.Bold, display.Escape(o.Plan.Tree.String())), display.Count(o.Plan.Agents, "agent"), o.Hz, o.Seed)
-	if o.Plan.Agents > followed {
-		a.table.printf("Following agents 1 to %d; of the others, only errors and warnings. --trace FILE records them all.\n", followed)
+		o.Colour.Paint(display.Bold, display.Escape(o.Plan.Title())), display.Count(a.run.Spawned(), "agent"), o.Hz, o.Seed)
+	if a.run.Spawned() > a.followed {
+		a.table.printf("Following agents 1 to %d; of the others, only errors and warnings. --trace FILE records them all.\n", a.followed)
 	}
 	a.table.printf("\n")
 }
 
 // Follows tells whether the account has a use for all of an agent's events. It
 // suits [host.Options.Traced].
-func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && agent <= followed }
+func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && agent <= a.followed }
 
 // Tell takes the next event.
 func (a *Account) Tell(e *trace.Event) {
 	switch {
-	case e.Kind == trace.Error || e.Kind == trace.Warning:
+	case isProblem(e) || a.Follows(e.Agent):
 		a.tally.add(e)
-		a.release()
-		a.tellProblem(e)
-	case a.Follows(e.Agent):
-		a.tally.add(e)
-		a.tellStory(e)
+		a.queue = append(a.queue, *e)
 	case a.options.Detail == Problems:
 		a.tally.add(e)
 	case e.Kind == trace.Log:
@@ -100,7 +115,22 @@ func (a *Account) Tell(e *trace.Event) {
 	}
 }
 
+// CatchUp writes out the events that it has been told. Call it after each frame.
+func (a *Account) CatchUp() {
+	for i := range a.queue {
+		if e := &a.queue[i]; isProblem(e) {
+			a.tellProblem(e)
+		} else {
+			a.tellStory(e)
+		}
+	}
+	a.queue = a.queue[:0]
+}
+
+func isProblem(e *trace.Event) bool { return e.Kind == trace.Error || e.Kind == trace.Warning }
+
 func (a *Account) tellProblem(e *trace.Event) {
+	a.release()
 	style := display.Alarm
 	if e.Kind == trace.Warning {
 		style = display.Yellow
@@ -135,7 +165,7 @@ func (a *Account) tellStory(e *trace.Event) {
 		a.running[idOf(e)] = task{started: a.running[idOf(e)].started, aborted: e.Frame}
 		a.table.row(e, "aborted", display.Magenta, e.Cause)
 	case trace.Set:
-		a.table.row(e, "sets", display.Yellow, describeSet(e))
+		a.table.row(e, "sets", display.Yellow, a.describeSet(e))
 	case trace.Log:
 		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
 	case trace.TreeEnd:

@@ -37,18 +37,19 @@ func (t *tally) add(e *trace.Event) {
 }
 
 // Summarise ends the account with how the run went.
-func (a *Account) Summarise(h *host.Host, ending drive.Ending) {
+func (a *Account) Summarise(ending drive.Ending) {
+	h := a.run.Host.Host
 	a.release()
 	t, n := &a.table, a.tally
 	if t.begun {
 		t.printf("\n")
 	}
-	t.printf("Ran %s for %s s (%s)%s.\n", display.Count(a.options.Plan.Agents, "agent"),
+	t.printf("Ran %s for %s s (%s)%s.\n", display.Count(a.run.Spawned(), "agent"),
 		t.seconds(h.Frame()), display.Count(h.Frame(), "frame"), a.describeEnding(h, ending))
 
 	whose := "Tasks"
-	if a.options.Detail >= Story && a.options.Plan.Agents > followed {
-		whose = fmt.Sprintf("Tasks of agents 1 to %d", followed)
+	if a.options.Detail >= Story && a.run.Spawned() > a.followed {
+		whose = fmt.Sprintf("Tasks of agents 1 to %d", a.followed)
 	}
 	t.printf("%s: %s started, %s succeeded, %s failed, %s aborted.\n", whose,
 		display.Number(n.started), display.Number(n.succeeded), display.Number(n.failed), display.Number(n.aborted))
@@ -59,7 +60,7 @@ func (a *Account) Summarise(h *host.Host, ending drive.Ending) {
 }
 
 func (a *Account) describeEnding(h *host.Host, ending drive.Ending) string {
-	stopped := a.options.Plan.Agents - h.Running()
+	stopped := a.run.Spawned() - h.Running()
 	switch {
 	case ending == drive.Interrupted:
 		return ", until interrupted"

@@ -10,6 +10,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/drive"
 )
 
 const (
@@ -23,8 +24,10 @@ type table struct {
 	out    *bufio.Writer
 	err    error
 	colour display.Colour
-	tree   *host.Tree
+	run    *drive.Run
 	hz     int
+	// named is set if agents go by their pawns' names, which stand to the left.
+	named bool
 
 	decimals                                     int
 	timeWidth, frameWidth, agentWidth, nodeWidth int
@@ -33,29 +36,34 @@ type table struct {
 	lastFrame int64
 }
 
-func newTable(out *bufio.Writer, o Options) table {
-	t := table{out: out, colour: o.Colour, tree: o.Plan.Tree, hz: o.Hz, lastFrame: -1}
+// fit sizes the columns for the agents that are followed.
+func (t *table) fit(run *drive.Run, o Options, followed int) {
+	t.run, t.named = run, o.Plan.Scene != nil
 	t.decimals = max(2, len(strconv.Itoa(o.Hz-1))) // enough to tell frames apart
 	t.timeWidth = len(t.seconds(o.Plan.Frames))
 	t.frameWidth = max(len("frame"), len(strconv.FormatInt(o.Plan.Frames, 10)))
-	t.agentWidth = max(len("agent"), len(strconv.Itoa(o.Plan.Agents)))
+	t.agentWidth = max(len("agent"), len(strconv.Itoa(run.Spawned())))
 	t.nodeWidth = len("node")
-	t.fitNodes(t.tree, o.Detail, map[*host.Tree]bool{})
-	return t
+	for agent := 1; agent <= min(followed, run.Spawned()); agent++ {
+		t.agentWidth = max(t.agentWidth, min(widestNode, utf8.RuneCountInString(t.name(agent))))
+		t.fitNodes(agent, run.FirstTree(agent), o.Detail, map[*host.Tree]bool{})
+	}
 }
 
+func (t *table) name(agent int) string { return display.Escape(t.run.Name(agent)) }
+
 // fitNodes widens the node column for a tree and its subtrees.
-func (t *table) fitNodes(tree *host.Tree, detail Detail, seen map[*host.Tree]bool) {
+func (t *table) fitNodes(agent int, tree *host.Tree, detail Detail, seen map[*host.Tree]bool) {
 	if tree == nil || seen[tree] {
 		return
 	}
 	seen[tree] = true
 	for _, n := range tree.Nodes {
 		if kind := n.Type.Kind; kind == host.Task || kind == host.Service || kind == host.Decorator && detail == Everything {
-			label := t.label(&trace.Event{Mod: tree.Mod, Tree: tree.Name, Node: n.Path(), Name: n.Name})
+			label := t.label(&trace.Event{Agent: agent, Mod: tree.Mod, Tree: tree.Name, Node: n.Path(), Name: n.Name})
 			t.nodeWidth = max(t.nodeWidth, min(widestNode, utf8.RuneCountInString(label)))
 		}
-		t.fitNodes(n.Subtree, detail, seen)
+		t.fitNodes(agent, n.Subtree, detail, seen)
 	}
 }
 
@@ -71,7 +79,7 @@ func (t *table) label(e *trace.Event) string {
 		keep = 1 + strings.Count(e.Name, "/")
 	}
 	label := strings.Join(steps[max(0, len(steps)-keep):], "/")
-	if e.Tree != t.tree.Name || e.Mod != t.tree.Mod {
+	if own := t.run.FirstTree(e.Agent); own == nil || e.Tree != own.Name || e.Mod != own.Mod {
 		label = e.Tree + ":" + label
 	}
 	return display.Escape(label)
@@ -92,7 +100,7 @@ func (t *table) row(e *trace.Event, verb string, style display.Style, details ..
 		t.lastFrame = e.Frame
 		time, frame = t.seconds(e.Frame), strconv.FormatInt(e.Frame, 10)
 	}
-	line := t.colour.Paint(display.Faint, t.margin(time, frame, strconv.Itoa(e.Agent))) +
+	line := t.colour.Paint(display.Faint, t.margin(time, frame, t.name(e.Agent))) +
 		pad(t.label(e), t.nodeWidth) + "  " + t.colour.Paint(style, verb)
 	if len(details) == 0 || len(details) == 1 && details[0] == "" {
 		t.printf("%s\n", line)
@@ -110,6 +118,9 @@ func (t *table) row(e *trace.Event, verb string, style display.Style, details ..
 }
 
 func (t *table) margin(time, frame, agent string) string {
+	if t.named {
+		agent = pad(agent, t.agentWidth)
+	}
 	return fmt.Sprintf("%*s  %*s  %*s  ", t.timeWidth, time, t.frameWidth, frame, t.agentWidth, agent)
 }
 

@@ -8,22 +8,51 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 )
 
 // longestValue is in characters. The trace has the whole of a longer one.
 const longestValue = 100
 
-func describeSet(e *trace.Event) string {
+func (a *Account) describeSet(e *trace.Event) string {
 	value := describeValue(e.Value)
+	if tree := a.run.FirstTree(e.Agent); a.table.named && tree != nil && tree.Key(e.Key) != nil {
+		value = describeBriefly(tree.Key(e.Key).Type, e.Value)
+	}
 	if runes := []rune(value); len(runes) > longestValue {
 		value = string(runes[:longestValue]) + "..."
 	}
 	text := e.Key + " = " + value
-	if e.Writer != 0 {
-		text += fmt.Sprintf(" (written by agent %d)", e.Writer)
+	switch {
+	case e.Writer == 0:
+		return text
+	case a.table.named:
+		return fmt.Sprintf("%s (written by %s)", text, a.run.Name(e.Writer))
 	}
-	return text
+	return fmt.Sprintf("%s (written by agent %d)", text, e.Writer)
+}
+
+// describeBriefly is for a scene, which is full of actors and places: it gives an
+// actor's bare name, and a vector to the centimetre, without a height of 0.
+func describeBriefly(of blackboard.Type, value any) string {
+	if name, ok := value.(string); ok && of == blackboard.Actor {
+		return name
+	}
+	axes, ok := value.([]any)
+	if !ok || of != blackboard.Vector {
+		return describeValue(value)
+	}
+	axes = slices.Clone(axes)
+	for i, axis := range axes {
+		if metres, ok := axis.(float64); ok && math.Abs(metres) < 1e9 {
+			axes[i] = float64(int64(math.Round(metres*100))) / 100 // an integer has no -0
+		}
+	}
+	if len(axes) == 3 && axes[2] == 0.0 {
+		axes = axes[:2]
+	}
+	return describeValue(axes)
 }
 
 // describeValue spells a value of the trace much as a tree file would.

@@ -6,10 +6,12 @@ package drive
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
 )
 
 // Bounds on a plan, so that a slip of the finger is refused at once.
@@ -20,14 +22,24 @@ const (
 
 // Plan says what to run.
 type Plan struct {
+	// Scene brings its own agents. If it is nil, Agents of them run Tree, without a world.
+	Scene  *btlua.Scene
 	Tree   *host.Tree
 	Agents int
 	// Frames is the number of the last frame.
 	Frames int64
-	// Once runs the tree a single time, and ends the run when every agent has stopped.
+	// Once runs each tree a single time.
 	Once bool
 	// Writes of one frame are made in the order of this list.
 	Writes []Write
+}
+
+// Title gives the full name of the scene or the tree.
+func (p Plan) Title() string {
+	if p.Scene != nil {
+		return p.Scene.String()
+	}
+	return p.Tree.String()
 }
 
 // Ending tells why a run is over.
@@ -42,26 +54,52 @@ const (
 
 // Run is a plan under way.
 type Run struct {
-	host *btlua.Host
+	Host *btlua.Host
+
 	plan Plan
-	// pending holds the writes that are yet to be made, by frame.
-	pending []Write
-	// agents holds the plan's own. A removed one keeps its keys, and is still written to.
-	agents []*host.Agent
+	// first holds the writes that come before a tree starts, and pending those that
+	// are yet to be made, by frame.
+	first, pending []Write
+	// agents holds those on the plan's Tree. A removed one keeps its keys, and is
+	// still written to.
+	agents  []*host.Agent
+	cast    []member
+	spawned int
+	traced  func(agent int) bool
 }
 
-// Start spawns a plan's agents on a host that has run no frame. If ctx ends
+// Start makes a host with a plan's agents. options must have a Trace. If ctx ends
 // first it spawns no more, and [Run.Finish] reports the interruption.
-func Start(ctx context.Context, h *btlua.Host, plan Plan) (*Run, error) {
-	r := &Run{host: h, plan: plan, pending: slices.Clone(plan.Writes)}
+func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Options) (r *Run, err error) {
+	r = &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced}
 	slices.SortStableFunc(r.pending, func(a, b Write) int { return cmp.Compare(a.Frame, b.Frame) })
+	r.first = r.takeDue(0)
+	var keys []host.KeyValue
+	for _, w := range r.first {
+		keys = append(keys, w.KeyValue)
+	}
 
-	spawning := host.Spawning{Tree: plan.Tree, Once: plan.Once}
-	for _, w := range r.takeDue(0) {
-		spawning.Keys = append(spawning.Keys, w.KeyValue)
+	if r.traced == nil {
+		r.traced = func(int) bool { return true }
+	}
+	// The host asks this of every new agent, which saves looking for them each frame.
+	options.Traced = func(agent int) bool {
+		r.spawned = agent
+		return r.traced(agent)
+	}
+
+	if plan.Scene != nil {
+		if r.Host, err = plan.Scene.Start(btlua.SceneOptions{Options: options, Once: plan.Once, Keys: keys}); err != nil {
+			return nil, err
+		}
+		r.enrol()
+		return r, nil
+	}
+	if r.Host, err = mods.NewHost(options); err != nil {
+		return nil, err
 	}
 	for i := 0; i < plan.Agents && ctx.Err() == nil; i++ {
-		agent, err := h.Host.Spawn(spawning)
+		agent, err := r.Host.Host.Spawn(host.Spawning{Tree: plan.Tree, Once: plan.Once, Keys: keys})
 		if err != nil {
 			return nil, err
 		}
@@ -77,9 +115,9 @@ func (r *Run) Finish(ctx context.Context, afterFrame func() error) (Ending, erro
 		switch {
 		case ctx.Err() != nil:
 			return Interrupted, nil
-		case r.plan.Once && r.host.Running() == 0:
+		case r.Host.Running() == 0 && (r.plan.Once || len(r.cast) > 0):
 			return AllStopped, nil
-		case r.host.Frame() >= r.plan.Frames:
+		case r.Host.Frame() >= r.plan.Frames:
 			return OutOfFrames, nil
 		}
 		if err := cmp.Or(r.step(), afterFrame()); err != nil {
@@ -89,22 +127,45 @@ func (r *Run) Finish(ctx context.Context, afterFrame func() error) (Ending, erro
 }
 
 func (r *Run) step() (err error) {
-	due := r.takeDue(r.host.Frame() + 1)
-	if len(due) == 0 {
-		r.host.Step()
-		return nil
+	if due := r.takeDue(r.Host.Frame() + 1); len(due) == 0 {
+		r.Host.Step()
+	} else {
+		r.Host.StepWith(func() { r.writeAll(due) })
 	}
-	r.host.StepWith(func() { err = r.write(due) })
+	for _, agent := range r.enrol() {
+		err = cmp.Or(err, r.admit(agent))
+	}
 	return err
 }
 
-func (r *Run) write(writes []Write) (err error) {
+func (r *Run) writeAll(writes []Write) {
+	agents := r.agents
+	if r.plan.Scene != nil {
+		agents = slices.Collect(r.Host.Agents())
+	}
 	for _, w := range writes {
-		for _, agent := range r.agents {
-			err = cmp.Or(err, agent.Set(w.Key, w.Value))
+		r.write(w, agents...)
+	}
+}
+
+// write passes over agents without the key. What could not be checked before the
+// run, such as whether an actor is still there, gives one warning.
+func (r *Run) write(w Write, agents ...*host.Agent) {
+	warned := false
+	for _, agent := range agents {
+		ref, err := agent.Key(w.Key)
+		if err != nil {
+			continue
+		}
+		value, err := findActor(ref.Key(), w.Value, r.Host.World())
+		if err == nil {
+			err = ref.Set(value)
+		}
+		if err != nil && !warned {
+			warned = true
+			r.Host.Emit(trace.Event{Kind: trace.Warning, Agent: agent.ID(), Text: fmt.Sprintf("--set %s: %v", w.Key, err)})
 		}
 	}
-	return err
 }
 
 func (r *Run) takeDue(frame int64) []Write {

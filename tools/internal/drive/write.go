@@ -3,6 +3,7 @@ package drive
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,58 +11,107 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-// Write is a value for one key of every agent.
+// Write is a value for one key of every agent that has it. An actor is given by
+// its name.
 type Write struct {
 	host.KeyValue
 	// Frame is the frame before which it is written; 0 is before the tree starts.
 	Frame int64
 }
 
-// ParseWrites reads texts of the form KEY=VALUE[@FRAME], and checks each against
-// the keys that an agent on the tree has. An error begins with the faulty text.
-func ParseWrites(mods *btlua.Mods, tree *host.Tree, texts []string) ([]Write, error) {
-	if len(texts) == 0 {
-		return nil, nil
+// Target is what writes are checked against: the trees of the agents with which a
+// run begins, and their world.
+type Target struct {
+	trees []*host.Tree
+	world any
+	// keyNames is only for a scene, where no one tree can suggest a name.
+	keyNames []string
+	isScene  bool
+}
+
+// TargetOf returns a plan's target. Only a scene that has been set up knows its
+// agents, so it makes one that never steps.
+func TargetOf(plan Plan, options btlua.Options) (Target, error) {
+	if plan.Scene == nil {
+		return Target{trees: []*host.Tree{plan.Tree}}, nil
 	}
-	// Only an agent knows which keys its subtrees add, so ask one that never steps.
-	scratch, err := mods.NewHost(btlua.Options{})
+	trial, err := plan.Scene.Start(btlua.SceneOptions{Options: options})
 	if err != nil {
-		return nil, err
+		return Target{}, err
 	}
-	agent, err := scratch.Host.Spawn(host.Spawning{Tree: tree})
-	if err != nil {
-		return nil, err
+	t := Target{world: trial.World(), isScene: true}
+	for agent := range trial.Agents() {
+		if !slices.Contains(t.trees, agent.Tree()) {
+			t.trees = append(t.trees, agent.Tree())
+			for _, ref := range agent.Keys() {
+				t.keyNames = append(t.keyNames, ref.Key().Name)
+			}
+		}
 	}
-	writes := make([]Write, len(texts))
+	return t, nil
+}
+
+// ParseWrites reads texts of the form KEY=VALUE[@FRAME]. An error begins with the
+// faulty text.
+func (t Target) ParseWrites(texts []string) (writes []Write, err error) {
+	writes = make([]Write, len(texts))
 	for i, text := range texts {
-		if writes[i], err = parseWrite(agent, text); err != nil {
+		if writes[i], err = t.parseWrite(text); err != nil {
 			return nil, fmt.Errorf("%.80s: %w", text, err)
 		}
 	}
 	return writes, nil
 }
 
-func parseWrite(agent *host.Agent, text string) (Write, error) {
-	name, rest, found := strings.Cut(text, "=")
+func (t Target) parseWrite(text string) (w Write, err error) {
+	name, written, found := strings.Cut(text, "=")
 	if !found || name == "" {
-		return Write{}, errors.New("write KEY=VALUE or KEY=VALUE@FRAME, as in alarm=true@120")
+		return w, errors.New("write KEY=VALUE or KEY=VALUE@FRAME, as in alarm=true@120")
 	}
-	ref, err := agent.Key(name)
-	if err != nil {
-		return Write{}, err
+	w.Key = name
+	owners := slices.DeleteFunc(slices.Clone(t.trees), func(tree *host.Tree) bool { return tree.Key(name) == nil })
+	if len(owners) == 0 {
+		return w, t.unknownKey(name)
 	}
-	written, frame, err := cutFrame(rest)
-	if err != nil {
-		return Write{}, err
+	if written, w.Frame, err = cutFrame(written); err != nil {
+		return w, err
 	}
-	value, err := parseValue(ref.Key(), written)
-	if err != nil {
-		return Write{}, fmt.Errorf("the key %q %w", name, err)
+	if w.Value, err = parseValue(owners[0].Key(name), written); err != nil {
+		return w, fmt.Errorf("the key %q %w", name, err)
 	}
-	return Write{host.KeyValue{Key: name, Value: value}, frame}, nil
+	for _, tree := range owners {
+		if _, err := tree.FirstValue(w.KeyValue, t.world); err != nil && len(owners) > 1 {
+			return w, fmt.Errorf("in the tree %q, %w", tree.Name, err)
+		} else if err != nil {
+			return w, err
+		}
+	}
+	return w, nil
+}
+
+func (t Target) unknownKey(name string) error {
+	if t.isScene {
+		return fmt.Errorf("no agent of the scene has a key %.80q%s", name, diag.Suggest(name, t.keyNames))
+	}
+	_, err := t.trees[0].FirstValue(host.KeyValue{Key: name}, nil)
+	return err
+}
+
+// findActor turns a name that is meant for an actor key into the actor.
+func findActor(key *blackboard.Key, value blackboard.Value, in any) (blackboard.Value, error) {
+	directory, ok := in.(world.Directory)
+	if !ok || key.Type != blackboard.Actor || value.Type() != blackboard.String {
+		return value, nil
+	}
+	id := directory.Find(value.Text())
+	if id == 0 {
+		return value, fmt.Errorf("the actor %.80q is gone, so the key stays as it is", value.Text())
+	}
+	return blackboard.ActorValue(id), nil
 }
 
 // cutFrame splits off a last "@" that only digits follow. Any other is part of
@@ -82,14 +132,14 @@ func cutFrame(text string) (value string, frame int64, err error) {
 func parseValue(key *blackboard.Key, text string) (blackboard.Value, error) {
 	value, isTOML := parseTOML(text)
 	switch {
-	case key.Type&(blackboard.String|blackboard.Enum) != 0 && value.Type() != blackboard.String:
+	case key.Type&(blackboard.String|blackboard.Enum|blackboard.Actor) != 0 && value.Type() != blackboard.String:
 		value = blackboard.StringValue(text)
 	case !isTOML && strings.Contains(text, "@"):
 		return value, fmt.Errorf("takes %s, and %.80q is not a TOML value; a frame is a whole number, as in @120", key.Type.Article(), text)
 	case !isTOML:
 		return value, fmt.Errorf("takes %s, and %.80q is not a TOML value", key.Type.Article(), text)
 	}
-	return key.Convert(value)
+	return value, nil
 }
 
 func parseTOML(text string) (blackboard.Value, bool) {

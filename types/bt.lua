@@ -34,11 +34,111 @@ function Vector:Dot(other) end
 ---@return bt.Vector
 function Vector:Normalized() end
 
+---Something in the world. Any field not listed here is one of its props, or a field
+---that the game has exposed. Once it is destroyed, the fields below are nil but for `name`.
+---@class bt.Actor
+---@field name string
+---@field class string
+---@field position bt.Vector It cannot be set; use `Teleport` or `agent:MoveTo`.
+---@field forward bt.Vector The direction that it faces.
+---@field speed number Metres a second. It can be set.
+---@field radius number
+---@field agent bt.Agent The agent that controls it; nil if none does.
+---@field [string] any
+local Actor = {}
+
+---Whether it is still in the world.
+---@return boolean
+function Actor:IsValid() end
+
+---Having "a.b" counts as having "a".
+---@param tag string
+---@return boolean
+function Actor:HasTag(tag) end
+
+---@param tag string
+function Actor:AddTag(tag) end
+
+---@param tag string
+function Actor:RemoveTag(tag) end
+
+---Whether it is of the class, or of one derived from it.
+---@param class string
+---@return boolean
+function Actor:IsA(class) end
+
+---@param place bt.Place
+function Actor:Teleport(place) end
+
+---Takes it out of the world, removes its agent and unsets every key that holds it.
+function Actor:Destroy() end
+
+---@alias bt.Place bt.Vector|bt.Actor
+
+---The fields of an actor in a scene file.
+---@class bt.SpawnOptions
+---@field at bt.Vector|number[]
+---@field name? string
+---@field class? string
+---@field facing? number Degrees from +x towards +y.
+---@field speed? number
+---@field radius? number
+---@field tags? string[]
+---@field props? table<string, any>
+---@field tree? string Gives the actor an agent.
+---@field blackboard? table<string, any> First values for that agent's keys.
+---@field count? integer More than one are spread over the free ground nearby.
+
+---The world that the agents are in. It works only in callbacks, and only on a host that
+---has one. A game may expose more fields and methods.
+---@class bt.World
+---@field [string] any
+world = {}
+
+---@param name string
+---@return bt.Actor?
+function world:Find(name) end
+
+---The actors within some metres of a place, nearest first.
+---@param place bt.Place
+---@param radius number
+---@return bt.Actor[]
+function world:Near(place, radius) end
+
+---Whether nothing blocks the line between two places. Range and facing do not count.
+---@param from bt.Place
+---@param to bt.Place
+---@return boolean
+function world:CanSee(from, to) end
+
+---The metres along a shortest path, or nil if there is none.
+---@param from bt.Place
+---@param to bt.Place
+---@return number?
+function world:PathLength(from, to) end
+
+---Makes a noise for `Hearing`. An actor does not hear one of which it is the place.
+---@param place bt.Place
+---@param loudness? number The part of a listener's range over which it carries; 1 if left out.
+function world:MakeNoise(place, loudness) end
+
+---Adds an actor and returns it. With a `count` above 1 it returns a list of them.
+---@param options bt.SpawnOptions
+---@return bt.Actor|bt.Actor[]
+function world:Spawn(options) end
+
+---@class bt.MoveOptions
+---@field radius? number How near is near enough; 0.05 if left out.
+---@field overlap? boolean Adds the radii of the pawn and of a target actor; true if left out.
+---@field partial_path? boolean Goes as near as it can to a target that cannot be reached; true if left out.
+---@field track? boolean Follows an actor that moves; true if left out.
+---@field straight? boolean Walks in a straight line, without finding a path.
+
 ---One runner of a tree.
 ---@class bt.Agent
 ---@field id integer Counts from 1, and is never used again.
 ---@field bb table<string, any> The blackboard. An undeclared key or a value of the wrong type is an error.
----@field pawn any The actor that the agent controls; nil without a world.
+---@field pawn bt.Actor The actor that the agent controls; nil without a world.
 local Agent = {}
 
 ---Switches observers and services off and aborts the running tasks. The blackboard is kept.
@@ -71,6 +171,12 @@ function Agent:SetDynamicSubtree(tag, tree) end
 ---@param payload? any
 function Agent:Send(name, payload) end
 
+---Walks the pawn to a place, and waits as `bt.wait` does. It works only in a task of this agent.
+---@param target? bt.Place The move fails if it is nil, or an actor that is gone.
+---@param options? bt.MoveOptions
+---@return boolean arrived
+function Agent:MoveTo(target, options) end
+
 ---A class of nodes, and `self` in its callbacks. `self` belongs to one node of one
 ---agent: parameters read through it, and what is stored on it stays there.
 ---
@@ -92,11 +198,11 @@ function Node:SetNextTickTime(seconds) end
 ---@field ReceiveAbort? fun(self: self, agent: bt.Agent): boolean? The abort lasts until this returns true, or `FinishAbort`.
 ---@field ReceiveFinished? fun(self: self, agent: bt.Agent, result: bt.Result) Called however the task ended.
 ---@field ReceiveMessage? fun(self: self, agent: bt.Agent, name: string, payload: any)
----@field ReceiveExecuteAI? fun(self: self, agent: bt.Agent, pawn: any): boolean?
----@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number): boolean?
----@field ReceiveAbortAI? fun(self: self, agent: bt.Agent, pawn: any): boolean?
----@field ReceiveFinishedAI? fun(self: self, agent: bt.Agent, pawn: any, result: bt.Result)
----@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: any, name: string, payload: any)
+---@field ReceiveExecuteAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor): boolean?
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, dt: number): boolean?
+---@field ReceiveAbortAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor): boolean?
+---@field ReceiveFinishedAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, result: bt.Result)
+---@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, name: string, payload: any)
 local Task = {}
 
 ---Ends a running task. It is ignored at any other time.
@@ -122,12 +228,12 @@ function Task:IsTaskAborting() end
 ---@field ReceiveObserverActivated? fun(self: self, agent: bt.Agent)
 ---@field ReceiveObserverDeactivated? fun(self: self, agent: bt.Agent)
 ---@field ReceiveTick? fun(self: self, agent: bt.Agent, dt: number) Called every frame while it observes.
----@field PerformConditionCheckAI? fun(self: self, agent: bt.Agent, pawn: any): any
----@field ReceiveExecutionStartAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveExecutionFinishAI? fun(self: self, agent: bt.Agent, pawn: any, result: bt.Result)
----@field ReceiveObserverActivatedAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveObserverDeactivatedAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number)
+---@field PerformConditionCheckAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor): any
+---@field ReceiveExecutionStartAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveExecutionFinishAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, result: bt.Result)
+---@field ReceiveObserverActivatedAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveObserverDeactivatedAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, dt: number)
 local Decorator = {}
 
 ---Gives up the branch if it is running, and otherwise claims it. The decorator must be observing.
@@ -146,15 +252,25 @@ function Decorator:IsDecoratorObserverActive() end
 ---@field ReceiveSearchStart? fun(self: self, agent: bt.Agent) A search enters the service's composite.
 ---@field ReceiveTick? fun(self: self, agent: bt.Agent, dt: number) Called every interval while the service is on.
 ---@field ReceiveMessage? fun(self: self, agent: bt.Agent, name: string, payload: any)
----@field ReceiveActivationAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveDeactivationAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveSearchStartAI? fun(self: self, agent: bt.Agent, pawn: any)
----@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: any, dt: number)
----@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: any, name: string, payload: any)
+---@field ReceiveActivationAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveDeactivationAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveSearchStartAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor)
+---@field ReceiveTickAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, dt: number)
+---@field ReceiveMessageAI? fun(self: self, agent: bt.Agent, pawn: bt.Actor, name: string, payload: any)
 local Service = {}
 
 ---@return boolean
 function Service:IsServiceActive() end
+
+---The first step of a query. Parameters read through `self`, which keeps no state.
+---@class bt.Generator
+---@field [string] any
+---@field ProvideItems? fun(self: self, agent: bt.Agent): bt.Place[]? Required. The items for the tests to judge.
+
+---A test of a query's items. Parameters read through `self`, which keeps no state.
+---@class bt.QueryTest
+---@field [string] any
+---@field TestItem? fun(self: self, agent: bt.Agent, item: bt.Place): number|boolean|nil Required. Nil drops the item.
 
 ---What `bt.float` and its like return.
 ---@class bt.Declaration
@@ -197,6 +313,20 @@ function bt.decorator(name, parameters, options) end
 ---@param options? bt.ClassOptions
 ---@return bt.Service
 function bt.service(name, parameters, options) end
+
+---Defines a generator for queries. Call it at the top of a file in nodes/.
+---@param name string
+---@param parameters? bt.Parameters
+---@param options? bt.ClassOptions
+---@return bt.Generator
+function bt.generator(name, parameters, options) end
+
+---Defines a test for queries. Call it at the top of a file in nodes/.
+---@param name string
+---@param parameters? bt.Parameters
+---@param options? bt.ClassOptions
+---@return bt.QueryTest
+function bt.query_test(name, parameters, options) end
 
 ---Declares a parameter that is true or false.
 ---@param default? boolean

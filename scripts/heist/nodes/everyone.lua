@@ -1,0 +1,82 @@
+-- Nodes that both sides use. A callback whose name ends in AI is also given the
+-- pawn: the actor that the agent controls.
+
+---@class Pace: bt.Service
+---@field speed number
+local Pace = bt.service("Pace", {
+  speed = bt.float(nil, { min = 0, doc = "Metres a second." }),
+}, { doc = "Sets the pawn's speed as its branch begins." })
+
+function Pace:ReceiveActivationAI(agent, pawn)
+  pawn.speed = self.speed
+end
+
+---@class Forget: bt.Decorator
+---@field key string
+local Forget = bt.decorator("Forget", {
+  key = bt.key(),
+}, { doc = "Clears a key when its branch is left. A SetKey at the end would miss a failure or an abort." })
+
+function Forget:ReceiveExecutionFinish(agent, result)
+  agent.bb[self.key] = nil
+end
+
+---@class Attack: bt.Task
+---@field target? bt.Actor
+---@field weapon string
+---@field reach number
+---@field windup number
+---@field accuracy number
+---@field damage integer
+---@field on_hit string
+---@field on_miss string
+local Attack = bt.task("Attack", {
+  target = bt.actor(),
+  weapon = bt.string(nil, { doc = "The message that the target gets, hit or miss. It carries the attacker." }),
+  reach = bt.float(2, { min = 0, doc = "Metres." }),
+  windup = bt.float(0.3, { min = 0, doc = "Seconds before the blow lands." }),
+  accuracy = bt.float(0.7, { min = 0, max = 1, doc = "The chance of a hit." }),
+  damage = bt.int(1, { min = 0, doc = "What a hit takes from the target's key health." }),
+  on_hit = "Take that!",
+  on_miss = "Missed!",
+}, { doc = "Strikes or throws. Fails if the target gets away first; a miss still succeeds." })
+
+function Attack:ReceiveExecuteAI(agent, pawn)
+  bt.wait(self.windup)
+  local target = self.target -- read after the wait, since the key may have changed
+  if not target or pawn.position:Distance(target.position) > self.reach or not world:CanSee(pawn, target) then
+    return false
+  end
+  local victim = target.agent
+  if math.random() < self.accuracy then
+    print(self.on_hit)
+    victim.bb.health = victim.bb.health - self.damage
+  else
+    print(self.on_miss)
+  end
+  victim:Send(self.weapon, pawn)
+  return true
+end
+
+local VERDICTS = {
+  thief = "The thief wins: the ruby is gone.",
+  guards = "The guards win: the ruby stays.",
+}
+
+---@class Curtain: bt.Task
+---@field winner "nobody"|"thief"|"guards"
+local Curtain = bt.task("Curtain", {
+  winner = bt.enum({ "nobody", "thief", "guards" }),
+}, { doc = "Stops the agent. The first to get here says who won." })
+
+function Curtain:ReceiveExecute(agent)
+  if not bt.shared.verdict_given then -- bt.shared is one table for all of the mod's agents
+    bt.shared.verdict_given = true
+    print(VERDICTS[self.winner])
+  end
+  return true
+end
+
+function Curtain:ReceiveFinished(agent, result)
+  agent:Stop()
+end

@@ -11,7 +11,7 @@ var hearing = &host.Type{
 	Doc: "Writes the place of the last noise that reached the pawn to a key. It hears noises made between its ticks, but not the pawn's own.",
 	Params: []host.Param{
 		key("into", blackboard.Vector, "The key for the place. Silence leaves it as it is."),
-		amount("range", 10, "Metres over which the pawn hears a noise of loudness 1."),
+		amount("range", 10, "Metres within which the pawn hears a noise."),
 	},
 	Build: func(args *host.Args) host.Hooks {
 		const heardUpTo = 0

@@ -60,7 +60,7 @@ func (a *Arena) MakeNoise(made world.Noise) {
 	if !(made.Loudness > 0) || !finitePoint(made.At) || made.By != 0 && a.actors.get(made.By) == nil {
 		return
 	}
-	made.At, made.Loudness = made.At.Flat(), min(made.Loudness, horizon)
+	made.At, made.Loudness = made.At.Flat(), min(made.Loudness, 1)
 	l := &a.noises
 	for len(l.peaks) > 0 && l.get(l.peaks[len(l.peaks)-1]).Loudness <= made.Loudness {
 		l.peaks = l.peaks[:len(l.peaks)-1]

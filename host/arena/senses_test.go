@@ -50,7 +50,7 @@ func TestNearAndHearAgreeWithAPlainSearch(t *testing.T) {
 		id := ids[random.IntN(len(ids))]
 		r.BeginMove(id, world.Move{To: world.Place{Point: anywhere()}})
 		r.run(1)
-		noises = append(noises, world.Noise{By: id, At: anywhere().Sub(xy(5, 5)), Loudness: float64(1+random.IntN(12)) / 4})
+		noises = append(noises, world.Noise{By: id, At: anywhere().Sub(xy(5, 5)), Loudness: float64(1+random.IntN(12)) / 12})
 		r.MakeNoise(noises[frame])
 
 		at, radius := anywhere(), []float64{0, 1, 5, 13, math.Inf(1)}[frame%5]
@@ -125,5 +125,18 @@ func BenchmarkCrowd(b *testing.B) {
 			}
 		}
 		r.Step(1.0 / 60)
+	}
+}
+
+func TestNoNoiseCarriesBeyondTheRange(t *testing.T) {
+	a := New(Setup{Map: MapOfRows([]string{"......"}, nil, nil)})
+	ids, err := a.Spawn(world.Spawn{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.MakeNoise(world.Noise{At: xy(5, 0), Loudness: 10})
+	_, far := a.Hear(ids[0], 4, 0)
+	if _, near := a.Hear(ids[0], 5, 0); far || !near {
+		t.Errorf("heard within 4 m: %v, within 5 m: %v", far, near)
 	}
 }

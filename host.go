@@ -54,7 +54,7 @@ func (h *Host) Spawn(tree string, pawn any, keys Keys) (*Agent, error) {
 	if pawn != nil && s.Pawn == 0 {
 		return nil, fmt.Errorf("the pawn, a %T, needs a field ID of the type ActorID, or a method ActorID, that is not 0", pawn)
 	}
-	if _, bare := pawn.(ActorID); pawn != nil && !bare {
+	if _, bare := pawn.(ActorID); pawn != nil && !bare && h.AgentOf(s.Pawn) == nil {
 		h.SetObject(s.Pawn, pawn)
 	}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
@@ -78,8 +78,9 @@ func (h *Host) spawn(s host.Spawning) (*Agent, error) {
 }
 
 // Set writes an agent's key with a Go value: a bool, a number, a string, a Vec,
-// an ActorID or a value that has one, any other pointer as an object, or a slice,
-// map or struct as a table. nil clears the key.
+// an actor (an ActorID, a value with a method ActorID, or a pointer to a struct
+// with a field ID of that type), any other pointer as an object, or a slice, map
+// or struct as a table. nil clears the key.
 func (h *Host) Set(agent *Agent, key string, value any) error {
 	v, err := govalue.From(h.Host, reflect.ValueOf(value))
 	if err != nil {

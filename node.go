@@ -1,7 +1,7 @@
 package btlua
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -72,10 +72,13 @@ func goNode[T any](kind host.Kind, name string, modes ...host.AbortMode) Option 
 		var fields [][]int
 		var err error
 		t.Params, fields, err = parametersOf(reflect.TypeFor[T]())
-		if err = errors.Join(err, checkMethods[T](kind)); err != nil {
+		if err = cmp.Or(err, checkMethods[T](kind)); err != nil {
 			s.faults.Errorf(diag.Pos{}, "the Go %s %s: %v", kind, name, err)
 		}
-		if documented, ok := any(new(T)).(interface{ Doc() string }); ok {
+		if slices.ContainsFunc(s.types, func(other *host.Type) bool { return other.Kind == kind && other.Name == name }) {
+			s.faults.Errorf(diag.Pos{}, "there is already a Go %s called %q", kind, name)
+		}
+		if documented, ok := any(new(T)).(interface{ Doc() string }); ok && err == nil {
 			t.Doc = documented.Doc()
 		}
 		t.Build = func(args *host.Args) host.Hooks {
@@ -107,9 +110,15 @@ func parametersOf(t reflect.Type) (params []host.Param, fields [][]int, err erro
 		case at < 0 || !f.IsExported():
 			return nil, nil, fmt.Errorf("its field %s must be exported, and have a tag such as `btlua:\"rate\"`", f.Name)
 		}
+		if _, err := reflect.Zero(t).FieldByIndexErr(f.Index); err != nil {
+			return nil, nil, fmt.Errorf("its field %s lies behind a pointer; embed the struct itself", f.Name)
+		}
 		p, err := declare(f, tagged[at], of)
 		if err != nil {
 			return nil, nil, err
+		}
+		if slices.ContainsFunc(params, func(other host.Param) bool { return other.Name == p.Name }) {
+			return nil, nil, fmt.Errorf("two of its parameters are called %q", p.Name)
 		}
 		params, fields = append(params, p), append(fields, f.Index)
 	}

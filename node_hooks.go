@@ -56,10 +56,20 @@ func checkMethods[T any](kind host.Kind) error {
 			return fmt.Errorf("its method %s must be a %s", iface.Method(0).Name, iface.Method(0).Type)
 		}
 	}
-	if !found {
+	switch node := any(new(T)); {
+	case !found:
 		return errors.New("it has none of the methods of its kind")
+	case kind == host.Composite && !is[chooser](node):
+		return errors.New("it needs the method Next")
+	case kind == host.Task && !is[executer](node) && !is[taskTicker](node):
+		return errors.New("it needs the method Execute or Tick")
 	}
 	return nil
+}
+
+func is[I any](t any) bool {
+	_, ok := t.(I)
+	return ok
 }
 
 // hooksOf turns the methods of *T into hooks. blank is a T with its parameters bound.
@@ -97,12 +107,11 @@ func hooksOf[T any](blank T, node *host.Node) host.Hooks {
 		hooks.Condition = func(c Context) (bool, error) { return condition(c), nil }
 		hooks.Watch = node.Args
 		hooks.KeyChanged = func(c Context) Status { c.Check(); return Running }
-		if quiet, ok := t.(unpolled); !ok || !quiet.CheckOnlyOnBlackboardChange() {
-			hooks.Poll = Context.Check
-		}
+		quiet, canBeQuiet := t.(unpolled)
+		hooks.Checks = !canBeQuiet || !quiet.CheckOnlyOnBlackboardChange()
 	}
 	addTickAndMessage(&hooks, t, get)
-	if _, ok := t.(chooser); ok {
+	if is[chooser](t) {
 		hooks.Next = func(c Context, previous int, result Status) int {
 			t, own := get(c)
 			return t.(chooser).Next(own, previous, result)
@@ -140,21 +149,21 @@ func addTickAndMessage(hooks *host.Hooks, t any, get getter) {
 // t lacks it.
 
 func notice[I any](t any, get getter, method func(I, *Context)) func(Context) {
-	if _, has := t.(I); !has {
+	if !is[I](t) {
 		return nil
 	}
 	return func(c Context) { t, own := get(c); method(t.(I), own) }
 }
 
 func report[I any](t any, get getter, method func(I, *Context, Status)) func(Context, Status) {
-	if _, has := t.(I); !has {
+	if !is[I](t) {
 		return nil
 	}
 	return func(c Context, result Status) { t, own := get(c); method(t.(I), own, result) }
 }
 
 func question[I, R any](t any, get getter, method func(I, *Context) R) func(Context) R {
-	if _, has := t.(I); !has {
+	if !is[I](t) {
 		return nil
 	}
 	return func(c Context) R { t, own := get(c); return method(t.(I), own) }

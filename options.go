@@ -2,6 +2,7 @@ package btlua
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
@@ -34,7 +35,11 @@ func Types(types ...*host.Type) Option {
 // that a key, a field or a method gives.
 func Expose[T any](methods ...string) Option {
 	return func(s *settings) {
-		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: reflect.TypeFor[T](), Methods: methods})
+		t := reflect.TypeFor[T]()
+		if slices.ContainsFunc(s.scripts.Exposed, func(e bindings.Exposure) bool { return e.Type == t }) {
+			s.faults.Errorf(diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
+		}
+		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: t, Methods: methods})
 	}
 }
 
@@ -42,7 +47,16 @@ func Expose[T any](methods ...string) Option {
 type Limits = bindings.Limits
 
 // WithLimits sets the budgets of scripts.
-func WithLimits(limits Limits) Option { return func(s *settings) { s.scripts.Limits = limits } }
+func WithLimits(limits Limits) Option {
+	return func(s *settings) {
+		if min(limits.Instructions, limits.Bytes, limits.LoadInstructions, limits.LoadBytes,
+			limits.FrameInstructions, limits.KeptBytes, limits.KeptBytesPerAgent) < 0 {
+			s.faults.Errorf(diag.Pos{}, "a limit cannot be negative: %+v", limits)
+			return
+		}
+		s.scripts.Limits = limits
+	}
+}
 
 // GameQueries names the environment queries that the game's world answers itself,
 // so that trees which use them are not warned of.
@@ -53,5 +67,10 @@ func GameQueries(names ...string) Option {
 // GameScene adds a scene in the game's own world, for the command to run. setUp
 // makes a new world each time, and spawns its agents through the stage.
 func GameScene(name string, setUp func(stage *Stage) error) Option {
-	return func(s *settings) { s.scenes = append(s.scenes, &Scene{Name: name, setUp: setUp}) }
+	return func(s *settings) {
+		if setUp == nil {
+			s.faults.Errorf(diag.Pos{}, "the scene %q has no function to set it up", name)
+		}
+		s.scenes = append(s.scenes, &Scene{Name: name, setUp: setUp})
+	}
 }

@@ -63,11 +63,31 @@ func (k Key[T]) Set(c *Context, value T) error {
 	if k.arg.Key == nil {
 		return nil
 	}
-	v, err := govalue.From(c.Host(), reflect.ValueOf(&value).Elem())
+	v, err := valueOf(c, value)
 	if err != nil {
 		return err
 	}
 	return k.arg.Set(*c, v)
+}
+
+func valueOf[T any](c *Context, value T) (Value, error) {
+	switch from := any(&value).(type) { // the common types, without allocating
+	case *float64:
+		return blackboard.FloatValue(*from), nil
+	case *int:
+		return blackboard.FloatValue(float64(*from)), nil
+	case *bool:
+		return blackboard.BoolValue(*from), nil
+	case *string:
+		return blackboard.StringValue(*from), nil
+	case *Vec:
+		return blackboard.VectorValue(*from), nil
+	case *ActorID:
+		return blackboard.ActorValue(*from), nil
+	case *Value:
+		return *from, nil
+	}
+	return govalue.From(c.Host(), reflect.ValueOf(value))
 }
 
 // Clear gives the key its type's empty value.

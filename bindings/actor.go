@@ -95,7 +95,7 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 				return give(L, rt.read(L, props.Prop(a.id, name)))
 			}
 			rt.refuseStale(L, a, "read "+name+" of")
-			return give(L, rt.member(L, "an actor", methods, slices.Concat(actorFields, rt.exposedOf(rt.host.Object(a.id)).names())...))
+			return give(L, rt.member(L, "an actor", methods, slices.Concat(actorFields, rt.exposedOf(rt.goValueOf(&a.self)).names())...))
 		},
 		"__newindex": func(L *lua.LState) int {
 			a, _ := userValue[*actor](L.Get(1))
@@ -121,6 +121,8 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 func (rt *runtime) setActorField(L *lua.LState, a *actor, name string, methods *lua.LTable) {
 	props, hasProps := rt.host.World().(world.Props)
 	switch speed, isNumber := L.Get(3).(lua.LNumber); {
+	case L.Get(2).Type() != lua.LTString:
+		rt.vm.Raise(L, "an actor's fields are named by strings, not by a %s", typeName(L.Get(2)))
 	case name == "speed" && isNumber:
 		rt.check(L, ability[world.Placer](rt, L, "setting speed").SetSpeed(a.id, float64(speed)))
 	case name == "speed":
@@ -130,7 +132,7 @@ func (rt *runtime) setActorField(L *lua.LState, a *actor, name string, methods *
 	case slices.Contains(actorFields, name) || methods.RawGetString(name) != lua.LNil:
 		rt.vm.Raise(L, "an actor's %s cannot be set", name)
 	case !hasProps:
-		rt.member(L, "an actor", methods, rt.exposedOf(rt.host.Object(a.id)).names()...)
+		rt.member(L, "an actor", methods, rt.exposedOf(rt.goValueOf(&a.self)).names()...)
 	default:
 		value, err := rt.fromLua(L, L.Get(3), blackboard.Any)
 		rt.check(L, err)

@@ -29,10 +29,7 @@ type exposed struct {
 	methods map[string]reflect.Method
 }
 
-var (
-	errorType   = reflect.TypeFor[error]()
-	contextType = reflect.TypeFor[host.Context]()
-)
+var errorType = reflect.TypeFor[error]()
 
 // bridgeCost is how many instructions a script is charged for using reflection.
 const bridgeCost = 20
@@ -75,10 +72,15 @@ func expose(e Exposure, faults *diag.List) *exposed {
 				fail("scripts cannot hold the %s of its method %s", t, name)
 			}
 		}
+		if _, taken := x.fields[name]; taken {
+			fail("a field and a method are both called %q", name)
+		}
 		x.methods[name] = m
 	}
 	return x
 }
+
+func isReadOnly(f govalue.Field) bool { return slices.Contains(f.Options, "readonly") }
 
 func (x *exposed) names() []string {
 	if x == nil {
@@ -97,7 +99,7 @@ func (rt *runtime) goValueOf(v lua.LValue) any {
 	}
 	switch value := data.Value.(type) {
 	case *actor:
-		return rt.host.Object(value.id)
+		return govalue.ObjectOf(rt.host, value.id)
 	case object:
 		return value.value
 	case theWorld:
@@ -119,7 +121,7 @@ func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
 	}
 	if f, isField := x.fields[string(name)]; isField {
 		field, _ := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
-		if field.IsValid() && rt.scripts.exposed[reflect.PointerTo(f.Type)] != nil {
+		if field.IsValid() && !isReadOnly(f) && rt.scripts.exposed[reflect.PointerTo(f.Type)] != nil {
 			field = field.Addr() // so that its own fields can be written
 		}
 		return rt.readGo(L, field)
@@ -159,7 +161,7 @@ func (rt *runtime) bridgeSet(L *lua.LState) bool {
 		return false
 	}
 	field, err := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
-	if len(f.Options) > 0 || err != nil {
+	if isReadOnly(f) || err != nil {
 		rt.vm.Raise(L, "the field %s of %s is read-only", f.Label, x.name)
 	}
 	if err := rt.writeGo(L, L.Get(3), field); err != nil {
@@ -184,7 +186,7 @@ func (rt *runtime) goMethod(x *exposed, m reflect.Method) lua.LValue {
 func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 	receiver, function := rt.goValueOf(L.Get(1)), x.name+":"+m.Name
 	if rt.exposedOf(receiver) != x {
-		if a, isActor := userValue[*actor](L.Get(1)); isActor && receiver == nil {
+		if a, isActor := userValue[*actor](L.Get(1)); isActor {
 			rt.refuseStale(L, a, "call "+m.Name+" on")
 		}
 		rt.missingColon(L, "x", m.Name)
@@ -200,8 +202,8 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 			t = t.Elem()
 		}
 		arg := reflect.New(t).Elem()
-		if args = append(args, arg); t == contextType {
-			arg.Set(reflect.ValueOf(rt.call.node.context))
+		args = append(args, arg)
+		if i < fixed && rt.giveContext(arg) {
 			continue
 		}
 		if err := rt.writeGo(L, L.Get(n), arg); err != nil {
@@ -210,7 +212,7 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		n++
 	}
 	if n <= L.GetTop() {
-		rt.vm.Raise(L, "%s takes %d arguments, not %d", function, n-2, L.GetTop()-1)
+		rt.vm.Raise(L, "too many arguments to %s (%d expected, got %d)", function, n-2, L.GetTop()-1)
 	}
 	work := rt.work()
 	results, err := callGuarded(m.Func, args)
@@ -222,6 +224,19 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		L.Push(rt.readGo(L, result))
 	}
 	return len(results)
+}
+
+// giveContext fills an argument that asks for the calling node, which scripts do not pass.
+func (rt *runtime) giveContext(arg reflect.Value) bool {
+	switch to := arg.Addr().Interface().(type) {
+	case *host.Context:
+		*to = rt.call.node.context
+	case **host.Context:
+		*to = new(rt.call.node.context)
+	default:
+		return false
+	}
+	return true
 }
 
 // callGuarded turns a panic, and an error that is returned last, into its error.

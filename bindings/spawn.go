@@ -59,7 +59,7 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 	return given
 }
 
-// spawn is world:Spawn. It returns the actor or, given a count, a list of them.
+// spawn is world:Spawn. It returns the actor or, given a count above 1, a list of them.
 func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 	spawner := ability[world.Spawner](rt, L, function)
 	given := rt.options(L, 2, function, spawnFields)
@@ -95,7 +95,7 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 		_, err := rt.host.Spawn(agent)
 		rt.check(L, err)
 	}
-	if _, several := given["count"]; several && spawn.Count > 1 || len(ids) == 0 {
+	if spawn.Count > 1 || len(ids) == 0 {
 		return rt.actorList(L, ids)
 	}
 	return rt.actorOf(ids[0])

@@ -14,7 +14,11 @@ var (
 	valueType = reflect.TypeFor[blackboard.Value]()
 	vecType   = reflect.TypeFor[blackboard.Vec]()
 	actorType = reflect.TypeFor[blackboard.ActorID]()
+	// A handle stands for an actor even if it is no pointer.
+	handleType = reflect.TypeFor[handle]()
 )
+
+type handle interface{ ActorID() blackboard.ActorID }
 
 // maxDepth stops a slice or a map that contains itself.
 const maxDepth = 32
@@ -29,7 +33,7 @@ func ActorOf(value any) blackboard.ActorID {
 	switch value := value.(type) {
 	case blackboard.ActorID:
 		return value
-	case interface{ ActorID() blackboard.ActorID }:
+	case handle:
 		return value.ActorID()
 	}
 	if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
@@ -41,6 +45,16 @@ func ActorOf(value any) blackboard.ActorID {
 		}
 	}
 	return 0
+}
+
+// ObjectOf is Host.Object, but gives nil for the nil pointer that a world finds in
+// its map for an actor with no value.
+func ObjectOf(h *host.Host, id blackboard.ActorID) any {
+	object := h.Object(id)
+	if v := reflect.ValueOf(object); v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil
+	}
+	return object
 }
 
 // Field is a struct's field that has a btlua tag.
@@ -89,7 +103,7 @@ func typeOf(t reflect.Type, depth int) blackboard.Type {
 		return blackboard.Any
 	case t == vecType:
 		return blackboard.Vector
-	case t == actorType:
+	case t == actorType || kind != reflect.Pointer && t.Implements(handleType):
 		return blackboard.Actor
 	case kind == reflect.Bool:
 		return blackboard.Bool
@@ -130,6 +144,10 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 		return blackboard.VectorValue(v.Interface().(blackboard.Vec)), nil
 	case t == actorType:
 		return blackboard.ActorValue(blackboard.ActorID(v.Uint())), nil
+	case kind == reflect.Interface:
+		return from(h, v.Elem(), depth)
+	case kind == reflect.Pointer || t.Implements(handleType):
+		return fromReference(h, v), nil
 	case kind == reflect.Bool:
 		return blackboard.BoolValue(v.Bool()), nil
 	case v.CanInt():
@@ -140,23 +158,22 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 		return blackboard.FloatValue(v.Float()), nil
 	case kind == reflect.String:
 		return blackboard.StringValue(v.String()), nil
-	case kind == reflect.Interface:
-		return from(h, v.Elem(), depth)
-	case kind == reflect.Pointer:
-		return fromPointer(h, v), nil
 	case TypeOf(t)&blackboard.Table != 0:
 		return fromCollection(h, v, depth+1)
 	}
 	return blackboard.Value{}, fmt.Errorf("no key or script can hold a %s", v.Type())
 }
 
-func fromPointer(h *host.Host, v reflect.Value) blackboard.Value {
-	if v.IsNil() {
-		return blackboard.Value{}
-	}
+func fromReference(h *host.Host, v reflect.Value) blackboard.Value {
 	if id := ActorOf(v.Interface()); id != 0 {
-		h.SetObject(id, v.Interface())
+		// A part or a handle that bears the actor's id must not take the place of its value.
+		if known := h.Object(id); known == nil || reflect.TypeOf(known) == v.Type() {
+			h.SetObject(id, v.Interface())
+		}
 		return blackboard.ActorValue(id)
+	}
+	if v.Kind() != reflect.Pointer || v.IsNil() {
+		return blackboard.Value{}
 	}
 	return blackboard.ObjectValue(v.Interface())
 }

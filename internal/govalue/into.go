@@ -26,14 +26,14 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		to.SetUint(uint64(v.Actor()))
 	case t == vecType || t == actorType:
 		return mismatch(t, v)
+	case kind == reflect.Pointer || kind == reflect.Interface || t.Implements(handleType):
+		return intoReference(h, v, to)
 	case kind == reflect.Bool && has == blackboard.Bool:
 		to.SetBool(v.Bool())
 	case (to.CanInt() || to.CanUint() || to.CanFloat()) && has&blackboard.Number != 0:
 		return intoNumber(v, to)
 	case kind == reflect.String && has&text != 0:
 		to.SetString(v.Text())
-	case kind == reflect.Pointer || kind == reflect.Interface:
-		return intoReference(h, v, to)
 	case has == blackboard.Tags && kind == reflect.Slice && t.Elem().Kind() == reflect.String:
 		to.Set(reflect.MakeSlice(t, len(v.Tags()), len(v.Tags())))
 		for i, tag := range v.Tags() {
@@ -50,6 +50,8 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 func mismatch(t reflect.Type, got blackboard.Value) error {
 	wanted := TypeOf(t).String()
 	switch {
+	case t.Kind() == reflect.Interface || t.Name() != "" && t.Implements(handleType):
+		wanted = t.String()
 	case t.Kind() == reflect.Pointer:
 		wanted = t.Elem().Name()
 	case TypeOf(t) == blackboard.Float:
@@ -84,22 +86,41 @@ func intoReference(h *host.Host, v blackboard.Value, to reflect.Value) error {
 	case blackboard.Object:
 		value = v.Object()
 	case blackboard.Actor:
-		if _, exists := h.Actor(v.Actor()); !exists && h.Object(v.Actor()) == nil && to.Kind() == reflect.Pointer {
+		if h.Gone(v.Actor()) && to.Kind() == reflect.Pointer {
 			return fmt.Errorf("%s expected, got an actor that no longer exists", to.Type().Elem().Name())
 		}
-		if value = h.Object(v.Actor()); value == nil {
+		if value = ObjectOf(h, v.Actor()); value == nil {
 			value = v.Actor()
 		}
 	case blackboard.Vector:
 		value = v.Vec()
+	case blackboard.Int, blackboard.Float:
+		value = v.Number()
+	case blackboard.Table:
+		if to.Kind() == reflect.Interface && to.NumMethod() == 0 {
+			return intoAnyCollection(h, v.Data(), to)
+		}
 	default:
 		value = v.Plain(h.ActorName)
 	}
-	if !reflect.TypeOf(value).AssignableTo(to.Type()) {
+	if value == nil || !reflect.TypeOf(value).AssignableTo(to.Type()) {
 		return mismatch(to.Type(), v)
 	}
 	to.Set(reflect.ValueOf(value))
 	return nil
+}
+
+// intoAnyCollection gives an empty interface a []any or a map[string]any.
+func intoAnyCollection(h *host.Host, data *blackboard.Data, to reflect.Value) error {
+	collection := reflect.ValueOf(new([]any)).Elem()
+	if len(data.Entries) > 0 {
+		collection = reflect.ValueOf(new(map[string]any)).Elem()
+	}
+	err := intoCollection(h, data, collection)
+	if err == nil {
+		to.Set(collection)
+	}
+	return err
 }
 
 // intoCollection fills a new value, so that an error leaves the variable as it was.

@@ -1,0 +1,2 @@
+// Package worlds tests scripts and scenes on the arena, from files to trace.
+package worlds

@@ -136,7 +136,8 @@ var (
 
 func TestLinks(t *testing.T) {
 	for _, page := range pages() {
-		for _, found := range link.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+		prose := fence.ReplaceAllString(string(must(os.ReadFile(page))), "") // Task[T](name) is no link
+		for _, found := range link.FindAllStringSubmatch(prose, -1) {
 			target, anchor := page, found[2]
 			if found[1] != "" {
 				target = filepath.Join(filepath.Dir(page), found[1])

@@ -21,6 +21,7 @@ const (
 var layers = [][]string{
 	{"tests/..."},
 	{"examples/..."},
+	{"examples/..."},
 	{"cmd/btlua"},
 	{"tools/cli"},
 	{"tools/studio"},

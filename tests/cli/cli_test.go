@@ -15,6 +15,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/tools/cli"
 )
 
@@ -22,8 +23,9 @@ var update = flag.Bool("update", false, "rewrite the snapshots in testdata")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"btlua": func() { os.Exit(cli.Main()) },
-		"game":  func() { os.Exit(cli.Main(btlua.Types(salute))) },
+		"btlua":  func() { os.Exit(cli.Main()) },
+		"game":   func() { os.Exit(cli.Main(btlua.Types(salute))) },
+		"parade": func() { os.Exit(cli.Main(btlua.GameScene("parade", parade))) },
 	})
 }
 
@@ -34,6 +36,21 @@ var salute = &host.Type{Kind: host.Task, Name: "Salute", Build: func(*host.Args)
 		return host.Succeeded
 	}}
 }}
+
+// square is a game's own world, with one actor.
+type square struct{}
+
+func (square) Actor(id world.ActorID) (world.Actor, bool) {
+	return world.Actor{Name: "sergeant"}, id == 1
+}
+
+func parade(stage *btlua.Stage) error {
+	h, err := stage.NewHost(square{})
+	if err == nil {
+		_, err = h.Spawn("drill", btlua.ActorID(1), nil)
+	}
+	return err
+}
 
 func sentry(t *testing.T) string {
 	t.Helper()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,13 +20,16 @@ called "main"; failing that, a tree by the same rule.
 starts. The value is TOML, or bare text for a string, an enum or an actor's
 name. Text that ends in @ and digits needs TOML's quotes.
 
+--view shows a scene's map live, with what each agent is doing; q or Ctrl-C ends it.
+
 With --trace FILE only problems and a summary are printed. With --trace - the
 trace alone goes to standard output, and problems go to standard error.
 
 The exit status is 0 if all went well, 1 if a mod did not load, a script raised
 an error or output could not be written, and 2 for wrong usage.`
 
-const runExamples = `  btlua run scripts/sentry
+const runExamples = `  btlua run scripts/heist --seed 3
+  btlua run scripts/heist --view --speed 2
   btlua run scripts/sentry --set noise=9@120 --frames 600
   btlua run scripts/sentry --agents 1000 --trace night.jsonl`
 
@@ -50,6 +52,9 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			plan, err := what.plan(mods)
 			if err != nil {
+				return err
+			}
+			if err := a.checkView(plan, what.hostOptions(), how); err != nil {
 				return err
 			}
 			a.warnOfLateWrites(plan)
@@ -87,7 +92,7 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	}
 	h := run.Host
 	out.account.Begin(run)
-	ending, err := run.Finish(ctx, func() error { return out.afterFrame(h.Frame(), time.Now()) })
+	ending, err := out.follow(ctx, run)
 	if err != nil {
 		return err
 	}

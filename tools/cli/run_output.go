@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,18 +24,23 @@ const refresh = 100 * time.Millisecond
 type outputFlags struct {
 	trace   text
 	verbose bool
+	view    viewFlags
 }
 
 func (f *outputFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.trace, "trace", "write every event to `FILE` as JSON Lines; - is standard output")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also tell when observers and services go on and off")
+	f.view.register(flags)
 }
 
-// output is all that a run writes: an account, progress, and perhaps a trace.
+// output is all that a run writes: an account, progress, and perhaps a trace
+// or a view.
 type output struct {
 	account   *account.Account
 	progress  *progress
 	refreshed time.Time
+	// view is nil without --view.
+	view *liveView
 
 	// trace is nil without --trace, and file is nil unless the trace goes to one.
 	trace     *trace.Writer
@@ -64,6 +70,10 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 		}
 		out.trace, out.file = trace.NewWriter(file), file
 	}
+	if flags.view.on {
+		out.view = a.newLiveView(plan, options.Hz, flags.view)
+		teller.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
+	}
 	out.account = account.New(out.progress.above(teller), account.Options{
 		Plan: plan, Hz: options.Hz, Seed: options.Seed, Detail: detail, Colour: teller.colour,
 	})
@@ -72,15 +82,29 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 
 // listen returns the options with the host's events sent here.
 func (o *output) listen(options btlua.Options) btlua.Options {
-	if o.trace == nil {
+	if o.trace == nil && o.view == nil {
 		options.Trace, options.Traced = o.account.Tell, o.account.Follows
 		return options
 	}
 	options.Trace = func(e *trace.Event) {
-		o.trace.Write(e)
+		if o.trace != nil {
+			o.trace.Write(e)
+		}
+		if o.view != nil {
+			o.view.Tell(e)
+		}
 		o.account.Tell(e)
 	}
 	return options
+}
+
+// follow takes a run to its end.
+func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, error) {
+	afterFrame := func() error { return o.afterFrame(run.Host.Frame(), time.Now()) }
+	if o.view != nil {
+		return o.view.watch(ctx, run, afterFrame)
+	}
+	return run.Finish(ctx, afterFrame)
 }
 
 // afterFrame returns an error once there is no point in running on.
@@ -121,6 +145,10 @@ func (o *output) flush() error {
 func (o *output) close() error {
 	o.progress.erase()
 	err := o.flush()
+	if o.view != nil {
+		_, heldErr := o.view.held.WriteTo(o.view.stdout)
+		err = cmp.Or(err, cannotWrite("the output", heldErr))
+	}
 	if o.file != nil {
 		err = cmp.Or(err, cannotWrite(o.traceName, o.file.Close()))
 	}

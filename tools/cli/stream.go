@@ -7,6 +7,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/view"
 )
 
 // stream is standard output or standard error.
@@ -15,6 +16,16 @@ type stream struct {
 	// terminal is set if it can redraw a line.
 	terminal bool
 	colour   display.Colour
+}
+
+// size asks the terminal each time, which follows a resize on any system.
+func (s stream) size() view.Size {
+	if file, ok := s.Writer.(*os.File); ok {
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 && height > 0 {
+			return view.Size{Width: width, Height: height}
+		}
+	}
+	return view.Size{Width: 80, Height: 24}
 }
 
 func streamOf(file *os.File) stream {

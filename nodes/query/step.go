@@ -72,11 +72,17 @@ const (
 const heaviest = 1e9
 
 var testSettings = []host.Param{
-	settingKeep:   {Name: "keep", Type: blackboard.Bool, Optional: true},
-	settingMin:    {Name: "min", Type: blackboard.Float, Optional: true},
-	settingMax:    {Name: "max", Type: blackboard.Float, Optional: true},
-	settingWeight: {Name: "weight", Type: blackboard.Float, Optional: true, Min: new(-heaviest), Max: new(heaviest)},
+	settingKeep: {Name: "keep", Type: blackboard.Bool, Optional: true, Doc: "Keep the items that measure this."},
+	settingMin:  {Name: "min", Type: blackboard.Float, Optional: true, Doc: "Keep the items that measure at least this."},
+	settingMax:  {Name: "max", Type: blackboard.Float, Optional: true, Doc: "Keep the items that measure at most this."},
+	settingWeight: {
+		Name: "weight", Type: blackboard.Float, Optional: true, Min: new(-heaviest), Max: new(heaviest),
+		Doc: "How much the test counts. Above 0 it prefers more, or true; below 0 less, or false.",
+	},
 }
+
+// TestSettings returns the parameters that every test has beside its own.
+func TestSettings() []host.Param { return slices.Clone(testSettings) }
 
 // Reserved tells whether query files use a name, so that no generator or test
 // may give it to a parameter.

@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"tools/studio"},
 	{"tools/scripttest"},
 	{"tools/internal/..."},
+	{"types"},
 	{"."},
 	{"internal/..."},
 	{"bindings"},

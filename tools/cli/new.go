@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/scaffold"
+)
+
+const newHelp = `New writes a small mod to start from: a tree, three Lua nodes, a test, and the
+files with which editors complete and check it. DIR must be new or empty.`
+
+func (a *app) newCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "new DIR",
+		Short:             "Write a small mod to start from",
+		Long:              newHelp,
+		Example:           "  btlua new village",
+		ValidArgsFunction: completeFolders,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 1 || args[0] == "" {
+				return errors.New("name one folder for the mod, as in: " + command.CommandPath() + " village")
+			}
+			name, err := scaffold.NewMod(args[0], a.options...)
+			if err != nil {
+				return failure{err}
+			}
+			return a.print(fmt.Sprintf("Made the mod %q. Read trees/main.toml in it, and try:\n\n  %s run %s\n  %[2]s graph %[3]s\n",
+				name, command.Root().Name(), display.Escape(shellPath(args[0]))))
+		},
+	}
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
+
+// shellPath spells a path so that it can be pasted into a shell as an argument.
+func shellPath(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if needsNoQuotes.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

@@ -1,0 +1,87 @@
+package schema
+
+import (
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/tools/internal/reference"
+)
+
+func treeFile(entries []reference.Entry) object {
+	return with(closed(object{
+		"root":       explained("The top of the tree.", mention("branch")),
+		"blackboard": explained("The keys that the tree uses.", tableOf(ref("key"))),
+		"nodes":      namedNodes,
+		"strict":     flag("With false, an abort mode that the parent forbids is a warning, not an error."),
+		"note":       note,
+	}, "root"), object{"definitions": nodeDefinitions(entries)})
+}
+
+func patchFile(entries []reference.Entry) object {
+	edit := closed(object{
+		"node":          text("The name or the path of the node to change."),
+		"decorator":     text("Change this decorator of the node."),
+		"service":       text("Change this service of the node."),
+		"optional":      flag("Pass the edit over if it does not apply."),
+		"set":           explained("Parameters to set.", typed("object")),
+		"remove":        flag("Take the node out."),
+		"insert_before": explained("A node to put before it.", mention("node")),
+		"insert_after":  explained("A node to put after it.", mention("node")),
+		"replace":       explained("A node to put in its place.", mention("node")),
+		"append_child":  explained("A new last child.", mention("branch")),
+		"add_decorator": explained("A decorator to add.", mention("decorator")),
+		"add_service":   explained("A service to add.", mention("service")),
+		"note":          note,
+	}, "node")
+	return with(closed(object{
+		"tree":       text("The tree to change."),
+		"blackboard": explained("Keys to add.", tableOf(ref("key"))),
+		"nodes":      namedNodes,
+		"edit":       explained("The changes, in order.", listOf(edit)),
+		"note":       note,
+	}, "tree"), object{"definitions": nodeDefinitions(entries)})
+}
+
+var namedNodes = explained("Nodes that the file mentions by name.", tableOf(ref("node")))
+
+// mention is a node in place, or the name of a [nodes.NAME] table.
+func mention(definition string) object { return anyOf(typed("string"), ref(definition)) }
+
+// nodeDefinitions checks the lists of a node once, beside the choice of its type.
+// Inside each choice, a validator's work would multiply with every level of the tree.
+func nodeDefinitions(entries []reference.Entry) object {
+	attachment := object{"name": text("The node's name in paths, traces and patches.")}
+	task := with(attachment, object{
+		"decorators": explained("Conditions, all of which must pass, and modifiers.", typed("array")),
+		"services":   explained("What ticks while this branch runs.", typed("array")),
+	})
+	composite := with(task, object{"children": explained("The branches, in order of priority.", typed("array"))})
+	return object{
+		"node": anyOf(ref("branch"), ref("decorator"), ref("service")),
+		"branch": object{
+			"properties": object{
+				"children":   listOf(mention("branch")),
+				"decorators": listOf(mention("decorator")),
+				"services":   listOf(mention("service")),
+			},
+			"anyOf": append(uses(entries, composite, reference.Composite), uses(entries, task, reference.Task)...),
+		},
+		"decorator": object{
+			"if":    object{"properties": object{"type": object{"enum": []string{"And", "Or", "Not"}}}},
+			"then":  object{"properties": object{"of": listOf(mention("decorator"))}},
+			"anyOf": uses(entries, attachment, reference.Decorator),
+		},
+		"service": anyOf(uses(entries, attachment, reference.Service)...),
+		"key":     key(),
+	}
+}
+
+func key() object {
+	keyType := object{"enum": blackboard.TypeNames()}
+	return anyOf(keyType, closed(object{
+		"type":    keyType,
+		"default": explained("The key's first value.", object{}),
+		"values":  explained("The values of an enum.", listOf(typed("string"))),
+		"shared":  flag("All agents have one value."),
+		"private": flag("Each place that runs this tree as a subtree has a key of its own."),
+		"note":    note,
+	}, "type"))
+}

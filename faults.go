@@ -1,6 +1,8 @@
 package btlua
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
@@ -27,4 +29,22 @@ func quoteSources(faults diag.List, mods []*modfiles.Mod) {
 			faults[i].Source = lines[fault.Line-1]
 		}
 	}
+}
+
+// failedLookup matches the faults of a name that another mod might have supplied.
+var failedLookup = regexp.MustCompile(
+	`^unknown (task or composite|decorator|service|tree|query|generator|test) "|add it to depends in mod\.toml$`)
+
+// dropEchoes leaves out what only follows from a missing dependency or a faulty
+// manifest: the names that such a mod cannot find, unless they look misspelt.
+func dropEchoes(faults diag.List, mods []*mod) diag.List {
+	incomplete := map[string]bool{}
+	for _, mod := range mods {
+		for _, f := range mod.Files {
+			incomplete[f.Shown] = mod.Incomplete
+		}
+	}
+	return slices.DeleteFunc(faults, func(f diag.Fault) bool {
+		return incomplete[f.File] && failedLookup.MatchString(f.Message) && !strings.Contains(f.Message, "did you mean")
+	})
 }

@@ -2,27 +2,21 @@ package btlua
 
 import (
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/modfiles"
-	"github.com/btlua/btlua/internal/queryfile"
-	"github.com/btlua/btlua/internal/scenefile"
-	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/internal/treefile"
-	"github.com/btlua/btlua/nodes"
 	"github.com/btlua/btlua/nodes/query"
 )
 
 // Mods is a set of mods, checked and compiled. It never changes, so hosts on
 // many goroutines can share it.
 type Mods struct {
+	origin     origin
+	mods       []*mod // in the order of loading
 	library    *host.Library
 	scripts    *bindings.Scripts
 	queries    *query.Catalog
@@ -31,98 +25,57 @@ type Mods struct {
 	warnings   diag.List
 }
 
-// Load loads the mod at the root of fsys, under the name "main". If it has
-// faults, the error is a diag.List of them all, warnings included.
+// origin is what a set of mods was loaded from.
+type origin struct {
+	read    func(*diag.List) []*modfiles.Mod
+	options []Option
+	// folders and faults are what read gave.
+	folders []*modfiles.Mod
+	faults  diag.List
+}
+
+func (o origin) load() (*Mods, error) {
+	o.faults = nil
+	o.folders = o.read(&o.faults)
+	return compile(o)
+}
+
+// Load loads the mod at the root of fsys, which is called "main" unless its
+// mod.toml says otherwise. The root may instead be a folder of mods, and either
+// may lie inside lone folders, as in an embed.FS. If there are errors, the error
+// is a diag.List of all faults, warnings included.
 func Load(fsys fs.FS, options ...Option) (*Mods, error) {
-	var faults diag.List
-	return compile([]*modfiles.Mod{modfiles.Read(fsys, "main", "", &faults)}, faults, options)
+	read := func(faults *diag.List) []*modfiles.Mod { return modfiles.FromFS(fsys, faults) }
+	return origin{read: read, options: slices.Clone(options)}.load()
 }
 
-// LoadDirs is Load for folders on disk, each a mod that is named after its folder.
+// LoadDirs is Load for folders on disk, each a mod or a folder of mods, in any
+// order. A mod is named after its folder unless its mod.toml says otherwise.
 func LoadDirs(dirs []string, options ...Option) (*Mods, error) {
-	var faults diag.List
-	var mods []*modfiles.Mod
-	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			faults.Errorf(diag.Pos{File: dir}, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
-			continue
-		}
-		full, _ := filepath.Abs(dir)
-		name, prefix := filepath.Base(full), ""
-		if len(dirs) > 1 {
-			prefix = name
-		}
-		mods = append(mods, modfiles.Read(os.DirFS(dir), name, prefix, &faults))
+	folders := make([]modfiles.Folder, len(dirs))
+	for i, dir := range dirs {
+		full, _ := filepath.Abs(dir) // if that fails, the folder is reported as missing
+		folders[i] = modfiles.Folder{Given: dir, Dir: full}
 	}
-	return compile(mods, faults, options)
+	read := func(faults *diag.List) []*modfiles.Mod { return modfiles.FromDisk(folders, faults) }
+	return origin{read: read, options: slices.Clone(options)}.load()
 }
 
-func compile(mods []*modfiles.Mod, faults diag.List, options []Option) (*Mods, error) {
-	var s settings
-	for _, option := range options {
-		option(&s)
-	}
-	sources := host.Sources{Depends: map[string][]string{}}
-	var luaMods []bindings.Mod
-	var queries []*query.Def
-	var scenes []*scenefile.Scene
-	for _, mod := range mods {
-		sources.Depends[mod.Name] = nil
-		luaMods = append(luaMods, luaOf(mod, &faults))
-		for _, f := range mod.In("trees", ".toml") {
-			sources.Trees = append(sources.Trees, treefile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, &faults))
-		}
-		for _, f := range mod.In("queries", ".toml") {
-			queries = append(queries, queryfile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, &faults))
-		}
-		scenes = append(scenes, readScenes(mod, &faults)...)
-	}
-	m := &Mods{sceneIndex: host.NewIndex[*Scene]("scene", sources.Depends)}
-	var scriptFaults, queryFaults, treeFaults diag.List
-	m.scripts, scriptFaults = bindings.Load(luaMods, s.scripts)
-	m.queries, queryFaults = query.Compile(sources.Depends, m.scripts.Steps(), queries, s.queries)
-	sources.Types = slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
-	m.library, treeFaults = host.Compile(sources)
-	if m.library != nil {
-		m.addScenes(s.scenes, scenes, &faults)
-	}
-	m.warnings = slices.Concat(faults, s.faults, scriptFaults, queryFaults, treeFaults).Sorted()
-	quoteSources(m.warnings, mods)
-	if m.warnings.HasErrors() {
-		return nil, m.warnings
-	}
-	return m, nil
-}
+// Reread loads the mods again from the same places, with the same options. Files
+// that were given to [Mods.With] are forgotten.
+func (m *Mods) Reread() (*Mods, error) { return m.origin.load() }
 
-func (m *Mods) addScenes(ofGame []*Scene, files []*scenefile.Scene, faults *diag.List) {
-	add := func(scene *Scene, at diag.Pos) {
-		scene.mods, m.scenes = m, append(m.scenes, scene)
-		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
-			faults.Errorf(at, "there is already a scene called %q", scene.Name)
-		}
+// With loads the mods again from memory, with some files replaced or added, and
+// with further options. A file is named as faults show it, or by its path in its
+// mod if that leaves no doubt.
+func (m *Mods) With(files map[string]string, more ...Option) (*Mods, error) {
+	o := m.origin
+	o.options = slices.Concat(o.options, more)
+	var err error
+	if o.folders, err = modfiles.With(o.folders, files); err != nil {
+		return nil, err
 	}
-	for _, scene := range ofGame {
-		add(scene, diag.Pos{})
-	}
-	for _, file := range files {
-		add(arenaScene(file, m.library, faults), file.Pos)
-	}
-}
-
-func luaOf(mod *modfiles.Mod, faults *diag.List) bindings.Mod {
-	lua := bindings.Mod{Name: mod.Name, Libraries: map[string]bindings.Source{}}
-	source := func(f modfiles.File) bindings.Source {
-		text, _ := textfile.Decode(f.Shown, f.Data, faults)
-		return bindings.Source{File: f.Shown, Text: text}
-	}
-	for _, f := range mod.In("nodes", ".lua") {
-		lua.Nodes = append(lua.Nodes, source(f))
-	}
-	for _, f := range mod.In("lib", ".lua") {
-		name := strings.TrimSuffix(strings.TrimPrefix(f.Path, "lib/"), path.Ext(f.Path))
-		lua.Libraries[strings.ReplaceAll(name, "/", ".")] = source(f)
-	}
-	return lua
+	return compile(o)
 }
 
 // Library returns the compiled trees and their node types.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/scenefile"
 )
 
@@ -79,7 +78,7 @@ func (s *Scene) Start(options SceneOptions) (*Host, error) {
 	return stage.host, nil
 }
 
-func readScenes(mod *modfiles.Mod, faults *diag.List) (scenes []*scenefile.Scene) {
+func readScenes(mod *mod, faults *diag.List) (scenes []*scenefile.Scene) {
 	for _, f := range mod.In("scenes", ".toml") {
 		readMap := func(name string) (string, []byte, bool) {
 			found, ok := mod.File(path.Join(path.Dir(f.Path), name))
@@ -90,6 +89,21 @@ func readScenes(mod *modfiles.Mod, faults *diag.List) (scenes []*scenefile.Scene
 		}
 	}
 	return scenes
+}
+
+func (m *Mods) addScenes(ofGame []*Scene, files []*scenefile.Scene, faults *diag.List) {
+	add := func(scene *Scene, at diag.Pos) {
+		scene.mods, m.scenes = m, append(m.scenes, scene)
+		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
+			faults.Errorf(at, "there is already a scene called %q", scene.Name)
+		}
+	}
+	for _, scene := range ofGame {
+		add(scene, diag.Pos{})
+	}
+	for _, file := range files {
+		add(arenaScene(file, m.library, faults), file.Pos)
+	}
 }
 
 // arenaScene checks the trees and keys that a scene file gives its actors.
@@ -106,6 +120,9 @@ func arenaScene(file *scenefile.Scene, library *host.Library, faults *diag.List)
 		if agents[i].Tree, err = library.Tree(file.Mod, actor.Tree); err != nil {
 			faults.Errorf(actor.TreePos, "%v", err)
 			continue
+		}
+		if len(agents[i].Tree.Nodes) == 0 {
+			continue // its file could not be read, so its keys are unknown
 		}
 		for _, f := range actor.Blackboard {
 			first := host.KeyValue{Key: f.Name, Value: f.Value.Value()}

@@ -49,7 +49,7 @@ func (n *Nodes) read(tableName string, at diag.Pos, fields []host.Field, role Ro
 			t.decorators = n.list(t, field, Decorator)
 		case name == "services" && role == Branch:
 			t.services = n.list(t, field, Service)
-		case name == "children" && role == Branch, name == "of" && role == Decorator && hasOperands(t.def.Type):
+		case name == "children" && role == Branch, name == "of" && role == Decorator && HasOperands(t.def.Type):
 			t.children = n.list(t, field, role)
 		default:
 			t.def.Fields = append(t.def.Fields, field)
@@ -59,7 +59,8 @@ func (n *Nodes) read(tableName string, at diag.Pos, fields []host.Field, role Ro
 	return t
 }
 
-func hasOperands(decoratorType string) bool {
+// HasOperands tells whether a type of decorator holds others, in "of".
+func HasOperands(decoratorType string) bool {
 	return decoratorType == "And" || decoratorType == "Or" || decoratorType == "Not"
 }
 

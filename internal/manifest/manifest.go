@@ -1,0 +1,104 @@
+// Package manifest reads mod.toml, and puts mods in the order in which they load.
+package manifest
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+const maxNameLength = 100 // bytes
+
+// Manifest says what a mod is called and what it needs.
+type Manifest struct {
+	Name, Version, Description string
+	// Depends names the loaded mods that this one may use, and Absent the optional
+	// dependencies that are not loaded. Order fills in both.
+	Depends, Absent []string
+	// Incomplete is set if the mod may lack something that it needs. That has been
+	// reported, so the names that it cannot find are no news.
+	Incomplete bool
+
+	namePos diag.Pos
+	needs   []dependency
+}
+
+type dependency struct {
+	name     string
+	pos      diag.Pos
+	optional bool
+}
+
+// Implied returns the manifest of a mod that has none. at stands for its folder.
+func Implied(folder string, at diag.Pos, faults *diag.List) *Manifest {
+	if flaw := nameFlaw(folder); flaw != "" {
+		faults.Errorf(at, `the mod is named after its folder, %q, but a mod's name %s; write name = "..." in mod.toml`, folder, flaw)
+	}
+	return &Manifest{Name: folder, namePos: at}
+}
+
+// Parse reads the manifest of the mod in a folder. The result is never nil.
+func Parse(folder, file string, data []byte, faults *diag.List) *Manifest {
+	start := diag.Pos{File: file, Line: 1, Column: 1}
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return &Manifest{Name: folder, namePos: start, Incomplete: true}
+	}
+	before := len(*faults)
+	top := tomldoc.NewTable("a mod's manifest", start, doc, faults)
+	m := &Manifest{Name: top.String("name", folder), namePos: top.Pos("name")}
+	if _, named := top.Field("name"); !named {
+		m = Implied(folder, start, faults)
+	} else if flaw := nameFlaw(m.Name); flaw != "" {
+		faults.Errorf(m.namePos, "a mod's name %s", flaw)
+		m.Name = folder
+	}
+	m.Version, m.Description = top.String("version", ""), top.String("description", "")
+	m.readNeeds(top, faults)
+	top.RejectUnknown()
+	m.Incomplete = (*faults)[before:].HasErrors()
+	return m
+}
+
+func (m *Manifest) readNeeds(top *tomldoc.Table, faults *diag.List) {
+	listed := map[string]bool{}
+	for _, list := range []string{"depends", "optional_depends"} {
+		for _, item := range top.List(list) {
+			switch name, isText := item.Data.(string); {
+			case !isText:
+				faults.Errorf(item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
+			case nameFlaw(name) != "":
+				faults.Errorf(item.Pos, "a mod's name %s", nameFlaw(name))
+			case name == m.Name:
+				faults.Errorf(item.Pos, "the mod %q cannot depend on itself", name)
+			case listed[name]:
+				faults.Warnf(item.Pos, "%q is listed as a dependency already", name)
+			default:
+				listed[name] = true
+				m.needs = append(m.needs, dependency{name, item.Pos, list != "depends"})
+			}
+		}
+	}
+}
+
+// nameFlaw ends the sentence "a mod's name ...", or is empty for a good name.
+func nameFlaw(name string) string {
+	switch {
+	case name == "":
+		return "cannot be empty"
+	case len(name) > maxNameLength:
+		return "cannot be longer than 100 bytes"
+	case strings.Contains(name, ":"):
+		return `cannot have a colon, which divides "mod:name"`
+	case strings.ContainsAny(name, `/\`):
+		return "cannot have a slash; it is not a path"
+	case strings.TrimSpace(name) != name:
+		return "cannot begin or end with a space"
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "cannot have characters that are not text"
+	}
+	return ""
+}

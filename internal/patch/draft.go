@@ -1,0 +1,141 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/treefile"
+)
+
+// draft is a copy of a tree that is being patched.
+type draft struct {
+	tree     *host.TreeDef
+	size     int // in nodes
+	scripted func(typeName string) bool
+	faults   *diag.List
+	// setters holds who last set each value, and replacers who brought in each
+	// node that took another's place.
+	setters     map[value]author
+	replacers   map[*host.NodeDef]author
+	suggestions int
+}
+
+// author is a place in a mod's patch.
+type author struct {
+	mod string
+	pos diag.Pos
+}
+
+func newDraft(original *host.TreeDef, scripted func(string) bool, faults *diag.List) *draft {
+	tree := *original
+	tree.Keys, tree.Root = slices.Clone(tree.Keys), clone(tree.Root)
+	return &draft{
+		tree: &tree, size: count(tree.Root), scripted: scripted, faults: faults,
+		setters: map[value]author{}, replacers: map[*host.NodeDef]author{},
+	}
+}
+
+func (d *draft) apply(f *File, e *edit) {
+	at := d.find(e)
+	if at == nil {
+		return
+	}
+	if objection := at.objection(e.action.Name); objection != "" {
+		d.faults.Errorf(e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), objection)
+		return
+	}
+	switch node := f.newNode(e, at.role); {
+	case e.action.Name == set:
+		d.set(f, at, e.action.Value.Data.([]host.Field))
+	case e.action.Name == remove:
+		d.size -= count(at.def)
+		at.splice(0, 1)
+	case node != nil:
+		d.add(f, e, at, node)
+	}
+}
+
+// objection says why a verb makes no sense at a place, or is empty.
+func (p *place) objection(verb string) string {
+	switch {
+	case p.list == nil && (verb == remove || verb == insertBefore || verb == insertAfter):
+		return "it is the root, and a tree has exactly one; use replace or append_child"
+	case p.role != treefile.Branch && (verb == addDecorator || verb == addService):
+		return "only a composite or a task has decorators and services"
+	case p.role != treefile.Branch && verb == appendChild && !p.isOperator():
+		return "of decorators and services, only And, Or and Not hold others"
+	}
+	return ""
+}
+
+func (d *draft) add(f *File, e *edit, at *place, node *host.NodeDef) {
+	size := d.size + count(node)
+	if e.action.Name == replace {
+		size -= count(at.def)
+	}
+	if size > host.MaxNodes {
+		d.faults.Errorf(e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", d.tree.Name, host.MaxNodes)
+		return
+	}
+	d.size = size
+	switch e.action.Name {
+	case insertBefore:
+		at.splice(0, 0, node)
+	case insertAfter:
+		at.splice(1, 0, node)
+	case appendChild:
+		at.def.Children = append(at.def.Children, node)
+	case addDecorator:
+		at.def.Decorators = append(at.def.Decorators, node)
+	case addService:
+		at.def.Services = append(at.def.Services, node)
+	case replace:
+		d.replace(author{f.mod.Name, e.action.Pos}, at, node)
+	}
+}
+
+func (d *draft) replace(by author, at *place, node *host.NodeDef) {
+	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
+		d.warnOfContest(earlier, by, "replace "+quote(at.path()))
+	}
+	for _, field := range at.def.Fields {
+		if earlier, wasSet := d.setters[value{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
+			d.warnOfContest(earlier, by, "change "+quote(at.path()))
+		}
+	}
+	d.replacers[node] = by
+	if at.list == nil {
+		d.tree.Root = node
+	} else {
+		at.splice(0, 1, node)
+	}
+}
+
+func clone(def *host.NodeDef) *host.NodeDef {
+	if def == nil {
+		return nil
+	}
+	copied := *def
+	copied.Fields = slices.Clone(def.Fields)
+	for _, list := range []*[]*host.NodeDef{&copied.Decorators, &copied.Services, &copied.Children} {
+		*list = slices.Clone(*list)
+		for i, inner := range *list {
+			(*list)[i] = clone(inner)
+		}
+	}
+	return &copied
+}
+
+func count(def *host.NodeDef) int {
+	if def == nil {
+		return 0
+	}
+	total := 1
+	for _, list := range [][]*host.NodeDef{def.Decorators, def.Services, def.Children} {
+		for _, inner := range list {
+			total += count(inner)
+		}
+	}
+	return total
+}

@@ -1,0 +1,183 @@
+// Package patch reads the files by which one mod changes another's trees, and
+// applies them to the trees' definitions before those are compiled.
+package patch
+
+import (
+	"strings"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/manifest"
+	"github.com/btlua/btlua/internal/tomldoc"
+	"github.com/btlua/btlua/internal/treefile"
+)
+
+// What an edit can do.
+const (
+	set          = "set"
+	insertBefore = "insert_before"
+	insertAfter  = "insert_after"
+	appendChild  = "append_child"
+	replace      = "replace"
+	addDecorator = "add_decorator"
+	addService   = "add_service"
+	remove       = "remove"
+)
+
+var verbs = []string{set, insertBefore, insertAfter, appendChild, replace, addDecorator, addService, remove}
+
+// File is one patch file.
+type File struct {
+	mod   *manifest.Manifest
+	tree  text
+	keys  []host.Field
+	edits []*edit
+	nodes *treefile.Nodes
+	// faulty is set if an edit was dropped, which may have been a node's only user.
+	faulty bool
+}
+
+// text is a string and where it was written.
+type text struct {
+	value string
+	pos   diag.Pos
+}
+
+// edit is one [[edit]] table.
+type edit struct {
+	node text
+	// attachment picks a decorator or a service of the node, unless role is Branch.
+	attachment text
+	role       treefile.Role
+	optional   bool
+	// action is the field whose name is one of the verbs.
+	action host.Field
+
+	// added is the node that the action gives. It is read on first use, since only
+	// the match tells whether it is a branch, a decorator or a service.
+	added    *host.NodeDef
+	expanded bool
+}
+
+// Parse reads a patch of a mod. It returns nil if the file names no tree, and
+// leaves out the edits that are faulty.
+func Parse(mod *manifest.Manifest, file string, data []byte, faults *diag.List) *File {
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return nil
+	}
+	top := tomldoc.NewTable("a patch", diag.Pos{File: file, Line: 1, Column: 1}, doc, faults)
+	top.Require("tree")
+	f := &File{mod: mod, tree: readName(top, "tree", faults), keys: top.Fields("blackboard")}
+	f.nodes = treefile.NewNodes(mod.Name, top.Fields("nodes"), faults)
+	before := len(*faults)
+	if field, _ := top.Field("edit"); isTable(field.Value) {
+		faults.Errorf(field.Pos, "the header of an edit takes double brackets: [[edit]]")
+	} else {
+		for _, table := range top.Tables("edit", "an edit") {
+			if e := readEdit(table, faults); e != nil {
+				f.edits = append(f.edits, e)
+			}
+		}
+	}
+	top.String("note", "")
+	top.RejectUnknown()
+	f.faulty = len(*faults) > before
+	if f.tree.value == "" {
+		return nil
+	}
+	return f
+}
+
+func readName(table *tomldoc.Table, name string, faults *diag.List) text {
+	if field, given := table.Field(name); given && field.Value.Data == "" {
+		faults.Errorf(field.Value.Pos, "%q cannot be empty", name)
+	}
+	return text{table.String(name, ""), table.Pos(name)}
+}
+
+func readEdit(table *tomldoc.Table, faults *diag.List) *edit {
+	before := len(*faults)
+	table.Require("node")
+	e := &edit{node: readName(table, "node", faults), optional: table.Bool("optional", false)}
+	switch decorator, service := readName(table, "decorator", faults), readName(table, "service", faults); {
+	case decorator.value != "" && service.value != "":
+		faults.Errorf(service.pos, `an edit has either "decorator" or "service", not both`)
+	case decorator.value != "":
+		e.attachment, e.role = decorator, treefile.Decorator
+	case service.value != "":
+		e.attachment, e.role = service, treefile.Service
+	}
+	for _, verb := range verbs {
+		if field, given := table.Field(verb); given && e.action.Name != "" {
+			faults.Errorf(field.Pos, "an edit does one thing, and this has both %q and %q; write an [[edit]] for each", e.action.Name, verb)
+		} else if given {
+			e.action = field
+		}
+	}
+	table.String("note", "")
+	table.RejectUnknown()
+	switch verb := e.action.Name; {
+	case verb == set:
+		checkSettings(table.Fields(set), faults)
+	case verb == remove && e.action.Value.Data != true:
+		faults.Errorf(e.action.Value.Pos, `"remove" can only be true, not %s`, tomldoc.Describe(e.action.Value))
+	case verb == "" && len(*faults) == before:
+		faults.Errorf(e.node.pos, "this edit does nothing; give it one of %s", strings.Join(verbs, ", "))
+	}
+	if len(*faults) > before {
+		return nil
+	}
+	return e
+}
+
+// listVerbs gives the way to add to each of a node's lists.
+var listVerbs = map[string]string{"children": appendChild, "decorators": addDecorator, "services": addService}
+
+func checkSettings(fields []host.Field, faults *diag.List) {
+	own := tomldoc.NewTable("set", diag.Pos{}, fields, faults)
+	readName(own, "type", faults)
+	own.String("note", "")
+	if name := own.String("name", ""); len(name) > treefile.MaxNameLength {
+		faults.Errorf(own.Pos("name"), "this name is %d bytes long; the limit is %d", len(name), treefile.MaxNameLength)
+	}
+	for _, field := range fields {
+		if verb := listVerbs[field.Name]; verb != "" {
+			faults.Errorf(field.Pos, "%q cannot be set, as that would undo other mods' patches; use %s, remove or replace", field.Name, verb)
+		}
+	}
+}
+
+// newNode returns a copy of the node that an edit adds, or nil if it has none.
+// target is the role of what the edit matched.
+func (f *File) newNode(e *edit, target treefile.Role) *host.NodeDef {
+	switch e.action.Name {
+	case set, remove:
+		return nil
+	case addDecorator:
+		target = treefile.Decorator
+	case addService:
+		target = treefile.Service
+	}
+	if !e.expanded {
+		e.added, e.expanded = f.nodes.Expand(e.action.Value, target), true
+	}
+	return clone(e.added)
+}
+
+// checkNodes finds the faults in nodes that no edit has come to use.
+func (f *File) checkNodes() {
+	for _, e := range f.edits {
+		if !e.expanded {
+			f.newNode(e, e.role)
+		}
+	}
+	if !f.faulty {
+		f.nodes.WarnUnused()
+	}
+}
+
+func isTable(value host.Literal) bool {
+	_, ok := value.Data.([]host.Field)
+	return ok
+}

@@ -1,0 +1,179 @@
+package patch
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/treefile"
+)
+
+// Bounds that keep a patch full of misses quick to refuse, and its faults short.
+const (
+	mostSuggestions = 20
+	mostListed      = 6
+)
+
+// segment is one step of a path. repeat is 0 if no number was written.
+type segment struct {
+	label  string
+	repeat int
+}
+
+func parsePath(path string) []segment {
+	var segments []segment
+	var label []byte
+	hash := -1 // in label
+	for i := 0; i <= len(path); i++ {
+		switch {
+		case i == len(path) || path[i] == '/':
+			s := segment{label: string(label)}
+			if repeat, err := strconv.Atoi(s.label[hash+1:]); hash >= 0 && err == nil && repeat > 0 {
+				s = segment{s.label[:hash], repeat}
+			}
+			segments, label, hash = append(segments, s), label[:0], -1
+			continue
+		case path[i] == '\\' && i+1 < len(path):
+			i++
+		case path[i] == '#':
+			hash = len(label)
+		}
+		label = append(label, path[i])
+	}
+	return segments
+}
+
+// endsWith tells whether segments are a tail of the place's path, and whether
+// they are all of it.
+func (p *place) endsWith(segments []segment) (tail, whole bool) {
+	for _, s := range slices.Backward(segments) {
+		// A lone label stands for all its repeats, lest it silently pick the first.
+		anyRepeat := s.repeat == 0 && len(segments) == 1
+		if p == nil || p.label() != s.label || !anyRepeat && p.repeat != max(s.repeat, 1) {
+			return false, false
+		}
+		p = p.above
+	}
+	return true, p == nil
+}
+
+// find returns what an edit is about. If that is not exactly one node it returns
+// nil, with an error unless the edit is optional.
+func (d *draft) find(e *edit) *place {
+	root := &place{def: d.tree.Root, repeat: 1}
+	nodes := matchNodes(root, e.node.value)
+	switch {
+	case len(nodes) != 1 && e.optional:
+		return nil
+	case len(nodes) == 0:
+		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", d.tree.Name, quote(e.node.value), d.suggestNode(root, e.node.value))
+		return nil
+	case len(nodes) > 1:
+		d.faults.Errorf(e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
+			quote(e.node.value), len(nodes), d.tree.Name, list(nodes, (*place).path))
+		return nil
+	case e.role == treefile.Branch:
+		return nodes[0]
+	}
+	return d.findAttachment(e, nodes[0])
+}
+
+// matchNodes prefers a whole path, which always picks one node, and then
+// composites and tasks to their attachments.
+func matchNodes(root *place, name string) []*place {
+	segments := parsePath(name)
+	last := segments[len(segments)-1].label
+	var whole, branches, attachments []*place
+	for _, p := range root.search(func(label string) bool { return label == name || label == last }) {
+		switch tail, all := p.endsWith(segments); {
+		case all:
+			whole = append(whole, p)
+		case !tail && p.def.Name != name:
+		case p.role == treefile.Branch:
+			branches = append(branches, p)
+		default:
+			attachments = append(attachments, p)
+		}
+	}
+	if len(whole) > 0 {
+		return whole[len(whole)-1:] // an earlier one is a decorator that has no path of its own
+	}
+	if len(branches) > 0 {
+		return branches
+	}
+	return attachments
+}
+
+func (d *draft) findAttachment(e *edit, owner *place) *place {
+	name, kind := e.attachment.value, "decorator"
+	if e.role == treefile.Service {
+		kind = "service"
+	}
+	segments := parsePath(name)
+	var all, byName, others []*place
+	var known []string
+	for _, p := range owner.inside() {
+		if p.role != e.role {
+			continue
+		}
+		all, known = append(all, p), append(known, p.label(), p.def.Type)
+		if tail, _ := p.endsWith(segments); p.def.Name == name {
+			byName = append(byName, p)
+		} else if tail || bare(p.def.Type) == name || p.def.Type == name {
+			others = append(others, p)
+		}
+	}
+	found := byName
+	if len(found) == 0 {
+		found = others
+	}
+	switch {
+	case len(found) == 1:
+		return found[0]
+	case e.optional:
+	case len(found) > 1:
+		d.faults.Errorf(e.attachment.pos, "%s matches %d %ss of %s; write one of %s", quote(name), len(found), kind, quote(owner.path()),
+			list(found, func(p *place) string { return escapes.Replace(p.label()) + "#" + strconv.Itoa(p.repeat) }))
+	default:
+		hint := diag.Suggest(name, known)
+		if hint == "" && len(all) > 0 {
+			hint = "; it has " + list(all, (*place).segment)
+		}
+		d.faults.Errorf(e.attachment.pos, "%s has no %s %s%s", quote(owner.path()), kind, quote(name), hint)
+	}
+	return nil
+}
+
+func bare(name string) string { return name[strings.Index(name, ":")+1:] }
+
+func (d *draft) suggestNode(root *place, name string) string {
+	if d.suggestions++; d.suggestions > mostSuggestions {
+		return ""
+	}
+	segments := parsePath(name)
+	last := segments[len(segments)-1].label
+	var labels []string
+	var alike []*place
+	for _, p := range root.search(func(string) bool { return true }) {
+		if labels = append(labels, p.label()); p.label() == last || p.def.Type == last {
+			alike = append(alike, p)
+		}
+	}
+	if len(alike) > 0 {
+		return "; did you mean " + list(alike, (*place).path) + "?"
+	}
+	return diag.Suggest(last, labels)
+}
+
+func list(places []*place, name func(*place) string) string {
+	var names []string
+	for _, p := range places[:min(len(places), mostListed)] {
+		names = append(names, quote(name(p)))
+	}
+	if len(places) > mostListed {
+		names = append(names, fmt.Sprintf("%d more", len(places)-mostListed))
+	}
+	return strings.Join(names, " or ")
+}

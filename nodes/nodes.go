@@ -7,9 +7,11 @@ import "github.com/btlua/btlua/host"
 // All returns the built-in types, for host.Sources.
 func All() []*host.Type {
 	return []*host.Type{
+		randomSelector, randomSequence, utilitySelector,
+
 		blackboardDecorator, compareEntries, forceSuccess, loop, conditionalLoop, loopUntil,
 		cooldown, tagCooldown, setTagCooldownDecorator, timeLimit, coneCheck, keepInCone,
-		checkTags, isOfClass, isAtLocation, doesPathExist,
+		checkTags, isOfClass, isAtLocation, doesPathExist, score, invert, chance,
 
 		finishWithResult, wait, waitBlackboardTime, setKey, increment, log, setTagCooldownTask,
 		moveTo, moveDirectlyToward, rotateToFace, makeNoise, playSound, playAnimation, waitForMessage,

@@ -100,6 +100,9 @@ func (g *generator) leafDecorator() (node table, modes []string) {
 	}
 	return pick(g,
 		table{"type", "ForceSuccess"},
+		table{"type", "Invert"},
+		table{"type", "Chance", "probability", pick[any](g, 0.3, 0.8, "$delay")},
+		table{"type", "Score", "value", pick[any](g, 0, 3, "$n", "$pace")},
 		table{"type", "Loop", "count", pick[any](g, 0, 2, 3, "$n")},
 		table{"type", "Loop", "infinite", true, "timeout", pick(g, -1, 0.5)},
 		g.keyTest("ConditionalLoop"),

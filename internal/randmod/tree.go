@@ -13,6 +13,7 @@ var (
 	// childModes are the abort modes that a composite allows on its children.
 	childModes = map[string][]string{
 		"Selector": allModes, "Sequence": {"none", "self"}, "SimpleParallel": {"none"}, backwards.Name: {"none", "self"},
+		"RandomSelector": {"none", "self"}, "RandomSequence": {"none", "self"}, "UtilitySelector": {"none", "self"},
 	}
 )
 
@@ -59,6 +60,9 @@ func (g *generator) attach(node table, modes []string, isRoot bool) table {
 
 func (g *generator) composite(depth int) table {
 	name := pick(g, "Selector", "Selector", "Selector", "Sequence", "Sequence", "SimpleParallel", "SimpleParallel", backwards.Name)
+	if g.chance(0.15) {
+		name = pick(g, "RandomSelector", "RandomSequence", "UtilitySelector")
+	}
 	node, modes := table{"type", name}, childModes[name]
 	if name == "SimpleParallel" {
 		children := []any{g.attach(g.task(), modes, false), g.branch(depth-1, modes, false)}

@@ -1,0 +1,64 @@
+package nodes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/btlua/btlua/host"
+)
+
+// rank places one child in the order of a composite's run.
+type rank struct {
+	child int
+	// last puts the child behind all that are not, whatever its merit.
+	last  bool
+	merit float64
+}
+
+func (a rank) compare(b rank) int {
+	return cmp.Or(cmp.Compare(asNumber(a.last), asNumber(b.last)), cmp.Compare(b.merit, a.merit), a.child-b.child)
+}
+
+// rankedComposite makes a composite that ranks its children on entry, and runs
+// them in that order for as long as they end with goesOn.
+func rankedComposite(name, doc string, goesOn host.Status, rankOf func(c host.Context, child int) rank) *host.Type {
+	return &host.Type{
+		Kind: host.Composite, Name: name, Doc: doc, Trusted: true,
+		Modes:  []host.AbortMode{host.AbortNone, host.AbortSelf},
+		Params: []host.Param{flag("decorator_scope", false, "Observers inside stop observing when the composite is left.")},
+		Build: func(args *host.Args) host.Hooks {
+			children := args.Children()
+			// The order is a chain, so that a step costs no search: number i+1 holds
+			// 1 + the child after child i, and 0 at the end.
+			return host.Hooks{
+				Numbers: children + 1,
+				Enter:   func(c host.Context) { chainChildren(c, children, rankOf) },
+				Next: func(c host.Context, previous int, result host.Status) int {
+					if previous >= 0 && (result == host.Failed) != (goesOn == host.Failed) {
+						return -1
+					}
+					return int(c.Number(previous+1)) - 1
+				},
+			}
+		},
+	}
+}
+
+func chainChildren(c host.Context, children int, rankOf func(host.Context, int) rank) {
+	// The scratch is taken out while in use, since a script's score may bring
+	// another agent to this node.
+	scratch := held[[]rank](c.Cache())
+	ranks := (*scratch)[:0]
+	*scratch = nil
+	for child := range children {
+		ranks = append(ranks, rankOf(c, child))
+	}
+	slices.SortFunc(ranks, rank.compare)
+	link := 0
+	for _, r := range ranks {
+		c.SetNumber(link, float64(r.child+1))
+		link = r.child + 1
+	}
+	c.SetNumber(link, 0)
+	*scratch = ranks
+}

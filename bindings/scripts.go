@@ -5,7 +5,9 @@ package bindings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
@@ -53,6 +55,21 @@ type compiledMod struct {
 	depends   []string
 	nodes     []*sandbox.Chunk
 	libraries map[string]*sandbox.Chunk
+	// usage has an entry for each file, unless broken tells that some did not compile.
+	usage  []*sandbox.Usage
+	broken bool
+}
+
+// compile returns nil for a file with a syntax error.
+func (m *compiledMod) compile(source Source, faults *diag.List) *sandbox.Chunk {
+	chunk, err := sandbox.Compile(source.File, source.Text)
+	if err != nil {
+		faults.Errorf(position(err), "%s", err.Message)
+		m.broken = true
+		return nil
+	}
+	m.usage = append(m.usage, chunk.Usage(source.Text))
+	return chunk
 }
 
 // Load compiles mods, which come in the order of their dependencies, and runs
@@ -65,27 +82,25 @@ func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
-	compile := func(source Source) *sandbox.Chunk {
-		chunk, err := sandbox.Compile(source.File, source.Text)
-		if err != nil {
-			faults.Errorf(position(err), "%s", err.Message)
-		}
-		return chunk
-	}
 	for _, mod := range mods {
 		compiled := &compiledMod{name: mod.Name, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
 		for _, source := range mod.Nodes {
-			if chunk := compile(source); chunk != nil {
+			if chunk := compiled.compile(source, &faults); chunk != nil {
 				compiled.nodes = append(compiled.nodes, chunk)
 			}
 		}
-		for name, source := range mod.Libraries {
-			compiled.libraries[name] = compile(source)
+		for _, name := range slices.Sorted(maps.Keys(mod.Libraries)) {
+			compiled.libraries[name] = compiled.compile(mod.Libraries[name], &faults)
 		}
 		s.mods = append(s.mods, compiled)
 	}
 	probe := newRuntime(s, nil)
 	probe.load(&faults)
+	for _, m := range probe.modOrder {
+		if !m.broken { // or what seems undefined may be in the broken file
+			m.env.WarnOfUndefined(m.usage, []string{"bt", "math", "string", "table"}, &faults)
+		}
+	}
 	for _, class := range probe.classes {
 		class.check(&faults)
 		if class.kind >= generator {
@@ -99,6 +114,12 @@ func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 
 // Types returns the node types that the scripts define.
 func (s *Scripts) Types() []*host.Type { return s.types }
+
+// Mentions tells whether any script may have the name as a field or a string.
+func (s *Scripts) Mentions(name string) bool {
+	mentions := func(u *sandbox.Usage) bool { return u.Mentions(name) }
+	return slices.ContainsFunc(s.mods, func(m *compiledMod) bool { return m.broken || slices.ContainsFunc(m.usage, mentions) })
+}
 
 // Steps returns the generators and tests of queries that the scripts define.
 func (s *Scripts) Steps() []*query.Step { return s.steps }

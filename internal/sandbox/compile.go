@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
@@ -38,7 +37,7 @@ func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
 		case nil:
 		case *Error:
 			problem.File = name
-			failure = problem
+			failure = withColumn(problem, source)
 		default:
 			failure = &Error{File: name, Line: 1, Message: fmt.Sprintf("cannot compile this file: %v", problem)}
 		}
@@ -72,28 +71,6 @@ func stripPreamble(source []byte) []byte {
 		return source[end:]
 	}
 	return nil
-}
-
-func syntaxError(name string, source []byte, err error) *Error {
-	var compileErr *lua.CompileError
-	if errors.As(err, &compileErr) {
-		return &Error{File: name, Line: max(compileErr.Line, 1), Message: compileErr.Message}
-	}
-	var parseErr *parse.Error
-	if !errors.As(err, &parseErr) {
-		return &Error{File: name, Line: 1, Message: err.Error()}
-	}
-	message := strings.ToLower(parseErr.Message[:1]) + parseErr.Message[1:]
-	if parseErr.Pos.Line == parse.EOF {
-		lastLine := 1 + bytes.Count(bytes.TrimRight(source, spaceCharacters), []byte("\n"))
-		return &Error{File: name, Line: lastLine, Message: message + " at the end of the file"}
-	}
-	return &Error{
-		File:    name,
-		Line:    parseErr.Pos.Line,
-		Column:  max(parseErr.Pos.Column-len(parseErr.Token)+1, 1), // the parser reports where the token ends
-		Message: fmt.Sprintf("%s near '%s'", message, clip(parseErr.Token, maxNameBytes)),
-	}
 }
 
 // Name returns the name that the chunk was compiled under.

@@ -21,10 +21,10 @@ func TestCompileErrors(t *testing.T) {
 		message      string
 	}{
 		{"x = 1\nlocal y = then", 2, 11, "syntax error near 'then'"},
-		{"if x then\n  f()\n\n", 2, 0, "syntax error at the end of the file"},
-		{"#!/bin/lua\nx = 1e+", 2, 0, "malformed number"},
-		{"\nbreak", 2, 0, "no loop to break"},
-		{"\ngoto done", 2, 0, "no goto"},
+		{"if x then\n  f()\n\n", 1, 1, "the 'if' on line 1 is never closed"},
+		{"#!/bin/lua\nx = 1e+", 2, 5, "malformed number"},
+		{"\nbreak", 2, 1, "no loop to break"},
+		{"\ngoto done", 2, 1, "no goto"},
 		{strings.Repeat(" ", maxSourceBytes+1), 1, 0, "too large"},
 		{"x = " + strings.Repeat("{", 20000) + strings.Repeat("}", 20000), 1, 0, "nested more than 1000"},
 		{"x = y" + strings.Repeat("+y", 20000), 1, 0, "nested more than 1000"},

@@ -15,6 +15,8 @@ type Args struct {
 	def         *NodeDef
 	scope       *Tree // whose keys the node sees
 	faults      *diag.List
+	usedKeys    map[string]bool
+	hints       *suggester
 	takesInvert bool
 }
 
@@ -155,14 +157,16 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 		}
 		v, err := p.Convert(written)
 		if err != nil {
-			hint := ""
-			if p.Form == LiteralOrKey {
+			hint := unquoteHint(written, p.Type)
+			if hint == "" && p.Form == LiteralOrKey {
 				hint = a.missingDollar(written)
 			}
 			if hint == "" && p.Type == blackboard.Actor {
 				hint = `; an actor comes from a key, written "$key"`
 			}
-			a.Errorf(arg, "%s %v%s", a.label(p), err, hint)
+			a.Errorf(arg, "%s %v%s%s", a.label(p), err, hint, decimalCommaHint(lit, p.Type))
+		} else {
+			warnOfDecimalComma(lit, p.Type, a.faults)
 		}
 		arg.setLiteral(v)
 	}
@@ -191,13 +195,14 @@ func (a *Args) missingDollar(v blackboard.Value) string {
 func (a *Args) bindKey(p *Param, name string, arg *Arg) {
 	index, declared := a.scope.keyIndex[name]
 	if !declared {
-		hint := diag.Suggest(name, a.scope.keyNames)
+		hint := a.hints.suggest(name, a.scope.keyNames)
 		if hint == "" {
 			hint = "; declare it under [blackboard]"
 		}
 		a.Errorf(arg, "%s: the tree has no key %q%s", a.label(p), name, hint)
 		return
 	}
+	a.usedKeys[name] = true
 	arg.key, arg.Key = int32(index), a.scope.Keys[index]
 	a.checkKey(p, arg)
 }

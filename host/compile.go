@@ -24,6 +24,15 @@ type compiler struct {
 	open []*Tree
 	// shared holds the first declaration of each shared key.
 	shared map[string]declared
+	// usedKeys holds the names of the keys that any node uses.
+	usedKeys map[string]bool
+	// outcomes has an entry for each tree that compiled without an error.
+	outcomes map[*Tree]Outcome
+	hints    suggester
+}
+
+func newCompiler(lib *Library) *compiler {
+	return &compiler{library: lib, shared: map[string]declared{}, usedKeys: map[string]bool{}, outcomes: map[*Tree]Outcome{}}
 }
 
 // treeCompiler compiles one tree.
@@ -41,6 +50,7 @@ func (c *compiler) compile(tree *Tree) {
 	tree.state, tree.levels = compiling, 1
 	c.open = append(c.open, tree)
 	tc := &treeCompiler{c, tree, map[string]declared{}}
+	before := len(c.faults)
 	tc.declareKeys()
 	if root := tree.def.Root; root != nil {
 		tc.root(root)
@@ -50,6 +60,9 @@ func (c *compiler) compile(tree *Tree) {
 	if tree.size += len(tree.Nodes); tree.size > MaxNodes {
 		c.faults.Errorf(tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", MaxNodes)
 		tree.size = 0 // so that the trees which use it are not blamed too
+	}
+	if len(tree.Nodes) > 0 && !c.faults[before:].HasErrors() {
+		c.outcomes[tree] = c.surveyBranch(tree.Nodes[0]).outcome
 	}
 	c.open = c.open[:len(c.open)-1]
 	tree.state = compiled
@@ -78,9 +91,14 @@ func (c *treeCompiler) findType(kind Kind, def *NodeDef) *Type {
 		c.incomplete = true
 		return brokenType[kind]
 	}
+	if c.hints.spent() && c.library.lacksType(def.Type) {
+		c.faults.Errorf(def.TypePos, "unknown %s %q", c.library.typeIndex[kind].what, def.Type)
+		return brokenType[kind]
+	}
 	t, err := c.library.findType(kind, def.Mod, def.Type)
 	if err != nil {
-		c.faults.Errorf(def.TypePos, "%v", err)
+		c.hints.comparisons += len(c.library.types)
+		c.faults.Errorf(def.TypePos, "%s", orAdvise(err, "btlua nodes lists the types, and a file in nodes/ can define more"))
 		return brokenType[kind]
 	}
 	return t
@@ -93,8 +111,12 @@ func (c *treeCompiler) newNode(def *NodeDef, t *Type, parent *Node, keys *Tree) 
 		Tree: c.tree, Type: t, TypeName: def.Type, Mod: def.Mod, Name: def.Name, Note: def.Note, Pos: def.Pos,
 		Parent: parent, lent: keys != c.tree,
 	}
-	args = &Args{node: n, def: def, scope: keys, faults: &c.faults}
-	if t.Name == "" || !args.parse() {
+	args = &Args{node: n, def: def, scope: keys, faults: &c.faults, usedKeys: c.usedKeys, hints: &c.hints}
+	sound = t.Name != "" && args.parse()
+	if !sound || t.Mod != "" {
+		c.noteStrings(def.Fields)
+	}
+	if !sound {
 		return n, args, false
 	}
 	if t.Kind == Decorator {

@@ -83,7 +83,9 @@ func (c *treeCompiler) parseKey(f Field) *blackboard.Key {
 	}
 	var err error
 	if key.Default, err = key.Convert(given["default"].Value()); err != nil {
-		c.faults.Errorf(given["default"].Pos, "wrong default: the key %q %v", f.Name, err)
+		c.faults.Errorf(given["default"].Pos, "wrong default: the key %q %v%s", f.Name, err, decimalCommaHint(given["default"], key.Type))
+	} else {
+		warnOfDecimalComma(given["default"], key.Type, &c.faults)
 	}
 	return key
 }

@@ -16,7 +16,7 @@ func (c *treeCompiler) subtree(n *Node, args *Args) {
 	}
 	sub, err := c.library.Tree(n.Mod, name.value.Text())
 	if err != nil {
-		c.faults.Errorf(name.Pos, "%v", err)
+		c.faults.Errorf(name.Pos, "%s", orAdvise(err, "a tree is named after its file in trees/, without .toml"))
 		return
 	}
 	if n.Type.form == formDynamicSubtree {
@@ -65,10 +65,11 @@ func (t *Tree) rootDecorators() []*NodeDef {
 
 func (c *treeCompiler) checkArguments(sub *Tree, args *Args) {
 	for _, arg := range args.Arg("with").Fields {
+		c.usedKeys[arg.Name] = true
 		index, declared := sub.keyIndex[arg.Name]
 		if !declared {
 			if sub.def.Root != nil {
-				args.Errorf(arg, "the tree %q has no key %q%s", sub.Name, arg.Name, diag.Suggest(arg.Name, sub.keyNames))
+				args.Errorf(arg, "the tree %q has no key %q%s", sub.Name, arg.Name, c.hints.suggest(arg.Name, sub.keyNames))
 			}
 			continue
 		}

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,9 @@ func faultsOf(main, sub string) string {
 	if err == nil {
 		err = mods.Warnings()
 	}
-	return strings.ReplaceAll(err.Error(), "trees/", "")
+	// The cases share their keys, and each uses few of them.
+	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(line string) bool { return strings.Contains(line, "uses the key") })
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "trees/", "")
 }
 
 // A fault's case has ^ just before the place that must be blamed.

@@ -8,6 +8,13 @@ var finishWithResult = &host.Type{
 	Params: []host.Param{resultParam("The result.")},
 	Build: func(args *host.Args) host.Hooks {
 		result := args.Arg("result")
-		return host.Hooks{Execute: func(c host.Context) host.Status { return resultOf(c, result) }}
+		hooks := host.Hooks{Execute: func(c host.Context) host.Status { return resultOf(c, result) }}
+		switch result.Literal().Text() {
+		case host.Succeeded.String():
+			hooks.Outcome = host.AlwaysSucceeds
+		case host.Failed.String():
+			hooks.Outcome = host.AlwaysFails
+		}
+		return hooks
 	},
 }

@@ -17,8 +17,8 @@ var increment = &host.Type{
 		if by.Key == nil {
 			args.Conform(by, key.Key)
 		}
-		return host.Hooks{Execute: func(c host.Context) host.Status {
-			return outcome(c, key.Set(c, blackboard.FloatValue(key.Number(c)+by.Number(c))))
+		return host.Hooks{Outcome: succeedsWithLiteral(by), Execute: func(c host.Context) host.Status {
+			return outcome(c, key.SetNumber(c, key.Number(c)+by.Number(c)))
 		}}
 	},
 }

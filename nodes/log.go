@@ -11,7 +11,7 @@ var log = &host.Type{
 	Params: []host.Param{required("text", blackboard.Any, "What to write; \"$key\" writes that key's value.")},
 	Build: func(args *host.Args) host.Hooks {
 		text := args.Arg("text")
-		return host.Hooks{Execute: func(c host.Context) host.Status {
+		return host.Hooks{Outcome: host.AlwaysSucceeds, Execute: func(c host.Context) host.Status {
 			if c.Logs() {
 				c.Log(show(c, text.Value(c)))
 			}

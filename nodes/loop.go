@@ -18,7 +18,12 @@ var loop = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		const runsLeft, began = 0, 1
 		count, infinite, timeout := args.Arg("count"), args.Arg("infinite"), args.Arg("timeout")
+		ends := host.Unforeseen
+		if infinite.Literal().Bool() && timeout.Literal().Number() < 0 {
+			ends = host.NeverEnds
+		}
 		return host.Hooks{
+			Outcome: ends,
 			Numbers: 2,
 			Enter: func(c host.Context) {
 				if c.Fresh() {

@@ -80,6 +80,14 @@ func outcome(c host.Context, err error) host.Status {
 	return host.Succeeded
 }
 
+// succeedsWithLiteral is the Outcome of a write, which what a key holds may not fit.
+func succeedsWithLiteral(value *host.Arg) host.Outcome {
+	if value.Key != nil {
+		return host.Unforeseen
+	}
+	return host.AlwaysSucceeds
+}
+
 // report writes an error, if there is one, for a hook that has no result.
 func report(c host.Context, err error) {
 	if err != nil {

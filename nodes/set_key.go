@@ -15,6 +15,9 @@ var setKey = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		key, value := args.Arg("key"), args.Arg("value")
 		args.Conform(value, key.Key)
-		return host.Hooks{Execute: func(c host.Context) host.Status { return outcome(c, key.Set(c, value.Value(c))) }}
+		return host.Hooks{
+			Outcome: succeedsWithLiteral(value),
+			Execute: func(c host.Context) host.Status { return outcome(c, key.Set(c, value.Value(c))) },
+		}
 	},
 }

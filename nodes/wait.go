@@ -23,6 +23,7 @@ var waitBlackboardTime = &host.Type{
 
 func waitHooks(seconds, deviation *host.Arg) host.Hooks {
 	return host.Hooks{
+		Outcome: host.AlwaysSucceeds,
 		Execute: func(c host.Context) host.Status {
 			c.SetNextTickTime(c.Deviate(seconds.Number(c), deviation.Number(c)))
 			return host.Running

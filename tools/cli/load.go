@@ -10,7 +10,6 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/tools/internal/display"
 )
 
 func needMods(command *cobra.Command, args []string) error {
@@ -54,13 +53,5 @@ func (a *app) load(dirs []string) (*btlua.Mods, error) {
 }
 
 func (a *app) showFaults(faults diag.List) {
-	for _, fault := range faults {
-		style := display.Alarm
-		if fault.Severity == diag.Warning {
-			style = display.Yellow
-		}
-		fault.File, fault.Message = display.Escape(fault.File), display.Escape(fault.Message)
-		fault.Severity = diag.Severity(a.stderr.colour.Paint(style, string(fault.Severity)))
-		fmt.Fprintln(a.stderr, fault)
-	}
+	_ = writeFaults(a.stderr, faults) // there is nowhere left to tell of a failure
 }

@@ -74,11 +74,17 @@ func (rt *runtime) audit() {
 		}
 		rt.judge(&m.account, fmt.Sprintf("the mod %q keeps", m.name), common[m]+inNodes[m], limit, share)
 	}
-	rt.judge(&rt.boards, "keys and messages hold", rt.weighBoards(scale), limit, func(i int) int64 { return rt.all[i].written })
+	copied, objects := rt.weighBoards(scale)
+	rt.judge(&rt.boards, "keys and messages hold", copied+objects, limit, func(i int) int64 {
+		if objects > copied { // an object is not copied, and can grow after it was written
+			return rt.all[i].allocated
+		}
+		return rt.all[i].written
+	})
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
 		if n.barred() { // its callbacks will never run again
-			n.self = lua.LTable{Metatable: n.self.Metatable}
+			rt.vm.Clear(&n.self)
 			for _, w := range n.waits {
 				w.suspended.Drop()
 			}
@@ -98,8 +104,10 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 		return
 	}
 	culprit, r := rt.culprit(share)
-	if culprit == nil {
-		return
+	if culprit == nil { // those that hold the most are barred, so another is adding to it
+		if culprit, r = rt.culprit(func(i int) int64 { return rt.all[i].allocated + rt.all[i].written }); culprit == nil {
+			return
+		}
 	}
 	if a.tolerated > 0 {
 		r = ofMod
@@ -165,7 +173,7 @@ func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
 	return bytes
 }
 
-func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes int64) {
+func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
 	for v := range rt.host.Held() {
 		switch v.Type() {
@@ -173,7 +181,7 @@ func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes int64) {
 			bytes += scale.WeighText(v.Text())
 		case blackboard.Object:
 			object, _ := v.Object().(lua.LValue)
-			bytes += scale.Weigh(object)
+			objects += scale.Weigh(object)
 		case blackboard.Table:
 			if !seen[v.Data()] {
 				seen[v.Data()] = true
@@ -183,5 +191,5 @@ func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes int64) {
 			bytes += int64(v.Size())
 		}
 	}
-	return bytes
+	return bytes, objects
 }

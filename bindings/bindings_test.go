@@ -143,19 +143,19 @@ func TestRequireRunsALibraryOnce(t *testing.T) {
 func TestFaultsInClasses(t *testing.T) {
 	const class = `local T = bt.task("T") `
 	for script, want := range map[string]string{
-		class + `function T:RecieveTick() end`:         `warning: RecieveTick is not a callback of a task, so it is never called; did you mean "ReceiveTick"?`,
-		class + `function T:ReceiveActivation() end`:   `warning: T is a task, and a task has no callback ReceiveActivation`,
-		class + `function T.ReceiveExecute(agent) end`: `warning: T.ReceiveExecute is given self first`,
-		class + `T.ReceiveTick = 1`:                    `error: T.ReceiveTick must be a function`,
-		class + `bt.task("T")`:                         `error: there is already a task called "T"`,
-		class + `bt.wait(1)`:                           `error: bt.wait works only in a callback`,
-		class + `bt.service("S", { interval = 1 })`:    `error: a service cannot have a parameter called "interval"`,
-		class + `bt.task("U", { x = {} })`:             `error: the parameter "x" is a table`,
-		class + `bt.task("U", { x = bt.int(1.5) })`:    `error: wrong default: bt.int takes an int, not 1.5`,
-		class + `bt.float(-1, { min = 0 })`:            `error: wrong default: bt.float must be at least 0`,
-		class + `bt.float(1, { mni = 0 })`:             `did you mean "min"?`,
-		class + `bt.key("vectr")`:                      `did you mean "vector"?`,
-		class + `bt.enum({"a", "b"}, "c")`:             `takes "a" or "b"`,
+		class + `function T:RecieveTick() end`:                        `warning: RecieveTick is not a callback of a task, so it is never called; did you mean "ReceiveTick"?`,
+		class + `function T:ReceiveActivation() end`:                  `warning: T is a task, and a task has no callback ReceiveActivation`,
+		class + `function T.ReceiveExecute(agent) agent.bb.n = 1 end`: `warning: T.ReceiveExecute is given self first`,
+		class + `T.ReceiveTick = 1`:                                   `error: T.ReceiveTick must be a function`,
+		class + `bt.task("T")`:                                        `error: there is already a task called "T"`,
+		class + `bt.wait(1)`:                                          `error: bt.wait works only in a callback`,
+		class + `bt.service("S", { interval = 1 })`:                   `error: a service cannot have a parameter called "interval"`,
+		class + `bt.task("U", { x = {} })`:                            `error: the parameter "x" is a table`,
+		class + `bt.task("U", { x = bt.int(1.5) })`:                   `error: wrong default: bt.int takes an int, not 1.5`,
+		class + `bt.float(-1, { min = 0 })`:                           `error: wrong default: bt.float must be at least 0`,
+		class + `bt.float(1, { mni = 0 })`:                            `did you mean "min"?`,
+		class + `bt.key("vectr")`:                                     `did you mean "vector"?`,
+		class + `bt.enum({"a", "b"}, "c")`:                            `takes "a" or "b"`,
 	} {
 		mods, err := load(script, `{ type = "T" }`)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 )
 
 // missCost is how many instructions a script is charged for a wrong name, since
@@ -35,14 +36,25 @@ func (rt *runtime) keyArgument(L *lua.LState) host.Ref {
 
 func (rt *runtime) newBoardMeta() *lua.LTable {
 	return rt.table(map[string]lua.LGFunction{
-		"__index": func(L *lua.LState) int { return give(L, rt.read(L, rt.keyArgument(L).Get())) },
+		"__index": func(L *lua.LState) int {
+			ref := rt.keyArgument(L)
+			if n, _ := ref.Number(); ref.Key().Type&blackboard.Number != 0 {
+				return give(L, luaNumber(n))
+			}
+			return give(L, rt.read(L, ref.Get()))
+		},
 		"__newindex": func(L *lua.LState) int {
 			ref := rt.keyArgument(L)
+			before := rt.work()
+			if n, isNumber := L.Get(3).(lua.LNumber); isNumber {
+				rt.check(L, ref.SetNumber(float64(n)))
+				rt.chargeSince(L, before)
+				return 0
+			}
 			value, err := rt.fromLua(L, L.Get(3), ref.Key().Type)
 			if err != nil {
 				rt.vm.Raise(L, "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), err)
 			}
-			before := rt.work()
 			rt.check(L, ref.Set(value))
 			rt.chargeSince(L, before)
 			return 0

@@ -26,7 +26,6 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		"enum":   rt.declareEnum,
 		"key":    rt.declareKey,
 
-		"vec":  rt.vec,
 		"wait": rt.wait,
 		// Files load alike in every host, so for them it is always the beginning.
 		"time": func(L *lua.LState) int {
@@ -42,6 +41,7 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 			return give(L, luaNumber(float64(rt.host.Frame())))
 		},
 	})
+	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
 	bt.RawSetString("shared", rt.vm.Table(0, 0))
 	return bt
 }

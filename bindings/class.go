@@ -169,8 +169,13 @@ func (c *class) check(faults *diag.List) {
 }
 
 func firstParameter(fn *lua.LFunction) string {
-	if fn.Proto == nil || fn.Proto.NumParameters == 0 || len(fn.Proto.DbgLocals) == 0 {
+	if fn.Proto == nil || fn.Proto.NumParameters == 0 {
 		return ""
 	}
-	return fn.Proto.DbgLocals[0].Name
+	for _, use := range fn.Proto.DbgLocals {
+		if use.EndPc == 0 { // in the sandbox's debug information, that is the register
+			return use.Name
+		}
+	}
+	return ""
 }

@@ -12,14 +12,15 @@ import (
 // script is a class as all hosts know it: which callbacks it has, and where each
 // host's runtime keeps them.
 type script struct {
-	scripts *Scripts
-	index   int
-	has     [callbackCount]bool
-	polled  bool
+	scripts   *Scripts
+	index     int
+	has       [callbackCount]bool
+	polled    bool
+	stateless bool
 }
 
 func (c *class) nodeType(scripts *Scripts) *host.Type {
-	s := &script{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange))}
+	s := &script{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
 	for cb := range callbackCount {
 		s.has[cb] = c.has(cb)
 	}
@@ -54,8 +55,8 @@ func (s *script) notice(cb callback) func(host.Context) {
 func (s *script) resumeWaits(c host.Context) host.Status { return s.node(c).resumeWaits() }
 
 // dropWaits makes no node for an agent that has none.
-func dropWaits(c host.Context) {
-	if n, _ := (*c.Memory()).(*node); n != nil {
+func (s *script) dropWaits(c host.Context) {
+	if n := s.site(c).own(c); n != nil {
 		n.dropWaits()
 	}
 }
@@ -72,7 +73,7 @@ func (s *script) task(*host.Args) host.Hooks {
 	if s.has[receiveExecute] || s.has[receiveTick] {
 		hooks.Execute = func(c host.Context) host.Status {
 			n := s.node(c)
-			if !n.can(receiveExecute) && !n.can(receiveTick) {
+			if n.class.plain[receiveExecute] == nil && !n.can(receiveExecute) && !n.can(receiveTick) {
 				n.warnOfNoPawn(receiveExecute)
 				n.warnOfNoPawn(receiveTick)
 				return host.Failed
@@ -90,7 +91,7 @@ func (s *script) task(*host.Args) host.Hooks {
 		}
 	}
 	hooks.Finished = func(c host.Context, result host.Status) {
-		if dropWaits(c); s.has[receiveFinished] {
+		if s.dropWaits(c); s.has[receiveFinished] {
 			s.node(c).run(receiveFinished, resultNames[result])
 		}
 	}
@@ -114,7 +115,7 @@ func (s *script) service(*host.Args) host.Hooks {
 	hooks.Alarm = s.resumeWaits
 	hooks.Activate, hooks.SearchStart = s.notice(receiveActivation), s.notice(receiveSearchStart)
 	hooks.Deactivate = func(c host.Context) {
-		if dropWaits(c); s.has[receiveDeactivation] {
+		if s.dropWaits(c); s.has[receiveDeactivation] {
 			s.node(c).run(receiveDeactivation)
 		}
 	}
@@ -134,21 +135,12 @@ func (s *script) decorator(args *host.Args) host.Hooks {
 	if !s.has[performConditionCheck] {
 		return hooks
 	}
-	hooks.Condition = func(c host.Context) (bool, error) {
-		n := s.node(c)
-		result := n.run(performConditionCheck)
-		if result == nil {
-			return false, host.ErrReported
-		}
-		return lua.LVAsBool(result) || !n.can(performConditionCheck), nil
-	}
+	hooks.Condition, hooks.Recall = s.condition, s.recall
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {
 		c.Check()
 		return host.Running
 	}
-	if s.polled {
-		hooks.Poll = host.Context.Check
-	}
+	hooks.Checks = s.polled
 	return hooks
 }

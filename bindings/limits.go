@@ -59,6 +59,7 @@ func (n *node) barred() bool { return n.quarantined || n.class.quarantined() }
 // quarantine reports an overrun, and makes the node and perhaps more fail from now on.
 func (n *node) quarantine(r reach, failure *host.Failure) {
 	c := n.class
+	n.adopt()
 	n.quarantined = true
 	c.overruns++
 	consequence := "it fails at once for this agent"
@@ -68,6 +69,7 @@ func (n *node) quarantine(r reach, failure *host.Failure) {
 	case r == ofClass || c.quarantined():
 		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
 	}
+	n.rt.forgetAnswers()
 	failure.Always = true
 	failure.Message += " (from now on " + consequence + ")"
 	n.context.Error(failure)
@@ -86,6 +88,7 @@ func (c *class) placeOf(cb callback) diag.Pos {
 func (n *node) settle(cb callback) bool {
 	rt, m := n.rt, n.class.mod
 	spent := rt.vm.Spent()
+	n.context.Spend(spent.Instructions)
 	if frame := rt.host.Frame(); m.workFrame != frame {
 		m.work, m.workFrame = 0, frame
 	}
@@ -93,7 +96,8 @@ func (n *node) settle(cb callback) bool {
 		n.quarantine(ofMod, &host.Failure{Pos: n.class.placeOf(cb), Message: fmt.Sprintf(
 			"the mod's callbacks together exceeded the budget of %d instructions for one frame", rt.scripts.options.Limits.FrameInstructions)})
 	}
-	if spent.Bytes > 0 {
+	if spent.Bytes > 0 || n.written > 0 {
+		n.adopt() // so that an audit can tell who it was
 		n.allocated += spent.Bytes
 		n.class.lastAllocated = cb
 		rt.headroom -= spent.Bytes

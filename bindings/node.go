@@ -18,6 +18,13 @@ type site struct {
 	class *class
 	// meta is the metatable of every self of this node.
 	meta *lua.LTable
+	// fixed is where self finds its literal parameters, its methods and then its class.
+	fixed *lua.LTable
+	keyed map[lua.LValue]*host.Arg
+	memo  memo
+	// owners counts the agents that have a node of their own; the others borrow spare.
+	owners int
+	spare  *node
 }
 
 // node is one scripted node of one agent.
@@ -32,6 +39,7 @@ type node struct {
 	// begun is set once InitializeMemory has been called.
 	begun                bool
 	quarantined, removed bool
+	adopted, running     bool
 	// finishing is set from a call of FinishExecute or FinishAbort until it takes effect.
 	finishing bool
 }
@@ -51,23 +59,10 @@ func (s *script) site(c host.Context) *site {
 	if known == nil {
 		rt := s.scripts.runtimeOf(c.Host())
 		known = &site{rt: rt, class: rt.classes[s.index]}
-		known.meta = rt.newSelfMeta(known.class, c.Node())
+		known.makeSelfMeta(c.Node())
 		*cache = known
 	}
 	return known
-}
-
-func (s *script) node(c host.Context) *node {
-	memory := c.Memory()
-	n, _ := (*memory).(*node)
-	if n == nil {
-		n = &node{site: s.site(c), context: c}
-		n.self.Metatable = n.meta
-		n.rt.nodes[&n.self] = n
-		n.rt.enlist(n)
-		*memory = n
-	}
-	return n
 }
 
 // function returns the variant of a callback that suits the agent, or nil, and
@@ -95,17 +90,29 @@ func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
 		n.warnOfNoPawn(cb)
 		return lua.LNil
 	}
-	if !n.begun {
-		if n.begun = true; n.run(initializeMemory) == nil {
-			return nil
-		}
+	if !n.begin() {
+		return nil
 	}
+	var room [5]lua.LValue
+	return n.start(cb, fn, append(n.firstArguments(room[:0], withPawn), extra...))
+}
+
+func (n *node) firstArguments(args []lua.LValue, withPawn bool) []lua.LValue {
 	agent := n.context.Agent()
-	args := append(make([]lua.LValue, 0, 5), &n.self, n.rt.agentOf(agent).self)
+	args = append(args, &n.self, n.rt.agentOf(agent).self)
 	if withPawn {
 		args = append(args, n.rt.actorOf(agent.Pawn()))
 	}
-	return n.start(cb, fn, append(args, extra...))
+	return args
+}
+
+// begin calls InitializeMemory if that is still to be done, and tells whether all is well.
+func (n *node) begin() bool {
+	if n.begun {
+		return true
+	}
+	n.begun = true
+	return n.run(initializeMemory) != nil
 }
 
 func (n *node) warnOfNoPawn(cb callback) {
@@ -120,7 +127,7 @@ func (n *node) warnOfNoPawn(cb callback) {
 func (n *node) start(cb callback, fn *lua.LFunction, args []lua.LValue) lua.LValue {
 	rt := n.rt
 	outer := rt.call
-	rt.call = call{node: n, callback: cb}
+	rt.call, n.running = call{node: n, callback: cb}, true
 	result, suspended, err := rt.vm.Start(fn, args...)
 	return n.returned(outer, result, suspended, err)
 }
@@ -128,7 +135,7 @@ func (n *node) start(cb callback, fn *lua.LFunction, args []lua.LValue) lua.LVal
 // returned ends a call, or a part of one between waits.
 func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspended, err *sandbox.Error) lua.LValue {
 	ended := n.rt.call
-	n.rt.call = outer
+	n.rt.call, n.running = outer, false
 	switch {
 	case err != nil:
 		if n.fail(ended.callback, err); ended.move != 0 {
@@ -136,6 +143,7 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 		}
 		result = nil
 	case suspended != nil:
+		n.adopt()
 		n.waits = append(n.waits, wait{ended.until, ended.move, ended.callback, suspended})
 		if n.context.SetAlarm(n.nextDeadline()); ended.move != 0 {
 			n.context.AwaitWorld(true)
@@ -212,6 +220,5 @@ func (n *node) cleanUp() {
 	if n.begun {
 		n.run(cleanupMemory)
 	}
-	delete(n.rt.nodes, &n.self)
-	n.removed = true
+	n.forget()
 }

@@ -53,7 +53,7 @@ func (c *class) queryStep(scripts *Scripts) *query.Step {
 
 func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []blackboard.Value, extra ...lua.LValue) lua.LValue {
 	if c.step == nil {
-		c.step = &step{node: node{site: &site{rt: rt, class: c}, begun: true}, params: rt.vm.Table(0, len(c.params))}
+		c.step = &step{node: node{site: &site{rt: rt, class: c}, begun: true, adopted: true}, params: rt.vm.Table(0, len(c.params))}
 		c.step.params.Metatable = rt.inheritFrom(c.table)
 		c.step.view = rt.vm.View(c.step.params, "a query's generators and tests keep no state in self; use agent.bb or bt.shared", nil)
 		rt.enlist(&c.step.node)

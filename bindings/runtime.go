@@ -37,6 +37,10 @@ type runtime struct {
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
 	auditor
+	// epoch counts the times that all cached answers were dropped.
+	epoch     int
+	uncached  bool
+	recorders []*recorder // those in use, innermost last
 
 	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
 	selfMethods                                                              [4]map[string]lua.LGFunction // by kind
@@ -69,6 +73,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
 	}
 	rt.headroom = s.options.Limits.KeptBytes
+	rt.vm.Changed = rt.forgetAnswers
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
 			return n.context.RandomBits()
@@ -79,6 +84,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt.declarationMeta, rt.objectMeta = rt.table(nil), rt.newObjectMeta()
 	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
 	if h != nil {
+		rt.vm.Explain = h.Profiling()
 		rt.meter, _ = h.World().(world.Meter)
 	}
 	rt.selfMethods = rt.newSelfMethods()
@@ -89,6 +95,15 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 func (rt *runtime) table(functions map[string]lua.LGFunction) *lua.LTable {
 	t := rt.vm.Table(0, len(functions))
 	rt.addFunctions(t, functions)
+	return t
+}
+
+// pureTable is table for functions that a cached condition may call.
+func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
+	t := rt.table(functions)
+	for name, f := range functions {
+		t.RawSetString(name, rt.vm.Pure(f))
+	}
 	return t
 }
 

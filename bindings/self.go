@@ -4,11 +4,13 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/sandbox"
 )
 
-// newSelfMeta makes the metatable through which a node's self reads its
+// makeSelfMeta makes the metatable through which a node's self reads its
 // parameters, the methods of its kind, and then its class.
-func (rt *runtime) newSelfMeta(c *class, n *host.Node) *lua.LTable {
+func (s *site) makeSelfMeta(n *host.Node) {
+	rt, c := s.rt, s.class
 	fixed := rt.table(rt.selfMethods[c.kind])
 	keyed := map[lua.LValue]*host.Arg{}
 	for i, p := range c.params {
@@ -38,7 +40,15 @@ func (rt *runtime) newSelfMeta(c *class, n *host.Node) *lua.LTable {
 			return give(L, lua.LNil)
 		}))
 	}
-	return meta
+	if c.has(performConditionCheck) {
+		// A new field could hide a parameter or a method that a kept answer has read.
+		sandbox.WatchNewKeys(meta, func(self *lua.LTable) {
+			if owner := rt.nodeOf(self); owner != nil {
+				owner.context.ForgetAnswer()
+			}
+		})
+	}
+	s.meta, s.fixed, s.keyed = meta, fixed, keyed
 }
 
 func (rt *runtime) inheritFrom(parent *lua.LTable) *lua.LTable {

@@ -63,7 +63,7 @@ func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
 		for _, tag := range v.Tags() {
 			list.Append(lua.LString(tag))
 		}
-		return rt.vm.View(list, readOnly, nil)
+		return rt.vm.View(list, readOnly, v)
 	case blackboard.Table:
 		return rt.view(v)
 	case blackboard.Object:

@@ -54,7 +54,7 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 		}
 		return v
 	}
-	methods := rt.table(map[string]lua.LGFunction{
+	methods := rt.pureTable(map[string]lua.LGFunction{
 		"Length":     func(L *lua.LState) int { return give(L, lua.LNumber(receiver(L, "Length", 0).Length())) },
 		"Normalized": func(L *lua.LState) int { return rt.giveVector(L, receiver(L, "Normalized", 0).Normalized()) },
 		"Distance": func(L *lua.LState) int {

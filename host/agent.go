@@ -23,6 +23,8 @@ type Agent struct {
 	index int32
 	// ticking counts the live attachments that have a timer or are polled.
 	ticking uint16
+	// skips is how many frames a slowed agent passes over between turns.
+	skips uint16
 
 	stopped, stopping, waiting, paused, removed bool
 	once, traced                                bool
@@ -31,6 +33,11 @@ type Agent struct {
 	// starts counts the starts of the tree in the frame startFrame.
 	starts     uint8
 	startFrame uint32
+	// sharedWrites is what Host.sharedWrites was when kept answers were last right.
+	sharedWrites uint32
+
+	// keeps has the bits of all the keys that kept answers may depend on.
+	keeps uint64
 
 	pending request
 	// plan is held from a search's verdict to its commit.
@@ -46,10 +53,25 @@ type Agent struct {
 	// store has the keys' values, and what the nodes keep.
 	store blackboard.Store
 
+	// room backs those slices for a small tree. In a crowd most time goes in waiting
+	// for memory, and this way an agent's lines can all be fetched at once.
+	room struct {
+		words [8]uint64
+		flags [56]siteFlags
+		lists [16]uint16
+	}
+
 	random uint64
 	id     int
 	pawn   blackboard.ActorID
 	handle any
+}
+
+// fetch reads each cache line that a turn needs. Go has no prefetch, so the
+// result must be stored somewhere.
+func (a *Agent) fetch() uint64 {
+	return uint64(a.seen) + uint64(a.pending.why) + uint64(len(a.flags)+len(a.store.Words)) +
+		a.room.words[0] + a.room.words[7] + uint64(a.room.flags[40]) + uint64(a.room.lists[15])
 }
 
 // rareState is what most agents never need.
@@ -113,6 +135,10 @@ const (
 	// A task's last result is kept in the two bits from resultShift on.
 	resultShift = 4
 
+	// A decorator has no result. There, the same bits hold a kept answer.
+	isAnswered siteFlags = 1 << resultShift
+	isYes      siteFlags = 2 << resultShift
+
 	isActive = isRunning | isAborting
 )
 
@@ -147,22 +173,23 @@ func (a *Agent) occupied(branch *site) bool { return branch.holds(a.task) }
 func (a *Agent) grow(to *shape) {
 	added := to.slots[len(a.shape.slots):]
 	a.shape = to
-	a.flags = resized(a.flags, len(to.sites))
-	a.store.Words = resized(a.store.Words, int(to.words))
-	a.store.Refs = resized(a.store.Refs, int(to.refs))
-	if a.live == nil {
-		// Of a large tree's attachments few are live at once; more can be appended.
-		live, watchers := min(to.attachments, 16), min(to.watchers, 16)
-		both := make([]uint16, live+watchers)
-		a.live, a.watchers = both[:0:live], both[live:live]
+	a.flags = resized(a.flags, len(to.sites), a.room.flags[:])
+	a.store.Words = resized(a.store.Words, int(to.words), a.room.words[:])
+	a.store.Refs = resized(a.store.Refs, int(to.refs), nil)
+	if a.live == nil { // these move out by themselves if they must grow
+		const half = len(a.room.lists) / 2
+		a.live, a.watchers = a.room.lists[:0:half], a.room.lists[half:half]
 	}
 	for _, s := range added {
 		a.store.Put(s.key, s.at, s.initial)
 	}
 }
 
-func resized[T any](old []T, n int) []T {
-	if n == len(old) {
+func resized[T any](old []T, n int, room []T) []T {
+	switch {
+	case n <= len(room):
+		return room[:n]
+	case n == len(old):
 		return old
 	}
 	grown := make([]T, n)

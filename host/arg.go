@@ -64,5 +64,10 @@ func (a *Arg) Set(c Context, v blackboard.Value) error {
 	return c.agent.write(c.site.slots[a.key], v, c.site)
 }
 
+// SetNumber is a quick Set for a number.
+func (a *Arg) SetNumber(c Context, n float64) error {
+	return c.agent.writeNumber(c.site.slots[a.key], n, c.site)
+}
+
 // Ref returns the key that the argument names, which it must.
 func (a *Arg) Ref(c Context) Ref { return Ref{c.agent, c.site.slots[a.key]} }

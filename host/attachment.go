@@ -43,7 +43,7 @@ func (a *Agent) switchOff(s *site) {
 	if !a.is(s, isLive) {
 		return
 	}
-	a.flags[s.pos] &^= isLive | isAwaiting | isPrompted
+	a.flags[s.pos] &^= isLive | isAwaiting | isPrompted | isAnswered
 	// The level's last entry moves into the gap, as in Unreal.
 	last := a.levelEnd(s.place) - 1
 	a.live[slices.Index(a.live, uint16(s.pos))] = a.live[last]
@@ -92,6 +92,9 @@ func (a *Agent) tickAttachment(s *site) {
 			}
 			s.hooks.Tick(c, t.takeGap()/a.host.hz)
 		}
+	}
+	if s.checks {
+		a.check(s)
 	}
 	if s.hooks.Poll != nil {
 		s.hooks.Poll(c)

@@ -23,6 +23,8 @@ type executor struct {
 	// caller is the node whose guarded hook is running.
 	caller   *site
 	finishes []finishing
+	// keeper is the decorator whose running condition has called KeepAnswer.
+	keeper *site
 
 	// search is the search under way, and searches counts them.
 	search   *plan
@@ -186,6 +188,7 @@ func (a *Agent) enter() {
 	h := a.host
 	h.active = a
 	a.catchUp(h.done)
+	a.hearShared()
 	h.light++
 }
 

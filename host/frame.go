@@ -10,10 +10,14 @@ func (a *Agent) visit() {
 		}
 		return
 	}
+	if a.skips > 0 && a.putOff() {
+		return
+	}
 	h := a.host
 	h.active = a
 	a.catchUp(h.frame - 1)
 	a.seen = h.frame
+	a.hearShared()
 
 	if a.rare != nil && len(a.rare.messages) > 0 {
 		h.light++
@@ -154,6 +158,8 @@ func (a *Agent) idleFrames() int64 {
 // nextPoll tells in how many frames an attachment's Poll may do something.
 func (a *Agent) nextPoll(s *site) int64 {
 	switch {
+	case s.checks && !a.checkIsSilent(s):
+		return 1
 	case s.hooks.Poll == nil:
 		return never
 	case s.hooks.IdleUntil == nil:

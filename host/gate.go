@@ -1,12 +1,15 @@
 package host
 
+import "math"
+
 // gate tests the conditions of a branch's decorators, taken together.
 func (a *Agent) gate(branch *site) bool {
 	if branch.gate != nil {
 		return a.testGate(branch.gate, branch.place)
 	}
+	a.host.work += int64(len(branch.decorators))
 	for _, d := range branch.decorators {
-		if !a.condition(d) {
+		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
 			return false
 		}
 	}
@@ -31,15 +34,40 @@ func (a *Agent) testGate(g *Gate, p *place) bool {
 
 // condition evaluates one decorator, with its invert.
 func (a *Agent) condition(d *site) bool {
-	test := d.hooks.Condition
+	if d.rangeAt == none {
+		return a.callCondition(d)
+	}
+	return a.inRange(d)
+}
+
+func (a *Agent) inRange(d *site) bool {
+	n := math.Float64frombits(a.store.Words[d.rangeAt])
+	return (boolWord(n >= d.low)&boolWord(n <= d.high) != 0) != d.outside
+}
+
+func (a *Agent) callCondition(d *site) bool {
+	test, h := d.hooks.Condition, a.host
 	if test == nil {
 		return true
 	}
-	a.host.work++
+	if flags := a.flags[d.pos]; flags&isAnswered != 0 {
+		return (flags&isYes != 0) != d.invert
+	}
+	h.work++
+	if recall := d.hooks.Recall; recall != nil {
+		if pass, found := recall(Context{a, d}); found {
+			a.keepAnswer(d, pass)
+			return pass != d.invert
+		}
+	}
 	pass, err := test(Context{a, d})
-	if err != nil {
+	keep := h.keeper == d
+	switch h.keeper = nil; {
+	case err != nil:
 		Context{a, d}.Error(err)
 		return false
+	case keep:
+		a.keepAnswer(d, pass)
 	}
 	return pass != d.invert
 }
@@ -66,13 +94,14 @@ func (c Context) Signal(signal Signal) {
 
 // Check evaluates an observing decorator's condition if the answer could matter
 // to its abort mode, and then gives up or claims its branch as the answer says.
-func (c Context) Check() {
-	a, d := c.agent, c.site
-	if !c.ChecksCondition() {
+func (c Context) Check() { c.agent.check(c.site) }
+
+func (a *Agent) check(d *site) {
+	occupied := a.occupied(d.branch)
+	if !d.checksWhen(occupied) {
 		return
 	}
-	occupied := a.occupied(d.branch)
-	switch pass := a.condition(d) != d.node.negated; {
+	switch pass := a.condition(d) != d.negated; {
 	case occupied && !pass:
 		a.signal(d, Fail)
 	case !occupied && pass:
@@ -80,18 +109,10 @@ func (c Context) Check() {
 	}
 }
 
-// ChecksCondition tells whether Check would evaluate the condition just now.
-func (c Context) ChecksCondition() bool {
-	needs := AbortLowerPriority
-	if c.agent.occupied(c.site.branch) {
-		needs = AbortSelf
+// checksWhen tells whether a decorator's answer could matter to its abort mode.
+func (s *site) checksWhen(occupied bool) bool {
+	if occupied {
+		return s.aborts&AbortSelf != 0
 	}
-	return c.site.aborts&needs != 0 && c.site.hooks.Condition != nil
-}
-
-// CheckIsSilent tells whether Check would send nothing, were the Condition hook
-// to give this answer.
-func (c Context) CheckIsSilent(answer bool) bool {
-	d := c.site
-	return (answer != d.invert != d.node.negated) == c.agent.occupied(d.branch)
+	return s.aborts&AbortLowerPriority != 0
 }

@@ -16,6 +16,8 @@ type Hooks struct {
 	// Watch lists the arguments whose keys the node watches while it is live or
 	// running. Literals among them are ignored.
 	Watch []*Arg
+	// Outcome tells how a task, or a decorator's branch, is sure to end.
+	Outcome Outcome
 
 	// Execute starts a task. One with neither Execute nor Tick fails at once.
 	Execute func(Context) Status
@@ -49,6 +51,15 @@ type Hooks struct {
 	// Condition tells whether a decorator lets its branch run, before invert. An
 	// error is reported, and counts as false whatever invert says.
 	Condition func(Context) (bool, error)
+	// Range, if set, says all that Condition does, so that the host can save the call.
+	Range *Range
+	// Recall, if set, is asked ahead of Condition. An answer that it finds is taken
+	// and kept, as by Context.KeepAnswer. It must change nothing and never panic.
+	Recall func(Context) (answer, found bool)
+	// Checks makes an observing decorator evaluate its condition in every frame, if
+	// the answer could matter to its abort mode, and give up or claim its branch as
+	// the answer says. See Context.KeepAnswer for how it can still sleep.
+	Checks bool
 	// Enter is called when a search enters a composite, or a decorator's branch.
 	Enter func(Context)
 	// Leave is called when a decorator's branch is left. A search that is rolled
@@ -61,7 +72,7 @@ type Hooks struct {
 	Reclaims func(Context) bool
 	// Score rates a decorator's branch for its composite (Context.ChildScore).
 	Score func(Context) float64
-	// Poll is called every frame for an observing decorator, after Tick.
+	// Poll is called every frame for an observing decorator, after Tick and Checks.
 	Poll func(Context)
 	// IdleUntil lets the agent sleep in spite of Poll. It returns the simulated
 	// time before which Poll will do nothing, so long as no key changes and
@@ -77,4 +88,12 @@ type Hooks struct {
 	// Describe says in a few words how the node stands, for a debugger. It must
 	// change nothing.
 	Describe func(Context) string
+}
+
+// Range is a condition that passes if Arg.Number of a key lies from Min to Max,
+// or with Outside, if it does not.
+type Range struct {
+	Key      *Arg
+	Min, Max float64
+	Outside  bool
 }

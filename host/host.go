@@ -29,6 +29,12 @@ type Options struct {
 	// Traced, if set, chooses the agents to trace as they are spawned. Of the
 	// others, Trace gets only logs, warnings and errors.
 	Traced func(agent int) bool
+	// WorkPerFrame, if not 0, puts off the remaining agents' turns to the next frame
+	// once a frame has done that much work. An instruction of a script counts 1 and a
+	// turn 10, so a million is some tens of milliseconds. A turn is never cut short.
+	WorkPerFrame int64
+	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
+	Profile bool
 }
 
 // Host runs agents, a frame at a time. It is not safe for use by several
@@ -50,16 +56,23 @@ type Host struct {
 	removed   int
 	lastID    int
 	scheduler scheduler
+	// With a ration, spent counts work, and nextInLine is the id of the first agent that was put off.
+	spent      int64
+	nextInLine int
+	queued     []int32
+	fetched    uint64 // means nothing; see Agent.fetch
 
-	empty      *shape
-	shared     blackboard.Store
-	sharedKeys map[string]*slot
-	extensions []extension
+	empty        *shape
+	shared       blackboard.Store
+	sharedKeys   map[string]*slot
+	sharedWrites uint32
+	extensions   []extension
 
 	surroundings
 	executor
 	postbox
 	reporter
+	profiler
 }
 
 type extension struct{ key, value any }
@@ -129,8 +142,10 @@ func (h *Host) StepWith(inputs func()) {
 	}
 	awake := h.scheduler.begin(h.frame)
 	h.visiting = true
-	for i := awake.take(0); i >= 0; i = awake.take(i) {
-		h.agents[i].visit()
+	if h.options.WorkPerFrame > 0 {
+		h.visitRationed(awake)
+	} else {
+		h.visitAll(awake)
 	}
 	h.visiting, h.done = false, h.frame
 	h.deliver()
@@ -138,6 +153,25 @@ func (h *Host) StepWith(inputs func()) {
 	if h.removed > 64 && h.removed > len(h.agents)/2 {
 		h.compact()
 	}
+}
+
+func (h *Host) visitAll(awake *agentSet) {
+	for i, fetched := awake.take(0), int32(none); i >= 0; i = awake.take(i) {
+		if i >= fetched {
+			fetched = h.fetchFrom(awake, i)
+		}
+		h.agents[i].visit()
+	}
+}
+
+// fetchFrom brings the next few agents that are awake into the cache together,
+// which takes little longer than one alone. It returns the index of the last.
+func (h *Host) fetchFrom(awake *agentSet, from int32) int32 {
+	var batch [16]int32
+	for _, from = range awake.peek(from, batch[:0]) {
+		h.fetched += h.agents[from].fetch()
+	}
+	return from
 }
 
 // compact forgets removed agents, so that memory follows the living ones.

@@ -32,6 +32,17 @@ func (r Ref) Get() blackboard.Value { return r.agent.load(r.slot) }
 // another agent's hook writes, as the frame ends.
 func (r Ref) Set(v blackboard.Value) error { return r.agent.write(r.slot, v, r.agent.host.caller) }
 
+// Number is a quick Get, as Arg.Number is. It returns false for other types.
+func (r Ref) Number() (float64, bool) {
+	if r.slot.typ&(blackboard.Bool|blackboard.Number|blackboard.Enum) == 0 {
+		return 0, false
+	}
+	return r.agent.loadNumber(r.slot), true
+}
+
+// SetNumber is a quick Set for a number.
+func (r Ref) SetNumber(n float64) error { return r.agent.writeNumber(r.slot, n, r.agent.host.caller) }
+
 // Key finds one of the agent's keys by name.
 func (a *Agent) Key(name string) (Ref, error) { return a.findKey(a.top, name) }
 
@@ -89,9 +100,13 @@ func (a *Agent) Get(name string) (blackboard.Value, error) {
 
 // Set writes a key, as Ref.Set does.
 func (a *Agent) Set(name string, v blackboard.Value) error {
+	a.host.fetched += a.fetch()
 	ref, err := a.Key(name)
 	if err != nil {
 		return err
+	}
+	if v.Type()&blackboard.Number != 0 {
+		return a.writeNumber(ref.slot, v.Number(), a.host.caller)
 	}
 	return ref.Set(v)
 }
@@ -125,30 +140,67 @@ func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	if err != nil || v.Equal(a.load(s)) {
 		return err
 	}
-	if h.nesting >= maxNesting {
-		return errWritesNest
-	}
-	if h.active != a && h.active != nil {
-		if err := h.roomToPost(); err != nil {
-			return err
-		}
-		h.rouse(a)
+	if err := a.mayChange(); err != nil {
+		return err
 	}
 	a.storeOf(s).Put(s.key, s.at, v)
+	return a.changed(s, by)
+}
+
+// writeNumber is write for a number, without the detours.
+func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
+	const surelyExact = 1 << 31
+	whole := n > -surelyExact && n < surelyExact && n == float64(int32(n))
+	if s.shared || !(s.typ == blackboard.Int && whole || s.typ == blackboard.Float && !math.IsNaN(n)) {
+		return a.write(s, blackboard.FloatValue(n), by)
+	}
+	word, bits := &a.store.Words[s.at], math.Float64bits(n+0) // adding 0 turns -0 into 0
+	if *word == bits {
+		return nil
+	}
+	if h := a.host; h.nesting >= maxNesting || h.active != a && h.active != nil {
+		if err := a.mayChange(); err != nil {
+			return err
+		}
+	}
+	*word = bits
+	return a.changed(s, by)
+}
+
+// mayChange must come before a key's value is changed.
+func (a *Agent) mayChange() error {
+	switch h := a.host; {
+	case h.nesting >= maxNesting:
+		return errWritesNest
+	case h.active != a && h.active != nil:
+		h.rouse(a)
+		return h.roomToPost()
+	}
+	return nil
+}
+
+// changed must follow the change of a key's value.
+func (a *Agent) changed(s *slot, by *site) error {
+	h := a.host
+	if a.keeps&s.bit != 0 {
+		a.forgetAnswers(s.bit)
+	}
 	if a.traced {
-		a.emitSet(s, v, by)
+		a.emitSet(s, a.load(s), by)
 	}
 	if s.shared {
 		a.shareChange(s)
 	}
 	switch {
 	case h.active == a:
-		a.notify(s)
+		if s.watched {
+			a.notify(s)
+		}
 	case h.active != nil:
 		if !s.shared {
 			return h.post(a, job{kind: jobNotify, key: s})
 		}
-	case a.attentive() || s.shared:
+	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared:
 		a.enter()
 		a.notify(s)
 		a.exit()
@@ -162,6 +214,10 @@ func (a *Agent) attentive() bool { return len(a.watchers) > 0 || a.ticking > 0 }
 // shareChange arranges for the other agents to hear of a write to a shared key.
 func (a *Agent) shareChange(s *slot) {
 	h := a.host
+	h.sharedWrites++
+	if h.active != nil {
+		h.active.hearShared()
+	}
 	heard := a
 	if h.active != nil && h.active != a {
 		heard = nil

@@ -69,7 +69,7 @@ func (l *layout) slotFor(p *place, key *blackboard.Key) *slot {
 }
 
 func (l *layout) newSlot(key *blackboard.Key, initial blackboard.Value, owner *place) *slot {
-	s := &slot{key: key, initial: initial, owner: owner}
+	s := &slot{key: key, typ: key.Type, initial: initial, owner: owner, bit: 1 << (len(l.slots) % 63)}
 	if words, _ := key.Size(); words > 0 {
 		s.at = l.takeWords(words)
 	} else {
@@ -101,6 +101,10 @@ func (l *layout) link(s *site, n *Node, p *place) {
 	}
 	s.node, s.hooks, s.gate, s.place = n, &n.hooks, n.Gate, p
 	s.kind, s.form, s.aborts, s.invert = n.Type.Kind, n.Type.form, n.Aborts, n.Invert
+	if l.host.options.Profile {
+		s.hooks = l.host.timed(n)
+	}
+	s.negated, s.checks = n.negated, n.hooks.Checks && n.hooks.Condition != nil
 	s.pos, s.first, s.past = p.first+int32(n.Order), p.first+int32(n.First), p.first+int32(n.Past)
 	if s.kind == Decorator || s.kind == Service {
 		s.branch = at(n.Parent)
@@ -122,10 +126,14 @@ func (l *layout) equip(s *site) {
 	s.slots = s.scope.slots
 	for _, arg := range hooks.Watch {
 		if arg.Key != nil && !slices.Contains(s.watch, s.slots[arg.key]) {
-			s.watch = append(s.watch, s.slots[arg.key])
+			s.watch, s.slots[arg.key].watched = append(s.watch, s.slots[arg.key]), true
 		}
 	}
 	s.timer, s.links, s.numbers, s.memory = none, none, none, none
+	if s.rangeAt = none; hooks.Range != nil && !s.slots[hooks.Range.Key.key].shared {
+		r := hooks.Range
+		s.rangeAt, s.low, s.high, s.outside = s.slots[r.Key.key].at, r.Min, r.Max, r.Outside != s.invert
+	}
 	if hooks.Numbers > 0 {
 		s.numbers = l.takeWords(hooks.Numbers)
 	}
@@ -151,11 +159,7 @@ func (l *layout) equip(s *site) {
 		if timed {
 			s.timer = l.takeWords(timerWords)
 		}
-		s.ticks = timed || hooks.Poll != nil
-		l.attachments++
-		if len(s.watch) > 0 {
-			l.watchers++
-		}
+		s.ticks = timed || s.checks || hooks.Poll != nil
 	}
 }
 
@@ -176,6 +180,11 @@ func (l *layout) equipComposite(s *site) {
 	case formParallel:
 		s.option = s.node.Arg("finish")
 	case formSelector, formSequence:
+		for i := 1; i < len(s.children) && s.form == formSequence && !s.tracks; i++ {
+			if before, after := s.children[i-1], s.children[i]; before.bare() && after.bare() {
+				before.follower = after
+			}
+		}
 		s.option = unlessFalse(s.node.Arg(decoratorScope.Name))
 	case formHooks:
 		if arg := s.node.Arg(decoratorScope.Name); arg != nil && (arg.value.Type() == blackboard.Bool || arg.Key != nil && arg.Key.Type == blackboard.Bool) {
@@ -196,7 +205,7 @@ func (h *Host) sharedSlot(key *blackboard.Key) *slot {
 	if s := h.sharedKeys[key.Name]; s != nil {
 		return s
 	}
-	s := &slot{key: key, shared: true, initial: key.Default}
+	s := &slot{key: key, typ: key.Type, shared: true, bit: sharedBit, initial: key.Default}
 	if words, _ := key.Size(); words > 0 {
 		s.at = int32(len(h.shared.Words))
 		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)

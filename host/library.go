@@ -16,6 +16,11 @@ type Sources struct {
 	// there. Of two without a mod that share a name, the later is taken.
 	Types []*Type
 	Trees []*TreeDef
+	// KeepFaulty asks for the library in spite of errors, to check what refers to
+	// its trees and their keys. Such a library must not be run.
+	KeepFaulty bool
+	// KeyUsers, if given, lets Compile warn of keys that nothing uses.
+	KeyUsers *KeyUsers
 }
 
 // Library is a set of compiled trees and their node types. It never changes, so
@@ -40,7 +45,7 @@ func Compile(sources Sources) (*Library, diag.List) {
 			Service:   NewIndex[*Type]("service", sources.Depends),
 		},
 	}
-	c := &compiler{library: lib, shared: map[string]declared{}}
+	c := newCompiler(lib)
 	for _, t := range slices.Concat(builtins, sources.Types) {
 		c.addType(t)
 	}
@@ -54,7 +59,8 @@ func Compile(sources Sources) (*Library, diag.List) {
 	for _, tree := range lib.trees {
 		c.compile(tree)
 	}
-	if c.faults.HasErrors() || c.incomplete {
+	c.warnOfUnusedKeys(sources.KeyUsers)
+	if (c.faults.HasErrors() || c.incomplete) && !sources.KeepFaulty {
 		return nil, c.faults.Sorted()
 	}
 	slices.SortStableFunc(lib.types, func(a, b *Type) int {

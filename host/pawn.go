@@ -128,6 +128,7 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 		for _, s := range a.shape.actorSlots {
 			if id := world.ActorID(a.storeOf(s).Words[s.at]); id != 0 && !a.removed && gone(id) {
 				if a.write(s, blackboard.Value{}, nil) != nil {
+					a.forgetAnswers(s.bit)
 					a.storeOf(s).Words[s.at] = 0 // a flood keeps its watchers from hearing
 				}
 			}
@@ -164,11 +165,7 @@ func (l listener) Wake(pawn world.ActorID) {
 	for _, pos := range a.live {
 		prompt(a.shape.sites[pos])
 	}
-	if l.visiting && a.index > l.active.index {
-		l.scheduler.now.add(a.index)
-	} else {
-		l.scheduler.next.add(a.index)
-	}
+	a.wake()
 }
 
 // AwaitWorld has the Await hook of a running task or a live service called in

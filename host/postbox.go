@@ -78,6 +78,17 @@ func (h *Host) notifyAll(s *slot) {
 	}
 }
 
+// wake has an agent visited in its next turn, in this frame or the next.
+func (a *Agent) wake() {
+	switch h := a.host; {
+	case a.removed:
+	case h.visiting && a.index > h.active.index:
+		h.scheduler.now.add(a.index)
+	default:
+		h.scheduler.next.add(a.index)
+	}
+}
+
 // rouse has an agent visited in this frame if its turn is still to come, since
 // what it polls has been changed by the active agent.
 func (h *Host) rouse(a *Agent) {

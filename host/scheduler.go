@@ -163,6 +163,20 @@ func (s *agentSet) add(i int32) {
 
 func (s *agentSet) has(i int32) bool { return s.words[i>>6]&(1<<(i&63)) != 0 }
 
+// peek fills a batch with the least indices. None is less than from. It looks
+// only as far as one word of the second level reaches.
+func (s *agentSet) peek(from int32, batch []int32) []int32 {
+	for filled := s.filled[from>>12]; filled != 0; filled &= filled - 1 {
+		w := int(from>>12)<<6 | bits.TrailingZeros64(filled)
+		for word := s.words[w]; word != 0; word &= word - 1 {
+			if batch = append(batch, int32(w<<6|bits.TrailingZeros64(word))); len(batch) == cap(batch) {
+				return batch
+			}
+		}
+	}
+	return batch
+}
+
 // take removes and returns the least index, or -1. None is less than from.
 func (s *agentSet) take(from int32) int32 {
 	for f := int(from >> 12); f < len(s.filled); f++ {

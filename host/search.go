@@ -4,6 +4,14 @@ package host
 // the plan needs it, and commits unless that abort is latent.
 func (a *Agent) serve() {
 	h := a.host
+	if r := &a.pending; r.why == taskEnded && r.result == Succeeded && r.by.follower != nil {
+		// The commonest search of all would find this task, and nothing else to do.
+		r.why = noRequest
+		h.full++
+		a.startTask(r.by.follower)
+		a.release(&h.full)
+		return
+	}
 	h.light++
 	if a.plan = a.search(); a.plan != nil {
 		if t := a.current(); t != nil && a.flags[t.pos]&(isRunning|isAside) == isRunning {

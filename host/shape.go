@@ -24,8 +24,7 @@ type shape struct {
 	places map[placeKey]*place
 	larger map[placeKey]*shape
 
-	words, refs           int32
-	attachments, watchers int
+	words, refs int32
 }
 
 // placeKey names a tree that was added to an agent as it ran: its own, with no
@@ -50,9 +49,14 @@ type place struct {
 type slot struct {
 	key *blackboard.Key
 	at  int32
+	// bit stands for the slot in site.reads; several may share one.
+	bit uint64
 	// initial is what a new agent finds there.
 	initial blackboard.Value
 	shared  bool
+	typ     blackboard.Type
+	// watched is set if any node of any shape can watch the key.
+	watched bool
 	// owner is the place that the key is private to, if any.
 	owner *place
 	// unheard marks a shared key whose change the other agents are yet to hear of;
@@ -71,7 +75,8 @@ type site struct {
 	kind             Kind
 	form             form
 	aborts           AbortMode
-	invert           bool
+	invert, negated  bool
+	checks           bool
 	// tracks is set for a composite whose last child and repeat mark are needed.
 	tracks bool
 	// hasAttachments is set for a composite with any attachment inside it.
@@ -85,6 +90,15 @@ type site struct {
 	markAt int32
 	// Offsets in the agent's words, and of the node's memory in its refs; or none.
 	timer, links, numbers, memory int32
+
+	// A decorator with a Range passes if the word at rangeAt lies from low to high, or
+	// with outside, if not; invert is counted in. rangeAt may be none.
+	rangeAt   int32
+	outside   bool
+	low, high float64
+	// follower is the task that a Sequence goes on to when this one succeeds, if
+	// nothing lies between them that a search would have to do.
+	follower *site
 
 	hooks  *Hooks
 	parent *site // the composite above a branch
@@ -104,6 +118,8 @@ type site struct {
 	// scope is the place whose keys the node sees.
 	scope *place
 
+	// reads has the bit of every key that a kept answer has depended on.
+	reads  uint64
 	seenIn int64 // the last search that asked about the site
 	path   string
 	cache  any
@@ -119,6 +135,9 @@ const (
 	linkRefused        // of a parallel: 1 if the main task was refused
 	linkWords
 )
+
+// bare tells whether the site is an ordinary task with no attachments.
+func (s *site) bare() bool { return s.kind == Task && s.form == formHooks && s.first == s.pos }
 
 // up returns the next branch outwards, crossing out of a subtree.
 func (s *site) up() *site {

@@ -42,14 +42,29 @@ func (a *Agent) startTask(t *site) {
 	case t.hooks.Tick == nil:
 		status = Failed
 	}
-	if status != Running {
-		a.conclude(t, status)
-	} else if a.is(t, isRunning) {
+	switch {
+	case status != Running && a.is(t, isRunning):
+		a.finishInstant(t, status)
+	case a.is(t, isRunning):
 		a.watch(t)
 		if t.main {
 			a.setAside(t)
 		}
 	}
+}
+
+// finishInstant ends a task within its start, which is the last step of a commit.
+func (a *Agent) finishInstant(t *site, result Status) {
+	if result != Succeeded {
+		result = Failed
+	}
+	a.endTask(t, result)
+	if len(a.host.queue) > 0 {
+		a.file(taskEnded, t, result)
+		return
+	}
+	// With nothing queued ahead of it, the request would be accepted as it is.
+	a.pending = request{why: taskEnded, result: result, origin: t.pos, limit: noLimit, anchor: t.parent, by: t}
 }
 
 func (a *Agent) tickTask(t *site) {

@@ -52,9 +52,9 @@ func (a *Agent) notify(key *slot) {
 		case s.hooks.KeyChanged != nil:
 			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
 		case s.kind != Decorator:
-		case a.condition(s) != s.node.negated:
+		case a.condition(s) != s.negated:
 			a.signal(s, Pass)
-		default:
+		case h.full > 0 || a.waiting || s.branch.hasAttachments || a.occupied(s.branch): // else failing is no news
 			a.signal(s, Fail)
 		}
 	}

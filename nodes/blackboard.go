@@ -11,6 +11,7 @@ var blackboardDecorator = &host.Type{
 		return host.Hooks{
 			Watch:     []*host.Arg{key},
 			Condition: buildKeyTest(args),
+			Range:     buildRange(args),
 			Reclaims:  func(c host.Context) bool { return notify.Text(c) == "value_change" },
 			Describe:  describeKey(key),
 		}

@@ -79,6 +79,25 @@ func buildOperator(args *host.Args, op string) keyTest {
 	return func(c host.Context) (bool, error) { return contains(key.Value(c), value.Value(c)) == wanted, nil }
 }
 
+// buildRange returns the test as a range of numbers, if it is one.
+func buildRange(args *host.Args) *host.Range {
+	key, op, value := args.Arg("key"), args.Arg("op"), args.Arg("value")
+	if key.Key.Type&^(blackboard.Bool|blackboard.Number|blackboard.Enum) != 0 || op.Key != nil || value.Key != nil {
+		return nil
+	}
+	n := value.Number(host.Context{}) // a literal needs no agent
+	switch name := op.Literal().Text(); name {
+	case "set", "not_set":
+		return &host.Range{Key: key, Outside: name == "set"}
+	case "==", "!=":
+		return &host.Range{Key: key, Min: n, Max: n, Outside: name == "!="}
+	case "<=", ">":
+		return &host.Range{Key: key, Min: -forever, Max: n, Outside: name == ">"}
+	default:
+		return &host.Range{Key: key, Min: n, Max: forever, Outside: name == "<"}
+	}
+}
+
 func compareNumbers(op string, key, value *host.Arg) keyTest {
 	switch op {
 	case "==":

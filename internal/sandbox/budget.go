@@ -89,7 +89,10 @@ const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLO
 	1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SETGLOBAL | 1<<lua.OP_GETTABLE |
 	1<<lua.OP_GETTABLEKS | 1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
 	1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_CLOSE | 1<<lua.OP_POW |
-	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_NOP
+	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_NOP | 1<<lua.OP_SETUPVAL
+
+// hookedOps returns the instructions that Done must look at, outside a recording.
+func (vm *VM) hookedOps() uint64 { return meteredOps }
 
 // Done is the hook that runs before each instruction. It never reports that the context is done,
 // but raises the overrun itself.
@@ -99,7 +102,10 @@ func (t *thread) Done() <-chan struct{} {
 		t.exhausted(false)
 	}
 	f := t.state.currentFrame
-	if i := instruction(f.Fn.Proto.Code[f.Pc-1]); meteredOps&(1<<i.op()) != 0 {
+	if i := instruction(f.Fn.Proto.Code[f.Pc-1]); t.hooked&(1<<(i.op()&63)) != 0 {
+		if t.recording != nil {
+			t.record(f, i)
+		}
 		t.meter(f, i)
 	}
 	return nil
@@ -140,6 +146,8 @@ func (t *thread) meter(f *frame, i instruction) {
 		t.meterLookup(t.operand(f, i.b()), t.operand(f, i.c()))
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
 		t.meterAssignment(t.operand(f, i.a()), t.operand(f, i.b()))
+	case lua.OP_SETUPVAL:
+		t.vm.noteUpvalueWrite(f.Fn.Upvalues[i.b()])
 	case lua.OP_SETGLOBAL:
 		envOf(f.Fn).prepareWrite(t.L, f.Fn.Proto.Constants[i.bx()])
 	case lua.OP_NEWTABLE:
@@ -186,7 +194,10 @@ func (t *thread) meterAssignment(target, key lua.LValue) {
 	for range lua.MaxTableGetLoop {
 		t.chargeKey(key)
 		table, ok := target.(*lua.LTable)
-		if !ok || table.RawGet(key) != lua.LNil {
+		if !ok {
+			return
+		}
+		if t.vm.noteWrite(table); table.RawGet(key) != lua.LNil {
 			return
 		}
 		if target = metafield(table, "__newindex"); target == lua.LNil {

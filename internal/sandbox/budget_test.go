@@ -21,7 +21,7 @@ func TestOverruns(t *testing.T) {
 		"ignored by Go":   {`return reenter(function() while true do end end)`, "instructions"},
 		"shared":          {`for i = 1, 100 do reenter(function() for j = 1, 5000 do end end) end`, "instructions"},
 		"caught errors":   {`for i = 1, 1000 do pcall(error) end`, "instructions"},
-		"dead keys":       {`local t = {} for i = 1, 1000 do t[-i] = 1 t[-i] = nil end for i = 1, 100 do next(t) end`, "instructions"},
+		"dead keys":       {`local t = {} for i = 1, 1000 do t[-i] = 1 end for i = 1, 1000 do t[-i] = nil end for i = 1, 100 do next(t) end`, "instructions"},
 		"dead items":      {`local t = {} t[2e4] = 1 for i = 1, 100 do next(t) end`, "instructions"},
 		"long comparison": {long + `for i = 1, 100 do local _ = s < u end`, "instructions"},
 		"long equality":   {long + `for i = 1, 100 do local _ = s == u end`, "instructions"},

@@ -10,8 +10,8 @@ const chainStepCost = 8
 // meterLookup pays for a long key, and for each step along __index after the first.
 func (t *thread) meterLookup(object, key lua.LValue) {
 	t.chargeKey(key)
-	if table, ok := object.(*lua.LTable); ok && table.Metatable == lua.LNil {
-		return
+	if table, ok := object.(*lua.LTable); !ok || table.Metatable == lua.LNil {
+		return // only a table's metatable is a script's to choose
 	}
 	if parent, ok := metafield(object, "__index").(*lua.LTable); !ok || parent.Metatable == lua.LNil {
 		return

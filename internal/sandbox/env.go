@@ -42,12 +42,12 @@ func init() {
 	}
 	lua.MaxArrayIndex = maxListLength + 1
 	loadProtectedCalls()
-	stringTable := stringLibrary().table()
-	baseTemplate = baseLibrary().table()
+	stringTable := stringLibrary().pureBut("gmatch").table()
+	baseTemplate = baseLibrary().pureBut("getmetatable", "rawequal", "rawget", "rawset", "setmetatable", "tostring").table()
 	libraryTemplates = library{
-		"math":   mathLibrary().table(),
+		"math":   mathLibrary().pureBut("random").table(),
 		"string": stringTable,
-		"table":  tableLibrary().table(),
+		"table":  tableLibrary().pureBut("insert", "remove", "sort").table(),
 	}.table()
 	stringMetatable = newStringMetatable(stringTable)
 }

@@ -90,6 +90,8 @@ func stateOf(L *lua.LState) *stateLayout { return (*stateLayout)(unsafe.Pointer(
 
 func layoutOf(t *lua.LTable) *tableLayout { return (*tableLayout)(unsafe.Pointer(t)) }
 
+func upvalueOf(u *lua.Upvalue) *upvalue { return (*upvalue)(unsafe.Pointer(u)) }
+
 var errLayout = checkLayout()
 
 func checkLayout() error {

@@ -129,6 +129,12 @@ func (s *Scale) openTable(table *lua.LTable) {
 	}
 }
 
+// Clear drops all that a table holds, and keeps its metatable.
+func (vm *VM) Clear(table *lua.LTable) {
+	vm.noteWrite(table)
+	*table = lua.LTable{Metatable: table.Metatable}
+}
+
 // Empty tells whether nothing was ever stored in a table.
 func Empty(table *lua.LTable) bool {
 	layout := layoutOf(table)

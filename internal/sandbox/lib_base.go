@@ -15,7 +15,7 @@ func baseLibrary() library {
 		"assert":       goFunction(baseAssert),
 		"error":        goFunction(baseError),
 		"getmetatable": goFunction(baseGetMetatable),
-		"ipairs":       iteration(goFunction(nextItem), integer(0)),
+		"ipairs":       iteration(pure(goFunction(nextItem)), integer(0)),
 		"next":         next,
 		"pairs":        iteration(next, lua.LNil),
 		"pcall":        pcallFunction,

@@ -126,5 +126,6 @@ func checkWritable(L *lua.LState, n int) *lua.LTable {
 	if view := viewBehind(table); view != nil {
 		raisef(L, "%s", view.writeError)
 	}
+	vmOf(L).noteWrite(table)
 	return table
 }

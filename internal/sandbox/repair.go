@@ -16,7 +16,7 @@ const (
 )
 
 var intrinsics = map[string]*lua.LFunction{
-	concatIntrinsic: goFunction(concatenate),
+	concatIntrinsic: pure(goFunction(concatenate)),
 	packIntrinsic:   goFunction(packArguments),
 }
 

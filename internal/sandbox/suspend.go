@@ -26,6 +26,8 @@ func (vm *VM) Suspend(L *lua.LState) int {
 	vm.CheckSuspend(L)
 	t := threadOf(L)
 	f := t.state.currentFrame
+	// The call is about to be copied off the thread, and kept.
+	t.charge((f.Idx+f.ReturnBase)/slotsPerInstruction, f.Idx*frameBytes+f.ReturnBase*listItemBytes)
 	t.suspending = true
 	t.resultSlot = resultSlot{f.ReturnBase, f.NRet}
 	L.Parent = L // gopher-lua leaves its loop only for a thread that has a parent, and then clears it

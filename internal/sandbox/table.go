@@ -35,6 +35,9 @@ func listIndex(key lua.LValue) (int, bool) {
 // prepareNewKey charges for storing a key that the table lacks. It also starts each part small,
 // where gopher-lua would make room for 32 entries.
 func (t *thread) prepareNewKey(table *lua.LTable, key lua.LValue) {
+	if before := attachment[newKeyWatcher](table.Metatable); before != nil {
+		(*before)(table)
+	}
 	layout := layoutOf(table)
 	if index, ok := listIndex(key); ok {
 		if added := index - len(layout.array); added > 0 {
@@ -48,6 +51,10 @@ func (t *thread) prepareNewKey(table *lua.LTable, key lua.LValue) {
 	if _, known := layout.k2i[key]; known {
 		return
 	}
+	if live := len(layout.strdict) + len(layout.dict); len(layout.keys) > 2*live+mostDeadKeys {
+		t.charge(4*len(layout.keys), live*hashKeyBytes)
+		dropDeadKeys(table)
+	}
 	if len(layout.keys) == 0 {
 		t.charge(8, hashPartBytes)
 	} else {
@@ -60,10 +67,32 @@ func (t *thread) prepareNewKey(table *lua.LTable, key lua.LValue) {
 	}
 }
 
+// mostDeadKeys is how many more removed keys than present ones a table may remember.
+const mostDeadKeys = 32
+
+// dropDeadKeys forgets removed keys, which gopher-lua keeps for ever so that next can go on from
+// one. Lua lets that fail once a table gains a key, so that is when it is done.
+func dropDeadKeys(table *lua.LTable) {
+	layout := layoutOf(table)
+	old := *layout
+	layout.keys, layout.k2i = nil, map[lua.LValue]int{}
+	layout.strdict, layout.dict = map[string]lua.LValue{}, map[lua.LValue]lua.LValue{}
+	for _, key := range old.keys {
+		value := old.dict[key]
+		if name, isString := key.(lua.LString); isString {
+			value = old.strdict[string(name)]
+		}
+		if value != nil {
+			table.RawSetH(key, value)
+		}
+	}
+}
+
 // rawSet stores a value without metamethods, and charges for the table's growth.
 func rawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
 	t := threadOf(L)
 	t.chargeKey(key)
+	t.vm.noteWrite(table)
 	if table.RawGet(key) == lua.LNil {
 		t.prepareNewKey(table, key)
 	}

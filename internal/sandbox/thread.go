@@ -27,6 +27,8 @@ type thread struct {
 	maySuspend bool
 	suspending bool
 	resultSlot resultSlot
+	hooked     uint64 // a bit for each kind of instruction that Done looks at
+	recording  *recording
 }
 
 func newThread(vm *VM) *thread {
@@ -90,7 +92,7 @@ func (t *thread) unwind(f *frame, top int) {
 // reset readies the thread for its next call, however the last one ended.
 func (t *thread) reset() {
 	t.unwind(nil, 0)
-	t.nesting, t.suspending = 0, false
+	t.nesting, t.suspending, t.recording = 0, false, nil
 }
 
 // operand reads a register or constant of the running function.

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 
 	lua "github.com/yuin/gopher-lua"
@@ -29,12 +30,22 @@ type VM struct {
 	// Random is the source of math.random. While it is nil a fixed sequence is used.
 	Random func() uint64
 
+	// Changed is called when a table or variable that a recorded call has read is first written.
+	Changed func()
+
+	// Explain makes Record put its doubts in words, which takes time.
+	Explain bool
+
 	limits Limits
 	budget
 	nestedCost Cost
 
 	threads []*thread // one for each level of re-entry, made on first use
 	depth   int       // how many of them are running
+
+	constants     constants
+	recordings    [maxCallDepth + 1]recording
+	nextRecording *recording
 
 	files         map[string]bool // the name of every chunk that has run
 	builders      stringBuilders
@@ -126,7 +137,10 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 		vm.threads = append(vm.threads, newThread(vm))
 	}
 	t := vm.threads[vm.depth]
-	t.entry, t.maySuspend = fn, maySuspend
+	t.entry, t.maySuspend, t.hooked = fn, maySuspend, vm.hookedOps()
+	if vm.nextRecording != nil {
+		t.recording, t.hooked, vm.nextRecording = vm.nextRecording, math.MaxUint64, nil
+	}
 	vm.depth++
 
 	returned := false

@@ -35,6 +35,7 @@ const tree = `root = { type = "T" }
 n = "int"
 text = "string"
 data = "table"
+thing = "object"
 `
 
 type world struct {
@@ -107,7 +108,7 @@ func TestAttacksInOneCallback(t *testing.T) {
 		{`local t = {} t[2^26 - 1] = 1 assert(t[2^26 - 1] == 1)`, harmless},
 		{`while true do local t = {} t[100000] = 1 end`, "budget"},
 		{`local t = {} t[100000] = 1 while true do t[100000] = 1 t[100000] = nil local n = #t end`, "budget"},
-		{`local t = {} for i = 1, 50000 do t[-i] = 1 t[-i] = nil end while true do next(t) end`, work},
+		{`local t = {} for i = 1, 50000 do t[-i] = 1 end for i = 1, 50000 do t[-i] = nil end while true do next(t) end`, work},
 		{`local t = {} while true do table.insert(t, 1, 0) end`, work},
 		{`local t = {} for i = 1, 50000 do t[i] = i end while true do table.sort(t) end`, "budget"},
 		{`("a"):rep(5000):find(("a*"):rep(20) .. "b")`, work},
@@ -161,6 +162,7 @@ func TestHoarding(t *testing.T) {
 		"the library": `math[#math + 1] = ` + megabyte,
 		"closures":    `local last, s = self.f, ` + megabyte + ` self.f = function() return last, s end`,
 		"tables":      `for i = 1, 1000 do self.list = { next = self.list } end`,
+		"an object":   `agent.bb.thing = { agent.bb.thing, ` + megabyte + ` }`,
 		"a wait":      `local t = {} while true do t[#t + 1] = ` + megabyte + ` bt.wait(0) end`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -188,6 +190,24 @@ func TestHoardingInKeys(t *testing.T) {
 		t.Errorf("got %q", errors)
 	}
 	checkMemory(t)
+}
+
+func TestDeepWaitsCountAsKept(t *testing.T) {
+	attack := `local function f(n) if n == 0 then bt.wait(100) return 0 end return 1 + f(n - 1) end f(900)`
+	w := start(t, mod(fmt.Sprintf(victim, attack, everyone, ""), tree), 5000, 1)
+	if errors := w.texts(trace.Error); len(errors) != 1 || !strings.Contains(errors[0], "hoards memory") {
+		t.Errorf("got %q", errors)
+	}
+	checkMemory(t)
+}
+
+func TestRemovedKeysAreNotKept(t *testing.T) {
+	attack := `self.ids = self.ids or { kept = true } for i = 1, 1000 do local id = bt.frame() .. "/" .. i self.ids[id] = 1 self.ids[id] = nil end ` +
+		`assert(next(self.ids) == "kept" and next(self.ids, "kept") == nil)`
+	limits := btlua.WithLimits(btlua.Limits{KeptBytes: 1 << 20})
+	if w := start(t, mod(fmt.Sprintf(victim, attack, 1, ""), tree), 1, 100, limits); w.Errors() != 0 {
+		t.Errorf("got %q", w.texts(trace.Error))
+	}
 }
 
 func TestGarbageIsNotHoarding(t *testing.T) {

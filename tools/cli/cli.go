@@ -69,11 +69,13 @@ func (a *app) rootCommand() *cobra.Command {
 		DisableFlagsInUseLine: true,
 		SilenceErrors:         true,
 		SilenceUsage:          true,
-		CompletionOptions:     cobra.CompletionOptions{DisableDefaultCmd: true},
+		Version:               version(),
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand(a.runCommand())
+	root.AddCommand(a.runCommand(), a.checkCommand())
+	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
+	a.addCompletion(root)
 	return root
 }
 

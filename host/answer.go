@@ -1,0 +1,64 @@
+package host
+
+// sharedBit stands for all shared keys in site.reads.
+const sharedBit = 1 << 63
+
+// DependOn tells the host that the answer of the running Condition hook depends
+// on one of its agent's keys.
+func (c Context) DependOn(key Ref) { c.site.reads |= key.slot.bit }
+
+// KeepAnswer promises that what the running Condition hook is about to return
+// stands until a key given to DependOn is written, or ForgetAnswer is called. While
+// the decorator observes, the hook is then not called again, and its agent sleeps
+// for as long as that answer neither claims nor gives up the branch.
+func (c Context) KeepAnswer() { c.agent.host.keeper = c.site }
+
+func (a *Agent) keepAnswer(d *site, answer bool) {
+	if a.is(d, isLive) {
+		a.flags[d.pos] = a.flags[d.pos]&^isYes | isAnswered | isYes*siteFlags(boolWord(answer))
+		a.keeps |= d.reads
+	}
+}
+
+// ForgetAnswer takes back KeepAnswer. It may be called at any time.
+func (c Context) ForgetAnswer() {
+	if a := c.agent; c.site.kind == Decorator && a.is(c.site, isAnswered) {
+		a.flags[c.site.pos] &^= isAnswered
+		a.wake()
+	}
+}
+
+// ForgetAnswers is ForgetAnswer for every decorator of every agent.
+func (h *Host) ForgetAnswers() {
+	h.keeper = nil
+	h.work += int64(len(h.agents)) / 16
+	for _, a := range h.agents {
+		for _, pos := range a.live {
+			Context{a, a.shape.sites[pos]}.ForgetAnswer()
+		}
+	}
+}
+
+// forgetAnswers drops the answers that depend on some keys.
+func (a *Agent) forgetAnswers(keys uint64) {
+	for _, pos := range a.live {
+		if a.shape.sites[pos].reads&keys != 0 {
+			a.flags[pos] &^= isAnswered
+		}
+	}
+}
+
+// hearShared does for all the writes of shared keys since it was last called
+// what a write does at once for the agent's own keys.
+func (a *Agent) hearShared() {
+	if a.sharedWrites != a.host.sharedWrites {
+		a.sharedWrites = a.host.sharedWrites
+		a.forgetAnswers(sharedBit)
+	}
+}
+
+// checkIsSilent tells whether check is known to send nothing, as things stand.
+func (a *Agent) checkIsSilent(d *site) bool {
+	occupied, flags := a.occupied(d.branch), a.flags[d.pos]
+	return !d.checksWhen(occupied) || flags&isAnswered != 0 && (flags&isYes != 0 != d.invert != d.negated) == occupied
+}

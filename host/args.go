@@ -123,6 +123,9 @@ func (a *Args) unknownField(f *Field, params []Param) string {
 			detail = fmt.Sprintf("; that belongs on a %s, and this is a %s", other, kind)
 		}
 	}
+	if detail == "" {
+		detail = misplacedHint(a.node, f)
+	}
 	if detail == "" && len(names) > 0 {
 		detail = "; it has " + strings.Join(names, ", ")
 	}
@@ -141,7 +144,7 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 	case p.Form == Group:
 		a.parseGroup(p, lit, arg)
 	case p.Form == KeyName && !isText:
-		a.Errorf(arg, "%s takes the name of a key, not %s", a.label(p), lit.Value().Describe())
+		a.Errorf(arg, "%s takes the name of a key, not %s", a.label(p), lit.describe())
 	case p.Form == KeyName && reads:
 		a.Errorf(arg, "%s takes the name of a key, without the $: write %q", a.label(p), text[1:])
 	case p.Form == KeyName:
@@ -164,7 +167,7 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 			if hint == "" && p.Type == blackboard.Actor {
 				hint = `; an actor comes from a key, written "$key"`
 			}
-			a.Errorf(arg, "%s %v%s%s", a.label(p), err, hint, decimalCommaHint(lit, p.Type))
+			a.Errorf(arg, "%s %s%s%s", a.label(p), lit.refusal(err), hint, decimalCommaHint(lit, p.Type))
 		} else {
 			warnOfDecimalComma(lit, p.Type, a.faults)
 		}
@@ -175,7 +178,7 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 func (a *Args) parseGroup(p *Param, lit Literal, arg *Arg) {
 	fields, ok := lit.Data.([]Field)
 	if !ok {
-		a.Errorf(arg, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), lit.Value().Describe())
+		a.Errorf(arg, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), lit.describe())
 	}
 	for _, f := range fields {
 		field := &Arg{key: noKey, Name: f.Name}

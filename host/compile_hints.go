@@ -47,6 +47,36 @@ func unquoteHint(written blackboard.Value, takes blackboard.Type) string {
 	return ""
 }
 
+// misplacedHint is for a field that is written elsewhere than among the parameters.
+func misplacedHint(n *Node, f *Field) string {
+	switch name := strings.TrimSuffix(f.Name, "s"); {
+	case n.Type.Kind != Task && n.Type.Kind != Composite:
+	case name == "weight", name == "score":
+		return `; a branch is weighted or scored by decorators = [{ type = "Score", value = ... }]`
+	case name == "chance", name == "probability":
+		return `; a branch is left to chance by decorators = [{ type = "Chance", probability = ... }]`
+	case n.Type.form == formSubtree:
+		return "; a subtree's keys are given by with = { KEY = ... }"
+	}
+	return ""
+}
+
+// describe names a value as TOML does. To Lua and the blackboard a list is a table.
+func (l Literal) describe() string {
+	if _, isList := l.Data.([]Literal); isList {
+		return "a list"
+	}
+	return l.Value().Describe()
+}
+
+// refusal words the failure to convert a literal as describe would.
+func (l Literal) refusal(err error) string {
+	if start, ok := strings.CutSuffix(err.Error(), "not a table"); ok {
+		return start + "not " + l.describe()
+	}
+	return err.Error()
+}
+
 // lacksType tells, without the cost of a suggestion, that no mod has a type of that name.
 func (l *Library) lacksType(name string) bool {
 	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *Index[*Type]) bool {

@@ -2,11 +2,13 @@
 package manifest
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -45,7 +47,7 @@ func Parse(folder, file string, data []byte, faults *diag.List) *Manifest {
 	start := diag.Pos{File: file, Line: 1, Column: 1}
 	doc, ok := tomldoc.Parse(file, data, faults)
 	if !ok {
-		return &Manifest{Name: folder, namePos: start, Incomplete: true}
+		return &Manifest{Name: salvageName(folder, data), namePos: start, Incomplete: true}
 	}
 	before := len(*faults)
 	top := tomldoc.NewTable("a mod's manifest", start, doc, faults)
@@ -61,6 +63,20 @@ func Parse(folder, file string, data []byte, faults *diag.List) *Manifest {
 	top.RejectUnknown()
 	m.Incomplete = (*faults)[before:].HasErrors()
 	return m
+}
+
+var nameLine = regexp.MustCompile(`(?m)^[ \t]*name[ \t]*=[ \t]*["'“‘]([^"'”’\r\n]+)`)
+
+// salvageName finds the name in a manifest that does not parse, lest the mods that
+// depend on it be told that it is not loaded.
+func salvageName(folder string, data []byte) string {
+	if text, ok := textfile.Decode("", data, new(diag.List)); ok {
+		data = text
+	}
+	if match := nameLine.FindSubmatch(data); match != nil && nameFlaw(string(match[1])) == "" {
+		return string(match[1])
+	}
+	return folder
 }
 
 func (m *Manifest) readNeeds(top *tomldoc.Table, faults *diag.List) {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func (m *Manifest) link(loaded []string, faults *diag.List) {
 		hint := ""
 		if len(*faults) < mostSuggestions {
 			hint = diag.Suggest(need.name, slices.DeleteFunc(slices.Clone(loaded), func(name string) bool { return name == m.Name }))
+		}
+		if end := strings.IndexAny(need.name, "<>=@^~"); end > 0 {
+			hint = fmt.Sprintf("; a dependency has no version, so write %q", strings.TrimSpace(need.name[:end]))
 		}
 		if hint == "" {
 			hint = "; give its folder too"

@@ -18,6 +18,7 @@ type draft struct {
 	// node that took another's place.
 	setters     map[value]author
 	replacers   map[*host.NodeDef]author
+	losses      []loss
 	suggestions int
 }
 
@@ -37,7 +38,7 @@ func newDraft(original *host.TreeDef, scripted func(string) bool, faults *diag.L
 }
 
 func (d *draft) apply(f *File, e *edit) {
-	at := d.find(e)
+	at := d.find(f.mod.Name, e)
 	if at == nil {
 		return
 	}
@@ -50,6 +51,7 @@ func (d *draft) apply(f *File, e *edit) {
 		d.set(f, at, e.action.Value.Data.([]host.Field))
 	case e.action.Name == remove:
 		d.size -= count(at.def)
+		d.losses = append(d.losses, loss{at, author{f.mod.Name, e.action.Pos}, "removed it"})
 		at.splice(0, 1)
 	case node != nil:
 		d.add(f, e, at, node)
@@ -105,6 +107,7 @@ func (d *draft) replace(by author, at *place, node *host.NodeDef) {
 		}
 	}
 	d.replacers[node] = by
+	d.losses = append(d.losses, loss{at, by, "replaced it"})
 	if at.list == nil {
 		d.tree.Root = node
 	} else {

@@ -3,6 +3,8 @@
 package patch
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host"
@@ -25,6 +27,10 @@ const (
 )
 
 var verbs = []string{set, insertBefore, insertAfter, appendChild, replace, addDecorator, addService, remove}
+
+var verbsByOtherNames = map[string]string{
+	"delete": remove, "before": insertBefore, "after": insertAfter, "insert": insertAfter, "append": appendChild, "add_child": appendChild,
+}
 
 // File is one patch file.
 type File struct {
@@ -67,6 +73,15 @@ func Parse(mod *manifest.Manifest, file string, data []byte, faults *diag.List) 
 		return nil
 	}
 	top := tomldoc.NewTable("a patch", diag.Pos{File: file, Line: 1, Column: 1}, doc, faults)
+	if tomldoc.Has(doc, "root") && !tomldoc.Has(doc, "tree") && !tomldoc.Has(doc, "edit") {
+		faults.Errorf(top.Pos("root"), "this file has a root, so it is a tree and not a patch; "+
+			`move it into trees/, or to change another mod's tree write tree = "NAME" and [[edit]] tables`)
+		return nil
+	}
+	if stray, found := tomldoc.BelowHeader(withoutNodes(doc), "tree"); found && !tomldoc.Has(doc, "tree") {
+		faults.Errorf(stray.Pos, `a patch needs "tree", and this one belongs to the table above it; move it to the top of the file`)
+		return nil
+	}
 	top.Require("tree")
 	f := &File{mod: mod, tree: readName(top, "tree", faults), keys: top.Fields("blackboard")}
 	f.nodes = treefile.NewNodes(mod.Name, top.Fields("nodes"), faults)
@@ -87,6 +102,11 @@ func Parse(mod *manifest.Manifest, file string, data []byte, faults *diag.List) 
 		return nil
 	}
 	return f
+}
+
+// withoutNodes leaves out the tables in which "tree" is a parameter.
+func withoutNodes(doc []host.Field) []host.Field {
+	return slices.DeleteFunc(slices.Clone(doc), named("nodes"))
 }
 
 func readName(table *tomldoc.Table, name string, faults *diag.List) text {
@@ -116,7 +136,15 @@ func readEdit(table *tomldoc.Table, faults *diag.List) *edit {
 		}
 	}
 	table.String("note", "")
-	table.RejectUnknown()
+	table.RejectUnknownWith(func(field host.Field) string {
+		if verb := verbsByOtherNames[field.Name]; verb != "" {
+			return fmt.Sprintf("; did you mean %q?", verb)
+		}
+		if e.action.Name == "" && !isTable(field.Value) {
+			return fmt.Sprintf("; to change a parameter, write set = { %.40s = ... }", field.Name)
+		}
+		return ""
+	})
 	switch verb := e.action.Name; {
 	case verb == set:
 		checkSettings(table.Fields(set), faults)
@@ -173,7 +201,7 @@ func (f *File) checkNodes() {
 		}
 	}
 	if !f.faulty {
-		f.nodes.WarnUnused()
+		f.nodes.WarnUnused(`; a patch's own node takes effect only through an [[edit]], as in replace = "NAME"`)
 	}
 }
 

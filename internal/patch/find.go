@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -61,14 +62,16 @@ func (p *place) endsWith(segments []segment) (tail, whole bool) {
 
 // find returns what an edit is about. If that is not exactly one node it returns
 // nil, with an error unless the edit is optional.
-func (d *draft) find(e *edit) *place {
+func (d *draft) find(mod string, e *edit) *place {
 	root := &place{def: d.tree.Root, repeat: 1}
 	nodes := matchNodes(root, e.node.value)
 	switch {
 	case len(nodes) != 1 && e.optional:
 		return nil
 	case len(nodes) == 0:
-		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", d.tree.Name, quote(e.node.value), d.suggestNode(root, e.node.value))
+		hint := d.explainLoss(mod, func(was *place) bool { return len(matchNodes(was, e.node.value)) > 0 })
+		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", d.tree.Name, quote(e.node.value), cmp.Or(hint, d.suggestNode(root, e.node.value)))
+		d.suggestions++
 		return nil
 	case len(nodes) > 1:
 		d.faults.Errorf(e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
@@ -77,7 +80,7 @@ func (d *draft) find(e *edit) *place {
 	case e.role == treefile.Branch:
 		return nodes[0]
 	}
-	return d.findAttachment(e, nodes[0])
+	return d.findAttachment(mod, e, nodes[0])
 }
 
 // matchNodes prefers a whole path, which always picks one node, and then
@@ -106,10 +109,10 @@ func matchNodes(root *place, name string) []*place {
 	return attachments
 }
 
-func (d *draft) findAttachment(e *edit, owner *place) *place {
-	name, kind := e.attachment.value, "decorator"
+func (d *draft) findAttachment(mod string, e *edit, owner *place) *place {
+	name, kind, otherKind := e.attachment.value, "decorator", "service"
 	if e.role == treefile.Service {
-		kind = "service"
+		kind, otherKind = otherKind, kind
 	}
 	segments := parsePath(name)
 	var all, byName, others []*place
@@ -137,7 +140,14 @@ func (d *draft) findAttachment(e *edit, owner *place) *place {
 		d.faults.Errorf(e.attachment.pos, "%s matches %d %ss of %s; write one of %s", quote(name), len(found), kind, quote(owner.path()),
 			list(found, func(p *place) string { return escapes.Replace(p.label()) + "#" + strconv.Itoa(p.repeat) }))
 	default:
-		hint := diag.Suggest(name, known)
+		isNamed := func(p *place) bool {
+			return p.role != treefile.Branch && (p.label() == name || bare(p.def.Type) == name)
+		}
+		hint := d.explainLoss(mod, func(was *place) bool { return was.role == e.role && was.above.def == owner.def && isNamed(was) })
+		if hint == "" && slices.ContainsFunc(owner.inside(), isNamed) {
+			hint = fmt.Sprintf("; that is a %s, so write %s = %s", otherKind, otherKind, quote(name))
+		}
+		hint = cmp.Or(hint, diag.Suggest(name, known))
 		if hint == "" && len(all) > 0 {
 			hint = "; it has " + list(all, (*place).segment)
 		}
@@ -149,7 +159,7 @@ func (d *draft) findAttachment(e *edit, owner *place) *place {
 func bare(name string) string { return name[strings.Index(name, ":")+1:] }
 
 func (d *draft) suggestNode(root *place, name string) string {
-	if d.suggestions++; d.suggestions > mostSuggestions {
+	if d.suggestions >= mostSuggestions {
 		return ""
 	}
 	segments := parsePath(name)

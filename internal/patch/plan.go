@@ -75,11 +75,19 @@ func (p *Plan) reportMissingTree(f *File, err error, faults *diag.List) {
 	switch mod, _, qualified := strings.Cut(name, ":"); {
 	case qualified && slices.Contains(f.mod.Absent, mod):
 	case qualified, len(f.mod.Absent) == 0, slices.Contains(visible, name):
-		faults.Errorf(f.tree.pos, "%v", err)
+		faults.Errorf(f.tree.pos, "%v%s", err, adviseOnPath(name))
 	case diag.Suggest(name, visible) != "":
 		faults.Warnf(f.tree.pos, "this patch is skipped, as if for the absent %q, since there is no tree %q%s",
 			f.mod.Absent[0]+":"+name, name, diag.Suggest(name, visible))
 	}
+}
+
+// adviseOnPath is for a tree that was named by its file.
+func adviseOnPath(name string) string {
+	if strings.ContainsAny(name, `/\`) || strings.HasSuffix(strings.ToLower(name), ".toml") {
+		return `; write "name" or "mod:name", without folders or .toml`
+	}
+	return ""
 }
 
 // Apply returns the patched trees. It changes none of those that the plan was given.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -22,7 +23,8 @@ func (d *draft) set(f *File, at *place, fields []host.Field) {
 	}
 	path := at.path()
 	for _, field := range fields {
-		d.claim(value{node: def, field: field.Name}, author{f.mod.Name, field.Pos}, path)
+		by, label := author{f.mod.Name, field.Pos}, at.label()
+		d.claim(value{node: def, field: field.Name}, by, path)
 		switch text, _ := field.Value.Data.(string); field.Name {
 		case "type":
 			def.Type, def.TypePos = text, field.Value.Pos
@@ -32,6 +34,9 @@ func (d *draft) set(f *File, at *place, fields []host.Field) {
 			def.Note = text
 		default:
 			def.Fields = withField(def.Fields, field)
+		}
+		if at.label() != label {
+			d.noteRenaming(at, label, by)
 		}
 	}
 	// A node looks up all its names in one mod, which must be that of whoever wrote
@@ -98,6 +103,10 @@ func (d *draft) redeclare(f *File, old *host.Field, key host.Field) {
 	for _, field := range declaration(key) {
 		switch i := slices.IndexFunc(merged, named(field.Name)); {
 		case i >= 0 && equal(merged[i].Value, field.Value):
+		case i >= 0 && !isTable(key.Value) && !isKeyType(field.Value):
+			d.faults.Errorf(field.Value.Pos, "%s is not a type; to give the key %q another default, write { default = ... }",
+				tomldoc.Describe(field.Value), key.Name)
+			return
 		case i >= 0 && field.Name == "type":
 			d.faults.Errorf(field.Value.Pos, "the key %q has the type %s here, but %s at %s; keys of one name are one key",
 				key.Name, describeType(field.Value), describeType(merged[i].Value), old.Pos)
@@ -116,6 +125,11 @@ func declaration(key host.Field) []host.Field {
 		return fields
 	}
 	return []host.Field{{Name: "type", Pos: key.Pos, Value: key.Value}}
+}
+
+func isKeyType(name host.Literal) bool {
+	text, _ := name.Data.(string)
+	return slices.ContainsFunc(blackboard.Any.Each(), func(t blackboard.Type) bool { return t.String() == text })
 }
 
 func describeType(name host.Literal) string {

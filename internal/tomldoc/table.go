@@ -67,11 +67,20 @@ func (t *Table) Require(names ...string) bool {
 
 // RejectUnknown reports each field that was never asked for.
 func (t *Table) RejectUnknown() {
+	t.RejectUnknownWith(func(host.Field) string { return "" })
+}
+
+// RejectUnknownWith is RejectUnknown with advice, which may be empty, for the
+// fields that are no misspelling.
+func (t *Table) RejectUnknownWith(advise func(host.Field) string) {
 	for _, field := range t.fields {
 		if slices.Contains(t.known, field.Name) {
 			continue
 		}
 		hint := diag.Suggest(field.Name, t.known)
+		if hint == "" {
+			hint = advise(field)
+		}
 		if hint == "" && len(t.known) > 0 {
 			hint = "; it can have " + strings.Join(t.known, ", ")
 		}

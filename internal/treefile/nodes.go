@@ -115,7 +115,8 @@ func describeLoop(loop []string) string {
 // WarnUnused warns of the tables that nothing uses; of an unused branch it names
 // only the top. It must come after the last Expand. Faults inside such tables are
 // passed over, so that a designer can park a draft in the file.
-func (n *Nodes) WarnUnused() {
+// advice ends each warning.
+func (n *Nodes) WarnUnused(advice string) {
 	faults := n.faults
 	n.faults = new(diag.List)
 	for _, name := range n.names {
@@ -127,7 +128,7 @@ func (n *Nodes) WarnUnused() {
 	n.faults = faults
 	for _, name := range n.names {
 		if t := n.tables[name]; !t.used && isTable(t.Value) {
-			faults.Warnf(t.Pos, "node %q is never used", name)
+			faults.Warnf(t.Pos, "node %q is never used%s", name, advice)
 		}
 	}
 }

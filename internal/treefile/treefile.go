@@ -19,6 +19,14 @@ func Parse(mod, name, file string, data []byte, faults *diag.List) *host.TreeDef
 	if !ok {
 		return tree
 	}
+	if !tomldoc.Has(doc, "root") && tomldoc.Has(doc, "edit") {
+		faults.Errorf(tree.Pos, "this file has edits and no root, so it is a patch and not a tree; move it into patches/")
+		return tree
+	}
+	if stray, found := tomldoc.BelowHeader(doc, "root"); found && !tomldoc.Has(doc, "root") {
+		faults.Errorf(stray.Pos, `the tree has no root, since this line belongs to the table above it; move it above the file's first [table]`)
+		return tree
+	}
 	top := tomldoc.NewTable("a tree file", tree.Pos, doc, faults)
 	root, hasRoot := top.Field("root")
 	tree.Keys = top.Fields("blackboard")
@@ -34,7 +42,7 @@ func Parse(mod, name, file string, data []byte, faults *diag.List) *host.TreeDef
 	}
 	// Without a root every table is unused, which would be no news.
 	if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
-		nodes.WarnUnused()
+		nodes.WarnUnused("")
 	}
 	return tree
 }

@@ -136,11 +136,10 @@ children = [{ type = "" }]`,
 		},
 	},
 	{
-		name: "root below a header",
-		text: "[nodes.a]\ntype = 'T'\nroot = 'a'",
-		tree: "nil",
-		faults: []string{`1:1: error: the tree has no root; write root = "NAME" above the file's first [table], ` +
-			`with the name of a [nodes.NAME] table`},
+		name:   "root below a header",
+		text:   "[nodes.a]\ntype = 'T'\nroot = 'a'",
+		tree:   "nil",
+		faults: []string{`3:1: error: the tree has no root, since this line belongs to the table above it; move it above the file's first [table]`},
 	},
 	{
 		name:   "syntax",
@@ -201,7 +200,7 @@ func TestUsesOfOneTableAreIndependent(t *testing.T) {
 	tables, _ := tomldoc.Parse("patch", []byte(`rest = { type = "Wait", seconds = 1 }`), &faults)
 	nodes := NewNodes("other", tables, &faults)
 	first, second := nodes.Expand(host.Literal{Data: "rest"}, Branch), nodes.Expand(host.Literal{Data: "rest"}, Branch)
-	nodes.WarnUnused()
+	nodes.WarnUnused("")
 	first.Fields[0].Value.Data = 5.0
 	if second.Fields[0].Value.Data != 1.0 || second.Mod != "other" || len(faults) > 0 {
 		t.Errorf("the second use is %+v, with faults %v", second, faults)

@@ -13,7 +13,8 @@ import (
 
 // Task adds a task type, written as a struct. Each node of each agent has a T of
 // its own. Its [Param] and [Key] fields are the parameters; the other fields are
-// its memory, zero at first. *T has any of these methods:
+// its memory, zero at first, so its methods need pointer receivers. *T has any of
+// these methods:
 //
 //	Execute(*Context) Status
 //	Tick(c *Context, dt float64) Status

@@ -1,13 +1,6 @@
 package btlua
 
-import (
-	"errors"
-	"fmt"
-	"reflect"
-	"slices"
-
-	"github.com/btlua/btlua/host"
-)
+import "github.com/btlua/btlua/host"
 
 // The methods that a Go node can have.
 type (
@@ -37,35 +30,6 @@ type (
 		Next(*Context, int, Status) int
 	}
 )
-
-var methodsOf = [...][]any{
-	host.Task:      {new(executer), new(taskTicker), new(aborter), new(finisher), new(taskHearer)},
-	host.Decorator: {new(conditioner), new(unpolled), new(enterer), new(leaver), new(activator), new(deactivator), new(ticker), new(scorer)},
-	host.Service:   {new(activator), new(deactivator), new(searcher), new(ticker), new(hearer)},
-	host.Composite: {new(chooser), new(enterer)},
-}
-
-// checkMethods refuses a method with the right name and the wrong signature,
-// which would otherwise never be called.
-func checkMethods[T any](kind host.Kind) error {
-	t, found := reflect.TypeFor[*T](), false
-	for _, wanted := range slices.Concat(methodsOf[kind], []any{new(initer), new(cleaner), new(describer)}) {
-		iface := reflect.TypeOf(wanted).Elem()
-		_, has := t.MethodByName(iface.Method(0).Name)
-		if found = found || has; has && !t.Implements(iface) {
-			return fmt.Errorf("its method %s must be a %s", iface.Method(0).Name, iface.Method(0).Type)
-		}
-	}
-	switch node := any(new(T)); {
-	case !found:
-		return errors.New("it has none of the methods of its kind")
-	case kind == host.Composite && !is[chooser](node):
-		return errors.New("it needs the method Next")
-	case kind == host.Task && !is[executer](node) && !is[taskTicker](node):
-		return errors.New("it needs the method Execute or Tick")
-	}
-	return nil
-}
 
 func is[I any](t any) bool {
 	_, ok := t.(I)

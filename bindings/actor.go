@@ -49,7 +49,7 @@ func (rt *runtime) refuseStale(L *lua.LState, a *actor, action string) {
 	}
 }
 
-var actorFields = []string{"name", "class", "position", "forward", "speed", "radius", "agent"}
+var actorFields = []string{"name", "class", "position", "forward", "speed", "radius", "tags", "agent"}
 
 // actorField returns one of actorFields, or nil. A destroyed actor has only its name.
 func (rt *runtime) actorField(L *lua.LState, a *actor, name string) lua.LValue {
@@ -72,8 +72,21 @@ func (rt *runtime) actorField(L *lua.LState, a *actor, name string) lua.LValue {
 		return rt.read(L, blackboard.VectorValue(state.Forward))
 	case name == "speed":
 		return luaNumber(state.Speed)
+	case name == "tags":
+		return rt.tagList(L, state.Tags)
 	}
 	return luaNumber(state.Radius)
+}
+
+// tagList is sorted, as a key's tags are, and is a list even if it is empty.
+func (rt *runtime) tagList(L *lua.LState, names []string) lua.LValue {
+	tags := blackboard.TagsValue(names...)
+	rt.chargeFor(L, tags)
+	list := rt.vm.Table(len(names), 0)
+	for _, tag := range tags.Tags() {
+		list.Append(lua.LString(tag))
+	}
+	return rt.vm.View(list, tagsAreReadOnly, nil)
 }
 
 func (rt *runtime) newActorMeta() *lua.LTable {
@@ -91,11 +104,15 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 			if method := methods.RawGetString(name); method != lua.LNil {
 				return give(L, method)
 			}
+			if name == "facing" && !rt.host.Gone(a.id) {
+				rt.vm.Raise(L, "an actor has no field \"facing\"; read forward, the direction that it faces")
+			}
 			if props, has := rt.host.World().(world.Props); has {
 				return give(L, rt.read(L, props.Prop(a.id, name)))
 			}
 			rt.refuseStale(L, a, "read "+name+" of")
-			return give(L, rt.member(L, "an actor", methods, slices.Concat(actorFields, rt.exposedOf(rt.goValueOf(&a.self)).names())...))
+			rt.refuseActorField(L, a, name)
+			return 0
 		},
 		"__newindex": func(L *lua.LState) int {
 			a, _ := userValue[*actor](L.Get(1))
@@ -129,10 +146,14 @@ func (rt *runtime) setActorField(L *lua.LState, a *actor, name string, methods *
 		rt.vm.Raise(L, "an actor's speed is a number, not a %s", typeName(L.Get(3)))
 	case name == "position":
 		rt.vm.Raise(L, "an actor's position cannot be set; use Teleport(position), or agent:MoveTo")
+	case name == "tags":
+		rt.vm.Raise(L, tagsAreReadOnly)
+	case name == "facing" || name == "forward":
+		rt.vm.Raise(L, "an actor's %s cannot be set; turn it with RotateToFaceBBEntry or DefaultFocus", name)
 	case slices.Contains(actorFields, name) || methods.RawGetString(name) != lua.LNil:
 		rt.vm.Raise(L, "an actor's %s cannot be set", name)
 	case !hasProps:
-		rt.member(L, "an actor", methods, rt.exposedOf(rt.goValueOf(&a.self)).names()...)
+		rt.refuseActorField(L, a, name)
 	default:
 		value, err := rt.fromLua(L, L.Get(3), blackboard.Any)
 		rt.check(L, err)
@@ -168,7 +189,11 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 	add("IsA", func(L *lua.LState, a *actor, function string) lua.LValue {
 		class := rt.stringArgument(L, 2, function)
 		state, exists := rt.host.Actor(a.id)
-		return lua.LBool(exists && rt.host.IsA(state.Class, class))
+		if exists && rt.host.IsA(state.Class, class) {
+			return lua.LTrue
+		}
+		rt.warnOfUnknownClass(L, class)
+		return lua.LFalse
 	})
 	add("AddTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.refuseStale(L, a, "tag")

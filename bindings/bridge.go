@@ -206,6 +206,9 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		if i < fixed && rt.giveContext(arg) {
 			continue
 		}
+		if n > L.GetTop() && isReference(t) {
+			rt.vm.Raise(L, "missing argument #%d to %s (%s expected; pass nil for none)", n-1, function, govalue.Name(t))
+		}
 		if err := rt.writeGo(L, L.Get(n), arg); err != nil {
 			rt.vm.Raise(L, "bad argument #%d to %s (%v)", n-1, function, err)
 		}
@@ -224,6 +227,12 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		L.Push(rt.readGo(L, result))
 	}
 	return len(results)
+}
+
+// isReference tells whether an argument stands for an actor or an object. Few
+// methods expect nil there, so a script must mean it.
+func isReference(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface && t.NumMethod() > 0 || t == reflect.TypeFor[blackboard.ActorID]()
 }
 
 // giveContext fills an argument that asks for the calling node, which scripts do not pass.

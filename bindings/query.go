@@ -86,7 +86,7 @@ func (rt *runtime) places(c *class, result lua.LValue) (places []world.Place, er
 	}
 	for i := 1; list.RawGetInt(i) != lua.LNil; i++ {
 		item := list.RawGetInt(i)
-		v, isVector := asVector(item)
+		v, isVector := asPoint(item)
 		a, isActor := userValue[*actor](item)
 		switch {
 		case isActor:

@@ -74,6 +74,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	}
 	rt.headroom = s.options.Limits.KeptBytes
 	rt.vm.Changed = rt.forgetAnswers
+	rt.vm.NameOf, rt.vm.MethodHint = typeName, rt.hintAtActorMethod
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
 			return n.context.RandomBits()

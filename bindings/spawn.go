@@ -19,7 +19,7 @@ const spawnCost = 500
 var spawnFields = []host.Param{
 	{Name: "name", Type: blackboard.String},
 	{Name: "class", Type: blackboard.String},
-	{Name: "at", Type: blackboard.Vector},
+	{Name: "at", Type: blackboard.Any}, // spawnPoint checks it
 	{Name: "facing", Type: blackboard.Float},
 	{Name: "speed", Type: blackboard.Float, Min: new(0.0)},
 	{Name: "radius", Type: blackboard.Float, Min: new(0.0)},
@@ -62,12 +62,13 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 // spawn is world:Spawn. It returns the actor or, given a count above 1, a list of them.
 func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 	spawner := ability[world.Spawner](rt, L, function)
-	given := rt.options(L, 2, function, spawnFields)
-	if !given["at"].IsSet() {
-		rt.vm.Raise(L, "%s needs at, the place for the actor", function)
+	if table := contentOf(L.Get(2)); table != nil && table.RawGetString("position") != lua.LNil {
+		rt.vm.Raise(L, `%s has no option "position"; did you mean "at"?`, function)
 	}
+	given := rt.options(L, 2, function, spawnFields)
 	spawn := world.Spawn{
-		Name: given["name"].Text(), Class: given["class"].Text(), At: given["at"].Vec(), Facing: given["facing"].Number(),
+		Name: given["name"].Text(), Class: given["class"].Text(), Facing: given["facing"].Number(),
+		At:   rt.spawnPoint(L, function, given["at"]),
 		Tags: given["tags"].Tags(), Count: max(int(given["count"].Number()), 1),
 	}
 	if speed, has := given["speed"]; has {
@@ -77,6 +78,7 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 		spawn.Radius = new(radius.Number())
 	}
 	for _, prop := range rt.namedValues(L, function, "props", given["props"]) {
+		rt.check(L, world.CheckPropName(prop.Key))
 		spawn.Props = append(spawn.Props, world.Argument{Name: prop.Key, Value: prop.Value})
 	}
 	agent, err := rt.agentToSpawn(L, function, given)
@@ -99,6 +101,24 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 		return rt.actorList(L, ids)
 	}
 	return rt.actorOf(ids[0])
+}
+
+func (rt *runtime) spawnPoint(L *lua.LState, function string, at blackboard.Value) world.Vec {
+	if at.Type() == 0 {
+		rt.vm.Raise(L, "%s needs at, the place for the actor", function)
+	}
+	if at.Type() != blackboard.Actor {
+		point, err := (&host.Param{Type: blackboard.Vector}).Convert(at)
+		if err != nil {
+			rt.vm.Raise(L, "%s: at %v", function, err)
+		}
+		return point.Vec()
+	}
+	state, exists := rt.host.Actor(at.Actor())
+	if !exists {
+		rt.vm.Raise(L, "%s: at is an actor that has been destroyed", function)
+	}
+	return state.Position
 }
 
 // agentToSpawn checks all that it can, so that a mistake leaves no actor behind.

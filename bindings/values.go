@@ -23,7 +23,7 @@ var (
 	errTableTooBig  = fmt.Errorf("the table takes more than %d MiB, which is the limit", maxTableBytes>>20)
 )
 
-const readOnly = "this table is read-only, since it came from a key, a parameter or a message; " +
+const readOnly = "this table is read-only, since it is a copy of a key, a prop, a parameter, a message or a value of the game's; " +
 	"build a new table and assign that"
 
 // smallNumbers saves boxing the numbers that keys hold most often.

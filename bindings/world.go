@@ -26,7 +26,7 @@ func ability[T any](rt *runtime, L *lua.LState, what string) T {
 	}
 	can, has := rt.host.World().(T)
 	if !has {
-		rt.vm.Raise(L, "%s needs a world that has the interface %s", what, reflect.TypeFor[T]())
+		rt.vm.Raise(L, "%s needs a world that has the interface %s, but %s", what, reflect.TypeFor[T](), world.WhyNot[T](rt.host.World()))
 	}
 	return can
 }
@@ -39,13 +39,36 @@ func (rt *runtime) work() int64 {
 	return rt.host.Work() + rt.meter.Work()
 }
 
-// placeArgument takes a vector or an actor. It returns false for a destroyed actor.
+// asPoint takes a vector, or a list of two or three numbers: a file's props and
+// tables have no other way to write one.
+func asPoint(v lua.LValue) (world.Vec, bool) {
+	list := contentOf(v)
+	if list == nil {
+		return asVector(v)
+	}
+	var axes [3]float64
+	count := 0
+	for range entries(list) {
+		number, isNumber := list.RawGetInt(count + 1).(lua.LNumber)
+		if !isNumber || count == len(axes) {
+			return world.Vec{}, false
+		}
+		axes[count] = float64(number)
+		count++
+	}
+	return world.Vec{X: axes[0], Y: axes[1], Z: axes[2]}, count >= 2
+}
+
+// placeArgument takes a point or an actor. It returns false for a destroyed actor.
 func (rt *runtime) placeArgument(L *lua.LState, n int, function string) (world.Place, bool) {
 	if a, isActor := userValue[*actor](L.Get(n)); isActor {
 		state, exists := rt.host.Actor(a.id)
 		return world.Place{Actor: a.id, Point: state.Position}, exists
 	}
-	v, isVector := asVector(L.Get(n))
+	v, isVector := asPoint(L.Get(n))
+	if !isVector && contentOf(L.Get(n)) != nil {
+		rt.wrongArgument(L, n, function, "list of two or three numbers")
+	}
 	if !isVector {
 		rt.wrongArgument(L, n, function, "vector or actor")
 	}

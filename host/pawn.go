@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 )
 
@@ -31,6 +32,11 @@ func (h *Host) meetWorld() {
 		h.notified = true
 		notifier.Notify(listener{h})
 	}
+	if w != nil && h.options.Trace != nil {
+		for _, miss := range world.NearMisses(w) {
+			h.options.Trace(&trace.Event{Kind: trace.Warning, Text: miss})
+		}
+	}
 }
 
 // World returns Options.World.
@@ -50,6 +56,14 @@ func (h *Host) IsA(class, ancestor string) bool {
 		return classes.Derives(class, ancestor)
 	}
 	return class == ancestor
+}
+
+// CheckClass returns an error if the world says that there is no such class.
+func (h *Host) CheckClass(class string) error {
+	if checker, ok := h.options.World.(world.ClassChecker); ok && class != "" {
+		return checker.CheckClass(class)
+	}
+	return nil
 }
 
 // ActorName returns the name by which the trace calls an actor.

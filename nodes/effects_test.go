@@ -17,7 +17,7 @@ func TestEffects(t *testing.T) {
 		{node(wave + ", non_blocking = true, looping = true"), nil, "1 loop wave; 2 succeeded"},
 		{node(wave + ", looping = true"), cues{25: stop}, "1 loop wave; 25 stop wave; 25 aborted"},
 		{node(`PlayAnimation animation = "blink", looping = true`), nil, "1 loop blink; 2 succeeded"},
-		{node(`PlayAnimation animation = "fly"`), nil, "2 failed"},
+		{node(`PlayAnimation animation = "fly"`), nil, `1 the world has no animation "fly"; 2 failed`},
 		{
 			node(`PlayAnimation animation = "$word"`, "TimeLimit seconds = 0.4"), cues{2: set("word", blackboard.StringValue("wave"))},
 			"1 play red fox; 4 stop red fox; 4 failed",

@@ -11,7 +11,7 @@ var isOfClass = &host.Type{
 	Doc: "Passes if what a key holds is of a class, or of one derived from it. While it observes, it tests again whenever that key changes.",
 	Params: []host.Param{
 		key("key", blackboard.Actor|blackboard.Object|blackboard.Class, "The key with the actor, object or class to test."),
-		required("class", blackboard.Class, "The class that it must be or derive from."),
+		required("class", blackboard.Class, "The class that it must be or derive from. One that the scene does not declare gives a warning."),
 	},
 	Build: func(args *host.Args) host.Hooks {
 		key, ancestor := args.Arg("key"), args.Arg("class")
@@ -23,8 +23,13 @@ var isOfClass = &host.Type{
 						return false, err
 					}
 				}
-				class := classOf(c, key.Value(c))
-				return class != "" && c.Host().IsA(class, ancestor.Text(c)), nil
+				if class := classOf(c, key.Value(c)); class != "" && c.Host().IsA(class, ancestor.Text(c)) {
+					return true, nil
+				}
+				if err := c.Host().CheckClass(ancestor.Text(c)); err != nil {
+					c.Warn(err)
+				}
+				return false, nil
 			},
 			Describe: func(c host.Context) string {
 				if class := classOf(c, key.Value(c)); class != "" {

@@ -1,6 +1,8 @@
 package nodes
 
 import (
+	"fmt"
+
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
@@ -10,7 +12,7 @@ var playAnimation = &host.Type{
 	Kind: host.Task, Name: "PlayAnimation",
 	Doc: "Plays an animation on the pawn, and succeeds at its end. An abort stops it.",
 	Params: []host.Param{
-		required("animation", blackboard.String, "The animation's name. If the world does not know it, the task fails."),
+		required("animation", blackboard.String, "The animation's name. If the world does not know it, the task fails with a warning."),
 		flag("looping", false, "Plays it over and over, until the task is aborted."),
 		flag("non_blocking", false, "Succeeds at once, and leaves the animation playing."),
 	},
@@ -39,6 +41,7 @@ var playAnimation = &host.Type{
 				seconds, known := effects.PlayAnimation(pawn, playing(c), looping.Bool(c))
 				switch {
 				case !known:
+					c.Warn(fmt.Errorf("the world has no animation %.80q", playing(c)))
 					return host.Failed
 				case nonBlocking.Bool(c) || seconds <= 0:
 					return host.Succeeded

@@ -19,7 +19,7 @@ func need[T any](c host.Context) (T, error) {
 	if w == nil {
 		return ability, fmt.Errorf("%s needs a world with %s, but there is no world; run a scene", node, name)
 	}
-	return ability, fmt.Errorf("%s needs a world with %s, but this one lacks it; implement world.%[2]s, or run a scene", node, name)
+	return ability, fmt.Errorf("%s needs a world with %s, but %s; implement world.%[2]s, or run a scene", node, name, world.WhyNot[T](w))
 }
 
 // needWithPawn is need for a node that acts through the agent's pawn.

@@ -129,7 +129,8 @@ func TestNodesSayWhatTheyLack(t *testing.T) {
 			}
 		}
 		check(nil, 0, "a world with "+c.lacks+", but there is no world; ")
-		check(struct{ world.Vision }{w}, guard, "a world with "+c.lacks+", but this one lacks it; implement world."+c.lacks+", or ")
+		blind := struct{ world.Vision }{w}
+		check(blind, guard, "a world with "+c.lacks+", but "+whyNot[c.lacks](blind)+"; implement world."+c.lacks+", or ")
 		if c.usesPawn {
 			check(w, 0, "a pawn, but the agent has none; spawn it with one, or ")
 		}
@@ -211,4 +212,10 @@ func TestWorldNodesDescribeThemselves(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", root, got, want)
 		}
 	}
+}
+
+var whyNot = map[string]func(any) string{
+	"Actors": world.WhyNot[world.Actors], "Effects": world.WhyNot[world.Effects], "Focus": world.WhyNot[world.Focus],
+	"Hearing": world.WhyNot[world.Hearing], "Movement": world.WhyNot[world.Movement], "Paths": world.WhyNot[world.Paths],
+	"Proximity": world.WhyNot[world.Proximity],
 }

@@ -43,6 +43,7 @@ function Vector:Normalized() end
 ---@field forward bt.Vector The direction that it faces.
 ---@field speed number Metres a second. It can be set.
 ---@field radius number
+---@field tags string[] Sorted and read-only; use `AddTag` and `RemoveTag`.
 ---@field agent bt.Agent The agent that controls it; nil if none does.
 ---@field [string] any
 local Actor = {}
@@ -73,11 +74,11 @@ function Actor:Teleport(place) end
 ---Takes it out of the world, removes its agent and unsets every key that holds it.
 function Actor:Destroy() end
 
----@alias bt.Place bt.Vector|bt.Actor
+---@alias bt.Place bt.Vector|bt.Actor|number[]
 
 ---The fields of an actor in a scene file.
 ---@class bt.SpawnOptions
----@field at bt.Vector|number[]
+---@field at bt.Place
 ---@field name? string
 ---@field class? string
 ---@field facing? number Degrees from +x towards +y.

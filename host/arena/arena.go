@@ -16,6 +16,7 @@ import (
 
 var _ interface {
 	world.Actors
+	world.ClassChecker
 	world.Classes
 	world.Destroyer
 	world.Directory

@@ -131,7 +131,7 @@ func (a *Arena) add(who *actor) world.ActorID {
 // model returns what all the actors of a spawn have in common.
 func (b *batch) model(spawn world.Spawn) (model actor, each holdings) {
 	model.Actor = world.Actor{Position: spawn.At.Flat(), Speed: defaultSpeed, Radius: defaultRadius}
-	if b.passes("class", b.checkClass(spawn.Class)) {
+	if b.passes("class", b.CheckClass(spawn.Class)) {
 		model.Class = strings.Clone(spawn.Class)
 	}
 	if finite(spawn.Facing) {
@@ -152,6 +152,7 @@ func (b *batch) model(spawn world.Spawn) (model actor, each holdings) {
 		}
 	}
 	for _, prop := range spawn.Props {
+		b.passes("props", world.CheckPropName(prop.Name))
 		if !b.passes("props", model.setProp(prop.Name, prop.Value, &each)) {
 			break
 		}
@@ -159,7 +160,8 @@ func (b *batch) model(spawn world.Spawn) (model actor, each holdings) {
 	return model, each
 }
 
-func (a *Arena) checkClass(class string) error {
+// CheckClass refuses a class that is not declared, unless none is.
+func (a *Arena) CheckClass(class string) error {
 	if class == "" {
 		return nil
 	}

@@ -49,6 +49,13 @@ type Classes interface {
 	Derives(class, ancestor string) bool
 }
 
+// ClassChecker is a world that knows all of its classes, so that a test for a
+// misspelt one can warn.
+type ClassChecker interface {
+	// CheckClass returns an error, in words for a mod's author, if there is no such class.
+	CheckClass(class string) error
+}
+
 // Classed is for a game's value in an object key that has a class.
 type Classed interface {
 	Class() string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/world"
 )
 
 var (
@@ -55,6 +56,22 @@ func ObjectOf(h *host.Host, id blackboard.ActorID) any {
 		return nil
 	}
 	return object
+}
+
+// WhyNoPointer says why the host has no pointer to the game's value for an
+// actor, in words that follow "an actor"; or "" if it has one.
+func WhyNoPointer(h *host.Host, id blackboard.ActorID) string {
+	object := ObjectOf(h, id)
+	_, asksWorld := h.World().(world.Objects)
+	switch {
+	case object == nil && asksWorld:
+		return "for which the world's method Object gives no Go value"
+	case object == nil:
+		return "that has no Go value; the game must pass a pointer as its pawn, or implement world.Objects"
+	case reflect.TypeOf(object).Kind() != reflect.Pointer:
+		return fmt.Sprintf("whose %T was passed by value; the game must pass a pointer", object)
+	}
+	return ""
 }
 
 // Field is a struct's field that has a btlua tag.

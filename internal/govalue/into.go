@@ -22,6 +22,12 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		to.SetZero()
 	case t == vecType && has == blackboard.Vector:
 		*to.Addr().Interface().(*blackboard.Vec) = v.Vec()
+	case t == vecType && has == blackboard.Table:
+		point, err := (&host.Param{Type: blackboard.Vector}).Convert(v)
+		if err != nil {
+			return mismatch(t, v)
+		}
+		return Into(h, point, to)
 	case t == actorType && has == blackboard.Actor:
 		to.SetUint(uint64(v.Actor()))
 	case t == vecType || t == actorType:
@@ -48,6 +54,20 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 }
 
 func mismatch(t reflect.Type, got blackboard.Value) error {
+	return fmt.Errorf("%s expected, got %s", Name(t), got.Describe())
+}
+
+// wrongActor is mismatch for an actor whose Go value does not fit.
+func wrongActor(h *host.Host, t reflect.Type, id blackboard.ActorID) error {
+	why := WhyNoPointer(h, id)
+	if why == "" {
+		why = fmt.Sprintf("whose Go value is a %T", ObjectOf(h, id))
+	}
+	return fmt.Errorf("%s expected, got an actor %s", Name(t), why)
+}
+
+// Name is what errors for a script's author call a Go type.
+func Name(t reflect.Type) string {
 	wanted := TypeOf(t).String()
 	switch {
 	case t.Kind() == reflect.Interface || t.Name() != "" && t.Implements(handleType):
@@ -61,7 +81,7 @@ func mismatch(t reflect.Type, got blackboard.Value) error {
 	case TypeOf(t)&blackboard.Table != 0:
 		wanted = "table"
 	}
-	return fmt.Errorf("%s expected, got %s", wanted, got.Describe())
+	return wanted
 }
 
 func intoNumber(v blackboard.Value, to reflect.Value) error {
@@ -104,6 +124,9 @@ func intoReference(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		value = v.Plain(h.ActorName)
 	}
 	if value == nil || !reflect.TypeOf(value).AssignableTo(to.Type()) {
+		if v.Type() == blackboard.Actor && !h.Gone(v.Actor()) {
+			return wrongActor(h, to.Type(), v.Actor())
+		}
 		return mismatch(to.Type(), v)
 	}
 	to.Set(reflect.ValueOf(value))

@@ -36,9 +36,9 @@ func (t *thread) explain(f *frame, message string) string {
 	switch {
 	case strings.HasPrefix(message, "attempt to call a non-function"):
 		if i.op() != lua.OP_CALL && i.op() != lua.OP_TAILCALL { // an iterator
-			return fmt.Sprintf("attempt to call a %s value", t.operand(f, i.a()).Type())
+			return "attempt to call " + t.vm.describeType(t.operand(f, i.a()))
 		}
-		return t.misuse(f, "call", i.a())
+		return t.misuse(f, "call", i.a()) + t.hintAtMethod(f, i.a())
 	case strings.HasPrefix(message, "attempt to index a non-table"):
 		return t.explainIndexing(f, i)
 	case strings.HasPrefix(message, "too many recursions in"):
@@ -48,11 +48,46 @@ func (t *thread) explain(f *frame, message string) string {
 	case strings.HasPrefix(message, "cannot perform"):
 		return t.explainArithmetic(f, i)
 	case strings.HasPrefix(message, "attempt to compare"):
-		if left := t.operand(f, i.b()).Type(); left == t.operand(f, i.c()).Type() {
-			return fmt.Sprintf("attempt to compare two %s values", left)
+		left, right := t.operand(f, i.b()), t.operand(f, i.c())
+		if left.Type() == right.Type() || left.Type() == lua.LTUserData || right.Type() == lua.LTUserData {
+			return t.vm.describeComparison(left, right)
 		}
 	}
 	return message
+}
+
+// typeName is the name of a value's type, or for a userdata what scripts know it as.
+func (vm *VM) typeName(v lua.LValue) string {
+	if v.Type() == lua.LTUserData && vm.NameOf != nil {
+		return vm.NameOf(v)
+	}
+	return v.Type().String()
+}
+
+// describeType gives "a nil value" or "an actor value".
+func (vm *VM) describeType(v lua.LValue) string {
+	name := vm.typeName(v)
+	if strings.IndexAny(name, "aeio") == 0 {
+		return "an " + name + " value"
+	}
+	return "a " + name + " value"
+}
+
+func (vm *VM) describeComparison(a, b lua.LValue) string {
+	left, right := vm.typeName(a), vm.typeName(b)
+	if left == right {
+		return fmt.Sprintf("attempt to compare two %s values", left)
+	}
+	return fmt.Sprintf("attempt to compare %s with %s", left, right)
+}
+
+// hintAtMethod is for a failed call of a register. A method's receiver lies in the next.
+func (t *thread) hintAtMethod(f *frame, register int) string {
+	kind, name := origin(f, register)
+	if kind != "method" || t.vm.MethodHint == nil || orNil(t.operand(f, register)) != lua.LNil {
+		return ""
+	}
+	return t.vm.MethodHint(orNil(t.operand(f, register+1)), name)
 }
 
 func (t *thread) explainArithmetic(f *frame, i instruction) string {
@@ -79,16 +114,16 @@ func (t *thread) explainIndexing(f *frame, i instruction) string {
 
 // misuse words an attempt to do something with an operand of the running instruction.
 func (t *thread) misuse(f *frame, action string, operand int) string {
-	return describeMisuse(f, action, operand, t.operand(f, operand))
+	return t.vm.describeMisuse(f, action, operand, t.operand(f, operand))
 }
 
-func describeMisuse(f *frame, action string, operand int, value lua.LValue) string {
+func (vm *VM) describeMisuse(f *frame, action string, operand int, value lua.LValue) string {
 	value = orNil(value)
 	kind, name := origin(f, operand)
 	if kind == "" {
-		return fmt.Sprintf("attempt to %s a %s value", action, value.Type())
+		return fmt.Sprintf("attempt to %s %s", action, vm.describeType(value))
 	}
-	message := fmt.Sprintf("attempt to %s %s '%s' (a %s value)", action, kind, name, value.Type())
+	message := fmt.Sprintf("attempt to %s %s '%s' (%s)", action, kind, name, vm.describeType(value))
 	if reason := withheld[name]; reason != "" && value == lua.LNil && kind != "field" && kind != "method" {
 		message += fmt.Sprintf("; %s is not available to mods: %s", name, reason)
 	}

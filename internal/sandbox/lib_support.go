@@ -57,7 +57,7 @@ func argError(L *lua.LState, n int, problem string) {
 func typeError(L *lua.LState, n int, expected string) {
 	got := "no value"
 	if n <= L.GetTop() {
-		got = L.Get(n).Type().String()
+		got = vmOf(L).typeName(L.Get(n))
 	}
 	argError(L, n, fmt.Sprintf("%s expected, got %s", expected, got))
 }

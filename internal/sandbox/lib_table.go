@@ -37,7 +37,7 @@ func tableConcat(L *lua.LState) int {
 		}
 		text, ok := asString(item)
 		if !ok {
-			raisef(L, "invalid value (%s) at index %d in table for 'concat'", item.Type(), i)
+			raisef(L, "invalid value (%s) at index %d in table for 'concat'", vmOf(L).typeName(item), i)
 		}
 		if len(parts) > 0 {
 			size += len(separator)

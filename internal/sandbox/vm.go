@@ -36,6 +36,12 @@ type VM struct {
 	// Explain makes Record put its doubts in words, which takes time.
 	Explain bool
 
+	// NameOf gives what errors call a userdata. While it is nil they say "userdata".
+	NameOf func(lua.LValue) string
+
+	// MethodHint gives the end of the error for calling a method that is nil, or "". It may be nil.
+	MethodHint func(receiver lua.LValue, method string) string
+
 	limits Limits
 	budget
 	nestedCost Cost

@@ -62,6 +62,9 @@ func readActor(table *tomldoc.Table, at diag.Pos, faults *diag.List) Actor {
 	for _, prop := range table.Fields("props") {
 		actor.Spawn.Props = append(actor.Spawn.Props, world.Argument{Name: prop.Name, Value: prop.Value.Value()})
 	}
+	if len(actor.Blackboard) > 0 && actor.Tree == "" {
+		faults.Warnf(table.Pos("blackboard"), `this actor has no "tree", so its "blackboard" is not used; give it a tree, or use "props"`)
+	}
 	table.String("note", "")
 	table.RejectUnknown()
 	return actor

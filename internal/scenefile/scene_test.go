@@ -11,6 +11,7 @@ import (
 
 var mapFiles = map[string]string{
 	"yard.map":   "\ufefftype octile\r\nheight 2\r\nwidth 4\r\nmap\r\n...@\r\n....\r\n",
+	"padded.map": "type octile\nheight 2\nwidth 2\nmap\n..  \n..\n",
 	"ragged.map": "type octile\nheight 2\nwidth 2\nmap\n..\n.\n",
 }
 
@@ -87,6 +88,21 @@ func TestAnEmptyAnimationsTableIsNotAnAbsentOne(t *testing.T) {
 	}
 }
 
+func TestABlackboardWithoutATreeWarns(t *testing.T) {
+	scene, faults := parse(row + `actors = [{at = [0, 0], blackboard = {hp = 1}}]`)
+	if scene == nil || len(faults) != 1 || !strings.HasPrefix(faults[0].String(), `s:2:38: warning: this actor has no "tree"`) {
+		t.Errorf("got %v", faults)
+	}
+}
+
+func TestRowsMayEndInBlanks(t *testing.T) {
+	for _, text := range []string{`rows = [".. ", "..\t "]`, `map = "padded.map"`} {
+		if scene, faults := parse(text); scene == nil || fmt.Sprint(scene.Setup.Map.Size()) != "2 2" {
+			t.Errorf("%s gives %v", text, faults)
+		}
+	}
+}
+
 const row = "rows = ['..@']\n"
 
 // Each fault is given by its position and a part of its message.
@@ -99,6 +115,7 @@ var faulty = []struct{ text, faults string }{
 	{`rows = ["..", ".?"]`, `s:1:17 ?`},
 	{`rows = []`, `s:1:8 row`},
 	{`rows = [1]`, `s:1:9 must be text`},
+	{row + `actors = [{at = [0, 0], props = {speed = 1, agent = 2}}]`, `s:2:33 cannot be called "agent"|s:2:33 give speed beside props`},
 	{row + `actor = []`, `s:2:1 did you mean "actors"?`},
 	{row + `actors = [1, {}]`, `s:2:11 must be a table|s:2:14 needs "at"`},
 	{row + `actors = [{at = [2, 0]}, {at = [3, 0]}]`, `s:2:17 inside a wall|s:2:32 off the map`},

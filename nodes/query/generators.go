@@ -1,7 +1,6 @@
 package query
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -116,15 +115,18 @@ var actors = &Step{
 	},
 	Generate: func(c host.Context, args []blackboard.Value) ([]world.Place, error) {
 		h := c.Host()
-		proximity, ok := h.World().(world.Proximity)
-		if !ok {
-			return nil, errors.New("the generator Actors needs a world with Proximity")
+		proximity, err := need[world.Proximity](c, "the generator Actors")
+		if err != nil {
+			return nil, err
 		}
 		centre, found, err := pointOf(c, "Actors", args[0])
 		if !found {
 			return nil, err
 		}
 		s, tags, class := scratchOf(c), args[2].Tags(), args[3].Text()
+		if err := h.CheckClass(class); err != nil {
+			c.Warn(err)
+		}
 		s.near, s.places = proximity.Near(centre, args[1].Number(), s.near[:0]), s.places[:0]
 		for _, id := range s.near {
 			actor, exists := h.Actor(id)
@@ -154,9 +156,7 @@ func pointOf(c host.Context, step string, place blackboard.Value) (at world.Vec,
 	}
 	actor, exists := c.Host().Actor(id)
 	if !exists {
-		if _, ok := c.Host().World().(world.Actors); !ok {
-			err = fmt.Errorf("%s needs a world with Actors", step)
-		}
+		_, err = need[world.Actors](c, step)
 	}
 	return actor.Position, exists, err
 }

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"errors"
-
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
@@ -33,9 +31,9 @@ var pathLength = &Step{
 	Doc:    "Gives the metres of the path between a place and an item, and drops an item that cannot be reached.",
 	Params: []host.Param{placeParam("to", "The place; by default the pawn.")},
 	Measure: func(c host.Context, args []blackboard.Value, item world.Place) (blackboard.Value, error) {
-		distances, ok := c.Host().World().(world.Distances)
-		if !ok {
-			return blackboard.Value{}, errors.New("the test PathLength needs a world with Distances")
+		distances, err := need[world.Distances](c, "the test PathLength")
+		if err != nil {
+			return blackboard.Value{}, err
 		}
 		place, found, err := pointOf(c, "PathLength", args[0])
 		if !found {
@@ -53,9 +51,9 @@ var visible = &Step{
 	Doc:    "Tells whether an item can be seen from a place.",
 	Params: []host.Param{placeParam("from", "The place; by default the pawn.")},
 	Measure: func(c host.Context, args []blackboard.Value, item world.Place) (blackboard.Value, error) {
-		vision, ok := c.Host().World().(world.Vision)
-		if !ok {
-			return blackboard.Value{}, errors.New("the test Visible needs a world with Vision")
+		vision, err := need[world.Vision](c, "the test Visible")
+		if err != nil {
+			return blackboard.Value{}, err
 		}
 		place, found, err := pointOf(c, "Visible", args[0])
 		if !found {

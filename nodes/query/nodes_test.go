@@ -47,9 +47,9 @@ func TestWhatTheWorldLacks(t *testing.T) {
 	for source, want := range map[string]string{
 		file(ring):                                    "spot=[2 1 0]; succeeded",
 		file(`type = "Ring", radius = 1`):             `the query "q": Ring was given no place, and the agent has no pawn to stand for one; failed`,
-		file(`type = "Actors", radius = 1`):           `the query "q": the generator Actors needs a world with Proximity; failed`,
-		file(ring, `type = "Visible", keep = true`):   `the query "q": the test Visible needs a world with Vision; failed`,
-		file(ring, `type = "PathLength", weight = 1`): `the query "q": the test PathLength needs a world with Distances; failed`,
+		file(`type = "Actors", radius = 1`):           `the query "q": the generator Actors needs a world with Proximity, but there is no world; failed`,
+		file(ring, `type = "Visible", keep = true`):   `the query "q": the test Visible needs a world with Vision, but there is no world; failed`,
+		file(ring, `type = "PathLength", weight = 1`): `the query "q": the test PathLength needs a world with Distances, but there is no world; failed`,
 	} {
 		mod{root: task(intoSpot), query: source}.start(t, nil, 1).expect(1, want)
 	}

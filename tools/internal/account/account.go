@@ -29,7 +29,7 @@ const (
 	Problems Detail = iota
 	// Story adds the tasks, keys and logs of the first few agents.
 	Story
-	// Everything adds their observers and services.
+	// Everything adds their observers and services, and the end of each loop of a tree.
 	Everything
 )
 
@@ -56,6 +56,13 @@ type Account struct {
 	held    trace.Event
 	holding bool
 	running map[taskID]task
+	// lastAborted is where a task last ended by an abort.
+	lastAborted moment
+}
+
+type moment struct {
+	agent int
+	frame int64
 }
 
 type taskID struct {
@@ -117,14 +124,38 @@ func (a *Account) Tell(e *trace.Event) {
 
 // CatchUp writes out the events that it has been told. Call it after each frame.
 func (a *Account) CatchUp() {
+	folded := -1 // the finish of a task whose writes say it all
 	for i := range a.queue {
-		if e := &a.queue[i]; isProblem(e) {
+		switch e := &a.queue[i]; {
+		case i == folded:
+		case isProblem(e):
 			a.tellProblem(e)
-		} else {
+		case onlyWrites(a.queue[i:]) > 0:
+			folded = i + onlyWrites(a.queue[i:])
+		default:
 			a.tellStory(e)
 		}
 	}
 	a.queue = a.queue[:0]
+}
+
+// onlyWrites looks for a task that starts with the first event, sets keys and
+// succeeds at once. It returns the index of its finish, or 0.
+func onlyWrites(events []trace.Event) int {
+	start, wrote := &events[0], false
+	for i := 1; i < len(events) && start.Kind == trace.TaskStart; i++ {
+		switch e := &events[i]; {
+		case idOf(e) != idOf(start) || e.Frame != start.Frame:
+			return 0
+		case e.Kind == trace.Set:
+			wrote = true
+		case e.Kind == trace.TaskFinish && e.Result == host.Succeeded.String() && wrote:
+			return i
+		default:
+			return 0
+		}
+	}
+	return 0
 }
 
 func isProblem(e *trace.Event) bool { return e.Kind == trace.Error || e.Kind == trace.Warning }
@@ -170,6 +201,9 @@ func (a *Account) tellStory(e *trace.Event) {
 		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
 	case trace.TreeEnd:
 		how := e.Result
+		if how == host.Succeeded.String() && !a.options.Plan.Once && a.options.Detail < Everything {
+			return // the tree only goes round again
+		}
 		if how == host.Aborted.String() {
 			how = "was stopped"
 		}
@@ -189,6 +223,11 @@ func (a *Account) tellFinish(e *trace.Event) {
 		a.holding = false
 	}
 	a.release()
+	now := moment{e.Agent, e.Frame}
+	enclosesAborted := strings.HasPrefix(e.Type, "RunBehavior") && a.lastAborted == now
+	if e.Result == host.Aborted.String() {
+		a.lastAborted = now
+	}
 	switch {
 	case !known && e.Type == "Log":
 	case e.Result == host.Succeeded.String():
@@ -196,7 +235,9 @@ func (a *Account) tellFinish(e *trace.Event) {
 	case e.Result == host.Failed.String():
 		a.table.row(e, "fails", display.Red, a.took(t.started, e.Frame, known))
 	case !known || t.aborted < 0:
-		a.table.row(e, "aborted", display.Magenta)
+		if !enclosesAborted { // the task inside has had the line
+			a.table.row(e, "aborted", display.Magenta)
+		}
 	case t.aborted < e.Frame: // an instant abort has had its line
 		a.table.row(e, "stops", display.Magenta, "the abort took "+a.table.seconds(e.Frame-t.aborted)+" s")
 	}

@@ -35,6 +35,7 @@ func Parse(file string, text []byte, faults *diag.List) *Map {
 	at := func(row, column int) diag.Pos {
 		return diag.Pos{File: file, Line: headerLines + row + 1, Column: column + 1}
 	}
+	rows = trimmed(rows)
 	sound := checkRows(rows, width, "the header says", at, faults)
 	switch {
 	case len(rows) < height:
@@ -63,6 +64,7 @@ func FromRows(rows []string, at func(row, column int) diag.Pos, faults *diag.Lis
 		faults.Errorf(at(0, 0), "the map has no rows")
 		return nil
 	}
+	rows = trimmed(rows)
 	switch width := utf8.RuneCountInString(rows[0]); {
 	case width == 0:
 		faults.Errorf(at(0, 0), "the first row of the map is empty")
@@ -74,6 +76,15 @@ func FromRows(rows []string, at func(row, column int) diag.Pos, faults *diag.Lis
 		return newMap(rows)
 	}
 	return nil
+}
+
+// trimmed drops the blanks at the ends of rows, which an author cannot see.
+func trimmed(rows []string) []string {
+	out := make([]string, len(rows))
+	for y, row := range rows {
+		out[y] = strings.TrimRight(row, " \t")
+	}
+	return out
 }
 
 // checkRows reports the first fault of each row, and tells whether there was

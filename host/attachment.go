@@ -32,6 +32,9 @@ func (a *Agent) switchOn(s *site) bool {
 	if a.traced {
 		a.emitSwitch(s, trace.ObserverOn, trace.ServiceOn)
 	}
+	if a.witnessed() {
+		a.tell(Decision{Kind: Started, Node: s.node})
+	}
 	if s.hooks.Activate != nil {
 		s.hooks.Activate(Context{a, s})
 	}

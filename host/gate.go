@@ -8,6 +8,9 @@ func (a *Agent) gate(branch *site) bool {
 		return a.testGate(branch.gate, branch.place)
 	}
 	a.host.work += int64(len(branch.decorators))
+	if a.witnessed() {
+		return a.witnessedGate(branch)
+	}
 	for _, d := range branch.decorators {
 		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
 			return false
@@ -34,6 +37,9 @@ func (a *Agent) testGate(g *Gate, p *place) bool {
 
 // condition evaluates one decorator, with its invert.
 func (a *Agent) condition(d *site) bool {
+	if a.witnessed() {
+		return a.witnessedCondition(d)
+	}
 	if d.rangeAt == none {
 		return a.callCondition(d)
 	}

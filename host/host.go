@@ -35,6 +35,9 @@ type Options struct {
 	WorkPerFrame int64
 	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
 	Profile bool
+	// Witness, if set, is told of each condition tested and each branch entered,
+	// refused or left, for all agents.
+	Witness Witness
 }
 
 // Host runs agents, a frame at a time. It is not safe for use by several

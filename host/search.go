@@ -13,7 +13,11 @@ func (a *Agent) serve() {
 		return
 	}
 	h.light++
-	if a.plan = a.search(); a.plan != nil {
+	a.plan = a.search()
+	if a.witnessed() {
+		a.tell(Decision{Kind: Searched, Passed: a.plan != nil})
+	}
+	if a.plan != nil {
 		if t := a.current(); t != nil && a.flags[t.pos]&(isRunning|isAside) == isRunning {
 			a.abort(t, a.plan)
 			a.waiting = a.is(t, isAborting)
@@ -110,6 +114,9 @@ func (a *Agent) walk(p *plan) {
 		}
 		if !pass {
 			a.refuseBranch(p, b)
+			if a.witnessed() {
+				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.travelling})
+			}
 			previous = b
 			continue
 		}
@@ -149,6 +156,9 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 }
 
 func (a *Agent) enterBranch(p *plan, b *site) {
+	if a.witnessed() {
+		a.tell(Decision{Kind: Entered, Node: b.node})
+	}
 	for _, d := range b.decorators {
 		if d.hooks.Enter != nil {
 			d.hooks.Enter(Context{a, d})
@@ -203,6 +213,9 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 	}
 	if b.hasAttachments && (b.form == formParallel || b.option != nil && b.option.Bool(Context{a, b})) {
 		a.clear(p, b.pos, b.past)
+	}
+	if a.witnessed() {
+		a.tell(Decision{Kind: Left, Node: b.node, Result: p.travelling})
 	}
 	if len(b.decorators) == 0 {
 		return

@@ -33,6 +33,9 @@ func (a *Agent) startTask(t *site) {
 	if a.traced {
 		a.emit(trace.TaskStart, t)
 	}
+	if a.witnessed() {
+		a.tell(Decision{Kind: Started, Node: t.node})
+	}
 	status := Running
 	switch {
 	case t.hooks.Execute != nil:
@@ -176,6 +179,9 @@ func (a *Agent) endTask(t *site, result Status) {
 	a.unwatch(t)
 	if a.traced {
 		a.emitResult(trace.TaskFinish, t, result)
+	}
+	if a.witnessed() {
+		a.tell(Decision{Kind: Ended, Node: t.node, Result: result})
 	}
 	if t.hooks.Finished != nil && !a.removed {
 		t.hooks.Finished(Context{a, t}, result)

@@ -81,5 +81,8 @@ func (m *Mods) With(files map[string]string, more ...Option) (*Mods, error) {
 // Library returns the compiled trees and their node types.
 func (m *Mods) Library() *host.Library { return m.library }
 
+// Scripts returns the compiled Lua, for tools.
+func (m *Mods) Scripts() *bindings.Scripts { return m.scripts }
+
 // Warnings returns the faults that did not keep the mods from loading.
 func (m *Mods) Warnings() diag.List { return slices.Clone(m.warnings) }

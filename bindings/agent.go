@@ -108,7 +108,7 @@ func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
 
 // findTree finds a tree by the name that the running script's mod has for it.
 func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
-	tree, err := rt.host.Library().Tree(rt.call.node.class.mod.name, name)
+	tree, err := rt.host.Library().Tree(rt.callerMod(), name)
 	if err != nil {
 		rt.vm.Charge(L, missCost, 0)
 	}

@@ -136,6 +136,7 @@ func (s *Scripts) runtimeOf(h *host.Host) *runtime {
 func (s *Scripts) Attach(h *host.Host) error {
 	var faults diag.List
 	rt := newRuntime(s, h)
+	rt.joinTest()
 	rt.load(&faults)
 	if faults.HasErrors() {
 		return faults

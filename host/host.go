@@ -35,6 +35,11 @@ type Options struct {
 	WorkPerFrame int64
 	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
 	Profile bool
+	// Stubs allows Host.Stub. Agents are then a little larger and slower.
+	Stubs bool
+	// Prepare, if set, is given the host as soon as it is made, before any script
+	// runs or agent is spawned.
+	Prepare func(*Host)
 	// Witness, if set, is told of each condition tested and each branch entered,
 	// refused or left, for all agents.
 	Witness Witness
@@ -76,6 +81,7 @@ type Host struct {
 	postbox
 	reporter
 	profiler
+	stubs
 }
 
 type extension struct{ key, value any }
@@ -94,6 +100,9 @@ func New(library *Library, options Options) (*Host, error) {
 	}
 	h.scheduler.init()
 	h.meetWorld()
+	if options.Prepare != nil {
+		options.Prepare(h)
+	}
 	return h, nil
 }
 

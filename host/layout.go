@@ -37,6 +37,9 @@ func (l *layout) place(tree *Tree, task *site) *place {
 	}
 	for i := range sites {
 		l.equip(&sites[i])
+		if l.host.options.Stubs {
+			l.prepareForStubs(&sites[i])
+		}
 	}
 	return p
 }

@@ -54,7 +54,7 @@ func (b *budget) payFor(nested Cost) {
 
 // refill starts a new budget, unless a call is in progress.
 func (vm *VM) refill(instructions, bytes int64) {
-	if vm.depth == 0 {
+	if vm.depth == vm.floor {
 		vm.budget = newBudget(instructions, bytes)
 		vm.builders.forget()
 	}

@@ -48,6 +48,7 @@ type VM struct {
 
 	threads []*thread // one for each level of re-entry, made on first use
 	depth   int       // how many of them are running
+	floor   int       // the depth at which a call counts as the outermost
 
 	constants     constants
 	recordings    [maxCallDepth + 1]recording
@@ -104,7 +105,7 @@ func (vm *VM) Start(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Suspend
 }
 
 func (vm *VM) runApart(fn *lua.LFunction, args []lua.LValue, from *Suspended) (lua.LValue, *Suspended, *Error) {
-	if vm.depth == 0 {
+	if vm.depth == vm.floor {
 		vm.refill(vm.limits.Instructions, vm.limits.Bytes)
 		return vm.run(fn, args, from, true)
 	}
@@ -125,7 +126,7 @@ type Cost struct{ Instructions, Bytes int64 }
 // Spent returns the cost of the Start, Resume or outermost call that has just returned, without
 // that of any Start or Resume within it.
 func (vm *VM) Spent() Cost {
-	if vm.depth > 0 {
+	if vm.depth > vm.floor {
 		return vm.nestedCost
 	}
 	return vm.ownCost()

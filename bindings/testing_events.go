@@ -1,0 +1,254 @@
+package bindings
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// expectedError is what sim:expect_error was told.
+type expectedError struct {
+	text string
+	file string
+	line int
+	came bool
+}
+
+// record is the host's trace.
+func (s *sim) record(e *trace.Event) {
+	s.events = append(s.events, new(*e))
+	s.tester.spent += eventCost + float64(len(e.Text))
+	if e.Kind != trace.Error {
+		return
+	}
+	expected := false
+	for i := range s.expected {
+		if strings.Contains(e.Text, s.expected[i].text) {
+			s.expected[i].came, expected = true, true
+		}
+	}
+	if !expected && s.unexpected == nil {
+		s.unexpected = s.events[len(s.events)-1]
+	}
+}
+
+// expectError is sim:expect_error(text).
+func (s *sim) expectError(L *lua.LState, function string) lua.LValue {
+	var e expectedError
+	if L.Get(2) != lua.LNil {
+		e.text = s.rt.stringArgument(L, 2, function)
+	}
+	s.rt.vm.Charge(L, missCost, 0)
+	e.file, e.line = s.rt.vm.Where(L)
+	s.expected = append(s.expected, e)
+	return lua.LNil
+}
+
+// takeScriptError describes an error that nobody expected, or returns "".
+func (t *tester) takeScriptError() (text string) {
+	for _, s := range t.sims {
+		if e := s.unexpected; e != nil && text == "" {
+			text = strings.Join(append([]string{"a script raised an error: " + e.Text}, e.Traceback...), "\n  ")
+		}
+		s.unexpected = nil
+	}
+	return text
+}
+
+// takeMissedError ends all expectations, and returns the first that was not met.
+func (t *tester) takeMissedError() (missed *sandbox.Error) {
+	for _, s := range t.sims {
+		for _, e := range s.expected {
+			if !e.came && missed == nil {
+				missed = &sandbox.Error{File: e.file, Line: e.line, Message: fmt.Sprintf("expected a script error with %q, but none came", e.text)}
+			}
+		}
+		s.expected = nil
+	}
+	return missed
+}
+
+// history returns the events, for a script that pays for looking through them.
+func (s *sim) history(L *lua.LState) []*trace.Event {
+	s.rt.vm.Charge(L, int64(len(s.events)/4), 0)
+	return s.events
+}
+
+// logs is sim:logs(agent).
+func (s *sim) logs(L *lua.LState, function string) lua.LValue {
+	a, ofOne := userValue[*agent](L.Get(2))
+	if !ofOne && L.Get(2) != lua.LNil {
+		s.rt.wrongArgument(L, 2, function, "agent")
+	}
+	list := s.rt.vm.Table(0, 0)
+	for _, e := range s.history(L) {
+		if e.Kind == trace.Log && (!ofOne || e.Agent == a.ID()) {
+			s.rt.vm.Charge(L, 2, 32)
+			list.Append(lua.LString(e.Text))
+		}
+	}
+	return list
+}
+
+// eventFields are named as in a written trace.
+var eventFields = []string{
+	"frame", "time", "agent", "event", "mod", "tree", "node", "type", "name",
+	"result", "cause", "by", "key", "value", "writer", "text",
+}
+
+func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
+	var text string
+	switch field {
+	case "frame":
+		return luaNumber(float64(e.Frame))
+	case "time":
+		return lua.LNumber(e.Time)
+	case "agent":
+		return luaNumber(float64(e.Agent))
+	case "value":
+		return s.plainToLua(e.Value)
+	case "writer":
+		if e.Writer != 0 {
+			return luaNumber(float64(e.Writer))
+		}
+	case "event":
+		text = string(e.Kind)
+	case "mod":
+		text = e.Mod
+	case "tree":
+		text = e.Tree
+	case "node":
+		text = e.Node
+	case "type":
+		text = e.Type
+	case "name":
+		text = e.Name
+	case "result":
+		text = e.Result
+	case "cause":
+		text = e.Cause
+	case "by":
+		text = e.By
+	case "key":
+		text = e.Key
+	case "text":
+		if text = e.Text; e.Kind == trace.Log {
+			return lua.LString(text)
+		}
+	}
+	if text == "" {
+		return lua.LNil
+	}
+	return lua.LString(text)
+}
+
+func (s *sim) plainToLua(value any) lua.LValue {
+	switch value := value.(type) {
+	case bool:
+		return lua.LBool(value)
+	case float64:
+		return luaNumber(value)
+	case string:
+		return lua.LString(value)
+	case []any:
+		list := s.rt.vm.Table(len(value), 0)
+		for i, item := range value {
+			list.RawSetInt(i+1, s.plainToLua(item))
+		}
+		return list
+	case map[string]any:
+		fields := s.rt.vm.Table(0, len(value))
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			fields.RawSetString(name, s.plainToLua(value[name]))
+		}
+		return fields
+	}
+	return lua.LNil
+}
+
+func (s *sim) eventToLua(L *lua.LState, e *trace.Event) lua.LValue {
+	s.rt.vm.Charge(L, 100, 1200)
+	fields := s.rt.vm.Table(0, 10)
+	for _, name := range eventFields {
+		if value := s.eventField(e, name); value != lua.LNil {
+			fields.RawSetString(name, value)
+		}
+	}
+	return fields
+}
+
+// listEvents is sim:events(filter).
+func (s *sim) listEvents(L *lua.LState, function string) lua.LValue {
+	list := s.rt.vm.Table(0, 0)
+	for _, e := range s.filtered(L, 2, function) {
+		list.Append(s.eventToLua(L, e))
+	}
+	return list
+}
+
+// filtered returns the events that an argument chooses: a kind of event, an agent,
+// a table of fields, a function, or nil for all.
+func (s *sim) filtered(L *lua.LState, n int, function string) (chosen []*trace.Event) {
+	keep := func(*trace.Event) bool { return true }
+	switch filter := L.Get(n).(type) {
+	case *lua.LNilType:
+	case lua.LString:
+		keep = s.fieldFilter(L, "event", filter)
+	case *lua.LUserData:
+		keep = s.fieldFilter(L, "agent", filter)
+	case *lua.LFunction:
+		keep = func(e *trace.Event) bool { return holds(L, filter, s.eventToLua(L, e)) }
+	case *lua.LTable:
+		for field, wanted := range entries(contentOf(filter)) {
+			others, this := keep, s.fieldFilter(L, shownKey(field), wanted)
+			keep = func(e *trace.Event) bool { return others(e) && this(e) }
+		}
+	default:
+		s.rt.wrongArgument(L, n, function, "string, agent, table or function")
+	}
+	for _, e := range s.history(L) {
+		if keep(e) {
+			chosen = append(chosen, e)
+		}
+	}
+	return chosen
+}
+
+var eventKinds = []string{
+	string(trace.TaskStart), string(trace.TaskFinish), string(trace.Abort), string(trace.ObserverOn), string(trace.ObserverOff),
+	string(trace.ServiceOn), string(trace.ServiceOff), string(trace.Set), string(trace.Log), string(trace.Error),
+	string(trace.Warning), string(trace.TreeEnd),
+}
+
+func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*trace.Event) bool {
+	if a, isAgent := userValue[*agent](wanted); isAgent {
+		wanted = lua.LNumber(a.ID())
+	}
+	text, isText := wanted.(lua.LString)
+	switch kind := string(text); {
+	case !slices.Contains(eventFields, field):
+		s.rt.vm.Raise(L, "events have no field %.80q%s", field, diag.Suggest(field, eventFields))
+	case field == "event" && isText:
+		// Kinds may be added, so only a near miss is taken for a mistake.
+		if !slices.Contains(eventKinds, kind) && diag.Suggest(kind, eventKinds) != "" {
+			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, diag.Suggest(kind, eventKinds))
+		}
+		return func(e *trace.Event) bool { return string(e.Kind) == kind }
+	case field == "node" && isText:
+		return func(e *trace.Event) bool { return e.Name == string(text) || endsPath(e.Node, string(text)) }
+	}
+	return func(e *trace.Event) bool { return s.tester.same(L, wanted, s.eventField(e, field)) }
+}
+
+// endsPath tells whether end is a path, or its last parts.
+func endsPath(path, end string) bool {
+	rest, ends := strings.CutSuffix(path, end)
+	return ends && (rest == "" || rest[len(rest)-1] == '/')
+}

@@ -1,0 +1,205 @@
+package bindings
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// testGroup is a describe block, or the file itself.
+type testGroup struct {
+	parent *testGroup
+	name   string
+	items  []groupItem
+
+	setup, teardown, beforeEach, afterEach []*lua.LFunction
+	// entered is set once setup has run, which waits for a test that is not skipped.
+	entered bool
+	// spoilt is the failure of setup, and so of every test in the group.
+	spoilt TestOutcome
+	leave  func()
+}
+
+// groupItem is a test, an inner group, or the error that ended a describe block.
+type groupItem struct {
+	Test
+	body  *lua.LFunction // nil if the test is pending
+	group *testGroup
+	fault TestOutcome
+}
+
+func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.name + " " + name) }
+
+// defineWords sets the globals that describe tests.
+func (t *tester) defineWords() {
+	define := func(word func(L *lua.LState, name string), names ...string) {
+		for _, name := range names {
+			t.env.Set(name, t.vm.Function(func(L *lua.LState) int {
+				t.vm.Charge(L, 100, 500)
+				word(L, name)
+				return 0
+			}))
+		}
+	}
+	hook := func(list func(*testGroup) *[]*lua.LFunction, names ...string) {
+		define(func(L *lua.LState, word string) {
+			hooks := list(t.describing(L, word))
+			*hooks = append(*hooks, t.functionArgument(L, 1, word))
+		}, names...)
+	}
+	define(t.describe, "describe", "context", "insulate", "expose")
+	define(t.it, "it", "spec", "test")
+	define(func(L *lua.LState, word string) {
+		if t.group == nil {
+			t.pending = true
+			t.halt(L, "pending")
+		}
+		L.SetTop(1)
+		t.it(L, word)
+	}, "pending")
+	define(func(L *lua.LState, word string) {
+		t.finally = append(t.finally, t.functionArgument(L, 1, word))
+	}, "finally")
+	hook(func(g *testGroup) *[]*lua.LFunction { return &g.setup }, "setup", "lazy_setup", "strict_setup")
+	hook(func(g *testGroup) *[]*lua.LFunction { return &g.teardown }, "teardown", "lazy_teardown", "strict_teardown")
+	hook(func(g *testGroup) *[]*lua.LFunction { return &g.beforeEach }, "before_each")
+	hook(func(g *testGroup) *[]*lua.LFunction { return &g.afterEach }, "after_each")
+}
+
+func (t *tester) describing(L *lua.LState, word string) *testGroup {
+	if t.group == nil {
+		t.vm.Raise(L, "%s belongs in a describe block or at the top of the file, not inside a test", word)
+	}
+	return t.group
+}
+
+func (t *tester) nameArgument(L *lua.LState, word string) string {
+	name := t.describing(L, word).fullName(t.stringArgument(L, 1, word))
+	t.vm.Charge(L, 0, int64(len(name)))
+	return name
+}
+
+func (t *tester) describe(L *lua.LState, word string) {
+	g := &testGroup{parent: t.group, name: t.nameArgument(L, word)}
+	body := t.functionArgument(L, 2, word)
+	t.group = g
+	_, err := t.vm.Call(body)
+	t.group = g.parent
+	item := groupItem{group: g}
+	if err != nil && err.Overrun {
+		t.vm.Rethrow(L, err)
+	} else if err != nil {
+		item = groupItem{Test: Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
+	}
+	t.group.items = append(t.group.items, item)
+}
+
+func (t *tester) it(L *lua.LState, word string) {
+	item := groupItem{Test: Test{Name: t.nameArgument(L, word)}}
+	if _, item.Line = t.vm.Where(L); L.Get(2) != lua.LNil {
+		item.body = t.functionArgument(L, 2, word)
+	}
+	t.group.items = append(t.group.items, item)
+}
+
+func (t *tester) runGroup(g *testGroup) {
+	for _, item := range g.items {
+		switch {
+		case item.group != nil:
+			t.runGroup(item.group)
+		case item.Fault:
+			t.reportFault(item.Name, item.Line, item.fault)
+		default:
+			t.Each(item.Test, func() TestOutcome { return t.runTest(g, item) })
+		}
+	}
+	if !g.entered {
+		return
+	}
+	t.trial = trial{name: g.fullName("(teardown)")}
+	if outcome := t.callAll(g.teardown); outcome.Failure != "" {
+		t.reportFault(t.name, definedAt(g.teardown[0]), outcome)
+	}
+	g.leave()
+}
+
+func definedAt(fn *lua.LFunction) int {
+	if fn.Proto == nil {
+		return 1
+	}
+	return fn.Proto.LineDefined
+}
+
+// scope returns a function that drops the globals and simulations made from now on.
+func (t *tester) scope() (leave func()) {
+	restore, sims := t.env.KeepGlobals(), len(t.sims)
+	return func() {
+		restore()
+		t.sims = slices.Delete(t.sims, sims, len(t.sims))
+	}
+}
+
+// enter runs the setup of a group and of those around it, if that is still to do.
+func (t *tester) enter(g *testGroup) TestOutcome {
+	if g.parent != nil {
+		if outer := t.enter(g.parent); outer.ended() {
+			return outer
+		}
+	}
+	if !g.entered {
+		t.trial = trial{name: g.fullName("(setup)")}
+		g.entered, g.leave = true, t.scope()
+		g.spoilt = t.callAll(g.setup)
+	}
+	return g.spoilt
+}
+
+func (o TestOutcome) ended() bool { return o.Pending || o.Failure != "" }
+
+func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
+	if item.body == nil {
+		return TestOutcome{Pending: true}
+	}
+	if outcome := t.enter(g); outcome.ended() {
+		return outcome
+	}
+	defer t.scope()()
+	t.trial, t.loadRandom = trial{name: item.Name}, rand.PCG{}
+	var before, after []*lua.LFunction
+	for ; g != nil; g = g.parent {
+		before, after = slices.Concat(g.beforeEach, before), append(after, g.afterEach...)
+	}
+	outcome := t.callAll(append(before, item.body))
+	for _, fn := range slices.Concat(t.finally, after) {
+		if later := t.callAll([]*lua.LFunction{fn}); outcome.Failure == "" && later.Failure != "" {
+			outcome = later
+		}
+	}
+	if missed := t.takeMissedError(); missed != nil && !outcome.ended() {
+		return t.outcome(missed)
+	}
+	return outcome
+}
+
+// callAll calls functions in turn, until one fails.
+func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
+	for _, fn := range functions {
+		t.halted, t.pending, t.subject = "", false, nil
+		err := t.env.Call(fn, testBudget)
+		// A script's error since the last frame is likelier the cause than what followed from it.
+		if raised := t.takeScriptError(); raised != "" {
+			at := cmp.Or(err, &sandbox.Error{File: t.File, Line: definedAt(fn)})
+			t.halted, t.pending = "", false
+			err = &sandbox.Error{File: at.File, Line: at.Line, Message: raised}
+		}
+		if err != nil {
+			return t.outcome(err)
+		}
+	}
+	return TestOutcome{}
+}

@@ -1,0 +1,194 @@
+package bindings
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+)
+
+// stub is sim:stub(name, how). A name may fit nodes of several kinds, and then
+// those are stubbed for which how makes sense.
+func (s *sim) stub(L *lua.LState, function string) lua.LValue {
+	t, name := s.tester, s.rt.stringArgument(L, 2, function)
+	nodes := t.nodesNamed(L, name)
+	var refusal error
+	stubbed := false
+	for _, n := range nodes {
+		hooks, err := s.stubHooks(n, L.Get(3))
+		if err != nil {
+			refusal = err
+			continue
+		}
+		t.vm.Charge(L, commandCost+int64(s.rt.host.Len()), 0)
+		t.vm.Apart(func() { err = s.rt.host.Stub(n, hooks) })
+		t.check(L, err)
+		stubbed = true
+	}
+	isType := func(t *host.Type) bool { return t.Name == name || t.Mod+":"+t.Name == name }
+	switch {
+	case stubbed:
+	case refusal != nil:
+		t.vm.Raise(L, "cannot stub %.80q: %v", name, refusal)
+	case !slices.ContainsFunc(t.Library.Types(), isType): // a type that no tree uses needs no stub
+		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, diag.Suggest(name, labelsOf(t.Library.Trees())))
+	}
+	return lua.LNil
+}
+
+func (s *sim) stubHooks(n *host.Node, how lua.LValue) (host.Hooks, error) {
+	fn, _ := how.(*lua.LFunction)
+	switch n.Type.Kind {
+	case host.Task:
+		return s.stubTask(how, fn)
+	case host.Decorator:
+		return s.stubDecorator(how, fn)
+	case host.Service:
+		return s.stubService(how, fn)
+	}
+	return host.Hooks{}, errors.New("it is a composite, and only tasks, decorators and services can be stubbed")
+}
+
+// callStub gives a stub's function the agent and the node's parameters. It returns
+// nil after an error, which is the node's.
+func (s *sim) callStub(c host.Context, fn *lua.LFunction) lua.LValue {
+	t, n := s.tester, c.Node()
+	params := t.vm.Table(0, len(n.Type.Params))
+	for i, p := range n.Type.Params {
+		switch arg := n.Args[i]; {
+		case p.Form == host.KeyName && arg.Key != nil:
+			params.RawSetString(p.Name, lua.LString(arg.Key.Name))
+		case p.Form != host.Group:
+			params.RawSetString(p.Name, s.rt.toLua(arg.Value(c)))
+		}
+	}
+	t.inStub++
+	result, _, err := t.vm.Start(fn, s.rt.agentOf(c.Agent()).self, params)
+	t.inStub--
+	t.spent += float64(t.vm.Spent().Instructions + commandCost)
+	if err != nil {
+		c.Error(&host.Failure{Pos: position(err), Message: err.Message, Traceback: err.Traceback})
+		return nil
+	}
+	return result
+}
+
+// taskPlan is how a stubbed task goes.
+type taskPlan struct {
+	result  host.Status
+	seconds float64
+}
+
+var stubResults = map[lua.LValue]host.Status{
+	lua.LTrue: host.Succeeded, lua.LString("succeeded"): host.Succeeded,
+	lua.LFalse: host.Failed, lua.LString("failed"): host.Failed,
+	lua.LString("running"): host.Running,
+}
+
+// stubFields returns the result and the one number that a stub gives, either of
+// which may be LNil. A bare value is the result.
+func stubFields(how lua.LValue, number string) (result, amount lua.LValue, err error) {
+	table := contentOf(how)
+	if table == nil {
+		return how, lua.LNil, nil
+	}
+	for key := range entries(table) {
+		if name := shownKey(key); name != "result" && name != number {
+			return nil, nil, fmt.Errorf("it takes result and %s, not %.40q", number, name)
+		}
+	}
+	amount = table.RawGetString(number)
+	if n, isNumber := amount.(lua.LNumber); amount != lua.LNil && (!isNumber || math.IsNaN(float64(n)) || n < 0) {
+		return nil, nil, fmt.Errorf("%s must be a number from 0 up, not %s", number, show(amount))
+	}
+	return table.RawGetString("result"), amount, nil
+}
+
+func planOf(how lua.LValue) (taskPlan, error) {
+	result, seconds, err := stubFields(how, "seconds")
+	if err != nil {
+		return taskPlan{}, err
+	}
+	status, known := stubResults[result]
+	if result == lua.LNil {
+		status = host.Succeeded
+	} else if !known {
+		return taskPlan{}, fmt.Errorf(`a task's result is "succeeded", "failed" or "running", not %s`, show(result))
+	}
+	return taskPlan{status, float64(lua.LVAsNumber(seconds))}, nil
+}
+
+func (s *sim) stubTask(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
+	fixed, err := planOf(how)
+	if err != nil && fn == nil {
+		return host.Hooks{}, err
+	}
+	results := map[host.Context]host.Status{}
+	execute := func(c host.Context) host.Status {
+		plan := fixed
+		if fn != nil {
+			switch answer := s.callStub(c, fn); answer {
+			case nil:
+				return host.Failed
+			case lua.LNil: // as with ReceiveExecute
+				return host.Running
+			default:
+				if plan, err = planOf(answer); err != nil {
+					return c.Error(fmt.Errorf("the stub's function: %w", err))
+				}
+			}
+		}
+		if plan.seconds == 0 {
+			return plan.result
+		}
+		results[c] = plan.result
+		c.SetAlarm(c.Countdown(plan.seconds))
+		return host.Running
+	}
+	return host.Hooks{Execute: execute, Alarm: func(c host.Context) host.Status { return results[c] }}, nil
+}
+
+func (s *sim) stubDecorator(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
+	if fn != nil {
+		return host.Hooks{Checks: true, Condition: func(c host.Context) (bool, error) {
+			if answer := s.callStub(c, fn); answer != nil {
+				return lua.LVAsBool(answer), nil
+			}
+			return false, host.ErrReported
+		}}, nil
+	}
+	result, score, err := stubFields(how, "score")
+	if err != nil {
+		return host.Hooks{}, err
+	}
+	status := stubResults[result]
+	if result != lua.LNil && status != host.Succeeded && status != host.Failed {
+		return host.Hooks{}, fmt.Errorf("a decorator's result is true or false, not %s", show(result))
+	}
+	hooks := host.Hooks{Checks: true, Condition: func(c host.Context) (bool, error) {
+		c.KeepAnswer()
+		return status != host.Failed, nil
+	}}
+	if score != lua.LNil {
+		hooks.Score = func(host.Context) float64 { return float64(lua.LVAsNumber(score)) }
+	}
+	return hooks, nil
+}
+
+func (s *sim) stubService(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
+	if fn != nil {
+		return host.Hooks{Tick: func(c host.Context, _ float64) host.Status {
+			s.callStub(c, fn)
+			return host.Running
+		}}, nil
+	}
+	for range entries(contentOf(how)) {
+		return host.Hooks{}, errors.New("a service has no result; give nothing, or a function to call at each tick")
+	}
+	return host.Hooks{}, nil
+}

@@ -1,0 +1,286 @@
+package bindings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/host/trace"
+)
+
+// nodesNamed finds the nodes of all trees that have a name, a type, or an end of their path.
+func (t *tester) nodesNamed(L *lua.LState, name string) []*host.Node {
+	nodes, known := t.named[name]
+	if known {
+		return nodes
+	}
+	byPath := strings.ContainsAny(name, "/#")
+	for _, tree := range t.Library.Trees() {
+		t.vm.Charge(L, 20*int64(len(tree.Nodes)), 0)
+		for _, n := range tree.Nodes {
+			if n.Name == name || n.TypeName == name || n.Type.Name == name || n.Type.Mod+":"+n.Type.Name == name || byPath && endsPath(n.Path(), name) {
+				nodes = append(nodes, n)
+			}
+		}
+	}
+	if name == "" { // which every unnamed node would have
+		nodes = nil
+	}
+	t.named[name] = nodes
+	return nodes
+}
+
+func labelsOf(trees []*host.Tree) (labels []string) {
+	for _, tree := range trees {
+		for _, n := range tree.Nodes {
+			labels = append(labels, n.Label(), n.TypeName)
+		}
+	}
+	return labels
+}
+
+func simOf(a *host.Agent) *sim { return a.Host().Extension(testKey{}).(*sim) }
+
+func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.Mod == tree.Mod }
+
+// treesOf lists the trees that an agent runs or can be given as dynamic subtrees,
+// and those that it ran before.
+func (t *tester) treesOf(L *lua.LState, a *host.Agent) []*host.Tree {
+	trees := []*host.Tree{a.Tree()}
+	for _, tree := range t.Library.Trees() {
+		if tree != a.Tree() && slices.ContainsFunc(simOf(a).history(L), func(e *trace.Event) bool { return e.Agent == a.ID() && isOf(e, tree) }) {
+			trees = append(trees, tree)
+		}
+	}
+	for i := 0; i < len(trees); i++ {
+		for _, n := range trees[i].Nodes {
+			if n.Type.Name == "RunBehaviorDynamic" {
+				return t.Library.Trees()
+			}
+			if n.Subtree != nil && !slices.Contains(trees, n.Subtree) {
+				trees = append(trees, n.Subtree)
+			}
+		}
+	}
+	return trees
+}
+
+// agentNodes is nodesNamed for a name that must be in the agent's trees, so that a
+// misspelt one fails even an assertion that is negated.
+func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.Node {
+	nodes := t.nodesNamed(L, name)
+	if known := (namedIn{a.Tree(), name}); !t.found[known] {
+		trees := t.treesOf(L, a)
+		if !slices.ContainsFunc(nodes, func(n *host.Node) bool { return slices.Contains(trees, n.Tree) }) {
+			t.vm.Charge(L, missCost, 0)
+			t.vm.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, diag.Suggest(name, labelsOf(trees)))
+		}
+		if t.found == nil {
+			t.found = map[namedIn]bool{}
+		}
+		t.found[known] = true
+	}
+	return nodes
+}
+
+type namedIn struct {
+	tree *host.Tree
+	name string
+}
+
+func (t *tester) agentArgument(L *lua.LState, function string) *host.Agent {
+	a, isAgent := userValue[*agent](L.Get(1))
+	if pawn, isActor := userValue[*actor](L.Get(1)); isActor {
+		t.vm.Raise(L, "%s takes an agent, and %q is an actor; give its .agent", function, pawn.name)
+	} else if !isAgent {
+		t.wrongArgument(L, 1, function, "agent")
+	}
+	t.subject = a.Agent
+	return a.Agent
+}
+
+func (t *tester) agentAndNodes(L *lua.LState, function string) (a *host.Agent, name string, nodes []*host.Node) {
+	a, name = t.agentArgument(L, function), t.stringArgument(L, 2, function)
+	return a, name, t.agentNodes(L, a, name)
+}
+
+// assertRunning takes (agent, node).
+func (t *tester) assertRunning(L *lua.LState, function string) finding {
+	a, name, nodes := t.agentAndNodes(L, function)
+	running := slices.ContainsFunc(a.Live(), func(c host.Context) bool { return slices.Contains(nodes, c.Node()) })
+	for _, task := range a.Tasks() {
+		for n := task.Node(); n != nil; n = n.Parent {
+			running = running || slices.Contains(nodes, n)
+		}
+	}
+	return finding{running, func() (string, []string) {
+		return fmt.Sprintf("agent %d %%sto be running %q", a.ID(), name), []string{"     got: " + activeBranch(a)}
+	}}
+}
+
+// nodeSet picks out the events of some nodes and of those below them.
+type nodeSet struct {
+	nodes []*host.Node
+	paths []string
+}
+
+func setOf(nodes []*host.Node) nodeSet {
+	set := nodeSet{nodes: nodes}
+	for _, n := range nodes {
+		set.paths = append(set.paths, n.Path())
+	}
+	return set
+}
+
+func within(path, branch string) bool {
+	rest, begins := strings.CutPrefix(path, branch)
+	return begins && (rest == "" || rest[0] == '/')
+}
+
+func (s nodeSet) has(e *trace.Event) bool {
+	for i, n := range s.nodes {
+		if isOf(e, n.Tree) && within(e.Node, s.paths[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// began tells whether one of the tasks started, or one of the attachments itself went on.
+func (s nodeSet) began(e *trace.Event) bool {
+	switch e.Kind {
+	case trace.TaskStart:
+		return s.has(e)
+	case trace.ServiceOn, trace.ObserverOn:
+		return slices.Contains(s.paths, e.Node) && s.has(e)
+	}
+	return false
+}
+
+func eventsOf(L *lua.LState, a *host.Agent, keep func(*trace.Event) bool) (events []*trace.Event) {
+	for _, e := range simOf(a).history(L) {
+		if e.Agent == a.ID() && keep(e) {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// gotLine sums up the last few events, each in a few words.
+func gotLine(events []*trace.Event, none string, words func(*trace.Event) string) []string {
+	const most = 12
+	var parts []string
+	if len(events) > most {
+		parts, events = []string{"..."}, events[len(events)-most:]
+	}
+	for _, e := range events {
+		parts = append(parts, words(e))
+	}
+	if parts == nil {
+		parts = []string{none}
+	}
+	return []string{"     got: " + strings.Join(parts, ", ")}
+}
+
+func startedTasks(L *lua.LState, a *host.Agent) []string {
+	starts := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.TaskStart })
+	return gotLine(starts, "no task has started", func(e *trace.Event) string { return e.Node })
+}
+
+// assertRan takes (agent, node, result).
+func (t *tester) assertRan(L *lua.LState, function string) finding {
+	a, name, nodes := t.agentAndNodes(L, function)
+	set, claim := setOf(nodes), fmt.Sprintf("agent %d %%sto have run %q", a.ID(), name)
+	if L.Get(3) == lua.LNil {
+		return finding{eventsOf(L, a, set.began) != nil, func() (string, []string) { return claim, startedTasks(L, a) }}
+	}
+	result := t.stringArgument(L, 3, function)
+	if !slices.Contains(resultNames[:], L.Get(3)) {
+		t.vm.Raise(L, `a result is "succeeded", "failed" or "aborted", not %.40q`, result)
+	}
+	ends := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.TaskFinish && set.has(e) })
+	return finding{slices.ContainsFunc(ends, func(e *trace.Event) bool { return e.Result == result }), func() (string, []string) {
+		return fmt.Sprintf("%s with the result %q", claim, result),
+			gotLine(ends, "it has not finished", func(e *trace.Event) string { return e.Node + " " + e.Result })
+	}}
+}
+
+// assertAborted takes (agent, node, by), where by is a node, the branch around one, or a key.
+func (t *tester) assertAborted(L *lua.LState, function string) finding {
+	a, name, nodes := t.agentAndNodes(L, function)
+	set, claim := setOf(nodes), fmt.Sprintf("%q %%sto have been aborted", name)
+	aborts := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.Abort && set.has(e) })
+	aborted := aborts != nil
+	if L.Get(3) != lua.LNil {
+		by := t.stringArgument(L, 3, function)
+		if _, noKey := a.Key(by); noKey != nil {
+			t.agentNodes(L, a, by)
+		}
+		askers := setOf(t.nodesNamed(L, by)).paths
+		aborted = slices.ContainsFunc(aborts, func(e *trace.Event) bool {
+			return e.Key == by || slices.ContainsFunc(askers, func(path string) bool { return within(e.By, path) })
+		})
+		claim += fmt.Sprintf(" by %q", by)
+	}
+	return finding{aborted, func() (string, []string) {
+		return claim, gotLine(aborts, "it was never aborted", func(e *trace.Event) string { return e.Cause })
+	}}
+}
+
+// assertOrder takes (agent, nodes). Other nodes may have run in between.
+func (t *tester) assertOrder(L *lua.LState, function string) finding {
+	a := t.agentArgument(L, function)
+	var waiting []nodeSet
+	for _, item := range entries(contentOf(L.Get(2))) {
+		name, isName := item.(lua.LString)
+		if !isName {
+			t.wrongArgument(L, 2, function, "list of names")
+		}
+		waiting = append(waiting, setOf(t.agentNodes(L, a, string(name))))
+	}
+	if waiting == nil {
+		t.wrongArgument(L, 2, function, "list of names")
+	}
+	for _, e := range simOf(a).history(L) {
+		if len(waiting) > 0 && e.Agent == a.ID() && waiting[0].began(e) {
+			waiting = waiting[1:]
+		}
+	}
+	return finding{len(waiting) == 0, func() (string, []string) {
+		return fmt.Sprintf("agent %d %%sto have run these in order", a.ID()), append([]string{"expected: " + show(L.Get(2))}, startedTasks(L, a)...)
+	}}
+}
+
+// assertSnapshot takes (sim or agent, filter).
+func (t *tester) assertSnapshot(L *lua.LState, function string) finding {
+	s, isSim := userValue[*sim](L.Get(1))
+	var only *host.Agent
+	if !isSim {
+		only = t.agentArgument(L, function)
+		s = simOf(only)
+	}
+	var text strings.Builder
+	for _, e := range s.filtered(L, 2, function) {
+		if only == nil || e.Agent == only.ID() {
+			line := eventLine(e) + "\n"
+			t.vm.Charge(L, 50, 2*int64(len(line)))
+			text.WriteString(line)
+		}
+	}
+	name := t.name
+	if t.snapshots++; t.snapshots > 1 {
+		name += fmt.Sprintf(" (%d)", t.snapshots)
+	}
+	t.vm.Charge(L, missCost, 0)
+	err := t.Snapshot(name, text.String())
+	return finding{err == nil, func() (claim string, more []string) {
+		if err != nil {
+			more = []string{err.Error()}
+		}
+		return "the trace %sto match its snapshot", more
+	}}
+}

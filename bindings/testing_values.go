@@ -1,0 +1,143 @@
+package bindings
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/sandbox"
+)
+
+// difference is the first place at which two values are not the same.
+type difference struct {
+	path          string
+	expected, got lua.LValue
+}
+
+func (t *tester) same(L *lua.LState, a, b lua.LValue) bool { return t.compare(L, a, b) == nil }
+
+// compare goes through tables by their content. It returns nil if all is the same.
+func (t *tester) compare(L *lua.LState, expected, got lua.LValue) *difference {
+	c := comparer{tester: t, L: L}
+	return c.compare(expected, got, 0)
+}
+
+type comparer struct {
+	*tester
+	L *lua.LState
+	// begun holds the pairs of tables that were met before, which ends cycles.
+	begun map[[2]*lua.LTable]bool
+}
+
+func (c *comparer) compare(expected, got lua.LValue, depth int) *difference {
+	const deepest = 200
+	c.vm.Charge(c.L, 4, 0)
+	a, b := contentOf(expected), contentOf(got)
+	switch pair := [2]*lua.LTable{a, b}; {
+	case a == nil || b == nil:
+		if c.L.Equal(expected, got) {
+			return nil
+		}
+		return &difference{expected: expected, got: got}
+	case a == b || c.begun[pair]:
+		return nil
+	case depth == deepest:
+		c.vm.Raise(c.L, "cannot compare tables that are nested more than %d deep", deepest)
+	case c.begun == nil:
+		c.begun = map[[2]*lua.LTable]bool{pair: true}
+	default:
+		c.begun[pair] = true
+	}
+	for key, item := range sandbox.Pairs(c.L, a) {
+		if d := c.compare(item, b.RawGet(key), depth+1); d != nil {
+			d.path = "[" + show(key) + "]" + d.path
+			return d
+		}
+	}
+	for key, item := range sandbox.Pairs(c.L, b) {
+		if a.RawGet(key) == lua.LNil {
+			return &difference{"[" + show(key) + "]", lua.LNil, item}
+		}
+	}
+	return nil
+}
+
+// longestShown bounds the bytes of a value in a failure.
+const longestShown = 600
+
+// show writes a value much as a script would, on one line. It runs no script.
+func show(v lua.LValue) string {
+	var out strings.Builder
+	writeValue(&out, v, 0)
+	if out.Len() > longestShown {
+		return strings.ToValidUTF8(out.String()[:longestShown], "") + "..."
+	}
+	return out.String()
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_]\w{0,80}$`)
+
+func writeValue(out *strings.Builder, v lua.LValue, depth int) {
+	switch v := v.(type) {
+	case lua.LString:
+		out.WriteString(strconv.Quote(string(v[:min(len(v), longestShown)])))
+	case lua.LNumber:
+		text := sandbox.FormatNumber(float64(v))
+		if back, _ := strconv.ParseFloat(text, 64); back != float64(v) { // or two that differ could look alike
+			text = strconv.FormatFloat(float64(v), 'g', -1, 64)
+		}
+		out.WriteString(text)
+	case lua.LBool, *lua.LNilType:
+		out.WriteString(v.String())
+	case *lua.LTable:
+		writeTable(out, contentOf(v), depth+1)
+	default:
+		value, _ := userValue[any](v)
+		switch value := value.(type) {
+		case vector:
+			out.WriteString("vector " + blackboard.VectorValue(blackboard.Vec(value)).String())
+		case *actor:
+			out.WriteString("actor " + value.name)
+		case *agent:
+			fmt.Fprintf(out, "agent %d", value.ID())
+		default:
+			out.WriteString(typeName(v))
+		}
+	}
+}
+
+func writeTable(out *strings.Builder, table *lua.LTable, depth int) {
+	const deepest = 5
+	if depth > deepest {
+		out.WriteString("{ ... }")
+		return
+	}
+	before, next := "{ ", lua.LNumber(1)
+	for key, item := range entries(table) {
+		if out.Len() > longestShown {
+			return
+		}
+		out.WriteString(before)
+		before = ", "
+		switch name, _ := key.(lua.LString); {
+		case key == next:
+			next++
+		case plainName.MatchString(string(name)):
+			out.WriteString(string(name) + " = ")
+		default:
+			out.WriteString("[")
+			writeValue(out, key, depth)
+			out.WriteString("] = ")
+		}
+		writeValue(out, item, depth)
+	}
+	if before == "{ " {
+		out.WriteString("{}")
+	} else {
+		out.WriteString(" }")
+	}
+}

@@ -1,0 +1,120 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+)
+
+// stubs is what a host with Options.Stubs keeps.
+type stubs struct {
+	sitesOf map[*Node][]*site
+	stubOf  map[*Node]*Hooks
+}
+
+// prepareForStubs gives a site all that any stub may need, so that no agent's
+// memory has to move when one comes.
+func (l *layout) prepareForStubs(s *site) {
+	h := l.host
+	if h.sitesOf == nil {
+		h.sitesOf = map[*Node][]*site{}
+	}
+	h.sitesOf[s.node] = append(h.sitesOf[s.node], s)
+	if stub := h.stubOf[s.node]; stub != nil {
+		s.takeStub(stub)
+	}
+	s.ticks = s.kind == Service || s.kind == Decorator && s.aborts != AbortNone
+	switch {
+	case s.timer != none:
+	case s.ticks || s.main:
+		s.timer = l.takeWords(timerWords)
+	case s.kind == Task:
+		s.timer = 0
+	}
+}
+
+func (s *site) takeStub(stub *Hooks) {
+	hooks := *stub
+	hooks.Numbers, hooks.Cleanup = s.hooks.Numbers, s.hooks.Cleanup // for what the node has stored so far
+	s.hooks, s.form, s.watch, s.rangeAt = &hooks, formHooks, nil, none
+	s.checks = hooks.Checks && hooks.Condition != nil
+}
+
+// Stub gives a task, a decorator or a service other hooks in this host, for a test.
+// It needs Options.Stubs, and works between frames. The hooks get no Numbers,
+// Memory, Watch, Range, Enter or Leave.
+//
+// Where the node is running or live, its old hooks are told that it has ended, and
+// the new ones that it begins. The trace shows neither.
+func (h *Host) Stub(n *Node, hooks Hooks) error {
+	switch {
+	case !h.options.Stubs:
+		return errors.New("the host was made without Options.Stubs")
+	case h.stepping || h.active != nil:
+		return errors.New("a node cannot be stubbed during a frame")
+	case n.Type.Kind == Composite:
+		return fmt.Errorf("%s is a composite; only tasks, decorators and services can be stubbed", n.Label())
+	}
+	var busy []Context
+	for _, s := range h.sitesOf[n] {
+		for a := range h.Agents() {
+			if int(s.pos) < len(a.flags) && a.shape.sites[s.pos] == s && a.is(s, isLive|isActive) {
+				busy = append(busy, Context{a, s})
+			}
+		}
+	}
+	if len(busy) > 0 && busy[0].site.form != formHooks {
+		return fmt.Errorf("%s is running its subtree; stub it before it starts", n.Label())
+	}
+	for _, c := range busy {
+		c.agent.leaveHooks(c.site)
+	}
+	hooks.Enter, hooks.Leave = nil, nil
+	hooks = guarded(hooks)
+	if h.stubOf == nil {
+		h.stubOf = map[*Node]*Hooks{}
+	}
+	h.stubOf[n] = &hooks
+	for _, s := range h.sitesOf[n] {
+		s.takeStub(&hooks)
+	}
+	for _, c := range busy {
+		c.agent.beginStub(c.site)
+	}
+	return nil
+}
+
+func (a *Agent) leaveHooks(s *site) {
+	if !a.is(s, isLive|isActive) { // another agent's hook has ended it meanwhile
+		return
+	}
+	a.enter()
+	defer a.exit()
+	a.unwatch(s)
+	switch {
+	case s.kind == Task && s.hooks.Finished != nil:
+		s.hooks.Finished(Context{a, s}, Aborted)
+	case s.kind != Task && s.hooks.Deactivate != nil:
+		s.hooks.Deactivate(Context{a, s})
+	}
+	a.flags[s.pos] &^= isAwaiting | isPrompted
+	if s.kind == Decorator {
+		a.flags[s.pos] &^= isAnswered
+	}
+}
+
+func (a *Agent) beginStub(s *site) {
+	if !a.is(s, isLive|isActive) {
+		return
+	}
+	a.enter()
+	defer a.exit()
+	*a.timerAt(s.timer) = timer{}
+	switch {
+	case a.is(s, isAborting):
+		a.finish(s, Aborted)
+	case s.kind == Task && s.hooks.Execute != nil:
+		a.conclude(s, s.hooks.Execute(Context{a, s}))
+	case s.kind != Task && s.hooks.Activate != nil:
+		s.hooks.Activate(Context{a, s})
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/suite"
+	"github.com/btlua/btlua/tools/internal/watch"
+)
+
+const testHelp = `Test runs the mods' tests/**/*_test.lua in simulated time. The last line is
+"N passed, N failed".
+
+--filter is plain text, looked for in a test's name with those of its describe
+blocks before it.
+
+The exit status is 0 if all went well, 1 if a mod did not load, a test failed or
+none was found, and 2 for wrong usage.`
+
+const testExamples = `  btlua test scripts/heist
+  btlua test scripts/heist --filter "a guard" --watch
+  btlua test scripts --junit report.xml`
+
+type testFlags struct {
+	suite.Options
+	junit          string
+	watch, verbose bool
+}
+
+func (a *app) testCommand() *cobra.Command {
+	var how testFlags
+	command := &cobra.Command{
+		Use:     "test MOD...",
+		Short:   "Run the scripted tests of mods",
+		Long:    testHelp,
+		Example: testExamples,
+		Args:    needMods,
+		RunE: func(command *cobra.Command, dirs []string) error {
+			if how.watch {
+				return a.testOnSave(command.Context(), dirs, how)
+			}
+			return a.test(command.Context(), dirs, how)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&how.Filter, "filter", "", "run only the tests whose name contains `TEXT`")
+	flags.StringVar(&how.junit, "junit", "", "write the results to `FILE` as JUnit XML")
+	flags.BoolVar(&how.Update, "update", false, "write snapshots in place of comparing with them")
+	flags.BoolVar(&how.watch, "watch", false, "run again whenever a file is saved, until Ctrl-C")
+	flags.BoolVarP(&how.verbose, "verbose", "v", false, "list the tests that pass too")
+	return command
+}
+
+func (a *app) testOnSave(ctx context.Context, dirs []string, how testFlags) error {
+	watcher, err := watch.Start(dirs)
+	if err != nil {
+		return failure{fmt.Errorf("cannot watch: %w", err)}
+	}
+	defer watcher.Close()
+	for {
+		if err := a.test(ctx, dirs, how); err != nil && !errors.Is(err, errShown) && ctx.Err() == nil {
+			return err
+		}
+		fmt.Fprintln(a.stderr, a.stderr.colour.Paint(display.Faint, "Watching for changes; Ctrl-C ends it."))
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-watcher.Changes:
+			fmt.Fprintln(a.stdout)
+		}
+	}
+}
+
+func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
+	mods, err := a.load(dirs)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(a.stdout)
+	var results []suite.Result
+	suite.Run(ctx, mods, how.Options, func(ofFile []suite.Result) {
+		for _, r := range ofFile {
+			writeResult(out, a.stdout.colour, r, how.verbose)
+		}
+		_ = out.Flush() // the last Flush tells of a failure
+		results = append(results, ofFile...)
+	})
+
+	var problems []error
+	switch {
+	case ctx.Err() != nil:
+		problems = append(problems, errors.New("interrupted"))
+	case len(results) == 0 && how.Filter != "":
+		problems = append(problems, fmt.Errorf("found no tests with %q in their names", how.Filter))
+	case len(results) == 0:
+		problems = append(problems, errors.New("found no tests; they go in tests/**/*_test.lua"))
+	}
+	if how.junit != "" {
+		problems = append(problems, os.WriteFile(how.junit, suite.JUnit(results), 0o666))
+	}
+	for _, problem := range problems {
+		if problem != nil { // told first, so that the count is the last line on a terminal too
+			fmt.Fprintf(a.stderr, "btlua: %s\n", display.Escape(problem.Error()))
+		}
+	}
+	tally := suite.Count(results)
+	writeTally(out, a.stdout.colour, tally)
+	if err := out.Flush(); err != nil {
+		return failure{err}
+	}
+	if tally.Failed > 0 || errors.Join(problems...) != nil {
+		return errShown
+	}
+	return nil
+}
+
+func writeResult(out *bufio.Writer, colour display.Colour, r suite.Result, verbose bool) {
+	title := display.Escape(r.Title())
+	switch {
+	case r.Failure != "":
+		fmt.Fprintln(out, colour.Paint(display.Alarm, "FAIL"), colour.Paint(display.Bold, title))
+		for _, line := range r.Report() {
+			fmt.Fprintln(out, " ", line)
+		}
+		fmt.Fprintln(out)
+	case r.Pending:
+		fmt.Fprintln(out, colour.Paint(display.Yellow, "PENDING"), title)
+	case verbose:
+		fmt.Fprintln(out, colour.Paint(display.Green, "ok"), title)
+	}
+}
+
+func writeTally(out *bufio.Writer, colour display.Colour, tally suite.Tally) {
+	if tally.Pending > 0 {
+		fmt.Fprintf(out, "%d pending\n", tally.Pending)
+	}
+	style := display.Green
+	if tally.Failed > 0 || tally.Passed == 0 {
+		style = display.Red
+	}
+	fmt.Fprintln(out, colour.Paint(style, fmt.Sprintf("%d passed, %d failed", tally.Passed, tally.Failed)))
+}

@@ -1,0 +1,194 @@
+// Package suite finds the scripted tests of mods and runs them.
+package suite
+
+import (
+	"context"
+	"path"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/bindings"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/tools/internal/display"
+)
+
+// Options sets up a run of tests.
+type Options struct {
+	// Filter keeps the tests whose full name contains it.
+	Filter string
+	// Update writes snapshots in place of comparing with them.
+	Update bool
+	// Attach, if set, may change the options of each simulation before its host is
+	// made. What it returns, unless nil, is then given the host. Files run at once,
+	// so it is called on several goroutines.
+	Attach func(*btlua.Options) (made func(*btlua.Host))
+}
+
+// File is one file of tests.
+type File struct {
+	btlua.File
+	mod  btlua.ModInfo
+	mods *btlua.Mods
+}
+
+// Result is how one test went.
+type Result struct {
+	// File is as faults show it.
+	File string
+	bindings.Test
+	bindings.TestOutcome
+	Took time.Duration
+}
+
+// Title names the test, or the file for an error outside all tests.
+func (r Result) Title() string {
+	if r.Name == "" {
+		return r.File
+	}
+	return r.Name
+}
+
+// Report gives the lines of a failure, fit for a terminal.
+func (r Result) Report() []string {
+	lines := append(strings.Split(r.Failure, "\n"), r.Details...)
+	for i, line := range lines {
+		lines[i] = display.Escape(line)
+	}
+	return lines
+}
+
+func isScript(f btlua.File) bool {
+	name := strings.ToLower(f.Path)
+	return strings.HasPrefix(name, "tests/") && strings.HasSuffix(name, ".lua")
+}
+
+func isTest(f btlua.File) bool {
+	return isScript(f) && strings.HasSuffix(strings.ToLower(f.Path), "_test.lua")
+}
+
+func withoutExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// Files lists the files of tests, by mod and path.
+func Files(mods *btlua.Mods) (files []File) {
+	for _, mod := range mods.List() {
+		for _, f := range mod.Files {
+			if isTest(f) {
+				files = append(files, File{f, mod, mods})
+			}
+		}
+	}
+	return files
+}
+
+// Run runs all files at once, and reports each one's results in the order of Files.
+// Once ctx is done, no further test starts.
+func Run(ctx context.Context, mods *btlua.Mods, options Options, report func([]Result)) {
+	files := Files(mods)
+	done := make([]chan []Result, len(files))
+	for i := range done {
+		done[i] = make(chan []Result, 1)
+	}
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(files)) {
+		go func() {
+			for i := int(taken.Add(1)) - 1; i < len(files); i = int(taken.Add(1)) - 1 {
+				var results []Result
+				files[i].Run(options, func(_ string, run func() Result) {
+					if ctx.Err() == nil {
+						results = append(results, run())
+					}
+				})
+				done[i] <- results
+			}
+		}()
+	}
+	for _, results := range done {
+		report(<-results)
+	}
+}
+
+// Run calls each for the file's tests in turn, which skips one by not calling run.
+// An error outside the tests counts as one more, and no filter hides it.
+func (f File) Run(options Options, each func(title string, run func() Result)) {
+	fault := func(err error) {
+		r := Result{File: f.Shown, Test: bindings.Test{Line: 1, Fault: true}, TestOutcome: bindings.TestOutcome{Failure: err.Error()}}
+		each(r.Title(), func() Result { return r })
+	}
+	file, err := f.read()
+	if err != nil {
+		fault(err)
+		return
+	}
+	snapshots := f.snapshots(options.Update)
+	allPassed := true
+	file.Snapshot = snapshots.check
+	file.NewHost = func(scene string, o host.Options) (*host.Host, error) { return f.newHost(scene, o, options) }
+	file.Each = func(test bindings.Test, run func() bindings.TestOutcome) {
+		r, passed := Result{File: f.Shown, Test: test}, false
+		if test.Fault || strings.Contains(test.Name, options.Filter) {
+			each(r.Title(), func() Result {
+				began := time.Now()
+				r.TestOutcome = run()
+				r.Took, passed = time.Since(began), r.Failure == "" && !r.Pending
+				return r
+			})
+		}
+		allPassed = allPassed && passed
+	}
+	f.mods.Scripts().RunTests(file)
+	if err := snapshots.save(allPassed); err != nil {
+		fault(err)
+	}
+}
+
+// read decodes the file, and the other scripts in tests/ that it may require.
+func (f File) read() (bindings.TestFile, error) {
+	var faults diag.List
+	source := func(f btlua.File) bindings.Source {
+		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
+		return bindings.Source{File: f.Shown, Text: text}
+	}
+	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Library: f.mods.Library(), Helpers: map[string]bindings.Source{}}
+	for _, other := range f.mod.Files {
+		if isScript(other) && !isTest(other) {
+			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)
+		}
+	}
+	if faults.HasErrors() {
+		return file, faults
+	}
+	return file, nil
+}
+
+func (f File) newHost(scene string, o btlua.Options, options Options) (*host.Host, error) {
+	var made func(*btlua.Host)
+	if options.Attach != nil {
+		made = options.Attach(&o)
+	}
+	h, err := f.start(scene, o)
+	if err != nil {
+		return nil, err
+	}
+	if made != nil {
+		made(h)
+	}
+	return h.Host, nil
+}
+
+func (f File) start(name string, o btlua.Options) (*btlua.Host, error) {
+	if name == "" {
+		return f.mods.NewHost(o)
+	}
+	scene, err := f.mods.Scene(f.mod.Name + ":" + name)
+	if err != nil {
+		if scene, err = f.mods.Scene(name); err != nil {
+			return nil, err
+		}
+	}
+	return scene.Start(btlua.SceneOptions{Options: o})
+}

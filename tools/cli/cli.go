@@ -75,6 +75,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.AddCommand(a.runCommand(), a.checkCommand(), a.testCommand())
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
+	root.AddCommand(a.exploreCommand())
 	a.addCompletion(root)
 	return root
 }

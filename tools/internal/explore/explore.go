@@ -1,0 +1,191 @@
+// Package explore drives one agent with generated key changes and waits, in search
+// of faults, and shrinks the way to each into a scripted test.
+//
+// A script that makes the mod do something new is kept, and later scripts are
+// variations of the kept ones. So a fault behind several steps is found a step at a
+// time. Nothing depends on the clock: one seed gives one result.
+package explore
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/tools/internal/cover"
+)
+
+const (
+	// hz is low, since frames are most of the cost.
+	hz = 30
+	// workPerRun is what a run may cost on average, in Lua instructions, so that
+	// endless loops and crowded scenes end the search early.
+	workPerRun = 150_000
+	leastWork  = 1000 * workPerRun
+	costlyRun  = 20 * workPerRun
+	// maxFindings bounds the findings of each kind.
+	maxFindings = 10
+)
+
+// Options says what to explore.
+type Options struct {
+	Tree *host.Tree
+	// Scene, if set, is the world, and its first agent on Tree is the one driven.
+	Scene *btlua.Scene
+	Seed  uint64
+	Runs  int
+}
+
+// Kind is a kind of finding.
+type Kind uint8
+
+// The kinds, gravest first.
+const (
+	ScriptError Kind = iota
+	Stuck
+	Thrashing
+)
+
+// Finding is a fault, with the way to it.
+type Finding struct {
+	Kind Kind
+	// Text begins with the place of the fault. It may hold any of a mod's text.
+	Text string
+	// Test is a file for tests/ that fails because of the fault. It is safe to print.
+	Test string
+}
+
+// Result is what an exploration found.
+type Result struct {
+	// Runs is less than was asked for if the runs were very costly, or were interrupted.
+	Runs     int
+	Findings []Finding
+	// Reached counts those that ran of the Nodes of the tree and its subtrees.
+	Reached, Nodes int
+	Unreached      []cover.Gap
+	// NeedsWorld is the first complaint of a node that cannot work without a world or
+	// a pawn, and CutShort counts the runs that ended with one.
+	NeedsWorld string
+	CutShort   int
+}
+
+type explorer struct {
+	Options
+	mods   *btlua.Mods
+	random *rand.Rand
+	// pawn names the driven agent of a scene.
+	pawn string
+	vocabulary
+
+	kept  []script
+	known map[feature]bool
+	work  int64
+	// found tells which faults have been dealt with, by their identity.
+	found  map[string]bool
+	result Result
+}
+
+// Explore runs until the runs are done or ctx ends.
+func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, error) {
+	e := &explorer{
+		Options: options, mods: mods, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		known: map[feature]bool{}, found: map[string]bool{},
+	}
+	first, err := e.start(1)
+	if err != nil {
+		return Result{}, err
+	}
+	pawn, _ := first.host.Actor(first.agent.Pawn())
+	e.pawn, e.vocabulary = pawn.Name, newVocabulary(mods, first)
+
+	next := script{seed: 1, steps: []step{{frames: hz}}}
+	allowed := max(leastWork, int64(e.Runs)*workPerRun)
+	for ; e.result.Runs < e.Runs && e.work < allowed && ctx.Err() == nil; next = e.vary() {
+		e.try(next)
+	}
+	for _, s := range e.kept {
+		if ctx.Err() == nil {
+			e.lookForStuck(s)
+		}
+	}
+	slices.SortStableFunc(e.result.Findings, func(a, b Finding) int { return int(a.Kind) - int(b.Kind) })
+	e.countNodes()
+	return e.result, nil
+}
+
+func (e *explorer) try(s script) {
+	e.result.Runs++
+	r := e.play(s)
+	e.learn(r.hints)
+	var fresh []feature
+	for f := range r.features {
+		if !e.known[f] {
+			e.known[f], fresh = true, append(fresh, f)
+		}
+	}
+	e.reportThrashing(s, r)
+	switch {
+	case r.failure != "" && e.Scene == nil && needsWorld(r.failure):
+		if e.result.CutShort++; e.result.NeedsWorld == "" {
+			e.result.NeedsWorld = r.failure
+		}
+	case r.failure != "":
+		e.reportError(s, r)
+		if r.cost() > costlyRun {
+			e.work += 3 * r.cost() // finding an endless loop again is time wasted
+			e.avoidLastWrite(s.steps[:min(r.taken+1, len(s.steps))])
+		}
+	}
+	if len(fresh) > 0 && r.failure != "" {
+		// What was new ahead of the error may lead to others.
+		s = s.replace(r.taken, len(s.steps))
+		fresh = e.play(s).among(fresh)
+	}
+	if len(fresh) > 0 {
+		// Without its idle steps, a script ends in the state that was new.
+		e.kept = append(e.kept, e.prune(s, func(s script) bool { return len(e.play(s).among(fresh)) == len(fresh) }))
+	}
+}
+
+// isNew tells whether a fault is to be reported, which each is only once.
+func (e *explorer) isNew(kind Kind, identity string) bool {
+	alike := 0
+	for _, f := range e.result.Findings {
+		if f.Kind == kind {
+			alike++
+		}
+	}
+	seen := e.found[identity]
+	e.found[identity] = true
+	return !seen && alike < maxFindings
+}
+
+func (e *explorer) countNodes() {
+	var report cover.Report
+	for _, n := range nodesUnder(e.Tree) {
+		node := cover.Node{Node: n}
+		if e.known[feature{node: n, what: ran}] {
+			node.Ran = 1
+			e.result.Reached++
+		}
+		report.Nodes = append(report.Nodes, node)
+	}
+	e.result.Nodes, e.result.Unreached = len(report.Nodes), report.Gaps()
+}
+
+// nodesUnder lists the nodes of a tree, and once each, those of its subtrees.
+func nodesUnder(root *host.Tree) (nodes []*host.Node) {
+	trees := []*host.Tree{root}
+	for i := 0; i < len(trees); i++ {
+		for _, n := range trees[i].Nodes {
+			if !n.Implicit() {
+				nodes = append(nodes, n)
+			}
+			if n.Subtree != nil && !slices.Contains(trees, n.Subtree) {
+				trees = append(trees, n.Subtree)
+			}
+		}
+	}
+	return nodes
+}

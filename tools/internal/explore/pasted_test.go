@@ -1,0 +1,42 @@
+package explore_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/tools/internal/explore"
+	"github.com/btlua/btlua/tools/internal/suite"
+)
+
+func TestPrintedTestsFailForTheirReason(t *testing.T) {
+	for _, c := range []struct {
+		tree, scene string
+		runs        int
+		reason      string
+	}{
+		{"vault", "", 1000, "nodes/lock.lua:13: the vault is empty"},
+		{"archer", "", 50, "stuck: top/Shoot never ends"},
+		{"ditherer", "", 50, "thrashing: top/retreat/Blackboard aborts top/approach"},
+		{"greeter", "yard", 200, "nodes/greet.lua:6: statues do not answer"},
+	} {
+		t.Run(c.tree, func(t *testing.T) {
+			mods := must(btlua.Load(os.DirFS(planted)))
+			options := explore.Options{Tree: must(mods.Library().Tree("", c.tree)), Seed: 1, Runs: c.runs}
+			if c.scene != "" {
+				options.Scene = must(mods.Scene(c.scene))
+			}
+			findings := must(explore.Explore(t.Context(), mods, options)).Findings
+			if len(findings) != 1 {
+				t.Fatalf("found %+v", findings)
+			}
+			pasted := must(mods.With(map[string]string{"tests/found_test.lua": findings[0].Test}))
+			var results []suite.Result
+			suite.Run(t.Context(), pasted, suite.Options{}, func(more []suite.Result) { results = append(results, more...) })
+			if len(results) != 1 || !strings.Contains(results[0].Failure, c.reason) {
+				t.Errorf("%s\ngave %+v", findings[0].Test, results)
+			}
+		})
+	}
+}

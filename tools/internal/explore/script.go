@@ -1,0 +1,105 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// Bounds on a generated script.
+const (
+	maxSteps = 60
+	maxWait  = 120 * hz
+)
+
+// script is all that decides a run. Its steps are shared, so changes make copies.
+type script struct {
+	seed  uint64
+	steps []step
+}
+
+// step waits some frames or, with none, writes a key.
+type step struct {
+	frames int
+	key    *blackboard.Key
+	// value is a name, for an actor key.
+	value blackboard.Value
+}
+
+// replace returns the script with other steps in place of some.
+func (s script) replace(from, to int, with ...step) script {
+	return script{s.seed, slices.Concat(s.steps[:from], with, s.steps[to:])}
+}
+
+func (s script) then(more ...step) script { return s.replace(len(s.steps), len(s.steps), more...) }
+
+// joined makes one wait of those that follow each other.
+func (s script) joined() script {
+	var steps []step
+	for _, next := range s.steps {
+		if last := len(steps) - 1; last >= 0 && steps[last].frames > 0 && next.frames > 0 {
+			steps[last].frames += next.frames
+		} else {
+			steps = append(steps, next)
+		}
+	}
+	return script{s.seed, steps}
+}
+
+// vary returns a kept script with a few changes.
+func (e *explorer) vary() script {
+	s := script{seed: 1}
+	if n := len(e.kept); n > 0 && e.random.IntN(20) > 0 {
+		// The newest scripts have got furthest.
+		back := e.random.IntN(n)
+		if e.random.IntN(2) == 0 {
+			back = e.random.IntN(min(n, 3))
+		}
+		s = e.kept[n-1-back]
+	}
+	for s = e.change(s); e.random.IntN(2) == 0; {
+		s = e.change(s)
+	}
+	if e.random.IntN(8) == 0 {
+		s.seed = 1 + e.random.Uint64N(1000)
+	}
+	s.steps = s.steps[:min(len(s.steps), maxSteps)]
+	return s.then(e.wait())
+}
+
+func (e *explorer) change(s script) script {
+	if len(e.keys) == 0 {
+		return s.then(e.wait())
+	}
+	at := e.random.IntN(len(s.steps) + 1)
+	switch choice := e.random.IntN(20); {
+	case choice < 11:
+		return s.then(e.write(e.random), e.wait())
+	case choice < 13:
+		return s.replace(at, at, e.write(e.random), e.wait())
+	case choice < 15:
+		return s.replace(at, at, e.write(e.random))
+	case choice < 16 && len(e.kept) > 0:
+		return s.then(pick(e.random, e.kept).steps...)
+	case choice < 17:
+		return s.then(s.steps[at:]...)
+	case at == len(s.steps):
+		return s.then(e.wait())
+	case s.steps[at].frames > 0:
+		return s.replace(at, at+1, e.wait())
+	}
+	return s.replace(at, at+1, e.write(e.random))
+}
+
+// wait is mostly short, and at times just outlasts a number of the mod's.
+func (e *explorer) wait() step {
+	switch choice := e.random.IntN(20); {
+	case choice < 7:
+		return step{frames: 1 + e.random.IntN(4)}
+	case choice < 16:
+		return step{frames: hz/2 + e.random.IntN(hz)}
+	case choice < 19 && len(e.waits) > 0:
+		return step{frames: pick(e.random, e.waits)}
+	}
+	return step{frames: 1 + e.random.IntN(maxWait>>e.random.IntN(5))}
+}

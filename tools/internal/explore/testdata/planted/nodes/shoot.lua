@@ -1,0 +1,4 @@
+local Shoot = bt.task("Shoot")
+function Shoot:ReceiveExecute(agent)
+  if agent.bb.ammo > 0 then return true end
+end

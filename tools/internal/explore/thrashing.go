@@ -1,0 +1,81 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// An agent thrashes if it has thrashAborts aborts, each within thrashGap frames of
+// the last, while no key is written from outside.
+const (
+	thrashAborts = 20
+	thrashGap    = 3
+)
+
+// aborts follows those that decorators ask for.
+type aborts struct {
+	streak []trace.Event
+	// thrash is the first streak that was long enough.
+	thrash []trace.Event
+}
+
+func (a *aborts) note(e *trace.Event) {
+	byDecorator := strings.Contains(e.Cause, " claimed ") || strings.Contains(e.Cause, " gave up ")
+	if a.thrash != nil || !byDecorator {
+		return
+	}
+	if n := len(a.streak); n > 0 && e.Frame-a.streak[n-1].Frame > thrashGap {
+		a.streak = nil
+	}
+	if a.streak = append(a.streak, *e); len(a.streak) == thrashAborts {
+		a.thrash = a.streak
+	}
+}
+
+// culprits words the aborts of the second half, by when the cycle has settled.
+func (a *aborts) culprits() string {
+	var causes []string
+	for _, e := range a.thrash[len(a.thrash)/2:] {
+		causes = append(causes, fmt.Sprintf("%s aborts %s", e.By, e.Node))
+	}
+	slices.Sort(causes)
+	return strings.Join(slices.Compact(causes), ", and ")
+}
+
+func (e *explorer) reportThrashing(s script, r *run) {
+	culprits := r.culprits()
+	if culprits == "" || !e.isNew(Thrashing, culprits) {
+		return
+	}
+	s = e.shrink(s, func(s script) bool { return e.play(s).culprits() == culprits })
+	thrash := e.play(s).thrash
+	first, last := thrash[0], thrash[len(thrash)-1]
+	frames := int(last.Frame-first.Frame) + 1
+	tree, _ := e.mods.Library().Tree(first.Mod, first.Tree) // it ran, so it is there
+	e.result.Findings = append(e.result.Findings, Finding{
+		Kind: Thrashing,
+		Text: fmt.Sprintf("%s: %d aborts in %d frames: %s", tree.Pos.File, len(thrash), frames, culprits),
+		Test: e.test("does not abort its branches in every frame", s.before(int(first.Frame)), &expectation{
+			event: "abort", frames: frames, comparison: fmt.Sprintf("< %d", thrashAborts/2), complaint: "thrashing: " + culprits,
+		}),
+	})
+}
+
+// before returns the part of a script that comes before a frame.
+func (s script) before(frame int) script {
+	left := frame - 1
+	for i, next := range s.steps {
+		switch {
+		case next.frames <= left:
+			left -= next.frames
+		case left == 0:
+			return s.replace(i, len(s.steps))
+		default:
+			return s.replace(i, len(s.steps), step{frames: left})
+		}
+	}
+	return s
+}

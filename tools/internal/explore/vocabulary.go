@@ -1,0 +1,235 @@
+package explore
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/tools/internal/cover"
+)
+
+// Bounds on the values of one key.
+const (
+	maxLikely, maxUnlikely = 48, 600
+	maxText                = 200
+	maxActors              = 16
+)
+
+// vocabulary is what scripts are made from.
+type vocabulary struct {
+	keys  []*candidates
+	waits []int
+	// constants holds every number and string of the tree and the scripts.
+	constants map[any]bool
+}
+
+// candidates are the values for one key.
+type candidates struct {
+	key *blackboard.Key
+	// likely values are those that the key is compared with. nearby ones stand in a
+	// function that names it, and distant ones anywhere in the tree or the scripts.
+	likely, nearby, distant []blackboard.Value
+	// closed tells that no other values than the likely ones make sense.
+	closed bool
+	// heard holds the hints that have been dealt with.
+	heard map[any]bool
+}
+
+func newVocabulary(mods *btlua.Mods, r *run) (v vocabulary) {
+	var functions [][]any
+	for _, chunk := range cover.Chunks(mods) {
+		functions = append(functions, chunk.Literals()...)
+	}
+	nodes := nodesUnder(r.agent.Tree())
+	var everything []any
+	for _, n := range nodes {
+		everything = append(everything, literalsOf(n.Args)...)
+	}
+	everything = append(everything, slices.Concat(functions...)...)
+
+	for _, ref := range r.keys {
+		c := &candidates{key: ref.Key(), heard: map[any]bool{}}
+		c.addOwn(r, nodes)
+		for _, literals := range functions {
+			if slices.Contains(literals, any(c.key.Name)) {
+				c.add(&c.nearby, maxUnlikely, literals...)
+			}
+		}
+		c.add(&c.distant, maxUnlikely, everything...)
+		if len(c.likely) > 0 {
+			v.keys = append(v.keys, c)
+		}
+	}
+	v.constants = map[any]bool{}
+	for _, literal := range everything {
+		v.constants[literal] = true
+		if seconds, _ := literal.(float64); seconds > 0 && seconds*hz < maxWait {
+			v.waits = append(v.waits, int(seconds*hz)+3)
+		}
+	}
+	slices.Sort(v.waits)
+	v.waits = slices.Compact(v.waits)
+	return v
+}
+
+// literalsOf leaves out enum values, which are mostly settings such as an abort mode.
+func literalsOf(args []*host.Arg) (literals []any) {
+	for _, arg := range args {
+		value := arg.Literal()
+		if literal := scalarOf(value); literal != nil && value.Type() != blackboard.Enum && value.IsSet() {
+			literals = append(literals, literal)
+		}
+		for _, tag := range value.Tags() {
+			literals = append(literals, tag)
+		}
+		literals = append(literals, literalsOf(arg.Fields)...)
+	}
+	return literals
+}
+
+// addOwn adds what follows from the key's type, and from the nodes that are given the key.
+func (c *candidates) addOwn(r *run, nodes []*host.Node) {
+	switch c.key.Type {
+	case blackboard.Bool:
+		c.close(blackboard.BoolValue(true), blackboard.BoolValue(false))
+	case blackboard.Enum:
+		for _, name := range c.key.Values {
+			c.close(blackboard.StringValue(name))
+		}
+	case blackboard.Vector:
+		c.close(blackboard.Value{}, blackboard.VectorValue(blackboard.Vec{}), blackboard.VectorValue(blackboard.Vec{X: 3, Y: 4}))
+		for _, actor := range actorsOf(r.host) {
+			c.close(blackboard.VectorValue(actor.Position))
+		}
+	case blackboard.Actor:
+		for _, actor := range actorsOf(r.host) {
+			c.close(blackboard.StringValue(actor.Name))
+		}
+		if c.closed {
+			c.close(blackboard.Value{})
+		}
+	case blackboard.Object, blackboard.Table:
+		c.close() // their content cannot be guessed
+	default:
+		c.add(&c.likely, maxLikely, 0.0, "", "x", scalarOf(c.key.Default))
+	}
+	for _, n := range nodes {
+		if !slices.ContainsFunc(n.Args, func(arg *host.Arg) bool { return arg.Key != nil && arg.Key.Name == c.key.Name }) {
+			continue
+		}
+		c.add(&c.likely, maxLikely, literalsOf(n.Args)...)
+		if arg := n.Arg("tree"); n.Type.Name == "RunBehaviorDynamic" && arg.Key != nil && arg.Key.Name == c.key.Name && c.key.Type == blackboard.String {
+			c.likely = treeNames(r.host.Library(), n)
+			c.close()
+		}
+	}
+}
+
+func (c *candidates) close(values ...blackboard.Value) {
+	c.likely, c.closed = append(c.likely, values...), true
+}
+
+// treeNames lists what a dynamic subtree task can be given, since any other text is an error.
+func treeNames(library *host.Library, n *host.Node) []blackboard.Value {
+	names := []blackboard.Value{blackboard.StringValue("")}
+	for _, tree := range library.Trees() {
+		runsIt := slices.Contains(nodesUnder(tree), n)
+		if tree.Mod == n.Mod && !runsIt {
+			names = append(names, blackboard.StringValue(tree.Name))
+		}
+	}
+	return names
+}
+
+// actorsOf lists a scene's first actors, which a world numbers from 1 if it is the arena.
+func actorsOf(h *btlua.Host) (actors []world.Actor) {
+	directory, ok := h.World().(world.Directory)
+	for id := world.ActorID(1); ok && id <= maxActors; id++ {
+		if actor, exists := h.Actor(id); exists && directory.Find(actor.Name) == id {
+			actors = append(actors, actor)
+		}
+	}
+	return actors
+}
+
+// add puts into a pool those literals that fit the key, and a number's neighbours.
+func (c *candidates) add(pool *[]blackboard.Value, most int, literals ...any) {
+	if c.closed {
+		return
+	}
+	offer := func(v blackboard.Value) {
+		if _, err := c.key.Convert(v); err == nil && len(*pool) < most && !slices.ContainsFunc(*pool, v.Equal) {
+			*pool = append(*pool, v)
+		}
+	}
+	for _, literal := range literals {
+		switch literal := literal.(type) {
+		case string:
+			if len(literal) <= maxText {
+				offer(blackboard.StringValue(literal))
+			}
+		case float64:
+			if math.IsInf(literal, 0) || math.IsNaN(literal) {
+				continue
+			}
+			for _, n := range [...]float64{literal, math.Floor(literal) + 1, math.Ceil(literal) - 1} {
+				offer(blackboard.FloatValue(n))
+			}
+			if c.key.Type == blackboard.Float {
+				offer(blackboard.FloatValue(literal + 0.125))
+				offer(blackboard.FloatValue(literal - 0.125))
+			}
+		}
+	}
+}
+
+// learn takes the hints that are constants of the mod as likely. Others may be the
+// time or a distance, of which there is no end, so they go with the nearby values.
+func (v *vocabulary) learn(hints []hint) {
+	for _, c := range v.keys {
+		for _, h := range hints {
+			if h.key != c.key || c.heard[h.literal] {
+				continue
+			}
+			if c.heard[h.literal] = true; v.constants[h.literal] {
+				c.add(&c.likely, maxLikely, h.literal)
+			} else {
+				c.add(&c.nearby, maxLikely, h.literal)
+			}
+		}
+	}
+}
+
+func (v *vocabulary) write(random *rand.Rand) step {
+	c := pick(random, v.keys)
+	pool := c.likely
+	switch choice := random.IntN(10); {
+	case choice < 2 && len(c.nearby) > 0:
+		pool = c.nearby
+	case choice == 2 && len(c.distant) > 0:
+		pool = c.distant
+	}
+	return step{key: c.key, value: pick(random, pool)}
+}
+
+// avoidLastWrite takes the value that was written last out of use, unless its key has few.
+func (v *vocabulary) avoidLastWrite(steps []step) {
+	for _, last := range slices.Backward(steps) {
+		for _, c := range v.keys {
+			if c.key != last.key {
+				continue
+			}
+			if len(c.likely) > 2 {
+				c.likely = slices.DeleteFunc(c.likely, last.value.Equal)
+			}
+			c.nearby, c.distant = slices.DeleteFunc(c.nearby, last.value.Equal), slices.DeleteFunc(c.distant, last.value.Equal)
+			return
+		}
+	}
+}
+
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }

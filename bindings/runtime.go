@@ -86,6 +86,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
 	if h != nil {
 		rt.vm.Explain = h.Profiling()
+		rt.vm.Follower = followerFor(h.Witness())
 		rt.meter, _ = h.World().(world.Meter)
 	}
 	rt.selfMethods = rt.newSelfMethods()

@@ -92,7 +92,12 @@ const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLO
 	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_NOP | 1<<lua.OP_SETUPVAL
 
 // hookedOps returns the instructions that Done must look at, outside a recording.
-func (vm *VM) hookedOps() uint64 { return meteredOps }
+func (vm *VM) hookedOps() uint64 {
+	if vm.Follower != nil {
+		return ^uint64(0)
+	}
+	return meteredOps
+}
 
 // Done is the hook that runs before each instruction. It never reports that the context is done,
 // but raises the overrun itself.
@@ -103,6 +108,9 @@ func (t *thread) Done() <-chan struct{} {
 	}
 	f := t.state.currentFrame
 	if i := instruction(f.Fn.Proto.Code[f.Pc-1]); t.hooked&(1<<(i.op()&63)) != 0 {
+		if t.vm.Follower != nil {
+			t.vm.Follower.follow(t, f, i)
+		}
 		if t.recording != nil {
 			t.record(f, i)
 		}

@@ -36,6 +36,9 @@ type VM struct {
 	// Explain makes Record put its doubts in words, which takes time.
 	Explain bool
 
+	// Follower, if set, learns what code runs. It serves one VM.
+	Follower *Follower
+
 	// NameOf gives what errors call a userdata. While it is nil they say "userdata".
 	NameOf func(lua.LValue) string
 

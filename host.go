@@ -21,6 +21,8 @@ type Host struct {
 	// first holds values for the keys of the agents that a scene spawns.
 	first []host.KeyValue
 	once  bool
+	// scene names the scene that the host was made by, if any.
+	scene string
 }
 
 // NewHost returns a host with no agents, and with a Lua interpreter of its own.

@@ -74,7 +74,7 @@ func (s *Scene) Start(options SceneOptions) (*Host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the scene %q: %w", s.Name, err)
 	}
-	stage.host.first, stage.host.once = nil, false
+	stage.host.first, stage.host.once, stage.host.scene = nil, false, s.String()
 	return stage.host, nil
 }
 

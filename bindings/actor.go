@@ -219,5 +219,5 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 		ability[world.Destroyer](rt, L, function).Destroy(a.id)
 		return nil
 	})
-	return rt.table(functions)
+	return rt.methodTable(functions)
 }

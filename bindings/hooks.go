@@ -25,7 +25,9 @@ func (c *class) nodeType(scripts *Scripts) *host.Type {
 		s.has[cb] = c.has(cb)
 	}
 	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
-	return &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Params: c.params, Build: build}
+	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Version: c.mod.version, Params: c.params, Build: build}
+	scripts.scriptOf[t] = s
+	return t
 }
 
 // common returns the hooks that all kinds share.

@@ -99,7 +99,7 @@ func (n *node) run(cb callback, extra ...lua.LValue) lua.LValue {
 
 func (n *node) firstArguments(args []lua.LValue, withPawn bool) []lua.LValue {
 	agent := n.context.Agent()
-	args = append(args, &n.self, n.rt.agentOf(agent).self)
+	args = append(args, &n.self, n.rt.agentValue(agent))
 	if withPawn {
 		args = append(args, n.rt.actorOf(agent.Pawn()))
 	}
@@ -221,4 +221,5 @@ func (n *node) cleanUp() {
 		n.run(cleanupMemory)
 	}
 	n.forget()
+	n.self.Metatable = lua.LNil // what a script has kept of it is a plain table now
 }

@@ -29,6 +29,10 @@ type runtime struct {
 	// loading is set until the node files have run.
 	loading  bool
 	loadLogs int
+	quiet    bool // drops what files print as they load
+	// fixtures names what loading made, and methods holds the API's own functions for it.
+	fixtures *sandbox.Fixtures
+	methods  map[string]lua.LValue
 	// loadRandom serves math.random while no agent is there to draw from.
 	loadRandom rand.PCG
 
@@ -43,7 +47,7 @@ type runtime struct {
 	recorders []*recorder // those in use, innermost last
 
 	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
-	selfMethods                                                              [4]map[string]lua.LGFunction // by kind
+	selfMethods                                                              [4]*lua.LTable // by kind
 	views                                                                    viewCache
 	actors                                                                   actorCache
 	world                                                                    lua.LValue
@@ -60,6 +64,8 @@ type modState struct {
 	// required holds each library's value, or nil while the library runs.
 	required map[string]lua.LValue
 
+	byHash map[uint64]*sandbox.Chunk // made when first needed
+	named  bool                      // its fixtures have been named
 	account
 	// work counts the instructions spent in the frame workFrame, or in loading.
 	work, workFrame int64
@@ -69,11 +75,11 @@ type modState struct {
 func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt := &runtime{
 		scripts: s, host: h, vm: sandbox.New(s.options.Limits.ofCalls()),
-		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{},
+		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
 	}
 	rt.headroom = s.options.Limits.KeptBytes
-	rt.vm.Changed = rt.forgetAnswers
+	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
 	rt.vm.NameOf, rt.vm.MethodHint = typeName, rt.hintAtActorMethod
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
@@ -89,7 +95,9 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 		rt.vm.Follower = followerFor(h.Witness())
 		rt.meter, _ = h.World().(world.Meter)
 	}
-	rt.selfMethods = rt.newSelfMethods()
+	for kind, methods := range rt.newSelfMethods() {
+		rt.selfMethods[kind] = rt.methodTable(methods)
+	}
 	return rt
 }
 
@@ -100,11 +108,25 @@ func (rt *runtime) table(functions map[string]lua.LGFunction) *lua.LTable {
 	return t
 }
 
-// pureTable is table for functions that a cached condition may call.
+// methodTable is table for functions that a script can get hold of, and so a save.
+// Two of one name must do the same.
+func (rt *runtime) methodTable(functions map[string]lua.LGFunction) *lua.LTable {
+	t := rt.vm.Table(0, len(functions))
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		if rt.methods[name] == nil {
+			rt.methods[name] = rt.vm.Function(functions[name])
+		}
+		t.RawSetString(name, rt.methods[name])
+	}
+	return t
+}
+
+// pureTable is methodTable for functions that a cached condition may call.
 func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
 	t := rt.table(functions)
 	for name, f := range functions {
-		t.RawSetString(name, rt.vm.Pure(f))
+		rt.methods[name] = rt.vm.Pure(f)
+		t.RawSetString(name, rt.methods[name])
 	}
 	return t
 }
@@ -144,6 +166,9 @@ func (rt *runtime) load(faults *diag.List) {
 	for _, class := range rt.classes {
 		class.findCallbacks()
 	}
+	if rt.host != nil {
+		rt.nameFixtures()
+	}
 }
 
 // require runs a library once, with the globals of the mod that it belongs to.
@@ -178,6 +203,10 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 		value = lua.LTrue
 	}
 	owner.required[path] = value
+	if rt.fixtures != nil && owner.named && rt.mods[owner.name] == owner {
+		rt.fixtures.Name("module "+owner.name+":"+path, value)
+		rt.fixtures.Walk()
+	}
 	return value, nil
 }
 

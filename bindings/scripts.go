@@ -43,15 +43,17 @@ type Options struct {
 // Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
 // many goroutines can share it; each gets an interpreter of its own from Attach.
 type Scripts struct {
-	options Options
-	mods    []*compiledMod
-	types   []*host.Type
-	steps   []*query.Step
-	exposed map[reflect.Type]*exposed
+	options  Options
+	mods     []*compiledMod
+	types    []*host.Type
+	steps    []*query.Step
+	exposed  map[reflect.Type]*exposed
+	scriptOf map[*host.Type]*script
 }
 
 type compiledMod struct {
 	name      string
+	version   string // changes with any of its Lua
 	depends   []string
 	nodes     []*sandbox.Chunk
 	libraries map[string]*sandbox.Chunk
@@ -78,7 +80,7 @@ func (m *compiledMod) compile(source Source, faults *diag.List) *sandbox.Chunk {
 func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 	var faults diag.List
 	options.Limits = options.Limits.withDefaults()
-	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}}
+	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}, scriptOf: map[*host.Type]*script{}}
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
@@ -92,6 +94,7 @@ func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 		for _, name := range slices.Sorted(maps.Keys(mod.Libraries)) {
 			compiled.libraries[name] = compiled.compile(mod.Libraries[name], &faults)
 		}
+		compiled.version = compiled.hash()
 		s.mods = append(s.mods, compiled)
 	}
 	probe := newRuntime(s, nil)
@@ -133,9 +136,10 @@ func (s *Scripts) runtimeOf(h *host.Host) *runtime {
 }
 
 // Attach gives a host its own interpreter. It must come before the first agent.
-func (s *Scripts) Attach(h *host.Host) error {
+func (s *Scripts) Attach(h *host.Host) error { return s.attach(newRuntime(s, h)) }
+
+func (s *Scripts) attach(rt *runtime) error {
 	var faults diag.List
-	rt := newRuntime(s, h)
 	rt.joinTest()
 	rt.load(&faults)
 	if faults.HasErrors() {
@@ -144,7 +148,7 @@ func (s *Scripts) Attach(h *host.Host) error {
 	if len(rt.classes) != len(s.types)+len(s.steps) {
 		return errors.New("the scripts defined other classes than when they were loaded")
 	}
-	h.SetExtension(s, rt)
+	rt.host.SetExtension(s, rt)
 	return nil
 }
 
@@ -159,7 +163,7 @@ func (rt *runtime) print(text string) {
 	switch {
 	case rt.call.node != nil:
 		rt.call.node.context.Log(text)
-	case rt.host == nil:
+	case rt.host == nil || rt.quiet:
 	case rt.loadLogs < maxLoadLogs:
 		rt.host.Emit(trace.Event{Kind: trace.Log, Text: text})
 	case rt.loadLogs == maxLoadLogs:

@@ -11,7 +11,10 @@ import (
 // parameters, the methods of its kind, and then its class.
 func (s *site) makeSelfMeta(n *host.Node) {
 	rt, c := s.rt, s.class
-	fixed := rt.table(rt.selfMethods[c.kind])
+	fixed := rt.vm.Table(0, 8)
+	for name, method := range entries(rt.selfMethods[c.kind]) {
+		fixed.RawSet(name, method)
+	}
 	keyed := map[lua.LValue]*host.Arg{}
 	for i, p := range c.params {
 		switch arg := n.Args[i]; {

@@ -103,7 +103,7 @@ func (rt *runtime) newWorld() lua.LValue {
 			return give(L, result)
 		}
 	}
-	methods := rt.table(functions)
+	methods := rt.methodTable(functions)
 	return rt.vm.UserData(theWorld{}, rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
 			if value := rt.bridgeGet(L); value != nil {

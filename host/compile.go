@@ -79,7 +79,7 @@ func (c *treeCompiler) root(def *NodeDef) {
 	}
 	above := &NodeDef{Mod: def.Mod, Pos: def.Pos, Type: sequenceType.Name, Children: []*NodeDef{def}}
 	root = c.typedBranch(above, sequenceType, nil, 0)
-	root.implicit, root.segment = true, "/"
+	root.implicit, root.segment = true, implicitSegment
 }
 
 // brokenType stands in for a type that was not found, so that the rest of the
@@ -202,6 +202,9 @@ func (c *treeCompiler) checkChildren(n *Node, sound bool) {
 		c.faults.Warnf(n.Pos, "this %s has no children, so it does nothing", n.TypeName)
 	}
 }
+
+// implicitSegment is the path of the Sequence above a task that is the root.
+const implicitSegment = "/"
 
 var segmentEscapes = strings.NewReplacer(`\`, `\\`, "/", `\/`, "#", `\#`)
 

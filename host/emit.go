@@ -8,6 +8,10 @@ import (
 	"github.com/btlua/btlua/host/trace"
 )
 
+func (h *Host) traces(agent int) bool {
+	return h.options.Trace != nil && (h.options.Traced == nil || h.options.Traced(agent))
+}
+
 // event begins the host's one event, about a node if s is not nil.
 func (a *Agent) event(kind trace.Kind, s *site) *trace.Event {
 	h := a.host
@@ -73,7 +77,7 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 	e.Cause = "the agent was stopped"
 	if p != nil {
 		e.Cause = p.cause()
-		if p.why != restarted {
+		if p.why < restarted {
 			e.By = p.by.nodePath()
 		}
 		if p.key != nil && p.by.kind == Decorator {
@@ -88,12 +92,16 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 func (r *request) cause() string {
 	who, branch := r.by.node.Label(), r.by.branch.node.Label()
 	switch {
+	case r.why == reloaded:
+		return "a reload changed the tree"
 	case r.why == restarted:
 		return "the agent was restarted"
 	case r.why == givenUp:
 		return fmt.Sprintf("%s gave up %s", who, branch)
 	case r.why == withdrawn:
 		return fmt.Sprintf("%s withdrew its claim for %s", who, branch)
+	case r.why == claimed && r.by.kind == Task && r.by.form == formHooks:
+		return fmt.Sprintf("the script of %s has changed since the save", who)
 	case r.why == claimed && r.by.kind == Task:
 		return fmt.Sprintf("%s was given another tree", who)
 	case r.why == claimed:

@@ -38,6 +38,7 @@ type executor struct {
 	positions []uint16
 }
 
+// Saves hold the numbers of these kinds.
 type jobKind uint8
 
 const (

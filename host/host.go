@@ -88,6 +88,16 @@ type extension struct{ key, value any }
 
 // New returns a host with no agents, in frame 0.
 func New(library *Library, options Options) (*Host, error) {
+	h, err := NewForRestore(library, options)
+	if err == nil {
+		h.listen()
+	}
+	return h, err
+}
+
+// NewForRestore is New for a host that BeginRestore will fill. Its world hears of it
+// only in Restoring.Finish.
+func NewForRestore(library *Library, options Options) (*Host, error) {
 	if options.Hz == 0 {
 		options.Hz = 60
 	}
@@ -134,7 +144,10 @@ func (h *Host) Extension(key any) any {
 // SetExtension stores something that a family of nodes keeps per host, such as
 // an interpreter. As with a context.Context, the key should be of a private type.
 func (h *Host) SetExtension(key, value any) {
-	h.extensions = append(slices.DeleteFunc(h.extensions, func(e extension) bool { return e.key == key }), extension{key, value})
+	h.extensions = slices.DeleteFunc(h.extensions, func(e extension) bool { return e.key == key })
+	if value != nil {
+		h.extensions = append(h.extensions, extension{key, value})
+	}
 }
 
 // Step runs one frame.
@@ -246,7 +259,7 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	}
 	h.lastID++
 	a.random = seedStream(h.options.Seed, a.id)
-	a.traced = h.options.Trace != nil && (h.options.Traced == nil || h.options.Traced(a.id))
+	a.traced = h.traces(a.id)
 	a.index = h.scheduler.add()
 	h.agents = append(h.agents, a)
 	if a.pawn != 0 {

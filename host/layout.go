@@ -202,21 +202,3 @@ func unlessFalse(arg *Arg) *Arg {
 	}
 	return arg
 }
-
-// sharedSlot returns the host's one slot for a shared key.
-func (h *Host) sharedSlot(key *blackboard.Key) *slot {
-	if s := h.sharedKeys[key.Name]; s != nil {
-		return s
-	}
-	s := &slot{key: key, typ: key.Type, shared: true, bit: sharedBit, initial: key.Default}
-	if words, _ := key.Size(); words > 0 {
-		s.at = int32(len(h.shared.Words))
-		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
-	} else {
-		s.at = int32(len(h.shared.Refs))
-		h.shared.Refs = append(h.shared.Refs, nil)
-	}
-	h.shared.Put(key, s.at, key.Default)
-	h.sharedKeys[key.Name] = s
-	return s
-}

@@ -28,8 +28,12 @@ func (h *Host) meetWorld() {
 	h.actors, _ = w.(world.Actors)
 	h.stepper, _ = w.(world.Stepper)
 	h.pawns, h.objects = map[world.ActorID]*Agent{}, map[world.ActorID]any{}
+	_, h.notified = w.(world.Notifier)
+}
+
+func (h *Host) listen() {
+	w := h.options.World
 	if notifier, ok := w.(world.Notifier); ok {
-		h.notified = true
 		notifier.Notify(listener{h})
 	}
 	if w != nil && h.options.Trace != nil {

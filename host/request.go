@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// reason says why a request was filed.
+// reason says why a request was filed. Saves hold these numbers.
 type reason uint8
 
 const (
@@ -18,6 +18,8 @@ const (
 	claimed
 	withdrawn
 	restarted
+	// reloaded searches again from a composite whose running child is gone.
+	reloaded
 )
 
 const noLimit = math.MaxInt32

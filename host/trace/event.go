@@ -20,6 +20,7 @@ const (
 	Error       Kind = "error"
 	Warning     Kind = "warning"
 	TreeEnd     Kind = "tree_end"
+	Reload      Kind = "reload"
 )
 
 // Event is one thing that happened. Fields that do not apply are left empty.
@@ -53,6 +54,9 @@ type Event struct {
 	// Writer is the agent that set the key, if it was not the key's own. Node
 	// then lies in that agent's tree.
 	Writer int `json:"writer,omitempty"`
+
+	// OK tells whether a reload took place.
+	OK *bool `json:"ok,omitempty"`
 
 	Text string `json:"text,omitempty"`
 	// Traceback lists the calls that led to a script's error, innermost first.

@@ -15,7 +15,9 @@ const maxSourceBytes = 512 << 10
 
 // Chunk is a compiled file. It never changes, so VMs on any goroutines can share it.
 type Chunk struct {
-	proto *lua.FunctionProto
+	proto     *lua.FunctionProto
+	hash      uint64
+	functions []*lua.FunctionProto // by the index in their birthplace
 }
 
 // Compile compiles Lua 5.1 source. The name, such as "nodes/guard.lua", appears in errors.
@@ -53,7 +55,9 @@ func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
 	}
 	r.mentions.nameLocals(proto)
 	repair(proto, r.intrinsicPrefix)
-	return &Chunk{proto}, nil
+	chunk = &Chunk{proto: proto}
+	chunk.stamp(source)
+	return chunk, nil
 }
 
 // reject ends the compilation with an error.

@@ -85,3 +85,6 @@ type newKeyWatcher func(*lua.LTable)
 func WatchNewKeys(meta *lua.LTable, before func(*lua.LTable)) {
 	attach(meta, new(newKeyWatcher(before)))
 }
+
+// ForgetConstants starts afresh, for a host that has dropped all recorded results.
+func (vm *VM) ForgetConstants() { vm.constants = constants{} }

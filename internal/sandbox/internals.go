@@ -92,6 +92,8 @@ func layoutOf(t *lua.LTable) *tableLayout { return (*tableLayout)(unsafe.Pointer
 
 func upvalueOf(u *lua.Upvalue) *upvalue { return (*upvalue)(unsafe.Pointer(u)) }
 
+func (u *upvalue) public() *lua.Upvalue { return (*lua.Upvalue)(unsafe.Pointer(u)) }
+
 var errLayout = checkLayout()
 
 func checkLayout() error {

@@ -15,7 +15,7 @@ func baseLibrary() library {
 		"assert":       goFunction(baseAssert),
 		"error":        goFunction(baseError),
 		"getmetatable": goFunction(baseGetMetatable),
-		"ipairs":       iteration(pure(goFunction(nextItem)), integer(0)),
+		"ipairs":       iteration(nextItemFunction, integer(0)),
 		"next":         next,
 		"pairs":        iteration(next, lua.LNil),
 		"pcall":        pcallFunction,
@@ -95,6 +95,8 @@ func baseNext(L *lua.LState) int {
 	L.Push(value)
 	return 2
 }
+
+var nextItemFunction = pure(goFunction(nextItem))
 
 func nextItem(L *lua.LState) int {
 	index := checkInt(L, 2) + 1

@@ -65,3 +65,20 @@ func (s *serials) of(object weakObject) int {
 	s.numbers[object] = s.last
 	return s.last
 }
+
+// known returns an object's number, or 0 if it has not been shown.
+func (s *serials) known(object any) int {
+	if len(s.numbers) == 0 {
+		return 0
+	}
+	return s.numbers[retire(object).weakObject]
+}
+
+func (s *serials) restore(object any, number int) {
+	if s.numbers == nil {
+		s.numbers = map[weakObject]int{}
+	}
+	if name := retire(object).weakObject; name != (weakObject{}) {
+		s.numbers[name] = number
+	}
+}

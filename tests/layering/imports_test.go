@@ -35,7 +35,7 @@ var layers = [][]string{
 	{"nodes", "nodes/query"},
 	{"host/arena/..."},
 	{"host"},
-	{"host/blackboard", "host/trace", "host/world", "host/diag"},
+	{"host/blackboard", "host/trace", "host/world", "host/diag", "internal/wire"},
 }
 
 // layerOf returns the index of a package's layer, or -1.

@@ -1,0 +1,200 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/wire"
+)
+
+// Saving writes a host's part of a save. It is for package btlua, whose Host.Save
+// is what a game calls.
+type Saving struct {
+	// Object writes what an object key or a message holds, unless that is an agent.
+	Object func(w *wire.Writer, object any) error
+	// Memory writes a node's Memory.
+	Memory func(w *wire.Writer, c Context, memory any) error
+
+	host   *Host
+	charts charts
+	// agents has all that are living, and then the removed ones that are still held.
+	agents  []*Agent
+	numbers map[*Agent]int
+	written int
+	tables  map[*blackboard.Data]int
+
+	tableData, agentData, hostData, part *wire.Writer
+	scratch                              image
+}
+
+// BeginSave starts a save, between frames.
+func (h *Host) BeginSave(strings *wire.Strings) (*Saving, error) {
+	if h.stepping || h.active != nil {
+		return nil, errInFrame
+	}
+	s := &Saving{
+		host: h, charts: charts{}, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
+		tableData: strings.Writer(), agentData: strings.Writer(), part: strings.Writer(),
+	}
+	for a := range h.Agents() {
+		s.number(a)
+	}
+	return s, nil
+}
+
+func (s *Saving) number(a *Agent) int {
+	n, known := s.numbers[a]
+	if !known {
+		n, s.numbers[a], s.agents = len(s.agents), len(s.agents), append(s.agents, a)
+	}
+	return n
+}
+
+// Agent writes a reference to an agent, which may be nil or removed.
+func (s *Saving) Agent(w *wire.Writer, a *Agent) {
+	if a == nil {
+		w.Count(0)
+	} else {
+		w.Count(s.number(a) + 1)
+	}
+}
+
+// Value writes a value.
+func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
+	w.Count(int(v.Type()))
+	switch v.Type() {
+	case blackboard.Bool:
+		w.Bool(v.Bool())
+	case blackboard.Int:
+		w.Int(int64(v.Number()))
+	case blackboard.Float:
+		w.Float(v.Number())
+	case blackboard.String, blackboard.Enum, blackboard.Class:
+		w.Text(v.Text())
+	case blackboard.Vector:
+		w.Float(v.Vec().X)
+		w.Float(v.Vec().Y)
+		w.Float(v.Vec().Z)
+	case blackboard.Actor:
+		w.Uint(uint64(v.Actor()))
+	case blackboard.Tags:
+		wire.WriteList(w, v.Tags(), w.Text)
+	case blackboard.Table:
+		n, err := s.table(v.Data())
+		w.Count(n)
+		return err
+	case blackboard.Object:
+		a, _ := v.Object().(*Agent)
+		if s.Agent(w, a); a == nil {
+			return s.Object(w, v.Object())
+		}
+	}
+	return nil
+}
+
+// table writes a table once, after those within it, and returns its number.
+func (s *Saving) table(data *blackboard.Data) (int, error) {
+	if n, known := s.tables[data]; known {
+		return n, nil
+	}
+	w := s.tableData.Sibling()
+	w.Count(len(data.List))
+	for i, item := range data.List {
+		if err := s.Value(w, item); err != nil {
+			return 0, fmt.Errorf("[%d]: %w", i+1, err)
+		}
+	}
+	w.Count(len(data.Entries))
+	for _, e := range data.Entries {
+		if err := cmp.Or(s.Value(w, e.Key), s.Value(w, e.Value)); err != nil {
+			return 0, fmt.Errorf(".%s: %w", e.Key, err)
+		}
+	}
+	s.tableData.Bytes(w.Data())
+	s.tables[data] = len(s.tables)
+	return len(s.tables) - 1, nil
+}
+
+// Flush writes the agents that are yet to be written, and tells whether there were
+// any. Writing what they hold can bring up more.
+func (s *Saving) Flush() (bool, error) {
+	some := s.written < len(s.agents) || s.hostData == nil
+	if s.hostData == nil {
+		s.hostData = s.agentData.Sibling()
+		if err := s.writeHost(s.hostData); err != nil {
+			return false, err
+		}
+	}
+	for ; s.written < len(s.agents); s.written++ {
+		a := s.agents[s.written]
+		if err := s.writeAgent(s.agentData, a); err != nil {
+			return false, fmt.Errorf("agent %d, %w", a.id, err)
+		}
+	}
+	return some, nil
+}
+
+// Finish writes all that was gathered, once Flush has found no more.
+func (s *Saving) Finish(w *wire.Writer) {
+	h := s.host
+	w.Int(h.frame)
+	w.Int(int64(h.lastID))
+	w.Int(int64(h.nextInLine))
+	var list []*chart
+	numbers := map[*chart]int{}
+	for _, a := range s.agents {
+		if c := s.charts.of(a.shape); numbers[c] == 0 {
+			list = append(list, c)
+			numbers[c] = len(list)
+		}
+	}
+	wire.WriteList(w, list, func(c *chart) { c.write(w) })
+	wire.WriteList(w, s.agents, func(a *Agent) {
+		w.Int(int64(a.id))
+		w.Count(numbers[s.charts.of(a.shape)] - 1)
+	})
+	w.Bytes(s.tableData.Data())
+	w.Bytes(s.agentData.Data())
+	w.Bytes(s.hostData.Data())
+}
+
+func (s *Saving) writeHost(w *wire.Writer) (err error) {
+	h := s.host
+	wire.WriteList(w, h.sharedValues(), func(shared KeyValue) {
+		w.Text(shared.Key)
+		if failure := s.Value(w, shared.Value); failure != nil {
+			err = fmt.Errorf("the shared key %q: %w", shared.Key, failure)
+		}
+	})
+	wire.WriteList(w, h.posted, func(p posting) {
+		posted := s.charts.posting(p)
+		s.Agent(w, posted.to)
+		s.Agent(w, posted.writer)
+		w.Text(posted.shared)
+		err = cmp.Or(err, s.writeJob(w, posted.jobImage))
+	})
+	name := func(n *Node) string {
+		if n == nil {
+			return ""
+		}
+		return n.Tree.String() + "/" + n.Path()
+	}
+	counted := slices.SortedFunc(maps.Keys(h.repeats), func(a, b *Node) int { return strings.Compare(name(a), name(b)) })
+	wire.WriteList(w, counted, func(n *Node) {
+		tree, path := qualified{}, ""
+		if n != nil {
+			tree, path = nameOf(n.Tree), n.Path()
+		}
+		writeName(w, tree)
+		w.Text(path)
+		wire.WriteList(w, slices.Sorted(maps.Keys(h.repeats[n])), func(text string) {
+			w.Text(text)
+			w.Int(int64(h.repeats[n][text]))
+		})
+	})
+	return err
+}

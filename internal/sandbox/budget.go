@@ -86,10 +86,9 @@ func (t *thread) exhausted(ofBytes bool) {
 
 // meteredOps are the instructions that allocate, are slow, or need correcting.
 const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLOSURE |
-	1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SETGLOBAL | 1<<lua.OP_GETTABLE |
-	1<<lua.OP_GETTABLEKS | 1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
+	1<<lua.OP_SETGLOBAL | 1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
 	1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_CLOSE | 1<<lua.OP_POW |
-	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_NOP | 1<<lua.OP_SETUPVAL
+	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_SETUPVAL | takenOps
 
 // hookedOps returns the instructions that Done must look at, outside a recording.
 func (vm *VM) hookedOps() uint64 {
@@ -107,14 +106,18 @@ func (t *thread) Done() <-chan struct{} {
 		t.exhausted(false)
 	}
 	f := t.state.currentFrame
-	if i := instruction(f.Fn.Proto.Code[f.Pc-1]); t.hooked&(1<<(i.op()&63)) != 0 {
+	if i := f.executing(); i.among(t.hooked) {
 		if t.vm.Follower != nil {
 			t.vm.Follower.follow(t, f, i)
 		}
 		if t.recording != nil {
 			t.record(f, i)
 		}
-		t.meter(f, i)
+		if i.among(takenOps) {
+			t.operate(f, i)
+		} else {
+			t.meter(f, i)
+		}
 	}
 	return nil
 }
@@ -122,8 +125,6 @@ func (t *thread) Done() <-chan struct{} {
 // meter charges for what an instruction is about to do.
 func (t *thread) meter(f *frame, i instruction) {
 	switch i.op() {
-	case lua.OP_NOP:
-		t.operate(f, i)
 	case lua.OP_FORPREP:
 		t.prepareFor(f, i)
 	case lua.OP_CALL:
@@ -150,10 +151,8 @@ func (t *thread) meter(f *frame, i instruction) {
 		t.meterComparison(f, i, copiedPerInstruction)
 	case lua.OP_LT, lua.OP_LE:
 		t.meterComparison(f, i, bytesPerInstruction)
-	case lua.OP_GETTABLE, lua.OP_GETTABLEKS, lua.OP_SELF:
+	case lua.OP_SELF:
 		t.meterLookup(t.operand(f, i.b()), t.operand(f, i.c()))
-	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
-		t.meterAssignment(t.operand(f, i.a()), t.operand(f, i.b()))
 	case lua.OP_SETUPVAL:
 		t.vm.noteUpvalueWrite(f.Fn.Upvalues[i.b()])
 	case lua.OP_SETGLOBAL:

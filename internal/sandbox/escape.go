@@ -8,8 +8,8 @@ const (
 		1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_FORLOOP | 1<<lua.OP_FORPREP |
 		1<<lua.OP_TFORLOOP | 1<<lua.OP_SETLIST
 	takesBAndC uint64 = 1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SELF | 1<<lua.OP_ADD | 1<<lua.OP_SUB |
-		1<<lua.OP_MUL | 1<<lua.OP_DIV | 1<<lua.OP_POW | 1<<lua.OP_NOP | 1<<lua.OP_CONCAT | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE
-	takesB = takesBAndC | 1<<lua.OP_MOVE | 1<<lua.OP_MOVEN | 1<<lua.OP_UNM | 1<<lua.OP_TESTSET
+		1<<lua.OP_MUL | 1<<lua.OP_DIV | 1<<lua.OP_POW | 1<<lua.OP_MOD | 1<<lua.OP_CONCAT | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE
+	takesB = takesBAndC | 1<<lua.OP_MOVE | 1<<lua.OP_MOVEN | 1<<lua.OP_UNM | 1<<lua.OP_LEN | 1<<lua.OP_TESTSET
 	takesC = takesBAndC | 1<<lua.OP_GETTABLE | 1<<lua.OP_GETTABLEKS
 )
 
@@ -20,7 +20,7 @@ func OnlyReadsFirst(fn *lua.LFunction) bool {
 		return !fn.IsG && fn.Proto.IsVarArg == 0
 	}
 	// The words that follow OP_CLOSURE and name captured registers look like moves, which suits.
-	for _, word := range fn.Proto.Code {
+	for _, word := range codeOf(fn.Proto) {
 		i := instruction(word)
 		op := uint64(1) << i.op()
 		returnsNothing := i.op() == lua.OP_RETURN && i.b() == 1

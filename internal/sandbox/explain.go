@@ -32,7 +32,7 @@ func (t *thread) explain(f *frame, message string) string {
 	if f.Pc == 0 {
 		return message
 	}
-	i := instruction(f.Fn.Proto.Code[f.Pc-1])
+	i := f.executing()
 	switch {
 	case strings.HasPrefix(message, "attempt to call a non-function"):
 		if i.op() != lua.OP_CALL && i.op() != lua.OP_TAILCALL { // an iterator
@@ -147,7 +147,7 @@ func origin(f *frame, register int) (kind, name string) {
 	if pc < 0 {
 		return "", ""
 	}
-	switch i := instruction(proto.Code[pc]); i.op() {
+	switch i := instruction(codeOf(proto)[pc]); i.op() {
 	case lua.OP_MOVE, lua.OP_MOVEN:
 		if name := localName(proto, pc, i.b()); name != "" {
 			return "local", name
@@ -178,7 +178,7 @@ func loaderOf(f *frame, register int) int {
 	proto, now := f.Fn.Proto, f.Pc-1
 	loaded, joins := -1, -1 // joins is the furthest place up to now at which branches meet
 	for pc := max(now-originReach, 0); pc < now; pc++ {
-		i := instruction(proto.Code[pc])
+		i := instruction(codeOf(proto)[pc])
 		if target := pc + 1 + i.sbx(); i.op() == lua.OP_JMP && target <= now {
 			joins = max(joins, target)
 		} else if overwrites(i, register) {
@@ -198,7 +198,7 @@ func loaderOf(f *frame, register int) int {
 func overwrites(i instruction, register int) bool {
 	switch i.op() {
 	case lua.OP_SETGLOBAL, lua.OP_SETUPVAL, lua.OP_SETTABLE, lua.OP_SETTABLEKS, lua.OP_SETLIST, lua.OP_JMP,
-		lua.OP_EQ, lua.OP_LT, lua.OP_LE, lua.OP_TEST, lua.OP_RETURN, lua.OP_CLOSE:
+		lua.OP_EQ, lua.OP_LT, lua.OP_LE, lua.OP_TEST, lua.OP_RETURN, lua.OP_CLOSE, lua.OP_NOP:
 		return false
 	case lua.OP_CALL, lua.OP_TAILCALL, lua.OP_VARARG, lua.OP_FORPREP, lua.OP_TFORLOOP:
 		return register >= i.a()

@@ -82,8 +82,8 @@ func (c *Chunk) Usage(source []byte) *Usage {
 }
 
 func (u *Usage) findGlobals(p *lua.FunctionProto, reads map[nameOnLine]bool) {
-	for pc := 0; pc < len(p.Code); pc += instruction(p.Code[pc]).width(p) {
-		switch i := instruction(p.Code[pc]); i.op() {
+	for pc := 0; pc < len(p.Code); pc += instruction(codeOf(p)[pc]).width(p) {
+		switch i := instruction(codeOf(p)[pc]); i.op() {
 		case lua.OP_GETGLOBAL:
 			reads[nameOnLine{p.Constants[i.bx()].String(), p.DbgSourcePositions[pc]}] = true
 		case lua.OP_SETGLOBAL:

@@ -63,7 +63,7 @@ func (t *thread) lacksReceiver(f *frame) bool {
 	}
 	caller := f.Parent
 	pc := loaderOf(caller, f.Base-caller.LocalBase)
-	register := instruction(caller.Fn.Proto.Code[pc]).b()
+	register := instruction(codeOf(caller.Fn.Proto)[pc]).b()
 	if localName(caller.Fn.Proto, pc, register) == "" {
 		return false
 	}

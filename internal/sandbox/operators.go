@@ -6,45 +6,6 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// gopher-lua's % rounds differently from Lua's and takes up to 2,000 steps, and its # obeys __len
-// on tables. The hook cannot cancel an instruction, so those two are compiled to OP_NOP with their
-// operands in place, and the hook does their work.
-
-// lengthMark is the C operand that tells # from %. No function has that many registers.
-const lengthMark = 255
-
-func (i instruction) withOp(op int) instruction { return i&(1<<26-1) | instruction(op)<<26 }
-
-// takeOverOperators leaves no OP_NOP in a function but those that stand for % and #.
-func takeOverOperators(p *lua.FunctionProto) {
-	const jumpToNext = uint32(lua.OP_JMP)<<26 | 0x1ffff
-	for pc := 0; pc < len(p.Code); pc += instruction(p.Code[pc]).width(p) {
-		switch i := instruction(p.Code[pc]); i.op() {
-		case lua.OP_NOP:
-			p.Code[pc] = jumpToNext
-		case lua.OP_MOD:
-			p.Code[pc] = uint32(i.withOp(lua.OP_NOP))
-		case lua.OP_LEN:
-			p.Code[pc] = uint32(i.withOp(lua.OP_NOP).withC(lengthMark))
-		}
-	}
-}
-
-// operate executes an instruction that takeOverOperators replaced.
-func (t *thread) operate(f *frame, i instruction) {
-	var result lua.LValue
-	if i.c() == lengthMark {
-		result = t.lengthOf(f, i)
-	} else {
-		result = t.remainderOf(f, i)
-	}
-	reg, index := t.state.reg, f.LocalBase+i.a()
-	for reg.top <= index {
-		t.L.Push(lua.LNil)
-	}
-	reg.array[index] = result
-}
-
 func (t *thread) lengthOf(f *frame, i instruction) lua.LValue {
 	operand := t.operand(f, i.b())
 	switch v := operand.(type) {

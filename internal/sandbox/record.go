@@ -107,13 +107,9 @@ func (t *thread) record(f *frame, i instruction) {
 		if a, b := t.operand(f, i.b()), t.operand(f, i.c()); a.Type() == b.Type() {
 			t.recordOperands(a, b)
 		}
-	case lua.OP_NOP:
-		if i.c() == lengthMark {
-			t.recordArgument(t.operand(f, i.b()))
-			break
-		}
-		fallthrough
-	case lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_POW, lua.OP_LT, lua.OP_LE:
+	case lua.OP_LEN:
+		t.recordArgument(t.operand(f, i.b()))
+	case lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_MOD, lua.OP_POW, lua.OP_LT, lua.OP_LE:
 		t.recordOperands(t.operand(f, i.b()), t.operand(f, i.c()))
 	case lua.OP_UNM:
 		t.recordOperands(t.operand(f, i.b()), lua.LNil)
@@ -205,8 +201,11 @@ func (t *thread) recordLookup(object, key lua.LValue) {
 				return
 			}
 		}
+		if object.Type() == lua.LTString {
+			t.recordStringMethod(key)
+		}
 		if !isTable || t.recordView(table) {
-			return // a string's methods never change
+			return
 		}
 		if t.recordRead(table, key); table.RawGet(key) != lua.LNil {
 			return
@@ -220,6 +219,18 @@ func (t *thread) recordLookup(object, key lua.LValue) {
 		if fn, isFunction := object.(*lua.LFunction); isFunction && fn.IsG {
 			t.doubt("it reads the field %s of an object", describeKey(key))
 		}
+	}
+}
+
+// recordStringMethod relies on the mod's table string for a method that is not built in.
+func (t *thread) recordStringMethod(key lua.LValue) {
+	fn := t.state.currentFrame.Fn
+	if stringMetatable.RawGetString("__index").(*lua.LTable).RawGet(key) != lua.LNil || !isScript(fn) {
+		return
+	}
+	t.recordRead(fn.Env, lua.LString("string"))
+	if own, isTable := fn.Env.RawGetString("string").(*lua.LTable); isTable {
+		t.recordRead(own, key)
 	}
 }
 

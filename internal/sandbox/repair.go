@@ -34,11 +34,10 @@ func repair(p *lua.FunctionProto, intrinsicPrefix string) {
 	}
 	p.IsVarArg &^= lua.VarArgNeedsArg // the rewriter builds arg for the few functions that use it
 	repairConstructors(p)
-	takeOverOperators(p)
+	takeOver(p)
 
 	// The compiler leaves about 15 KB of spare capacity in each function.
-	p.Code, p.DbgSourcePositions = slices.Clone(p.Code), slices.Clone(p.DbgSourcePositions)
-	p.DbgCalls = slices.Clone(p.DbgCalls)
+	p.DbgSourcePositions, p.DbgCalls = slices.Clone(p.DbgSourcePositions), slices.Clone(p.DbgCalls)
 
 	for _, inner := range p.FunctionPrototypes {
 		repair(inner, intrinsicPrefix)

@@ -54,6 +54,34 @@ func threadOf(L *lua.LState) *thread { return stateOf(L).ctx.(*thread) }
 // vmOf lets library functions be made once and shared by every VM.
 func vmOf(L *lua.LState) *VM { return threadOf(L).vm }
 
+// call runs fn on the idle thread, and leaves its results in the first registers. For an ordinary
+// Lua function it lays out the frame itself, which takes a fraction of the time of LState.Call.
+func (t *thread) call(fn *lua.LFunction, args []lua.LValue) {
+	s := t.state
+	if fn == nil || fn.IsG || fn.Proto.IsVarArg != 0 {
+		t.L.Push(fn)
+		for _, arg := range args {
+			t.L.Push(orNil(arg))
+		}
+		t.L.Call(len(args), lua.MultRet)
+		return
+	}
+	s.reg.top = 1 + int(fn.Proto.NumUsedRegisters) // a thread has at least 256
+	s.reg.array[0] = fn
+	locals, given := s.reg.array[1:s.reg.top], min(len(args), int(fn.Proto.NumParameters))
+	for i := range locals {
+		if i < given {
+			locals[i] = orNil(args[i])
+		} else {
+			locals[i] = lua.LNil
+		}
+	}
+	stack := s.stack.frames
+	stack.array[0], stack.sp = frame{Fn: fn, LocalBase: 1, NArgs: len(args), NRet: lua.MultRet}, 1
+	s.currentFrame = &stack.array[0]
+	t.interpret(t.L, s.currentFrame)
+}
+
 // interpret stands in for gopher-lua's interpreter loop, which Go enters anew for each metamethod,
 // iterator and callback.
 func (t *thread) interpret(L *lua.LState, base *frame) {

@@ -33,6 +33,11 @@ type VM struct {
 	// Changed is called when a table or variable that a recorded call has read is first written.
 	Changed func()
 
+	// GetField and SetField are short cuts to the __index and __newindex of a userdata.
+	// They must do as those would, or else return nil or false to have them called.
+	GetField func(L *lua.LState, object *lua.LUserData, name string) lua.LValue
+	SetField func(L *lua.LState, object *lua.LUserData, name string, value lua.LValue) bool
+
 	// Explain makes Record put its doubts in words, which takes time.
 	Explain bool
 
@@ -166,11 +171,7 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 		t.restore(from, args[0])
 		t.interpret(t.L, nil)
 	} else {
-		t.L.Push(fn)
-		for _, arg := range args {
-			t.L.Push(orNil(arg))
-		}
-		t.L.Call(len(args), lua.MultRet)
+		t.call(fn, args)
 	}
 	returned = true
 
@@ -180,7 +181,10 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 	case t.suspending:
 		return lua.LNil, t.save(from), nil
 	}
-	return t.L.Get(1), nil, nil
+	if reg := t.state.reg; reg.top > 0 {
+		return reg.array[0], nil, nil
+	}
+	return lua.LNil, nil, nil
 }
 
 func orNil(v lua.LValue) lua.LValue {

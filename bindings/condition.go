@@ -77,7 +77,7 @@ func (n *node) recordCondition() lua.LValue {
 		n.context.NotePolled(doubt)
 	}
 	if alike {
-		n.remember(withPawn, r.reads, outcome)
+		n.remember(n.context.Agent().ID(), withPawn, r.reads, outcome)
 	}
 	return result
 }
@@ -98,9 +98,10 @@ type recorder struct {
 
 // read is a key, by the name that it has where the node stands, and its value.
 type read struct {
-	key   string
-	value blackboard.Value
-	small int // the value's index in choice.small, or -1
+	key      string
+	declared *blackboard.Key
+	value    blackboard.Value
+	small    int // the value's index in choice.small, or -1
 }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
@@ -184,7 +185,7 @@ func (r *recorder) readKey(name string) (doubt string) {
 		if !isSmall {
 			small = -1
 		}
-		r.reads = append(r.reads, read{name, ref.Get(), small})
+		r.reads = append(r.reads, read{name, ref.Key(), ref.Get(), small})
 	}
 	return ""
 }

@@ -1,6 +1,8 @@
 package bindings
 
 import (
+	"math"
+
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 )
@@ -25,9 +27,15 @@ type memo struct {
 // choice is a key to read and where each value leads, or else an outcome.
 type choice struct {
 	outcome outcome
+	// onlyFor is the id of the one agent that has come to this outcome, or 0 once a
+	// second has. A constant may be that agent or its self, and then the keys that
+	// seemed to be anyone's own are its alone. Any other agent finds that out.
+	onlyFor int
 	key     string
-	values  []blackboard.Value
-	next    []*choice
+	// declared tells apart the keys that agents who ran different trees have under one name.
+	declared *blackboard.Key
+	values   []blackboard.Value
+	next     []*choice
 	// small is a shortcut to next for a bool, an enum value or a small whole number.
 	small *[mostValues]*choice
 }
@@ -54,11 +62,22 @@ func (s *site) root(withPawn bool) *choice {
 
 func (c *choice) follow(value blackboard.Value) *choice {
 	for i := range c.values {
-		if c.values[i].Type() == value.Type() && c.values[i].Equal(value) {
+		if identical(c.values[i], value) {
 			return c.next[i]
 		}
 	}
 	return nil
+}
+
+// identical is stricter than Equal, since a script can tell -0 from 0 in a vector.
+func identical(a, b blackboard.Value) bool {
+	if a.Type() != b.Type() || !a.Equal(b) {
+		return false
+	}
+	signs := func(v blackboard.Vec) [3]bool {
+		return [3]bool{math.Signbit(v.X), math.Signbit(v.Y), math.Signbit(v.Z)}
+	}
+	return a.Type() != blackboard.Vector || signs(a.Vec()) == signs(b.Vec())
 }
 
 // lookUp returns the outcome for an agent's keys.
@@ -66,7 +85,7 @@ func (s *site) lookUp(c host.Context) outcome {
 	at := s.root(s.class.twins[performConditionCheck] != nil && c.Agent().Pawn() != 0)
 	for at.next != nil {
 		ref, err := c.Key(at.key)
-		if err != nil {
+		if err != nil || ref.Key() != at.declared {
 			return undecided
 		}
 		c.DependOn(ref)
@@ -80,6 +99,9 @@ func (s *site) lookUp(c host.Context) outcome {
 			return undecided
 		}
 	}
+	if at.onlyFor != 0 && at.onlyFor != c.Agent().ID() {
+		return undecided
+	}
 	return at.outcome
 }
 
@@ -88,10 +110,10 @@ func smallIndex(ref host.Ref) (int, bool) {
 	return int(n), isNumber && n >= 0 && n < mostValues && n == float64(int(n))
 }
 
-func (s *site) remember(withPawn bool, reads []read, result outcome) {
+func (s *site) remember(agent int, withPawn bool, reads []read, result outcome) {
 	at := s.root(withPawn)
 	for _, r := range reads {
-		if at.outcome != undecided || at.next != nil && at.key != r.key {
+		if at.outcome != undecided || at.next != nil && (at.key != r.key || at.declared != r.declared) {
 			return
 		}
 		next := at.follow(r.value)
@@ -108,11 +130,18 @@ func (s *site) remember(withPawn bool, reads []read, result outcome) {
 			if r.small >= 0 {
 				at.small[r.small] = next
 			}
-			at.key, at.values, at.next = r.key, append(at.values, r.value), append(at.next, next)
+			at.key, at.declared = r.key, r.declared
+			at.values, at.next = append(at.values, r.value), append(at.next, next)
 		}
 		at = next
 	}
-	if at.next == nil {
-		at.outcome = result
+	switch {
+	case at.next != nil:
+	case at.outcome == undecided && result != polled:
+		at.outcome, at.onlyFor = result, agent
+	case at.outcome != result:
+		at.outcome, at.onlyFor = polled, 0
+	case at.onlyFor != agent:
+		at.onlyFor = 0
 	}
 }

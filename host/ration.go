@@ -13,27 +13,32 @@ const turnCost = 10
 func (c Context) Spend(work int64) { c.agent.host.spent += work }
 
 // visitRationed gives turns until the frame's work is spent. The agents that are
-// left go first in the next frame, so none starves.
+// left go first in the next frame, so none starves. While none is left, the
+// order is that of a host without a ration.
 func (h *Host) visitRationed(awake *agentSet) {
-	h.queued = h.queued[:0]
-	for i := awake.take(0); i >= 0; i = awake.take(i) {
-		h.queued = append(h.queued, i)
-	}
-	first, _ := slices.BinarySearchFunc(h.queued, h.nextInLine, func(i int32, id int) int { return h.agents[i].id - id })
-	limit := h.work + h.spent + h.options.WorkPerFrame
+	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
+	first, before := int32(at), h.work+h.spent
 	h.nextInLine = 0
-	for n := range h.queued {
-		a := h.agents[h.queued[(first+n)%len(h.queued)]]
-		if h.work+h.spent < limit {
+	offer := func(a *Agent) {
+		if h.work+h.spent-before < h.options.WorkPerFrame {
 			h.spent += turnCost
 			a.visit()
-			continue
-		}
-		if h.scheduler.next.add(a.index); h.nextInLine == 0 {
+		} else if h.scheduler.next.add(a.index); h.nextInLine == 0 {
 			h.nextInLine = a.id
 		}
 	}
-	for i := awake.take(0); i >= 0; i = awake.take(i) { // woken meanwhile
+	h.queued = h.queued[:0]
+	for i := awake.take(0); i >= 0; i = awake.take(i) {
+		if i < first {
+			h.queued = append(h.queued, i)
+		} else {
+			offer(h.agents[i])
+		}
+	}
+	for _, i := range h.queued {
+		offer(h.agents[i])
+	}
+	for i := awake.take(0); i >= 0; i = awake.take(i) { // woken by those last ones
 		h.scheduler.next.add(i)
 	}
 }

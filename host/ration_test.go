@@ -1,0 +1,132 @@
+package host_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/randmod"
+)
+
+// toilers is a host at 10 Hz whose agents tick in every frame, each spending some work.
+type toilers struct {
+	*btlua.Host
+	t     *testing.T
+	turns []string
+	gaps  map[int][]float64
+}
+
+func newToilers(t *testing.T, agents int, ration, work int64) *toilers {
+	t.Helper()
+	c := &toilers{t: t, gaps: map[int][]float64{}}
+	mods, err := loadTrees(`root = { type = "Toil" }`, "", own(host.Task, "Toil", host.Hooks{
+		Execute: func(host.Context) host.Status { return host.Running },
+		Tick: func(ctx host.Context, dt float64) host.Status {
+			id := ctx.Agent().ID()
+			c.turns, c.gaps[id] = append(c.turns, fmt.Sprint(id)), append(c.gaps[id], float64(int(dt*10+0.5))/10)
+			ctx.Spend(work)
+			return host.Running
+		},
+	}))
+	must(t, err)
+	c.Host, err = mods.NewHost(host.Options{Hz: 10, WorkPerFrame: ration})
+	must(t, err)
+	for range agents {
+		_, err = c.Spawn("main", nil, nil)
+		must(t, err)
+	}
+	return c
+}
+
+// expect runs a frame for each list of the agents that are to have a turn in it.
+func (c *toilers) expect(frames ...string) {
+	c.t.Helper()
+	for _, want := range frames {
+		c.turns = nil
+		if c.Step(); strings.Join(c.turns, " ") != want {
+			c.t.Errorf("frame %d: turns of %v, want %s", c.Frame(), c.turns, want)
+		}
+	}
+}
+
+func TestARationTakesAgentsInRotation(t *testing.T) {
+	c := newToilers(t, 5, 1500, 1000)
+	c.expect("1 2", "3 4", "5 1", "2 3", "4 5", "1 2")
+	if got := c.gaps[1]; !slices.Equal(got[1:], []float64{0.2, 0.3}) {
+		t.Errorf("the gaps between agent 1's ticks are %v", got)
+	}
+	must(t, c.Agent(3).Remove()) // the next in line
+	c.expect("4 5", "1 2", "4 5")
+}
+
+func TestARationAllowsAtLeastOneTurn(t *testing.T) {
+	newToilers(t, 3, 1, 1e9).expect("1", "2", "3", "1")
+}
+
+func TestARationIsFairToACrowd(t *testing.T) {
+	const agents, each = 5000, 100
+	c := newToilers(t, agents, each*1e6, 1e6)
+	for range 3 * agents / each {
+		c.turns = nil
+		if c.Step(); len(c.turns) != each {
+			t.Fatalf("frame %d gave %d turns", c.Frame(), len(c.turns))
+		}
+	}
+	for id := 1; id <= agents; id++ {
+		if len(c.gaps[id]) != 3 {
+			t.Fatalf("agent %d had %d turns", id, len(c.gaps[id]))
+		}
+	}
+}
+
+func TestRationsOnRandomMods(t *testing.T) {
+	for seed := range uint64(60) {
+		mod := randmod.New(seed)
+		mods, err := btlua.Load(mod.Files, btlua.Types(randmod.Types()...))
+		must(t, err)
+		var runs [4]recording
+		for i, ration := range []int64{0, 1 << 62, 15, 15} {
+			mod.Options.WorkPerFrame = ration
+			if runs[i], err = record(mod, mods, true); err != nil {
+				t.Fatalf("seed %d, ration %d: %v", seed, ration, err)
+			}
+		}
+		must(t, runs[0].mustEqual(runs[1], fmt.Sprint("seed ", seed, " with an ample ration")))
+		must(t, runs[2].mustEqual(runs[3], fmt.Sprint("the second rationed run of seed ", seed)))
+	}
+}
+
+func TestSlowedAgentsAreSpreadOverTheFrames(t *testing.T) {
+	c := newToilers(t, 4, 0, 0)
+	c.expect("1 2 3 4")
+	for id := 1; id <= 3; id++ {
+		must(t, c.Agent(id).SetSlowdown(3))
+	}
+	c.expect("1 4", "3 4", "2 4", "1 4", "3 4", "2 4")
+	must(t, c.Agent(1).SetSlowdown(1))
+	c.expect("1 4", "1 3 4")
+	if got := c.gaps[1]; !slices.Equal(got[1:], []float64{0.1, 0.3, 0.3, 0.1}) {
+		t.Errorf("the gaps between agent 1's ticks are %v", got)
+	}
+}
+
+func TestASlowedAgentsClockRunsOn(t *testing.T) {
+	r := newRig(t, `root = { type = "Wait", seconds = 1 }`)
+	r.spawn()
+	slowed := r.spawn()
+	r.expect(1, "")
+	must(t, slowed.SetSlowdown(8)) // its turns are in frames 6, 14, 22
+	r.expect(30, "10 Wait succeeded; 11 tree succeeded; 14 Wait succeeded; 22 tree succeeded")
+}
+
+func TestSlowdownsOutOfRange(t *testing.T) {
+	a := newRig(t, `root = { type = "Wait" }`).spawn()
+	for n, allowed := range map[int]bool{-1: false, 0: false, 1: true, 32768: true, 32769: false} {
+		if err := a.SetSlowdown(n); (err == nil) != allowed {
+			t.Errorf("%d: %v", n, err)
+		}
+	}
+}

@@ -99,6 +99,9 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	if err := out.summarise(ending); err != nil {
 		return err
 	}
+	if err := out.writeProfile(h); err != nil {
+		return err
+	}
 	if h.Errors() > 0 {
 		return errShown
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -24,12 +25,14 @@ const refresh = 100 * time.Millisecond
 type outputFlags struct {
 	trace   text
 	verbose bool
+	profile bool
 	view    viewFlags
 }
 
 func (f *outputFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.trace, "trace", "write every event to `FILE` as JSON Lines; - is standard output")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also tell when observers and services go on and off")
+	flags.BoolVar(&f.profile, "profile", false, "end with the time and calls of each node, and why conditions are polled")
 	f.view.register(flags)
 }
 
@@ -41,6 +44,8 @@ type output struct {
 	refreshed time.Time
 	// view is nil without --view.
 	view *liveView
+	// profileTo is where the summary goes, or nil without --profile.
+	profileTo io.Writer
 
 	// trace is nil without --trace, and file is nil unless the trace goes to one.
 	trace     *trace.Writer
@@ -74,6 +79,9 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 		out.view = a.newLiveView(plan, options.Hz, flags.view)
 		teller.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
 	}
+	if flags.profile {
+		out.profileTo = out.progress.above(teller)
+	}
 	out.account = account.New(out.progress.above(teller), account.Options{
 		Plan: plan, Hz: options.Hz, Seed: options.Seed, Detail: detail, Colour: teller.colour,
 	})
@@ -82,6 +90,7 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 
 // listen returns the options with the host's events sent here.
 func (o *output) listen(options btlua.Options) btlua.Options {
+	options.Profile = o.profileTo != nil
 	if o.trace == nil && o.view == nil {
 		options.Trace, options.Traced = o.account.Tell, o.account.Follows
 		return options

@@ -140,6 +140,13 @@ func TestRequireRunsALibraryOnce(t *testing.T) {
 	}
 }
 
+func TestRequireSuggestsTheModulesName(t *testing.T) {
+	got := run(t, execute(`require("lib/util.lua")`), `{ type = "T" }`, "lib/util.lua", `return {}`)
+	if len(got) != 1 || !strings.HasSuffix(got[0], `did you mean "util"?`) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFaultsInClasses(t *testing.T) {
 	const class = `local T = bt.task("T") `
 	for script, want := range map[string]string{

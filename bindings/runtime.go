@@ -176,7 +176,8 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 	owner, path := from, name
 	if mod, rest, qualified := strings.Cut(name, ":"); qualified {
 		if owner, path = rt.mods[mod], rest; owner == nil || owner != from && !slices.Contains(from.depends, mod) {
-			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q; add it to depends in mod.toml", name, from.name, mod)
+			hint := cmp.Or(diag.Suggest(mod, from.depends), "; add it to depends in mod.toml")
+			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q%s", name, from.name, mod, hint)
 		}
 	}
 	path = strings.ReplaceAll(path, "/", ".")
@@ -185,7 +186,7 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 	switch {
 	case !found:
 		return nil, fmt.Errorf("module %.80q not found: require loads only what is in lib/ of the mod %q%s",
-			name, owner.name, diag.Suggest(path, slices.Sorted(maps.Keys(owner.libraries))))
+			name, owner.name, rt.suggestLibrary(owner, path))
 	case chunk == nil:
 		return nil, fmt.Errorf("module %q has a syntax error", name)
 	case begun && value == nil:
@@ -208,6 +209,20 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 		rt.fixtures.Walk()
 	}
 	return value, nil
+}
+
+// suggestLibrary also knows a file's name, and a dependency's library without its mod.
+func (rt *runtime) suggestLibrary(m *modState, path string) string {
+	path = strings.TrimSuffix(strings.TrimPrefix(path, "lib."), ".lua")
+	if _, found := m.libraries[path]; found {
+		return fmt.Sprintf("; did you mean %q?", path)
+	}
+	for _, mod := range m.depends {
+		if name := strings.TrimPrefix(path, mod+"."); rt.mods[mod] != nil && rt.mods[mod].libraries[name] != nil {
+			return fmt.Sprintf("; did you mean %q?", mod+":"+name)
+		}
+	}
+	return diag.Suggest(path, slices.Sorted(maps.Keys(m.libraries)))
 }
 
 // check raises a Go error, if there is one, at the calling line.

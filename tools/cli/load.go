@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,9 @@ func needMods(command *cobra.Command, args []string) error {
 	}
 	for _, arg := range args {
 		if instead := argumentsFor(arg); instead != "" {
+			if command.Flags().Lookup("tree") == nil {
+				instead, _, _ = strings.Cut(instead, " --")
+			}
 			return fmt.Errorf("%s is a file, and a mod is a folder; write: %s %s", arg, command.CommandPath(), instead)
 		}
 	}

@@ -44,6 +44,14 @@ func (rt *runtime) agentOf(a *host.Agent) *agent {
 	return known
 }
 
+// agentValue is agentOf(a).self. In a crowd, reading the handle would miss the cache.
+func (rt *runtime) agentValue(a *host.Agent) *lua.LUserData {
+	if known, _ := (*a.Handle()).(*agent); known != nil {
+		return &known.storage[0]
+	}
+	return rt.agentOf(a).self
+}
+
 func (rt *runtime) newAgentMeta() *lua.LTable {
 	functions := map[string]lua.LGFunction{"MoveTo": rt.moveTo}
 	for name, method := range map[string]func(*lua.LState, *host.Agent) error{
@@ -67,7 +75,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 			return 0
 		}
 	}
-	methods := rt.table(functions)
+	methods := rt.methodTable(functions)
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
 			a, _ := userValue[*agent](L.Get(1))

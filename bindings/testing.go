@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -96,10 +97,10 @@ type trial struct {
 // RunTests runs a file of scripted tests. Files may run on several goroutines at once.
 func (s *Scripts) RunTests(file TestFile) {
 	t := &tester{TestFile: file, named: map[string][]*host.Node{}}
-	t.runtime = &runtime{scripts: s, vm: sandbox.New(s.options.Limits.ofCalls())}
-	// The interpreter's hooks must serve whichever simulation is meant.
+	t.runtime = newRuntime(s, nil)
+	// A runtime's own hooks serve one host, and these must serve every simulation.
+	t.vm = sandbox.New(s.options.Limits.ofCalls())
 	t.vm.Changed, t.vm.Random, t.vm.NameOf, t.vm.MethodHint = t.forgetAllAnswers, t.random, typeName, t.methodHint
-	t.vectorMeta = t.newVectorMeta()
 	t.env = t.vm.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
 	t.pcall, t.find = t.env.Get("pcall"), contentOf(t.env.Get("string")).RawGetString("find")
 	t.simMeta = t.newSimMeta()
@@ -147,6 +148,7 @@ func (rt *runtime) joinTest() {
 	if s, isSim := rt.host.Extension(testKey{}).(*sim); isSim {
 		s.rt, s.draw = rt, rt.vm.Random
 		shared := s.tester.vm
+		shared.Follower = cmp.Or(shared.Follower, rt.vm.Follower)
 		rt.vm, rt.vectorMeta = shared, s.tester.vectorMeta
 	}
 }

@@ -110,7 +110,7 @@ func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
 	}
 	function, not := "assert."+name, [...]string{"", "not "}[chain]
 	return t.vm.Function(func(L *lua.LState) int {
-		t.vm.Charge(L, 10, 0)
+		t.vm.Charge(L, commandCost, 0)
 		found := a.check(t, L, function)
 		if found.holds == (not == "") {
 			t.subject = nil

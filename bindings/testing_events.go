@@ -174,7 +174,7 @@ func (s *sim) plainToLua(value any) lua.LValue {
 }
 
 func (s *sim) eventToLua(L *lua.LState, e *trace.Event) lua.LValue {
-	s.rt.vm.Charge(L, 100, 1200)
+	s.rt.vm.Charge(L, 300, 1200)
 	fields := s.rt.vm.Table(0, 10)
 	for _, name := range eventFields {
 		if value := s.eventField(e, name); value != lua.LNil {

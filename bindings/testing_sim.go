@@ -17,7 +17,7 @@ import (
 const (
 	simBudget  = 60_000_000
 	simCost    = 20_000
-	simBytes   = 128 << 10
+	simBytes   = 512 << 10
 	frameCost  = 100
 	eventCost  = 50
 	mostEvents = 500_000

@@ -25,7 +25,7 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 			refusal = err
 			continue
 		}
-		t.vm.Charge(L, commandCost+int64(s.rt.host.Len()), 0)
+		t.vm.Charge(L, 3*commandCost+int64(s.rt.host.Len()), 0)
 		t.vm.Apart(func() { err = s.rt.host.Stub(n, hooks) })
 		t.check(L, err)
 		stubbed = true

@@ -105,17 +105,25 @@ func (t *tester) agentArgument(L *lua.LState, function string) *host.Agent {
 
 func (t *tester) agentAndNodes(L *lua.LState, function string) (a *host.Agent, name string, nodes []*host.Node) {
 	a, name = t.agentArgument(L, function), t.stringArgument(L, 2, function)
-	return a, name, t.agentNodes(L, a, name)
+	nodes = t.agentNodes(L, a, name)
+	t.vm.Charge(L, 30*int64(len(nodes)), 0)
+	return a, name, nodes
 }
 
 // assertRunning takes (agent, node).
 func (t *tester) assertRunning(L *lua.LState, function string) finding {
 	a, name, nodes := t.agentAndNodes(L, function)
 	running := slices.ContainsFunc(a.Live(), func(c host.Context) bool { return slices.Contains(nodes, c.Node()) })
-	for _, task := range a.Tasks() {
-		for n := task.Node(); n != nil; n = n.Parent {
+	lookUpFrom := func(n *host.Node) {
+		for ; n != nil; n = n.Parent {
 			running = running || slices.Contains(nodes, n)
 		}
+	}
+	for _, task := range a.Tasks() {
+		lookUpFrom(task.Node())
+	}
+	if last := a.LastTask(); last != nil { // a composite also runs between two of its tasks
+		lookUpFrom(last.Parent)
 	}
 	return finding{running, func() (string, []string) {
 		return fmt.Sprintf("agent %d %%sto be running %q", a.ID(), name), []string{"     got: " + activeBranch(a)}

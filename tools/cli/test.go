@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/tools/internal/cover"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/suite"
 	"github.com/btlua/btlua/tools/internal/watch"
@@ -29,8 +33,8 @@ const testExamples = `  btlua test scripts/heist
 
 type testFlags struct {
 	suite.Options
-	junit          string
-	watch, verbose bool
+	junit, lcov           string
+	cover, watch, verbose bool
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -52,6 +56,8 @@ func (a *app) testCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&how.Filter, "filter", "", "run only the tests whose name contains `TEXT`")
 	flags.StringVar(&how.junit, "junit", "", "write the results to `FILE` as JUnit XML")
+	flags.BoolVar(&how.cover, "cover", false, "tell which nodes and lines the tests have not reached")
+	flags.StringVar(&how.lcov, "lcov", "", "write the coverage to `FILE` as LCOV")
 	flags.BoolVar(&how.Update, "update", false, "write snapshots in place of comparing with them")
 	flags.BoolVar(&how.watch, "watch", false, "run again whenever a file is saved, until Ctrl-C")
 	flags.BoolVarP(&how.verbose, "verbose", "v", false, "list the tests that pass too")
@@ -83,6 +89,14 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	if err != nil {
 		return err
 	}
+	var coverage *cover.Coverage
+	if how.cover || how.lcov != "" {
+		coverage = cover.New(mods)
+		how.Attach = func(options *btlua.Options) func(*btlua.Host) {
+			options.Witness = coverage.Recorder()
+			return nil
+		}
+	}
 	out := bufio.NewWriter(a.stdout)
 	var results []suite.Result
 	suite.Run(ctx, mods, how.Options, func(ofFile []suite.Result) {
@@ -105,6 +119,10 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	if how.junit != "" {
 		problems = append(problems, os.WriteFile(how.junit, suite.JUnit(results), 0o666))
 	}
+	if coverage != nil {
+		problems = append(problems, writeCoverage(out, coverage.Report(), how))
+	}
+	_ = out.Flush()
 	for _, problem := range problems {
 		if problem != nil { // told first, so that the count is the last line on a terminal too
 			fmt.Fprintf(a.stderr, "btlua: %s\n", display.Escape(problem.Error()))
@@ -119,6 +137,17 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 		return errShown
 	}
 	return nil
+}
+
+func writeCoverage(out *bufio.Writer, report *cover.Report, how testFlags) error {
+	if how.cover {
+		_ = report.WriteSummary(out) // the last Flush tells of a failure
+	}
+	if how.lcov == "" {
+		return nil
+	}
+	var lcov bytes.Buffer
+	return cmp.Or(report.WriteLCOV(&lcov), os.WriteFile(how.lcov, lcov.Bytes(), 0o666))
 }
 
 func writeResult(out *bufio.Writer, colour display.Colour, r suite.Result, verbose bool) {

@@ -1,0 +1,10 @@
+package host
+
+// LastTask returns the task that the agent started last, or nil. Even once that has
+// finished, the agent is in its branch until the next search.
+func (a *Agent) LastTask() *Node {
+	if t := a.current(); t != nil {
+		return t.node
+	}
+	return nil
+}

@@ -1,0 +1,1 @@
+return { gate = bt.vec(1, 2) }

@@ -2,6 +2,7 @@ package btlua
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
@@ -43,6 +44,29 @@ func (m *Mods) List() []ModInfo {
 		}
 	}
 	return list
+}
+
+// Only loads one of the mods again from memory, with its dependencies and without
+// the others, whose patches may have changed it.
+func (m *Mods) Only(name string) (*Mods, error) {
+	o := m.origin
+	o.folders = nil
+	needed := map[string]bool{name: true}
+	for _, mod := range slices.Backward(m.mods) { // a mod comes after its dependencies
+		if needed[mod.Name] {
+			o.folders = append(o.folders, mod.Mod)
+			for _, dependency := range mod.Depends {
+				needed[dependency] = true
+			}
+		}
+	}
+	switch len(o.folders) {
+	case 0:
+		return nil, fmt.Errorf("no mod %q is loaded", name)
+	case len(m.mods):
+		return m, nil
+	}
+	return compile(o)
 }
 
 // mod is a folder together with what its manifest says.

@@ -217,11 +217,28 @@ func (t *tester) assertRan(L *lua.LState, function string) finding {
 	}}
 }
 
+// aborts lists an agent's aborts that hit the set. Only the innermost task has an
+// abort event, so a subtree that ends aborted takes the one before its end.
+func (s nodeSet) aborts(L *lua.LState, a *host.Agent) (found []*trace.Event) {
+	var inner *trace.Event
+	for _, e := range eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.Abort || e.Kind == trace.TaskFinish }) {
+		switch {
+		case e.Kind == trace.Abort && s.has(e):
+			found, inner = append(found, e), nil
+		case e.Kind == trace.Abort:
+			inner = e
+		case inner != nil && e.Result == host.Aborted.String() && strings.HasPrefix(e.Type, "RunBehavior") && s.has(e):
+			found, inner = append(found, inner), nil
+		}
+	}
+	return found
+}
+
 // assertAborted takes (agent, node, by), where by is a node, the branch around one, or a key.
 func (t *tester) assertAborted(L *lua.LState, function string) finding {
 	a, name, nodes := t.agentAndNodes(L, function)
 	set, claim := setOf(nodes), fmt.Sprintf("%q %%sto have been aborted", name)
-	aborts := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.Abort && set.has(e) })
+	aborts := set.aborts(L, a)
 	aborted := aborts != nil
 	if L.Get(3) != lua.LNil {
 		by := t.stringArgument(L, 3, function)

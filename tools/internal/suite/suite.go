@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,8 @@ type File struct {
 	btlua.File
 	mod  btlua.ModInfo
 	mods *btlua.Mods
+	// loadErr says why the mod does not load without the others.
+	loadErr error
 }
 
 // Result is how one test went.
@@ -73,12 +76,17 @@ func isTest(f btlua.File) bool {
 
 func withoutExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
-// Files lists the files of tests, by mod and path.
+// Files lists the files of tests, by mod and path. Each runs with only its mod and
+// that mod's dependencies, since another mod's patches are meant to change what it tests.
 func Files(mods *btlua.Mods) (files []File) {
 	for _, mod := range mods.List() {
+		if !slices.ContainsFunc(mod.Files, isTest) {
+			continue
+		}
+		own, err := mods.Only(mod.Name)
 		for _, f := range mod.Files {
 			if isTest(f) {
-				files = append(files, File{f, mod, mods})
+				files = append(files, File{f, mod, own, err})
 			}
 		}
 	}
@@ -118,6 +126,10 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	fault := func(err error) {
 		r := Result{File: f.Shown, Test: bindings.Test{Line: 1, Fault: true}, TestOutcome: bindings.TestOutcome{Failure: err.Error()}}
 		each(r.Title(), func() Result { return r })
+	}
+	if f.loadErr != nil {
+		fault(f.loadErr)
+		return
 	}
 	file, err := f.read()
 	if err != nil {

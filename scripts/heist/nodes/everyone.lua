@@ -39,7 +39,7 @@ local Attack = bt.task("Attack", {
   damage = bt.int(1, { min = 0, doc = "What a hit takes from the target's key health." }),
   on_hit = "Take that!",
   on_miss = "Missed!",
-}, { doc = "Strikes or throws. Fails if the target gets away first; a miss still succeeds." })
+}, { doc = "Strikes or throws. Fails if the target gets away or has no agent; a miss succeeds." })
 
 function Attack:ReceiveExecuteAI(agent, pawn)
   bt.wait(self.windup)
@@ -48,6 +48,9 @@ function Attack:ReceiveExecuteAI(agent, pawn)
     return false
   end
   local victim = target.agent
+  if not victim then -- a landmark, say, which has no health to lose
+    return false
+  end
   if math.random() < self.accuracy then
     print(self.on_hit)
     victim.bb.health = victim.bb.health - self.damage

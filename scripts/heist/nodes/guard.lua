@@ -27,7 +27,7 @@ local CallGuards = bt.task("CallGuards", {
 
 function CallGuards:ReceiveExecuteAI(agent, pawn)
   for _, guard in ipairs(watch.near(pawn, self.range)) do
-    if guard ~= pawn then
+    if guard ~= pawn and guard.agent then
       print(guard.name .. "! To me!")
       guard.agent:Send("help", pawn)
     end

@@ -12,4 +12,4 @@ not_globals = { "coroutine", "debug", "dofile", "io", "loadfile", "os", "package
 -- A callback's arguments are fixed, whether or not it needs them all.
 unused_args = false
 
-files["**/tests/**/*_test.lua"] = { std = "+busted" }
+files["**/tests/**/*.lua"] = { std = "+busted" }

@@ -1,0 +1,153 @@
+// What the page and the server say to each other. All routes are relative to where
+// the studio is mounted, and speak JSON. A failure is a status of 400 or more with a Failure.
+//
+//   GET  api/project                   Project
+//   GET  api/tree?tree=ID              Tree
+//   GET  api/state?agent=N[&frame=F]   State, of now or of a frame in the history; watches the agent
+//   GET  api/agents?q=TEXT&offset=N    AgentPage
+//   GET  api/timeline?agent=N          Timeline
+//   GET  api/arena                     Arena, or null without one
+//   GET  api/source?file=F&line=N      Source
+//   GET  api/why?agent=N&tree=ID&node=PATH[&frame=F]   Answer
+//   POST api/control    Control        Clock
+//   POST api/set        KeyWrite       {}
+//   POST api/breakpoints Breakpoint[]  Breakpoint[], replacing all
+//   GET  api/draft?tree=ID             Draft
+//   POST api/draft      DraftRequest   Draft
+
+export interface Failure { error: string }
+
+export interface Project {
+  title: string;
+  /** A trace has no host: nothing can be set, stepped or edited. */
+  source: "host" | "trace";
+  editable: boolean;
+  hz: number;
+  trees: TreeID[];
+  types: NodeType[];
+}
+
+/** "mod:name" */
+export type TreeID = string;
+export type Kind = "composite" | "task" | "decorator" | "service";
+
+export interface NodeType { name: string; kind: Kind; doc: string; script: boolean; aborts: string[]; params: Param[] }
+export interface Param {
+  name: string;
+  doc: string;
+  /** As the node reference spells them: "bool", "int", "float", "string", "vector", "enum", ... */
+  types: string[];
+  form: "value" | "key" | "tree" | "other";
+  values?: string[];
+  /** TOML text. */
+  default?: string;
+  required: boolean;
+  min?: number;
+  max?: number;
+}
+
+export interface Tree { id: TreeID; file: string; keys: { name: string; type: string }[]; root: TreeNode | null }
+export interface TreeNode {
+  /** Unique in its tree: the "node" of trace events. */
+  path: string;
+  kind: Kind;
+  type: string;
+  name?: string;
+  note?: string;
+  /** The static description, a line each. */
+  lines: string[];
+  /** Execution order. The branch of a composite or a task spans first <= order < past. */
+  order: number;
+  first: number;
+  past: number;
+  aborts?: "self" | "lower_priority" | "both";
+  subtree?: TreeID;
+  file: string;
+  line: number;
+  decorators: TreeNode[];
+  services: TreeNode[];
+  children: TreeNode[];
+  /** In a draft only: what the file says, as TOML text by field, and what is wrong. */
+  fields?: Record<string, string>;
+  faults?: Fault[];
+  /** In a draft only: why this node cannot be edited, if so. */
+  locked?: string;
+}
+export interface Fault { severity: "error" | "warning"; text: string; file: string; line: number }
+
+export interface Place { tree: TreeID; node: string }
+export interface Clock {
+  frame: number;
+  time: number;
+  /** The first frame that the history still holds for the watched agent. */
+  oldest: number;
+  paused: boolean;
+  speed: number;
+  /** Rises with each reload; the page then fetches the project and its trees again. */
+  generation: number;
+  /** The breakpoint that paused the run. */
+  hit?: { breakpoint: Breakpoint; agent: number; text: string };
+}
+export interface State {
+  clock: Clock;
+  /** The frame that the rest describes. */
+  frame: number;
+  agent: AgentRow | null;
+  /** Running tasks with all their ancestors, through subtrees. */
+  active: Place[];
+  /** Observing decorators and ticking services. */
+  live: Place[];
+  /** Run-time descriptions. */
+  shows: (Place & { text: string })[];
+  keys: KeyRow[];
+  /** The latest, oldest first: the agent's logs, and anyone's errors, warnings and reloads. */
+  log: LogLine[];
+  breakpoints: Breakpoint[];
+  scene?: Scene;
+}
+export interface KeyRow { name: string; type: string; text: string; values?: string[]; changed: number }
+export interface LogLine { id: number; frame: number; agent: number; kind: "log" | "error" | "warning" | "reload"; text: string; place?: Place; file?: string; line?: number; traceback?: string[] }
+export interface Source { file: string; first: number; lines: string[] }
+
+export interface AgentRow { id: number; name: string; tree: TreeID; task: string; state: "running" | "paused" | "stopped" | "removed" }
+export interface AgentPage { total: number; offset: number; agents: AgentRow[] }
+
+export interface Timeline {
+  /** to is missing while the task runs. Tasks that overlap have different lanes. */
+  spans: (Place & { label: string; lane: number; from: number; to?: number; result?: "succeeded" | "failed" | "aborted" })[];
+  marks: { frame: number; kind: "abort" | "set" | "error"; text: string }[];
+}
+
+/** World units; x to the right, y down. rows has "." for an open cell and "#" for a wall. */
+export interface Arena { width: number; height: number; cell: number; rows: string[] }
+export type Point = [number, number];
+export interface Scene {
+  /** At most 2,000, those nearest to the watched agent. facing is in radians. */
+  actors: { id: number; name: string; class: string; agent: number; at: Point; facing: number }[];
+  /** The rest is for the watched agent. */
+  path: Point[];
+  cones: { at: Point; facing: number; halfAngle: number; range: number }[];
+  /** Its latest query. A score is from 0 to 1, or null for an item that was filtered out. */
+  query?: { name: string; items: { at: Point; score: number | null; chosen: boolean }[] };
+}
+
+export interface Answer {
+  running: boolean;
+  headline: string;
+  reasons: { text: string; frame?: number; place?: Place }[];
+}
+
+export interface Control { paused?: boolean; step?: number; speed?: number }
+/** text is as for --set; an empty one clears the key. */
+export interface KeyWrite { agent: number; key: string; text: string }
+/** On a node (it starts or is entered) or on a key (it changes), for one agent. */
+export interface Breakpoint { agent: number; place?: Place; key?: string }
+
+export interface Draft { tree: Tree; dirty: boolean; canUndo: boolean; canRedo: boolean; faults: Fault[]; select?: string; notice?: string }
+export interface DraftRequest { tree: TreeID; action: "edit" | "undo" | "redo" | "save" | "discard"; edit?: Edit }
+/** node and parent are paths in the draft's tree; values are TOML text. */
+export type Edit =
+  | { op: "add"; parent: string; index: number; type: string; fields?: Record<string, string> }
+  | { op: "move"; node: string; parent: string; index: number }
+  | { op: "delete"; node: string }
+  | { op: "set"; node: string; field: string; value: string | null };

@@ -242,7 +242,12 @@ func (a *Agent) Paused() bool { return a.paused }
 func (a *Agent) Removed() bool { return a.removed }
 
 // SetTraced starts or stops the tracing of this agent.
-func (a *Agent) SetTraced(on bool) { a.traced = on && a.host.options.Trace != nil }
+func (a *Agent) SetTraced(on bool) {
+	if a.host.tapped() {
+		a.tellInput(Input{Kind: InputTraced, On: on})
+	}
+	a.traced = on && a.host.options.Trace != nil
+}
 
 // Handle returns the place where the host's scripting language keeps its own
 // value for this agent.

@@ -62,6 +62,9 @@ func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 
 // Emit writes an event that no agent caused, with the present frame and time.
 func (h *Host) Emit(e trace.Event) {
+	if h.tapped() {
+		h.tap(Input{Kind: InputEvent, Event: new(e)}, h.stepping)
+	}
 	if h.options.Trace != nil {
 		e.Frame, e.Time, e.Text = h.frame, h.traceTime(), clip(e.Text)
 		h.options.Trace(&e)

@@ -153,6 +153,9 @@ func (a *Agent) act(j job) error {
 	case h.active != nil:
 		return h.post(a, j)
 	default:
+		if h.tapped() {
+			a.tellJob(j)
+		}
 		a.enter()
 		a.begin(j)
 		a.exit()

@@ -82,6 +82,7 @@ type Host struct {
 	reporter
 	profiler
 	stubs
+	tapping
 }
 
 type extension struct{ key, value any }
@@ -241,6 +242,10 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
 		return nil, err
 	}
+	if h.tapped() {
+		h.tellSpawn(s)
+	}
+	defer h.leaveInside(h.goInside())
 	at := placeKey{tree: s.Tree}
 	layout, err := h.empty.with(h, at)
 	if err != nil {

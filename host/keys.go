@@ -30,7 +30,12 @@ func (r Ref) Get() blackboard.Value { return r.agent.load(r.slot) }
 // Set writes the key; the unset value clears it. A value of the wrong type is
 // an error and changes nothing. Watchers are told before Set returns or, if
 // another agent's hook writes, as the frame ends.
-func (r Ref) Set(v blackboard.Value) error { return r.agent.write(r.slot, v, r.agent.host.caller) }
+func (r Ref) Set(v blackboard.Value) error {
+	if r.agent.host.tapped() {
+		r.tellWrite(v)
+	}
+	return r.agent.write(r.slot, v, r.agent.host.caller)
+}
 
 // Number is a quick Get, as Arg.Number is. It returns false for other types.
 func (r Ref) Number() (float64, bool) {
@@ -41,7 +46,12 @@ func (r Ref) Number() (float64, bool) {
 }
 
 // SetNumber is a quick Set for a number.
-func (r Ref) SetNumber(n float64) error { return r.agent.writeNumber(r.slot, n, r.agent.host.caller) }
+func (r Ref) SetNumber(n float64) error {
+	if r.agent.host.tapped() {
+		r.tellWrite(blackboard.FloatValue(n))
+	}
+	return r.agent.writeNumber(r.slot, n, r.agent.host.caller)
+}
 
 // Key finds one of the agent's keys by name.
 func (a *Agent) Key(name string) (Ref, error) { return a.findKey(a.top, name) }
@@ -105,7 +115,7 @@ func (a *Agent) Set(name string, v blackboard.Value) error {
 	if err != nil {
 		return err
 	}
-	if v.Type()&blackboard.Number != 0 {
+	if v.Type()&blackboard.Number != 0 && a.host.tap == nil {
 		return a.writeNumber(ref.slot, v.Number(), a.host.caller)
 	}
 	return ref.Set(v)

@@ -123,6 +123,7 @@ func (h *Host) checkPawn(pawn world.ActorID) error {
 
 // stepWorld begins a frame. A world that does not say when actors go is asked.
 func (h *Host) stepWorld() {
+	defer h.leaveInside(h.goInside())
 	if h.stepper != nil {
 		h.stepper.Step(1 / h.hz)
 	}
@@ -159,6 +160,7 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 type listener struct{ *Host }
 
 func (l listener) Destroyed(actor world.ActorID) {
+	defer l.leaveInside(l.goInside())
 	l.forget(func(id world.ActorID) bool { return id == actor })
 	a := l.pawns[actor]
 	if a != nil && a.Remove() != nil {

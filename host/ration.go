@@ -54,6 +54,9 @@ func (a *Agent) SetSlowdown(n int) error {
 	if n < 1 || n > maxSlowdown {
 		return fmt.Errorf("a slowdown must be from 1 to %d frames, not %d", maxSlowdown, n)
 	}
+	if a.host.tapped() {
+		a.tellInput(Input{Kind: InputSlowdown, Number: int64(n)})
+	}
 	a.skips = uint16(n - 1)
 	a.wake()
 	return nil

@@ -27,6 +27,7 @@ func (h *Host) Reload(library *Library, swap func(), rebind func(to Context, mem
 	if h.stepping || h.active != nil {
 		return Moved{}, errInFrame
 	}
+	defer h.leaveInside(h.goInside())
 	r := &reloading{Host: h, next: destination{h, library, emptyShape()}, charts: charts{}, migrations: map[migrationKey]*migration{}}
 	lost := map[*Agent]bool{}
 	for a := range h.Agents() {

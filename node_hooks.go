@@ -52,6 +52,7 @@ func hooksOf[T any](blank T, node *host.Node) host.Hooks {
 	t := any(&blank)
 	hooks := host.Hooks{
 		Remembers: true,
+		NewMemory: func(c Context) any { return &instance[T]{blank, c} },
 		Cleanup:   notice(t, get, cleaner.Cleanup), Enter: notice(t, get, enterer.Enter),
 		Activate: notice(t, get, activator.Activate), Deactivate: notice(t, get, deactivator.Deactivate),
 		SearchStart: notice(t, get, searcher.SearchStart),

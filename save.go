@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/savefile"
 	"github.com/btlua/btlua/internal/wire"
 )
@@ -68,7 +69,8 @@ func (h *Host) encode() ([][]byte, error) {
 //
 // options.World is needed if the save was made on a game's own world, unless that
 // came from a [GameScene]. If it is a world.Saver, it is restored last of all, so a
-// save that is refused leaves it as it was.
+// save that is refused leaves it as it was. A save of the arena needs none, and
+// fills one that is given.
 func (m *Mods) Restore(from io.Reader, options Options) (*Host, error) {
 	body, err := savefile.Save.Read(from)
 	if err != nil {
@@ -97,19 +99,21 @@ func (m *Mods) decode(r *wire.Reader, options Options) (*Host, error) {
 		return nil, r.Err()
 	}
 	scripts := m.scripts.BeginRestore(h.Host, agents, r)
+	memories := govalue.NewUnpacker(agents)
 	agents.Object = scripts.Object
 	agents.Memory = func(r *wire.Reader, c Context) any {
 		if memory, isScript := scripts.Memory(r, c); isScript {
 			return memory
 		}
-		return unpackMemory(r, agents, c)
+		return unpackMemory(r, memories, c)
 	}
 	if agents.ReadAgents(); r.Err() != nil {
 		return nil, r.Err()
 	}
-	if err := errors.Join(restoreWorld(agents), r.Err()); err != nil {
+	if err := errors.Join(restoreWorld(h, agents), r.Err()); err != nil {
 		return nil, fmt.Errorf("the world: %w", err)
 	}
+	memories.FindActors()
 	agents.Finish()
 	scripts.Finish()
 	return h, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/scenefile"
 )
@@ -19,6 +20,8 @@ type Scene struct {
 
 	mods  *Mods
 	setUp func(*Stage) error
+	// ground is the map of a scene file.
+	ground *arena.Map
 }
 
 // String gives the scene's full name, "mod:name".
@@ -134,16 +137,17 @@ func arenaScene(file *scenefile.Scene, library *host.Library, faults *diag.List)
 			}
 		}
 	}
-	return &Scene{Mod: file.Mod, Name: file.Name, setUp: func(stage *Stage) error { return stage.populate(file, agents) }}
+	setUp := func(stage *Stage) error { return stage.populate(file, agents) }
+	return &Scene{Mod: file.Mod, Name: file.Name, setUp: setUp, ground: file.Setup.Map}
 }
 
 // populate builds a scene file's arena, and gives its actors their agents.
 func (s *Stage) populate(file *scenefile.Scene, agents []host.Spawning) error {
-	arena, ids, err := file.Build()
+	built, ids, err := file.Build()
 	if err != nil {
 		return err
 	}
-	h, err := s.NewHost(arena)
+	h, err := s.NewHost(built)
 	for i, agent := range agents {
 		for _, agent.Pawn = range ids[i] {
 			if err == nil && agent.Tree != nil && !h.Gone(agent.Pawn) {

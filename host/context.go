@@ -63,6 +63,14 @@ func (c Context) numberAt(i int) int32 {
 // during the hook.
 func (c Context) Memory() *any { return &c.agent.store.Refs[c.site.memory] }
 
+// NewMemory returns what Hooks.NewMemory does, or nil if the node has none.
+func (c Context) NewMemory() any {
+	if blank := c.site.node.hooks.NewMemory; blank != nil {
+		return blank(c)
+	}
+	return nil
+}
+
 // Cache returns a place that all of a host's agents share for this node, for
 // what the node can work out again at any time.
 func (c Context) Cache() *any { return &c.site.cache }

@@ -13,6 +13,9 @@ type Hooks struct {
 	Numbers int
 	// Remembers gives the node a value of its own per agent (Context.Memory).
 	Remembers bool
+	// NewMemory returns a blank value of the type that the node keeps there, usually
+	// a pointer, for a restore to fill. Without it a node that has Memory fails a save.
+	NewMemory func(Context) any
 	// Watch lists the arguments whose keys the node watches while it is live or
 	// running. Literals among them are ignored.
 	Watch []*Arg

@@ -21,6 +21,7 @@ var defaultFocus = &host.Type{
 		}
 		return host.Hooks{
 			Remembers: true,
+			NewMemory: newMemory[world.FocusID],
 			Watch:     []*host.Arg{key},
 			Activate: func(c host.Context) {
 				focus, pawn, err := needWithBody[world.Focus](c)

@@ -48,7 +48,7 @@ type mover struct {
 	watches bool
 }
 
-// journey is the move under way, for a mover that watches.
+// journey is the move under way, for a mover that watches. Saves hold its fields by name.
 type journey struct {
 	id   world.MoveID
 	goal blackboard.Value
@@ -66,6 +66,7 @@ func moveHooks(args *host.Args, partialPath *host.Arg) host.Hooks {
 	hooks := host.Hooks{Execute: m.begin, Await: m.poll, Finished: m.end, Describe: m.describe}
 	if m.watches {
 		hooks.Remembers, hooks.Watch, hooks.KeyChanged = true, []*host.Arg{m.target}, m.redirect
+		hooks.NewMemory = newMemory[journey]
 	} else {
 		hooks.Numbers = 1
 	}

@@ -30,6 +30,7 @@ var playAnimation = &host.Type{
 		return host.Hooks{
 			Numbers:   1,
 			Remembers: remembers,
+			NewMemory: newMemory[string],
 			Execute: func(c host.Context) host.Status {
 				effects, pawn, err := needWithPawn[world.Effects](c)
 				if err != nil {

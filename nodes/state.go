@@ -15,6 +15,9 @@ func held[T any](at *any) *T {
 	return value
 }
 
+// newMemory is the Hooks.NewMemory of a node whose Memory is held.
+func newMemory[T any](host.Context) any { return new(T) }
+
 // An ActorID has more bits than a number holds, so it takes two.
 const (
 	actorNumbers = 2

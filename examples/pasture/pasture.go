@@ -22,6 +22,8 @@ var _ interface {
 	world.Proximity
 	world.Movement
 	world.Stepper
+	world.Objects
+	world.Saver
 } = (*Pasture)(nil)
 
 func newPasture() *Pasture {
@@ -60,7 +62,7 @@ func (p *Pasture) Shelter(a *Animal) {
 
 // find returns nil for an animal that is not in the field.
 func (p *Pasture) find(id btlua.ActorID) *Animal {
-	if id == 0 || int(id) > len(p.animals) || p.animals[id-1].gone {
+	if id == 0 || id > btlua.ActorID(len(p.animals)) || p.animals[id-1].gone {
 		return nil
 	}
 	return p.animals[id-1]

@@ -61,16 +61,19 @@ func (a *Arena) MakeNoise(made world.Noise) {
 		return
 	}
 	made.At, made.Loudness = made.At.Flat(), min(made.Loudness, 1)
-	l := &a.noises
+	a.noises.add(made, a.now)
+	a.noises.forget(a.now - noiseSeconds)
+	a.work++
+}
+
+func (l *noiseLog) add(made world.Noise, time float64) {
 	for len(l.peaks) > 0 && l.get(l.peaks[len(l.peaks)-1]).Loudness <= made.Loudness {
 		l.peaks = l.peaks[:len(l.peaks)-1]
 	}
 	newest := &l.newest[l.at(made.At)]
-	l.kept = append(l.kept, noise{made, a.now, *newest})
+	l.kept = append(l.kept, noise{made, time, *newest})
 	l.latest++
 	*newest, l.peaks = l.latest, append(l.peaks, l.latest)
-	l.forget(a.now - noiseSeconds)
-	a.work++
 }
 
 // LatestNoise returns the number of the last noise made anywhere, or 0.

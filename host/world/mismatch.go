@@ -10,7 +10,8 @@ import (
 var abilities = []any{
 	new(Actors), new(ClassChecker), new(Classes), new(Destroyer), new(Directory), new(Distances), new(Effects),
 	new(Focus), new(Ground), new(Hearing), new(Meter), new(Movement), new(Notifier), new(Objects), new(Paths),
-	new(Placer), new(Props), new(Proximity), new(Queries), new(Spawner), new(Stepper), new(Tagger), new(Vision),
+	new(Placer), new(Props), new(Proximity), new(Queries), new(Saver), new(Spawner), new(Stepper), new(Tagger),
+	new(Vision),
 }
 
 // WhyNot says which methods keep a world from being the interface T, or "".

@@ -13,10 +13,14 @@ type asking struct {
 	id world.QueryID // 0 once it is answered or cancelled
 }
 
+func newAsking(host.Context) any { return &asking{} }
+
 // unanswered returns the query that a node waits for, or nil.
 func unanswered(c host.Context) *asking {
 	if a, ok := (*c.Memory()).(*asking); ok && a.id != 0 {
-		return a
+		if _, answers := c.Host().World().(world.Queries); answers { // a save may come from another world
+			return a
+		}
 	}
 	return nil
 }

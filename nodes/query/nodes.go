@@ -32,6 +32,7 @@ func (c *Catalog) taskType() *host.Type {
 			}
 			return host.Hooks{
 				Remembers: true,
+				NewMemory: newAsking,
 				Execute:   n.begin,
 				Await:     n.collect,
 				Finished:  func(c host.Context, _ host.Status) { cancel(c) },
@@ -53,6 +54,7 @@ func (c *Catalog) serviceType() *host.Type {
 			}
 			return host.Hooks{
 				Remembers: true,
+				NewMemory: newAsking,
 				Tick:      n.refresh,
 				Await:     n.collect,
 				// With tick_on_search_start, a query begins before the service is on.

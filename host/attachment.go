@@ -75,7 +75,8 @@ func cut(list []uint16, at int) []uint16 {
 	for ; at+1 < len(list); at++ {
 		list[at] = list[at+1]
 	}
-	return list[:len(list)-1]
+	list[at] = 0 // so that equal lists give equal standings
+	return list[:at]
 }
 
 func (a *Agent) tickAttachment(s *site) {

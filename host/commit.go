@@ -23,15 +23,23 @@ func (a *Agent) commit() {
 		a.task = e.level.task
 		a.level = a.task.place
 	}
-	if p.task == nil {
-		a.endTree(p.travelling)
-	} else {
-		a.startTask(p.task)
+	if h.lessonFrom != nil {
+		a.learnCommit(p)
 	}
+	a.moveOn(p.task, p.travelling)
 	h.plans = append(h.plans, p)
 	a.release(&h.full)
 	if a.rare != nil && a.anyAborting() {
 		a.waiting = true // for a main task whose abort is latent
+	}
+}
+
+// moveOn starts the next task or, with none, ends the tree.
+func (a *Agent) moveOn(task *site, result Status) {
+	if task == nil {
+		a.endTree(result)
+	} else {
+		a.startTask(task)
 	}
 }
 

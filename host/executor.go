@@ -31,7 +31,12 @@ type executor struct {
 	searches int64
 	plans    []*plan // spare
 
-	work    int64
+	work int64
+	// shortcuts is nil for a small host. A lesson is learnt from a junction, and began at a count of work.
+	shortcuts  *shortcuts
+	lessonFrom *junction
+	lessonWork int64
+
 	running int // agents that are not stopped
 	// Scratch lists, for walking over what changes meanwhile.
 	tasks     []*site

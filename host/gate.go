@@ -48,11 +48,16 @@ func (a *Agent) condition(d *site) bool {
 
 func (a *Agent) inRange(d *site) bool {
 	n := math.Float64frombits(a.store.Words[d.rangeAt])
-	return (boolWord(n >= d.low)&boolWord(n <= d.high) != 0) != d.outside
+	inside := boolWord(n >= d.low)&boolWord(n <= d.high) != 0
+	if s := a.host.shortcuts; s != nil && s.learning {
+		s.note(d, inside)
+	}
+	return inside != d.outside
 }
 
 func (a *Agent) callCondition(d *site) bool {
 	test, h := d.hooks.Condition, a.host
+	h.spoilLesson()
 	if test == nil {
 		return true
 	}

@@ -58,6 +58,8 @@ type Host struct {
 	stepping, visiting bool
 	// neverSleeps visits every agent in every frame, for tests to compare with.
 	neverSleeps bool
+	// crowd is how many agents it takes for the host to learn shortcuts.
+	crowd int
 
 	// agents is in the order of ids; removed ones stay until there are many.
 	agents    []*Agent
@@ -106,7 +108,7 @@ func NewForRestore(library *Library, options Options) (*Host, error) {
 		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", MaxHz, options.Hz)
 	}
 	h := &Host{
-		library: library, options: options, hz: float64(options.Hz),
+		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
 		empty: emptyShape(), sharedKeys: map[string]*slot{},
 	}
 	h.scheduler.init()
@@ -242,10 +244,6 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
 		return nil, err
 	}
-	if h.tapped() {
-		h.tellSpawn(s)
-	}
-	defer h.leaveInside(h.goInside())
 	at := placeKey{tree: s.Tree}
 	layout, err := h.empty.with(h, at)
 	if err != nil {
@@ -262,11 +260,16 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if err := h.roomToPost(); err != nil {
 		return nil, err
 	}
+	if h.tapped() {
+		h.tellSpawn(s)
+	}
+	defer h.leaveInside(h.goInside())
 	h.lastID++
 	a.random = seedStream(h.options.Seed, a.id)
 	a.traced = h.traces(a.id)
 	a.index = h.scheduler.add()
 	h.agents = append(h.agents, a)
+	h.considerShortcuts()
 	if a.pawn != 0 {
 		h.pawns[a.pawn] = a
 	}

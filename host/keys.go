@@ -212,7 +212,11 @@ func (a *Agent) changed(s *slot, by *site) error {
 		}
 	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared:
 		a.enter()
-		a.notify(s)
+		if s.event != searchEvent && a.simple() && !a.paused && !a.stopped {
+			a.notifyQuickly(s)
+		} else {
+			a.notify(s)
+		}
 		a.exit()
 	}
 	return nil

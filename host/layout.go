@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
@@ -41,6 +42,9 @@ func (l *layout) place(tree *Tree, task *site) *place {
 			l.prepareForStubs(&sites[i])
 		}
 	}
+	for i := range sites {
+		sites[i].plain = sites[i].isPlain()
+	}
 	return p
 }
 
@@ -78,7 +82,9 @@ func (l *layout) newSlot(key *blackboard.Key, initial blackboard.Value, owner *p
 	} else {
 		s.at = l.takeRef()
 	}
-	l.slots = append(l.slots, s)
+	if l.slots = append(l.slots, s); len(l.slots) <= math.MaxUint16 {
+		s.event = uint16(len(l.slots))
+	}
 	return s
 }
 

@@ -86,6 +86,7 @@ func (a *Agent) dropPlan() {
 // mark notes that a node is to go on or off, or a main task to be aborted. Two
 // opposite marks cancel out.
 func (a *Agent) mark(p *plan, s *site, kind markKind) {
+	a.pass(s)
 	if at := int(s.markAt); at < len(p.marks) {
 		if old := &p.marks[at]; int32(old.pos) == s.pos && old.kind != markDeleted {
 			if old.kind != kind {

@@ -120,6 +120,9 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	h.library, h.empty = r.next.library, r.next.empty
 	h.restoreShared(h.dropSharedKeys())
 	h.moveRepeats()
+	if h.shortcuts != nil {
+		h.shortcuts.forget()
+	}
 
 	var upheavals []upheaval
 	var scratch image

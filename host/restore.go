@@ -178,7 +178,7 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 		if !a.removed {
 			s.orphans = append(s.orphans, fmt.Sprintf("the tree %q is gone, so agent %d is removed", c.places[from.top].tree, a.id))
 		}
-		a.removed, a.stopped, a.top = true, true, &place{tree: &Tree{Mod: c.places[from.top].mod, Name: c.places[from.top].tree}}
+		a.orphan(c.places[from.top])
 	} else if u := a.settle(m, from); !a.removed {
 		s.upheavals = append(s.upheavals, u)
 		s.admit(r, a)
@@ -190,6 +190,13 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 		}
 	}
 	return m
+}
+
+// orphan removes an agent whose tree is gone. Scripts may still hold it, so it keeps
+// what it needs to be saved again.
+func (a *Agent) orphan(was chartPlace) {
+	a.removed, a.stopped, a.top = true, true, &place{tree: &Tree{Mod: was.mod, Name: was.tree}}
+	a.flags, a.store.Words = make([]siteFlags, 1), make([]uint64, timerWords)
 }
 
 // admit enters a living agent in the host's lists.
@@ -209,6 +216,7 @@ func (s *Restoring) admit(r *wire.Reader, a *Agent) {
 func (s *Restoring) Finish() Moved {
 	h := s.host
 	h.listen()
+	h.considerShortcuts()
 	h.restoreShared(s.shared)
 	for _, text := range s.orphans[:min(len(s.orphans), 10)] {
 		h.Emit(trace.Event{Kind: trace.Warning, Text: text})

@@ -12,6 +12,13 @@ func (a *Agent) serve() {
 		a.release(&h.full)
 		return
 	}
+	if !a.simple() || !a.serveQuickly() {
+		a.searchAndCommit()
+	}
+}
+
+func (a *Agent) searchAndCommit() {
+	h := a.host
 	h.light++
 	a.plan = a.search()
 	if a.witnessed() {
@@ -97,6 +104,7 @@ func (a *Agent) walk(p *plan) {
 		previous = nil
 	}
 	for !p.postponed {
+		a.pass(c)
 		b := a.choose(p, c, previous)
 		if p.postponed {
 			return
@@ -156,6 +164,7 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 }
 
 func (a *Agent) enterBranch(p *plan, b *site) {
+	a.pass(b)
 	if a.witnessed() {
 		a.tell(Decision{Kind: Entered, Node: b.node})
 	}
@@ -193,6 +202,7 @@ func (a *Agent) forget(c *site) {
 }
 
 func (a *Agent) refuseBranch(p *plan, b *site) {
+	a.pass(b)
 	p.travelling = Failed
 	for _, d := range b.decorators {
 		if d.hooks.Process != nil {
@@ -205,6 +215,7 @@ func (a *Agent) refuseBranch(p *plan, b *site) {
 }
 
 func (a *Agent) leaveBranch(p *plan, b *site) {
+	a.pass(b)
 	if b.form == formParallel {
 		a.leaveParallel(p, b)
 	}

@@ -51,6 +51,8 @@ type slot struct {
 	at  int32
 	// bit stands for the slot in site.reads; several may share one.
 	bit uint64
+	// event tells the key from the others of its shape, for shortcuts; 0 if it cannot.
+	event uint16
 	// initial is what a new agent finds there.
 	initial blackboard.Value
 	shared  bool
@@ -84,6 +86,7 @@ type site struct {
 	// ticks is set for an attachment that has a timer or is polled.
 	ticks bool
 	main  bool // the main task of a parallel
+	plain bool // see isPlain
 
 	// markAt is the index of the site's mark in the plan being made, if that
 	// entry still names it.

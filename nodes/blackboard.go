@@ -8,11 +8,15 @@ var blackboardDecorator = &host.Type{
 	Params: keyTestParams,
 	Build: func(args *host.Args) host.Hooks {
 		key, notify := args.Arg("key"), args.Arg("notify")
+		var reclaims func(host.Context) bool
+		if notify.Literal().Text() != "result_change" {
+			reclaims = func(c host.Context) bool { return notify.Text(c) == "value_change" }
+		}
 		return host.Hooks{
 			Watch:     []*host.Arg{key},
 			Condition: buildKeyTest(args),
 			Range:     buildRange(args),
-			Reclaims:  func(c host.Context) bool { return notify.Text(c) == "value_change" },
+			Reclaims:  reclaims,
 			Describe:  describeKey(key),
 		}
 	},

@@ -60,7 +60,7 @@ func (s *settling) warnf(format string, args ...any) {
 
 func (s *settling) keys() {
 	for i, was := range s.from.slots {
-		to, value := s.migration.slots[i], s.image.values[i]
+		to, value := s.slots[i], s.image.values[i]
 		switch {
 		case was.shared:
 		case to == nil && (was.owner == none || s.places[was.owner] != nil):
@@ -77,19 +77,19 @@ func (s *settling) keys() {
 
 func (s *settling) nodeState() {
 	words := s.store.Words
-	for from, to := range s.migration.words {
+	for from, to := range s.words {
 		if to != none {
 			words[to] = s.image.words[from]
 		}
 	}
 	if p := s.image.plan; p != nil && !s.same { // the plan is lost, so its search is undone
 		for _, c := range slices.Backward(p.undo) {
-			if to := s.migration.words[c.at]; to != none {
+			if to := s.words[c.at]; to != none {
 				words[to] = c.was
 			}
 		}
 	}
-	for pos, to := range s.migration.sites {
+	for pos, to := range s.sites {
 		switch {
 		case to == nil:
 		case to.kind == Task:
@@ -116,8 +116,8 @@ func (s *settling) extras() {
 	rare := s.more()
 	rare.messages, rare.cooldowns = from.messages, from.cooldowns
 	for _, i := range from.noted {
-		if i != none && s.migration.slots[i] != nil {
-			rare.noted = append(rare.noted, s.migration.slots[i])
+		if i != none && s.slots[i] != nil {
+			rare.noted = append(rare.noted, s.slots[i])
 		}
 	}
 	for _, waiting := range from.afterStop {
@@ -148,7 +148,7 @@ func (s *settling) flow() {
 		way = append(way, at)
 	}
 	for i, pos := range slices.Backward(way) {
-		to := s.migration.sites[pos]
+		to := s.sites[pos]
 		if !s.runs[pos] || to.branch != to || to.up() != s.task || s.task == nil && to != s.top.root {
 			s.lose(way[0], pos)
 			break
@@ -168,7 +168,7 @@ func (s *settling) flow() {
 		s.activate(from.task, t)
 	}
 	for _, pos := range from.mains {
-		switch t := s.migration.sites[pos]; {
+		switch t := s.sites[pos]; {
 		case s.runs[pos] && t.main && !s.is(t, isActive) && (from.flags[pos]&isAborting != 0 || t.parent.holds(s.task)):
 			if s.activate(int32(pos), t); s.is(t, isActive) {
 				s.flags[t.pos] |= isAside
@@ -253,7 +253,7 @@ func (s *site) canBeLive() bool { return s.kind == Service || s.aborts != AbortN
 
 func (s *settling) attachments() {
 	for _, pos := range s.image.live {
-		to := s.migration.sites[pos]
+		to := s.sites[pos]
 		if !s.runs[pos] || !to.canBeLive() || s.is(to, isLive) || !s.inFlow(to.place) || s.stopping && !s.ended {
 			continue
 		}
@@ -271,7 +271,7 @@ func (s *settling) attachments() {
 		}
 	}
 	for _, pos := range s.image.watchers {
-		watch(s.migration.sites[pos])
+		watch(s.sites[pos])
 	}
 	for _, pos := range s.live {
 		watch(sites[pos])

@@ -54,13 +54,13 @@ func (s *settling) request(from requestImage) (request, bool) {
 	if from.why == noRequest || from.by == none || from.anchor == none || !s.runs[from.by] || !s.runs[from.anchor] {
 		return request{}, false
 	}
-	by, anchor := s.migration.sites[from.by], s.migration.sites[from.anchor]
+	by, anchor := s.sites[from.by], s.sites[from.anchor]
 	r := request{why: from.why, result: from.result, origin: by.pos, limit: noLimit, anchor: anchor, by: by}
 	if from.key != none {
-		r.key = s.migration.slots[from.key]
+		r.key = s.slots[from.key]
 	}
-	if from.limit != none && s.same && s.migration.sites[from.limit] != nil {
-		r.limit = s.migration.sites[from.limit].pos + 1
+	if from.limit != none && s.same && s.sites[from.limit] != nil {
+		r.limit = s.sites[from.limit].pos + 1
 	}
 	home, entered := by.branch.parent, s.current() != nil
 	sound := anchor.kind == Composite && s.inFlow(by.place) && (anchor.holds(s.task) || !entered && anchor == s.level.root)
@@ -101,7 +101,7 @@ func (s *settling) holdPlan(from *planImage) bool {
 		return false // its abort comes before a plan is held
 	}
 	for _, m := range from.marks {
-		to := s.migration.sites[m.pos]
+		to := s.sites[m.pos]
 		switch {
 		case m.kind == markDeleted:
 		case m.kind == markAbort && to.main, (m.kind == markOn || m.kind == markOff) && to.canBeLive() && s.inFlow(to.place):
@@ -111,7 +111,7 @@ func (s *settling) holdPlan(from *planImage) bool {
 		}
 	}
 	for _, c := range from.undo {
-		if to := s.migration.words[c.at]; to != none && s.mayHold(to, c.was) {
+		if to := s.words[c.at]; to != none && s.mayHold(to, c.was) {
 			p.undo = append(p.undo, change{to, c.was})
 		}
 	}

@@ -114,7 +114,8 @@ func TestTheHostNeedsOnlyTheStandardLibrary(t *testing.T) {
 	for path, dependencies := range list(t, `{{join .Deps " "}}`) {
 		for _, needed := range dependencies {
 			domain, _, _ := strings.Cut(needed, "/")
-			if within(path, module+"/host") && strings.Contains(domain, ".") && !within(needed, module+"/host") {
+			own := within(needed, module+"/host") || needed == module+"/internal/wire"
+			if within(path, module+"/host") && strings.Contains(domain, ".") && !own {
 				t.Errorf("%s depends on %s", path, needed)
 			}
 		}

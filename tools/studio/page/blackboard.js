@@ -1,0 +1,131 @@
+// The watched agent's keys, each with a field to write it and a breakpoint.
+import { post } from "./api.js";
+import { el, setText, toastError } from "./dom.js";
+import { store, subscribe } from "./store.js";
+
+/** @typedef {import("./protocol").KeyRow} KeyRow */
+/** @typedef {import("./protocol").Breakpoint} Breakpoint */
+
+/** @type {Record<string, string>} */
+const examples = { int: "3", float: "0.5", vector: "[1, 2, 0]", actor: "an actor's name", tags: '["A", "B"]', table: "{ a = 1 }" };
+
+/** @param {HTMLElement} element */
+export function mount(element) {
+  const note = el("span", { class: "keys-note" });
+  const list = el("div", { class: "keys" });
+  list.dataset.empty = "There are no keys.";
+  element.append(el("header", { class: "panel-head" }, el("h2", {}, "Blackboard"), note), list);
+
+  let shape = "";
+  /** @type {ReturnType<typeof makeRow>[]} */
+  let rows = [];
+  subscribe(["state", "frame", "project"], () => {
+    const keys = store.state?.keys ?? [];
+    const agent = store.state?.agent?.id ?? -1;
+    const wanted = JSON.stringify([agent, keys.map((key) => [key.name, key.type, key.values])]);
+    if (wanted !== shape) {
+      shape = wanted;
+      rows = keys.map((key) => makeRow(agent, key));
+      list.replaceChildren(...rows.map((row) => row.element));
+    }
+    const locked = whyReadOnly();
+    setText(note, locked);
+    keys.forEach((key, i) => rows[i].show(key, locked !== ""));
+  });
+}
+
+function whyReadOnly() {
+  if (store.project?.source === "trace") return "read-only: a trace";
+  if (store.frame !== null) return `read-only: frame ${store.frame}`;
+  return store.state?.agent?.state === "removed" ? "read-only: removed" : "";
+}
+
+/**
+ * @param {number} agent
+ * @param {KeyRow} key
+ */
+function makeRow(agent, key) {
+  const field = makeField(key);
+  const stop = el("button", { class: "key-breakpoint", title: `Pause when ${key.name} changes` });
+  const name = el("span", { class: "key-name" }, key.name, el("small", {}, key.type));
+  const element = el("div", { class: "key-row" }, stop, name, field);
+  element.dataset.key = key.name;
+  field.ariaLabel = key.name;
+  const isMine = (/** @type {Breakpoint} */ breakpoint) => breakpoint.agent === agent && breakpoint.key === key.name;
+  const isTyped = field instanceof HTMLInputElement && field.type === "text";
+
+  let latest = key;
+  let writes = 0;
+  function fill() {
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = latest.text === "true";
+    else if (field.value !== latest.text) field.value = latest.text;
+  }
+
+  async function write() {
+    const text = field instanceof HTMLInputElement && field.type === "checkbox" ? String(field.checked) : field.value;
+    writes++;
+    try {
+      await post("set", { agent, key: key.name, text });
+      field.ariaInvalid = null;
+      // Giving up the focus lets the field follow the key again.
+      if (isTyped && field.value === text) field.blur();
+    } catch (error) {
+      if (isTyped && document.activeElement === field) field.ariaInvalid = "true";
+      toastError(error);
+    } finally {
+      writes--;
+    }
+  }
+
+  field.addEventListener("change", write);
+  field.addEventListener("blur", () => (field.ariaInvalid = null));
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    fill();
+    field.blur();
+  });
+  stop.addEventListener("click", () => {
+    const all = store.state?.breakpoints ?? [];
+    post("breakpoints", all.some(isMine) ? all.filter((other) => !isMine(other)) : [...all, { agent, key: key.name }]).catch(toastError);
+  });
+
+  return {
+    element,
+    /**
+     * @param {KeyRow} now
+     * @param {boolean} readOnly
+     */
+    show(now, readOnly) {
+      latest = now;
+      field.disabled = readOnly || key.type === "object";
+      const editing = !field.disabled && document.activeElement === field && (isTyped || isOpen(field));
+      if (!editing && writes === 0) fill();
+      const age = (store.state?.frame ?? 0) - now.changed;
+      element.classList.toggle("changed", now.changed > 0 && age < (store.project?.hz ?? 30));
+      name.title = now.changed > 0 ? `${key.name}: changed in frame ${now.changed}` : key.name;
+      field.title = now.text;
+      stop.disabled = store.project?.source === "trace";
+      stop.ariaPressed = String(store.state?.breakpoints.some(isMine) ?? false);
+    },
+  };
+}
+
+/**
+ * Whether the user may be choosing from a list. Where the browser cannot tell, the focus decides.
+ * @param {HTMLElement} field
+ */
+function isOpen(field) {
+  return field instanceof HTMLSelectElement && (!CSS.supports("selector(:open)") || field.matches(":open"));
+}
+
+/** @param {KeyRow} key */
+function makeField(key) {
+  if (key.type === "bool") return el("input", { type: "checkbox" });
+  if (key.values?.length) return el("select", {}, ...key.values.map((value) => el("option", { value }, value)));
+  const field = el("input", { type: "text", placeholder: "unset", autocomplete: "off" });
+  field.spellcheck = false;
+  if (key.type === "int" || key.type === "float") field.inputMode = "decimal";
+  field.addEventListener("focus", () => (field.placeholder = examples[key.type] ?? ""));
+  field.addEventListener("blur", () => (field.placeholder = "unset"));
+  return field;
+}

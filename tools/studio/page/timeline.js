@@ -1,0 +1,109 @@
+// What the watched agent did and when. Clicking or dragging shows an earlier frame.
+import { get } from "./api.js";
+import { el, setText } from "./dom.js";
+import { beginDrawing, goToNode, keepDrawn, poll, scrubTo, showTip } from "./panel.js";
+import { store, subscribe, update } from "./store.js";
+import { describe, drawTimeline, frameAt, spanAt } from "./timeline_chart.js";
+
+/** @typedef {import("./protocol").Timeline} Timeline */
+
+const shortestView = 30;
+
+/** @param {HTMLElement} element */
+export function mount(element) {
+  const canvas = el("canvas", { class: "timeline-chart", tabIndex: 0, role: "slider", ariaLabel: "Frame" });
+  const tip = el("div", { class: "panel-tip", hidden: true });
+  const position = el("span", { class: "timeline-position" });
+  const live = el("button", { class: "timeline-live", title: "Show the latest frame (End)" });
+  const legend = ["running", "succeeded", "failed", "aborted"].map((kind) => el("span", { class: `swatch swatch-${kind}` }, kind));
+  const hint = el("span", { class: "timeline-hint", title: "Drag or use the arrow keys to scrub, scroll to zoom, double-click to go to a task" });
+  element.append(el("div", { class: "panel-canvas" }, canvas), el("footer", { class: "timeline-foot" }, position, live, hint, ...legend), tip);
+
+  /** @type {import("./timeline_chart.js").Chart} */
+  const chart = { timeline: { spans: [], marks: [] }, from: 0, to: 1, now: 0, cursor: 0, hz: 30, width: 1, height: 1 };
+  /** How many frames are in view. */
+  let zoom = Infinity;
+  let dragging = false;
+
+  // The view follows the clock, but holds still under the pointer and around a scrubbed frame.
+  function placeView() {
+    const clock = store.state?.clock;
+    if (!clock) return;
+    Object.assign(chart, { now: clock.frame, cursor: store.frame ?? clock.frame, hz: store.project?.hz || 30 });
+    if (dragging || (store.frame !== null && chart.from <= store.frame && store.frame <= chart.to && chart.to > 1)) return;
+    const length = Math.max(shortestView, Math.min(zoom, clock.frame - clock.oldest));
+    chart.from = Math.max(clock.oldest, Math.min(clock.frame - length, chart.cursor - length / 2));
+    chart.to = chart.from + length;
+  }
+
+  const redraw = keepDrawn(canvas, () => {
+    const surface = beginDrawing(canvas);
+    if (surface) drawTimeline(surface, Object.assign(chart, { width: surface.width, height: surface.height }));
+  });
+
+  let loaded = "";
+  const refresh = poll(250, async () => {
+    const { agent, state } = store;
+    if (!state?.agent) return;
+    // A paused run changes only when a key is written.
+    const wanted = JSON.stringify([agent, state.clock.frame, state.clock.generation, state.keys]);
+    if (wanted === loaded) return;
+    /** @type {Timeline} */
+    const timeline = await get("timeline", { agent: state.agent.id });
+    if (agent !== store.agent || agent !== state.agent.id) return;
+    [loaded, chart.timeline] = [wanted, timeline];
+    redraw();
+  });
+
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    dragging = true;
+    canvas.setPointerCapture(event.pointerId);
+    scrubTo(frameAt(chart, event.offsetX));
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (dragging) scrubTo(frameAt(chart, event.offsetX));
+    showTip(tip, event, dragging ? "" : describe(chart, event.offsetX, event.offsetY));
+  });
+  canvas.addEventListener("lostpointercapture", () => (dragging = false));
+  canvas.addEventListener("pointerleave", () => (tip.hidden = true));
+  canvas.addEventListener("dblclick", (event) => {
+    const span = spanAt(chart, event.offsetX, event.offsetY);
+    if (span) goToNode(span);
+  });
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    const held = chart.now - (store.state?.clock.oldest ?? 0);
+    zoom = Math.max(shortestView, (chart.to - chart.from) * (event.deltaY > 0 ? 1.25 : 0.8));
+    if (zoom >= held) zoom = Infinity;
+    chart.to = 0; // lets go of the view
+    placeView();
+    redraw();
+  }, { passive: false });
+  canvas.addEventListener("keydown", (event) => {
+    const stride = event.shiftKey ? chart.hz : 1;
+    const target = { ArrowLeft: chart.cursor - stride, ArrowRight: chart.cursor + stride, Home: 0, End: Infinity }[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    scrubTo(target);
+  });
+  live.addEventListener("click", () => update({ frame: null }));
+
+  subscribe(["agent"], () => {
+    [loaded, chart.timeline] = ["", { spans: [], marks: [] }];
+    refresh();
+  });
+  subscribe(["state", "frame", "theme"], () => {
+    placeView();
+    const behind = (chart.now - chart.cursor) / chart.hz;
+    setText(position, store.frame === null ? `Frame ${chart.now}` : `Frame ${store.frame} (−${behind.toFixed(1)} s)`);
+    live.hidden = store.frame === null;
+    setText(hint, store.frame === null ? "Drag to scrub" : "");
+    setText(live, store.project?.source === "trace" ? "End" : "Live");
+    canvas.ariaValueMin = String(store.state?.clock.oldest ?? 0);
+    canvas.ariaValueMax = String(chart.now);
+    canvas.ariaValueNow = String(chart.cursor);
+    redraw();
+  });
+}

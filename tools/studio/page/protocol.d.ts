@@ -145,9 +145,14 @@ export interface Breakpoint { agent: number; place?: Place; key?: string }
 
 export interface Draft { tree: Tree; dirty: boolean; canUndo: boolean; canRedo: boolean; faults: Fault[]; select?: string; notice?: string }
 export interface DraftRequest { tree: TreeID; action: "edit" | "undo" | "redo" | "save" | "discard"; edit?: Edit }
-/** node and parent are paths in the draft's tree; values are TOML text. */
+/**
+ * node and parent are paths in the draft's tree; values are TOML text. index counts in the parent's
+ * children, decorators or services as they are drawn before the edit: the node goes before the one
+ * that is there now. kind tells apart types of one name. A composite that is added to the parent ""
+ * becomes the root, above the old one.
+ */
 export type Edit =
-  | { op: "add"; parent: string; index: number; type: string; fields?: Record<string, string> }
+  | { op: "add"; parent: string; index: number; type: string; kind?: Kind; fields?: Record<string, string> }
   | { op: "move"; node: string; parent: string; index: number }
   | { op: "delete"; node: string }
   | { op: "set"; node: string; field: string; value: string | null };

@@ -1,0 +1,232 @@
+package treeedit
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+// Change is the result of an edit.
+type Change struct {
+	File *File
+	// Undo, applied to File, gives back the old file byte for byte.
+	Undo Splice
+	// Node is the node of File that was added, moved or set, or the parent of the
+	// one that was deleted. Of several uses it is the first. It may be nil.
+	Node *Node
+}
+
+// Add makes a node at an index of a parent's list. fields holds TOML text.
+func (f *File) Add(parent *Node, list List, index int, nodeType string, fields map[string]string) (Change, error) {
+	if err := checkPlace(parent, list, index); err != nil {
+		return Change{}, err
+	}
+	if nodeType == "" {
+		return Change{}, errors.New("a new node needs a type")
+	}
+	texts, value := []string{"type = " + quote(nodeType)}, map[string]any{"type": nodeType}
+	names := slices.Sorted(maps.Keys(fields))
+	if i := slices.Index(names, "name"); i > 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, "name")
+	}
+	for _, name := range names {
+		if name == "type" {
+			return Change{}, errors.New(`"type" is given twice`)
+		}
+		text := tidy(fields[name])
+		var err error
+		if value[name], err = readField(&Node{In: list, Type: nodeType}, name, text); err != nil {
+			return Change{}, err
+		}
+		texts = append(texts, keyText(name)+" = "+text)
+	}
+	r, table := f.rewrite(), f.doc.addressOf(parent.table)
+	r.insert(table, list, index, piece{text: "{ " + strings.Join(texts, ", ") + " }"}, value)
+	return r.finish(table.then(string(list)).then(index))
+}
+
+// Move puts a node before the one that is now at an index of a parent's list, or
+// last if the index is the list's length. Its comments go with it.
+func (f *File) Move(n, parent *Node, list List, index int) (Change, error) {
+	if err := errors.Join(checkListed(n, "moved"), checkPlace(parent, list, index)); err != nil {
+		return Change{}, err
+	}
+	if isDecorators := func(l List) bool { return l == Decorators || l == Operands }; list != n.In && (!isDecorators(list) || !isDecorators(n.In)) {
+		return Change{}, fmt.Errorf("%q is one of the %s, and cannot go among the %s", n.Label(), n.In, list)
+	}
+	inside := false
+	n.walk(func(below *Node) { inside = inside || below.table == parent.table })
+	if inside {
+		return Change{}, fmt.Errorf("%q cannot be moved into itself", n.Label())
+	}
+	from := f.doc.addressOf(n.mention)
+	to := f.doc.addressOf(parent.table).then(string(list)).then(index)
+	// The way to the new place may lead through the list that the node leaves.
+	if last := len(from) - 1; len(to) > last && slices.Equal(to[:last], from[:last]) && to[last].(int) > n.Index {
+		to[last] = to[last].(int) - 1
+	}
+	if slices.Equal(from, to) {
+		return Change{File: f, Node: n}, nil
+	}
+	r := f.rewrite()
+	value := r.remove(from[:len(from)-2], n.In, n.Index)
+	r.insert(to[:len(to)-2], list, to[len(to)-1].(int), f.doc.lift(n.mention), value)
+	return r.finish(to)
+}
+
+// Delete removes a node with all below it, and with those of their named tables
+// that nothing else in the file mentions.
+func (f *File) Delete(n *Node) (Change, error) {
+	if err := checkListed(n, "deleted"); err != nil {
+		return Change{}, err
+	}
+	r := f.rewrite()
+	r.remove(f.doc.addressOf(n.Parent.table), n.In, n.Index)
+	var orphans []*tomldoc.Node
+	for _, name := range f.orphansOf(n) {
+		orphans = append(orphans, r.doc.find(address{"nodes", name}))
+		delete(r.wantedTable(address{"nodes"}), name)
+	}
+	if r.err == nil && orphans != nil {
+		r.erase(orphans...)
+	}
+	return r.finish(f.doc.addressOf(n.Parent.mention))
+}
+
+// orphansOf names the tables that only a node's mention keeps in use. A table
+// that was parked, unused, keeps those that it mentions.
+func (f *File) orphansOf(n *Node) (names []string) {
+	orphans := map[*tomldoc.Node]bool{}
+	n.walk(func(below *Node) {
+		if below.table != nil && below.table != below.mention {
+			orphans[below.table] = true
+		}
+	})
+	if len(orphans) == 0 {
+		return nil
+	}
+	var keep func(mention *tomldoc.Node)
+	keep = func(mention *tomldoc.Node) {
+		if mention == n.mention {
+			return
+		}
+		if named := f.doc.named(mention); orphans[named] {
+			delete(orphans, named)
+			mention = named
+		}
+		for _, list := range allLists {
+			for _, below := range mentionsIn(mention, list) {
+				keep(below)
+			}
+		}
+	}
+	tables := f.doc.top.Child("nodes").Children
+	for _, table := range slices.DeleteFunc(slices.Clone(tables), func(t *tomldoc.Node) bool { return orphans[t] }) {
+		keep(table)
+	}
+	keep(f.Root.mention)
+	for _, table := range tables {
+		if orphans[table] {
+			names = append(names, table.Name)
+		}
+	}
+	return names
+}
+
+// Set gives a field of a node a value, which is TOML text.
+func (f *File) Set(n *Node, field, text string) (Change, error) {
+	text = tidy(text)
+	value, err := readField(n, field, text)
+	if err = errors.Join(n.Editable(), err); err != nil {
+		return Change{}, err
+	}
+	r, table := f.rewrite(), f.doc.addressOf(n.table)
+	if old, has := n.Fields[field]; !has || old != text {
+		r.put(table, field, text)
+	}
+	r.wantedTable(table)[field] = value
+	return r.finish(f.doc.addressOf(n.mention))
+}
+
+// Clear removes a field of a node, if it is there.
+func (f *File) Clear(n *Node, field string) (Change, error) {
+	if err := errors.Join(n.Editable(), checkField(n, field)); err != nil {
+		return Change{}, err
+	}
+	if field == "type" {
+		return Change{}, errors.New("a node needs its type")
+	}
+	r := f.rewrite()
+	if old := n.table.Child(field); old != nil {
+		r.erase(old)
+		delete(r.wantedTable(f.doc.addressOf(n.table)), field)
+	}
+	return r.finish(f.doc.addressOf(n.mention))
+}
+
+// WrapRoot puts a new composite above the root.
+func (f *File) WrapRoot(nodeType string) (Change, error) {
+	if f.Root == nil {
+		return Change{}, errors.New("the tree has no root")
+	}
+	r, root := f.rewrite(), f.Root.mention
+	p := piece{text: f.doc.inline(root)}
+	if root.Form == tomldoc.HeaderTable {
+		p = f.doc.lift(root)
+	}
+	wanted := r.wantedTable(nil)
+	wanted["root"] = map[string]any{"type": nodeType, "children": []any{wanted["root"]}}
+	r.put(nil, "root", "{ type = "+quote(nodeType)+", children = "+arrayOf(widestLine/2, p)+" }")
+	return r.finish(address{"root"})
+}
+
+func checkField(n *Node, field string) error {
+	switch {
+	case field == "":
+		return errors.New("a field needs a name")
+	case n.Takes(List(field)):
+		return fmt.Errorf("%q holds nodes; add, move or delete them one by one", field)
+	}
+	return nil
+}
+
+func readField(n *Node, field, text string) (any, error) {
+	if err := checkField(n, field); err != nil {
+		return nil, err
+	}
+	value, err := readValue(text)
+	if err != nil {
+		return nil, fmt.Errorf("the value of %q cannot be used: %w", field, err)
+	}
+	if s, isText := value.(string); field == "type" && s == "" || (field == "name" || field == "note") && !isText {
+		return nil, fmt.Errorf("%q must be text in quotes", field)
+	}
+	return value, nil
+}
+
+func checkPlace(parent *Node, list List, index int) error {
+	if err := parent.Editable(); err != nil {
+		return err
+	}
+	if !parent.Takes(list) {
+		return fmt.Errorf("%q cannot have %q", parent.Label(), list)
+	}
+	if count := len(parent.Lists[list]); index < 0 || index > count {
+		return fmt.Errorf("the index is %d, but must be from 0 to %d", index, count)
+	}
+	if value := parent.table.Child(string(list)); value != nil && !isArray(value) {
+		return fmt.Errorf("%q on line %d is not a list; put it in square brackets in a text editor", list, value.Key.Line)
+	}
+	return nil
+}
+
+func checkListed(n *Node, verb string) error {
+	if n.Parent == nil {
+		return fmt.Errorf("the root cannot be %s", verb)
+	}
+	return checkPlace(n.Parent, n.In, n.Index)
+}

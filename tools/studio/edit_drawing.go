@@ -1,0 +1,199 @@
+package studio
+
+// This file draws a draft from its text, since one with errors does not compile.
+// Paths and numbers follow the compiler's rules.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/treefile"
+	"github.com/btlua/btlua/tools/internal/describe"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/treeedit"
+)
+
+// drawing is a draft as the page sees it, with the way back to the text.
+type drawing struct {
+	tree  treeView
+	file  *treeedit.File
+	views map[*treeedit.Node]*nodeView
+	nodes map[string]*treeedit.Node // by path
+
+	mod      string
+	types    []*host.Type
+	compiled map[diag.Pos]*host.Node // empty if the draft does not load
+	order    int                     // of the next node
+}
+
+func (d *draft) draw(live liveTree) *drawing {
+	g := &drawing{
+		file: d.file, mod: live.Mod, types: cmp.Or(d.library, live.library).Types(),
+		views: map[*treeedit.Node]*nodeView{}, nodes: map[string]*treeedit.Node{}, compiled: map[diag.Pos]*host.Node{},
+	}
+	tree := live.Tree
+	if d.library != nil {
+		if loaded, err := d.library.Tree("", live.String()); err == nil {
+			tree = loaded
+			for _, n := range tree.Nodes {
+				g.compiled[n.Pos] = n // a root task comes after the Sequence that has its position
+			}
+		}
+	}
+	g.tree = viewOf(tree)
+	g.tree.Root = nil
+	if root := d.file.Root; root != nil {
+		if g.kindOf(root) == host.Task {
+			g.order++ // for the Sequence above it
+		}
+		g.tree.Root = g.branch(root, pathEscapes.Replace(root.Label()))
+	}
+	for _, fault := range d.faults {
+		for _, n := range d.file.NodesAt(fault.Pos) {
+			if view := g.views[n]; view != nil {
+				view.Faults = append(view.Faults, viewOfFault(fault))
+			}
+		}
+	}
+	return g
+}
+
+var pathEscapes = strings.NewReplacer(`\`, `\\`, "/", `\/`, "#", `\#`)
+
+// findType looks among some kinds, and prefers the tree's own mod. It may give nil.
+func (g *drawing) findType(name string, kinds ...host.Kind) (found *host.Type) {
+	for _, t := range g.types {
+		if slices.Contains(kinds, t.Kind) && (t.Name == name || t.Mod+":"+t.Name == name) && (found == nil || t.Mod == g.mod) {
+			found = t
+		}
+	}
+	return found
+}
+
+func (g *drawing) kindOf(n *treeedit.Node) host.Kind {
+	switch n.In {
+	case treeedit.Services:
+		return host.Service
+	case treeedit.Decorators, treeedit.Operands:
+		return host.Decorator
+	}
+	if t := g.findType(n.Type, host.Task, host.Composite); t != nil {
+		return t.Kind
+	}
+	if len(n.Lists[treeedit.Children]) > 0 {
+		return host.Composite
+	}
+	return host.Task
+}
+
+// drawnList gives a list as it is drawn: And, Or and Not are followed by their operands.
+func drawnList(n *treeedit.Node, list treeedit.List) (all []*treeedit.Node) {
+	for _, member := range n.Lists[list] {
+		all = append(append(all, member), drawnList(member, treeedit.Operands)...)
+	}
+	return all
+}
+
+func (g *drawing) branch(n *treeedit.Node, path string) *nodeView {
+	view, seen := g.view(n, path), map[string]int{}
+	below := func(label string) string {
+		if seen[label]++; seen[label] > 1 {
+			return fmt.Sprintf("%s/%s#%d", path, pathEscapes.Replace(label), seen[label])
+		}
+		return path + "/" + pathEscapes.Replace(label)
+	}
+	isComposite := g.kindOf(n) == host.Composite
+	isCompiled := func(decorator *treeedit.Node) bool {
+		return !treefile.HasOperands(decorator.Type) && (n.Parent != nil || !isComposite)
+	}
+
+	view.First = g.order
+	decorators := drawnList(n, treeedit.Decorators)
+	for _, decorator := range decorators {
+		if isCompiled(decorator) {
+			g.number(g.view(decorator, below(decorator.Label())))
+		}
+	}
+	var lent []*nodeView
+	if compiled := g.compiled[n.Pos]; compiled != nil {
+		for _, decorator := range compiled.Decorators {
+			if decorator.Pos.File != g.file.Name {
+				v := viewOfNode(decorator)
+				v.Path, v.Locked = below(decorator.Label()), "It is written in "+decorator.Pos.File+"."
+				lent = append(lent, g.number(v))
+			}
+		}
+	}
+	if isComposite {
+		g.number(view)
+	}
+	for _, service := range n.Lists[treeedit.Services] {
+		view.Services = append(view.Services, g.number(g.view(service, below(service.Label()))))
+	}
+	if !isComposite {
+		g.number(view)
+	}
+	for _, child := range n.Lists[treeedit.Children] {
+		view.Children = append(view.Children, g.branch(child, below(child.Label())))
+	}
+	view.Past = g.order
+
+	// What the compiler gives no path is named last, so that it takes no other's.
+	next := view.First
+	for _, decorator := range decorators {
+		if isCompiled(decorator) {
+			next++
+		} else {
+			g.view(decorator, below(decorator.Label())).Order = next
+		}
+		view.Decorators = append(view.Decorators, g.views[decorator])
+	}
+	view.Decorators = append(view.Decorators, lent...)
+	return view
+}
+
+func (g *drawing) number(view *nodeView) *nodeView {
+	view.Order = g.order
+	g.order++
+	return view
+}
+
+// view describes one node, without what is below it.
+func (g *drawing) view(n *treeedit.Node, path string) *nodeView {
+	view := &nodeView{
+		Path: path, Kind: g.kindOf(n).String(), Type: n.Type, Name: n.Name, Note: n.Note,
+		File: n.Pos.File, Line: n.Pos.Line, Fields: n.Fields,
+		Lines: []string{}, Decorators: []*nodeView{}, Services: []*nodeView{}, Children: []*nodeView{},
+	}
+	if err := n.Editable(); err != nil {
+		view.Locked = err.Error()
+	}
+	if compiled := g.compiled[n.Pos]; compiled != nil {
+		view.Lines = append(view.Lines, describe.Arguments(compiled)...)
+		if compiled.Aborts != host.AbortNone {
+			view.Aborts = compiled.Aborts.String()
+		}
+		if compiled.Subtree != nil {
+			view.Subtree = compiled.Subtree.String()
+		}
+	} else {
+		for _, name := range slices.Sorted(maps.Keys(n.Fields)) {
+			if name != "type" && name != "name" && name != "note" {
+				view.Lines = append(view.Lines, display.Escape(name+" = "+strings.Join(strings.Fields(n.Fields[name]), " ")))
+			}
+		}
+		if mode := strings.Trim(n.Fields["aborts"], `"'`); slices.Contains([]string{"self", "lower_priority", "both"}, mode) {
+			view.Aborts = mode
+		}
+	}
+	if n.In == treeedit.Operands {
+		view.Lines = append(view.Lines, "in "+n.Parent.Type)
+	}
+	g.views[n], g.nodes[path] = view, n
+	return view
+}

@@ -30,6 +30,8 @@ type Agent struct {
 	once, traced                                bool
 	// ended is set while stopping if tree_end has been written already.
 	ended bool
+	// overdue is set while a slowed agent waits for a turn that the ration put off.
+	overdue bool
 	// starts counts the starts of the tree in the frame startFrame.
 	starts     uint8
 	startFrame uint32

@@ -10,8 +10,11 @@ func (a *Agent) visit() {
 		}
 		return
 	}
-	if a.skips > 0 && a.putOff() {
-		return
+	if a.skips > 0 {
+		if a.putOff() {
+			return
+		}
+		a.overdue = false
 	}
 	h := a.host
 	h.active = a

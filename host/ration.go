@@ -20,11 +20,17 @@ func (h *Host) visitRationed(awake *agentSet) {
 	first, before := int32(at), h.work+h.spent
 	h.nextInLine = 0
 	offer := func(a *Agent) {
-		if h.work+h.spent-before < h.options.WorkPerFrame {
+		slowed := a.skips > 0 && !a.stopped
+		switch {
+		case slowed && a.putOff(): // no turn, so no work and no place in the line
+		case h.work+h.spent-before < h.options.WorkPerFrame:
 			h.spent += turnCost
 			a.visit()
-		} else if h.scheduler.next.add(a.index); h.nextInLine == 0 {
-			h.nextInLine = a.id
+		default:
+			a.overdue = slowed
+			if h.scheduler.next.add(a.index); h.nextInLine == 0 {
+				h.nextInLine = a.id
+			}
 		}
 	}
 	h.queued = h.queued[:0]
@@ -57,18 +63,34 @@ func (a *Agent) SetSlowdown(n int) error {
 	if a.host.tapped() {
 		a.tellInput(Input{Kind: InputSlowdown, Number: int64(n)})
 	}
-	a.skips = uint16(n - 1)
+	a.skips, a.overdue = uint16(n-1), a.overdue && n > 1
 	a.wake()
 	return nil
 }
 
 // putOff tells whether this frame is not one of a slowed agent's, and if so has
-// it woken for the next that is.
+// it woken for the next that is. An overdue turn can be taken in any frame.
 func (a *Agent) putOff() bool {
+	if a.overdue {
+		return false
+	}
 	h, every := a.host, int64(a.skips)+1
 	past := (h.frame + int64(a.id)) % every
 	if past != 0 {
 		h.scheduler.wakeAt(a.index, h.frame+every-past, h.frame)
 	}
 	return past != 0
+}
+
+// pace is the agent's slowdown and whether it is overdue, as one number for a save.
+func (a *Agent) pace() uint64 {
+	if a.overdue {
+		return uint64(a.skips) + maxSlowdown
+	}
+	return uint64(a.skips)
+}
+
+func (a *Agent) setPace(pace uint64) {
+	a.skips = uint16(pace % maxSlowdown)
+	a.overdue = pace > maxSlowdown && a.skips > 0
 }

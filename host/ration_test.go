@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -110,6 +111,47 @@ func TestSlowedAgentsAreSpreadOverTheFrames(t *testing.T) {
 	c.expect("1 4", "1 3 4")
 	if got := c.gaps[1]; !slices.Equal(got[1:], []float64{0.1, 0.3, 0.3, 0.1}) {
 		t.Errorf("the gaps between agent 1's ticks are %v", got)
+	}
+}
+
+// A slowed agent's place in the rotation need never fall in one of its own frames.
+func TestARationDoesNotStarveASlowedAgent(t *testing.T) {
+	c := newToilers(t, 2, 1, 0)
+	must(t, c.Agent(2).SetSlowdown(2))
+	c.expect("1", "1", "2", "1", "2", "1")
+
+	c = newToilers(t, 4, 1, 0)
+	for range 40 {
+		for id, n := range []int{1, 3, 3, 4} { // as a game does that sets them by distance
+			must(t, c.Agent(id+1).SetSlowdown(n))
+		}
+		c.Step()
+	}
+	for id := 1; id <= 4; id++ {
+		if len(c.gaps[id]) < 5 {
+			t.Errorf("agent %d had %d turns", id, len(c.gaps[id]))
+		}
+	}
+}
+
+func TestAnOverdueTurnIsSaved(t *testing.T) {
+	mods, err := loadTrees(`root = { type = "Wait", seconds = 100 }`, "")
+	must(t, err)
+	options := host.Options{WorkPerFrame: 1}
+	h, err := mods.NewHost(options)
+	must(t, err)
+	for range 2 {
+		_, err = h.Spawn("main", nil, nil)
+		must(t, err)
+	}
+	must(t, h.Agent(2).SetSlowdown(3))
+	h.Step() // one of agent 2's frames, but agent 1 takes the ration
+	var saved bytes.Buffer
+	must(t, h.Save(&saved))
+	h, err = mods.Restore(&saved, options)
+	must(t, err)
+	if h.Step(); len(h.Agent(2).Tasks()) == 0 {
+		t.Error("agent 2 has had no turn")
 	}
 }
 

@@ -72,7 +72,8 @@ func (s *Restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
 		*on = r.Bool()
 	}
 	a.random, a.pawn = r.Uint(), blackboard.ActorID(r.Uint())
-	a.starts, a.startFrame, a.skips = uint8(r.Uint()), uint32(r.Uint()), uint16(r.Uint()%maxSlowdown)
+	a.starts, a.startFrame = uint8(r.Uint()), uint32(r.Uint())
+	a.setPace(r.Uint())
 	to := &image{chart: c, top: int32(r.Between(0, int64(len(c.places))-1)), level: readIndex(r, len(c.places)), task: readIndex(r, len(c.sites))}
 	to.flags = wire.ReadList(r, func() siteFlags { return siteFlags(r.Uint()) })
 	to.words = wire.ReadList(r, func() uint64 { return uint64(r.Int()) })

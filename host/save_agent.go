@@ -53,7 +53,7 @@ func (s *Saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 	for _, on := range a.switches() {
 		w.Bool(*on)
 	}
-	for _, n := range [...]uint64{a.random, uint64(a.pawn), uint64(a.starts), uint64(a.startFrame), uint64(a.skips)} {
+	for _, n := range [...]uint64{a.random, uint64(a.pawn), uint64(a.starts), uint64(a.startFrame), a.pace()} {
 		w.Uint(n)
 	}
 	writeInts(w, from.top, from.level, from.task)

@@ -145,6 +145,15 @@ func TestWhyConditionsArePolled(t *testing.T) {
 	}
 }
 
+func TestTheProfileNamesAConditionThatRaises(t *testing.T) {
+	w := watch(t, condition(`return bb.spot.x > 0`), guardedTree, btlua.Options{Profile: true})
+	w.spawn(nil)
+	w.expect(3, "no")
+	if got := w.profileOf("C").Polled; got != "it raises an error" {
+		t.Errorf("polled because %q", got)
+	}
+}
+
 func TestAnAgentInAConstantIsNotEveryAgent(t *testing.T) {
 	tree := strings.Replace(guardedTree, "root = {", `root = { type = "Sequence", children = [{ type = "Enrol" }, {`, 1) + "] }\n"
 	w := watch(t, condition(`return boss.bb.n == 1`), tree, btlua.Options{})

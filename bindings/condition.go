@@ -64,6 +64,9 @@ func (n *node) recordCondition() lua.LValue {
 	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
 	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
+	if err != nil {
+		n.context.NotePolled("it raises an error")
+	}
 	if result = n.returned(outer, result, nil, err); result == nil || epoch != rt.epoch {
 		return result
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -21,6 +22,20 @@ func TestWork(t *testing.T) {
 		if got := measure(settings{c.kind, 1000, 600, c.load, 1}).Work; got != c.want {
 			t.Errorf("%s, %s: work is %d, want %d", c.kind, c.load, got, c.want)
 		}
+	}
+}
+
+func TestWrongUsageNamesTheFlag(t *testing.T) {
+	for name, s := range map[string]settings{
+		"-kind": {"x", 1, 1, "calm", 1}, "-agents": {"lua", 0, 1, "calm", 1}, "-frames": {"lua", 1, 1<<24 + 1, "calm", 1},
+		"-load": {"lua", 1, 1, "x", 1}, "-hosts": {"lua", 1, 1, "calm", 1025},
+	} {
+		if err := s.validate(nil); err == nil || !strings.HasPrefix(err.Error(), name) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if good := (settings{"lua", 1, 1, "calm", 1}); good.validate(nil) != nil || good.validate([]string{"lua"}) == nil {
+		t.Error("good settings must pass, but not with a stray argument")
 	}
 }
 

@@ -73,9 +73,8 @@ func main() {
 	flag.IntVar(&s.Hosts, "hosts", 1, "hosts that run at once, each on a goroutine")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.Parse()
-	if kinds[s.Kind] == nil || agentsPerWrite[s.Load] == 0 || flag.NArg() > 0 ||
-		min(s.Agents, s.Frames, s.Hosts) < 1 || max(s.Agents, s.Frames) > 1<<24 || s.Hosts > 1024 {
-		fmt.Fprintln(os.Stderr, "bench: wrong usage; agents and frames go from 1 to 16777216")
+	if err := s.validate(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -84,6 +83,26 @@ func main() {
 		defer pprof.StopCPUProfile()
 	}
 	check(json.NewEncoder(os.Stdout).Encode(measure(s)))
+}
+
+// validate is given the arguments that are left after the flags.
+func (s settings) validate(rest []string) error {
+	const most, mostHosts = 1 << 24, 1024
+	switch {
+	case len(rest) > 0:
+		return fmt.Errorf("%q is not a flag", rest[0])
+	case kinds[s.Kind] == nil:
+		return fmt.Errorf("-kind must be native, lua, polled or polled-lua, not %q", s.Kind)
+	case agentsPerWrite[s.Load] == 0:
+		return fmt.Errorf("-load must be calm or storm, not %q", s.Load)
+	case s.Agents < 1 || s.Agents > most:
+		return fmt.Errorf("-agents must be from 1 to %d, not %d", most, s.Agents)
+	case s.Frames < 1 || s.Frames > most:
+		return fmt.Errorf("-frames must be from 1 to %d, not %d", most, s.Frames)
+	case s.Hosts < 1 || s.Hosts > mostHosts:
+		return fmt.Errorf("-hosts must be from 1 to %d, not %d", mostHosts, s.Hosts)
+	}
+	return nil
 }
 
 func measure(s settings) result {

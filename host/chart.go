@@ -60,6 +60,10 @@ func (s *shape) allPlaces() []*place {
 func (s *shape) chart() *chart {
 	c := &chart{words: int(s.words), slotIndex: map[*slot]int32{}}
 	places := s.allPlaces()
+	if len(places) == 0 { // see Agent.orphan; a chart needs a tree, so this has one that none is named after
+		c.places = []chartPlace{{task: none, size: 1}}
+		c.sites = []chartSite{{parent: none, kind: Composite, timer: none, links: none, numbers: none}}
+	}
 	for _, p := range places {
 		c.places = append(c.places, chartPlace{p.tree.Mod, p.tree.Name, positionOf(p.task), p.past - p.first})
 		for _, key := range p.slots {

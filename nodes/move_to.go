@@ -54,7 +54,8 @@ type journey struct {
 	goal blackboard.Value
 }
 
-// moveNumber holds the id of the move under way, for a mover that does not watch.
+// moveNumber holds the id of the move under way. One that watches keeps it too, so
+// that the move outlasts a reload which changes observe.
 const moveNumber = 0
 
 func moveHooks(args *host.Args, partialPath *host.Arg) host.Hooks {
@@ -63,18 +64,16 @@ func moveHooks(args *host.Args, partialPath *host.Arg) host.Hooks {
 		track: args.Arg("track"), observe: args.Arg("observe"), partialPath: partialPath,
 	}
 	m.watches = m.target.Key != nil && (m.observe.Key != nil || m.observe.Literal().Bool())
-	hooks := host.Hooks{Execute: m.begin, Await: m.poll, Finished: m.end, Describe: m.describe}
+	hooks := host.Hooks{Numbers: 1, Execute: m.begin, Await: m.poll, Finished: m.end, Describe: m.describe}
 	if m.watches {
 		hooks.Remembers, hooks.Watch, hooks.KeyChanged = true, []*host.Arg{m.target}, m.redirect
 		hooks.NewMemory = newMemory[journey]
-	} else {
-		hooks.Numbers = 1
 	}
 	return hooks
 }
 
 func (m *mover) move(c host.Context) world.MoveID {
-	if m.watches {
+	if m.watches && *c.Memory() != nil {
 		return held[journey](c.Memory()).id
 	}
 	return world.MoveID(c.Number(moveNumber))
@@ -83,9 +82,8 @@ func (m *mover) move(c host.Context) world.MoveID {
 func (m *mover) keep(c host.Context, j journey) {
 	if m.watches {
 		*held[journey](c.Memory()) = j
-	} else {
-		c.SetNumber(moveNumber, float64(j.id))
 	}
+	c.SetNumber(moveNumber, float64(j.id))
 }
 
 func (m *mover) begin(c host.Context) host.Status {
@@ -116,6 +114,9 @@ func (m *mover) poll(c host.Context) host.Status {
 }
 
 func (m *mover) redirect(c host.Context) host.Status {
+	if *c.Memory() == nil { // it has watched only since a reload
+		m.keep(c, journey{id: m.move(c)})
+	}
 	was, now := held[journey](c.Memory()).goal, m.target.Value(c)
 	slight := now.Type() == blackboard.Vector && now.Vec().Distance(was.Vec()) <= leastShift*m.radius.Number(c)
 	if slight || !m.observe.Bool(c) {

@@ -101,8 +101,12 @@ func stringGmatch(L *lua.LState) int {
 func nextMatch(L *lua.LState) int {
 	state := stateOf(L).currentFrame.Fn.Upvalues
 	subject, source := state[gmatchSubject].Value().String(), state[gmatchPattern].Value().String()
+	offset, isNumber := state[gmatchOffset].Value().(lua.LNumber)
+	if !isNumber || !(offset >= 0 && offset <= lua.LNumber(len(subject))) {
+		return 0 // it is past the end, or comes from a forged save
+	}
 	m, results := newMatcher(L, subject, source, false), 0
-	if m.search(int(state[gmatchOffset].Value().(lua.LNumber))) {
+	if m.search(int(offset)) {
 		state[gmatchOffset].SetValue(integer(m.resumeAt()))
 		results = m.pushCaptures(1)
 	}

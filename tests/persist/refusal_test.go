@@ -11,6 +11,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/arena"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/savefile"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
@@ -107,4 +108,24 @@ func TestAFailedSaveLeavesTheOlderFileWhole(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(path)), older) || len(must(os.ReadDir(folder))) != 1 {
 		t.Errorf("the file has changed, or is not alone: %v", must(os.ReadDir(folder)))
 	}
+}
+
+func TestAnAgentThatHasLostItsTreeCanBeSavedAgain(t *testing.T) {
+	const script = `
+		local Note = bt.task("Note")
+		function Note:ReceiveExecute(agent) bt.shared.first = agent return true end
+		local Tell = bt.task("Tell")
+		function Tell:ReceiveExecute() print(bt.shared.first.id) return true end`
+	h := must(rig.Load(t, rig.Files{"nodes/n.lua": script, "trees/old.toml": `root = { type = "Note" }`}).NewHost(btlua.Options{}))
+	must(h.Spawn("old", nil, nil))
+	h.Step()
+	newer := rig.Load(t, rig.Files{"nodes/n.lua": script, "trees/new.toml": `root = { type = "Tell" }`})
+	var events []trace.Event
+	for range 2 {
+		h = must(saveAndRestore(h, newer, btlua.Options{Trace: func(e *trace.Event) { events = append(events, *e) }}))
+		h.Step()
+	}
+	must(h.Spawn("new", nil, nil))
+	h.Step()
+	rig.Compare(t, rig.Lines(events, "log"), "1 warning the tree \"old\" is gone, so agent 1 is removed\n4 @2 log Tell 1")
 }

@@ -13,6 +13,7 @@
  * @property {boolean} follow whether the view keeps the running task in sight
  * @property {"watch" | "edit"} mode
  * @property {import("./protocol").Draft | null} draft
+ * @property {{kind: import("./protocol").Kind, node?: string, type?: string} | null} dragged a node, or a type from the palette
  * @property {"light" | "dark"} theme
  * @property {string | null} trouble why the state cannot be fetched, if so
  */
@@ -30,6 +31,7 @@ export const store = {
   follow: true,
   mode: "watch",
   draft: null,
+  dragged: null,
   theme: "dark",
   trouble: null,
 };

@@ -1,0 +1,151 @@
+// Sends edits to the server, which holds the draft, one at a time and in order.
+
+import { get, post } from "./api.js";
+import { toast, toastError } from "./dom.js";
+import { store, update } from "./store.js";
+import { branchOf, findNode, isBranch, listFor } from "./tree-model.js";
+
+/** @typedef {import("./protocol").Draft} Draft */
+/** @typedef {import("./protocol").Edit} Edit */
+
+let queue = Promise.resolve();
+
+/** @param {() => Promise<void>} job */
+function enqueue(job) {
+  queue = queue.then(job).catch(toastError);
+  return queue;
+}
+
+export function loadDraft() {
+  return enqueue(async () => {
+    const { treeID, draft: before } = store;
+    if (!treeID) return;
+    try {
+      /** @type {Draft} */
+      const draft = await get("draft", { tree: treeID });
+      if (treeID === store.treeID) update({ draft });
+      if (draft.notice && draft.notice !== before?.notice) toast(draft.notice);
+    } catch (error) {
+      if (treeID === store.treeID) update({ mode: "watch", draft: null });
+      throw error;
+    }
+  });
+}
+
+/** @param {"undo" | "redo" | "save" | "discard"} action */
+export function act(action) {
+  const tree = store.treeID;
+  return enqueue(async () => {
+    if ((action === "undo" && !store.draft?.canUndo) || (action === "redo" && !store.draft?.canRedo)) return;
+    /** @type {Draft} */
+    const draft = await post("draft", { tree, action });
+    if (tree === store.treeID) update({ draft });
+    if (draft.notice) toast(draft.notice);
+  });
+}
+
+/**
+ * An edit is worked out only when its turn comes, since those before it may change paths.
+ * @param {() => Edit | undefined} plan
+ * @param {string} [fallback] what to select if the server names nothing
+ */
+function edit(plan, fallback) {
+  const tree = store.treeID;
+  return enqueue(async () => {
+    const edit = plan();
+    if (!edit) return;
+    /** @type {Draft} */
+    const draft = await post("draft", { tree, action: "edit", edit });
+    if (draft.notice) toast(draft.notice);
+    if (tree !== store.treeID) return;
+    if (edit.op === "set" && draft.select && draft.select !== edit.node) renamed = { from: edit.node, to: draft.select };
+    else if (edit.op !== "set") renamed = null;
+    // A field is also sent by clicking on another node, which must stay selected.
+    const selected = edit.op === "set" ? afterRename(store.selected) : (draft.select ?? fallback ?? null);
+    update({ draft, selected });
+  });
+}
+
+/** The latest change of a node's name. @type {{from: string, to: string} | null} */
+let renamed = null;
+
+/** @param {string | null} path */
+function afterRename(path) {
+  if (!renamed || path === null || !`${path}/`.startsWith(`${renamed.from}/`)) return path;
+  return renamed.to + path.slice(renamed.from.length);
+}
+
+/**
+ * @param {string} path
+ * @param {string} field
+ * @param {string | null} value TOML text; null removes the field
+ */
+export function setField(path, field, value) {
+  return edit(() => {
+    const node = findNode(store.tree, path) ? path : (afterRename(path) ?? path);
+    renamed = null;
+    return { op: "set", node, field, value };
+  });
+}
+
+/** @param {{kind?: import("./protocol").Kind, node?: string, type?: string, parent: string, index: number}} drop */
+export function applyDrop({ kind, node, type = "", parent, index }) {
+  return edit(() => (node === undefined ? { op: "add", type, kind, parent, index } : { op: "move", node, parent, index }));
+}
+
+/**
+ * A decorator or a service goes on the selected branch. A branch goes last into a selected
+ * composite, or after a selected task. With nothing selected, the root stands in.
+ * @param {import("./protocol").NodeType} type
+ */
+export function addAtSelection({ name: type, kind }) {
+  return edit(() => {
+    const branch = branchOf(store.tree, store.selected ?? store.tree?.root?.path ?? null);
+    if (!branch) return { op: "add", type, kind, parent: "", index: 0 };
+    const { node, parent } = branch;
+    const selected = findNode(store.tree, store.selected)?.node;
+    if (kind === "decorator" && selected && ["And", "Or", "Not"].includes(selected.type)) {
+      return { op: "add", type, kind, parent: selected.path, index: node.decorators.length };
+    }
+    if (isBranch(kind) && node.kind === "task" && parent) {
+      return { op: "add", type, kind, parent: parent.path, index: parent.children.indexOf(node) + 1 };
+    }
+    return { op: "add", type, kind, parent: node.path, index: listFor(node, kind).length };
+  });
+}
+
+export function deleteSelected() {
+  const parent = findNode(store.tree, store.selected)?.parent;
+  return edit(() => (store.selected === null ? undefined : { op: "delete", node: store.selected }), parent?.path);
+}
+
+/** @typedef {"earlier" | "later" | "outward" | "inward"} Direction */
+
+/**
+ * The edit that moves the selected node a step, if it can go that way. Outward puts a branch
+ * after its parent, and inward last into the composite beside it.
+ * @param {Direction} direction
+ * @returns {Edit | undefined}
+ */
+export function planMove(direction) {
+  const { node, parent } = findNode(store.tree, store.selected) ?? {};
+  if (!node || !parent || node.locked) return undefined;
+  const list = listFor(parent, node.kind);
+  const at = list.indexOf(node);
+  /** @type {(target: import("./protocol").TreeNode, index: number) => Edit} */
+  const to = (target, index) => ({ op: "move", node: node.path, parent: target.path, index });
+  if (direction === "earlier") return at > 0 ? to(parent, at - 1) : undefined;
+  if (direction === "later") return at < list.length - 1 ? to(parent, at + 2) : undefined;
+  if (!isBranch(node.kind)) return undefined;
+  if (direction === "outward") {
+    const above = findNode(store.tree, parent.path)?.parent;
+    return above ? to(above, above.children.indexOf(parent) + 1) : undefined;
+  }
+  const beside = [list[at - 1], list[at + 1]].find((sibling) => sibling?.kind === "composite");
+  return beside && to(beside, beside.children.length);
+}
+
+/** @param {Direction} direction */
+export function moveSelected(direction) {
+  return edit(() => planMove(direction));
+}

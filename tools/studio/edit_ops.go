@@ -75,7 +75,7 @@ func (e *nodeEdit) add(g *drawing) (editOutcome, error) {
 	parent := g.nodes[e.Parent]
 	onLoneTask := parent != nil && parent.Parent == nil && g.kindOf(parent) == host.Task
 	if t.Kind == host.Composite && (e.Parent == "" || onLoneTask) {
-		change, err := g.file.WrapRoot(e.Type)
+		change, err := g.file.WrapRoot(e.Type, e.Fields)
 		return editOutcome{Change: change}, err
 	}
 	to, err := g.place(e.Parent, t.Kind, e.Index)

@@ -25,8 +25,19 @@ func (f *File) Add(parent *Node, list List, index int, nodeType string, fields m
 	if err := checkPlace(parent, list, index); err != nil {
 		return Change{}, err
 	}
+	text, value, err := newNode(list, nodeType, fields)
+	if err != nil {
+		return Change{}, err
+	}
+	r, table := f.rewrite(), f.doc.addressOf(parent.table)
+	r.insert(table, list, index, piece{text: "{ " + text + " }"}, value)
+	return r.finish(table.then(string(list)).then(index))
+}
+
+// newNode gives the text between a new node's braces, and what it stands for.
+func newNode(list List, nodeType string, fields map[string]string) (inner string, value map[string]any, err error) {
 	if nodeType == "" {
-		return Change{}, errors.New("a new node needs a type")
+		return "", nil, errors.New("a new node needs a type")
 	}
 	texts, value := []string{"type = " + quote(nodeType)}, map[string]any{"type": nodeType}
 	names := slices.Sorted(maps.Keys(fields))
@@ -35,18 +46,15 @@ func (f *File) Add(parent *Node, list List, index int, nodeType string, fields m
 	}
 	for _, name := range names {
 		if name == "type" {
-			return Change{}, errors.New(`"type" is given twice`)
+			return "", nil, errors.New(`"type" is given twice`)
 		}
 		text := tidy(fields[name])
-		var err error
 		if value[name], err = readField(&Node{In: list, Type: nodeType}, name, text); err != nil {
-			return Change{}, err
+			return "", nil, err
 		}
 		texts = append(texts, keyText(name)+" = "+text)
 	}
-	r, table := f.rewrite(), f.doc.addressOf(parent.table)
-	r.insert(table, list, index, piece{text: "{ " + strings.Join(texts, ", ") + " }"}, value)
-	return r.finish(table.then(string(list)).then(index))
+	return strings.Join(texts, ", "), value, nil
 }
 
 // Move puts a node before the one that is now at an index of a parent's list, or
@@ -169,9 +177,13 @@ func (f *File) Clear(n *Node, field string) (Change, error) {
 }
 
 // WrapRoot puts a new composite above the root.
-func (f *File) WrapRoot(nodeType string) (Change, error) {
+func (f *File) WrapRoot(nodeType string, fields map[string]string) (Change, error) {
 	if f.Root == nil {
 		return Change{}, errors.New("the tree has no root")
+	}
+	text, value, err := newNode(Children, nodeType, fields)
+	if err != nil {
+		return Change{}, err
 	}
 	r, root := f.rewrite(), f.Root.mention
 	p := piece{text: f.doc.inline(root)}
@@ -179,8 +191,9 @@ func (f *File) WrapRoot(nodeType string) (Change, error) {
 		p = f.doc.lift(root)
 	}
 	wanted := r.wantedTable(nil)
-	wanted["root"] = map[string]any{"type": nodeType, "children": []any{wanted["root"]}}
-	r.put(nil, "root", "{ type = "+quote(nodeType)+", children = "+arrayOf(widestLine/2, p)+" }")
+	value["children"] = []any{wanted["root"]}
+	wanted["root"] = value
+	r.put(nil, "root", "{ "+text+", children = "+arrayOf(widestLine/2, p)+" }")
 	return r.finish(address{"root"})
 }
 

@@ -74,7 +74,10 @@ func unset(n, field string) edit {
 func TestEditsTouchOnlyTheirOwnText(t *testing.T) {
 	const headers = "[root]\ntype = 'S'\n\n# one\n[[root.children]]\ntype = 'A'\n\n[[root.children]]\ntype = 'B'\n"
 	const parked = guard + "\n[nodes.parked]\nchildren = ['c']\n"
-	wrap := func(f *File, _ func(string) *Node) (Change, error) { return f.WrapRoot("Sequence") }
+	_, tables, _ := strings.Cut(guard, "\n# about")
+	wrap := func(f *File, _ func(string) *Node) (Change, error) {
+		return f.WrapRoot("Sequence", map[string]string{"name": "'n'"})
+	}
 	for name, c := range map[string]struct {
 		text    string
 		edit    edit
@@ -91,14 +94,14 @@ func TestEditsTouchOnlyTheirOwnText(t *testing.T) {
 		"add a list":    {guard, add("a", Services, 0, nil), []string{"# why\n", "# why\nservices = [{ type = \"N\" }]\n"}},
 		"reorder":       {guard, move("a", "top", Children, 2), []string{"  # first\n  \"a\", # beside a\n", "", "2 },\n", "2 },\n  # first\n  \"a\", # beside a\n"}},
 		"move in place": {guard, move("a", "top", Children, 1), nil},
-		"delete tables": {guard, remove("a"), []string{"  # first\n  \"a\", # beside a\n", "", guard[strings.Index(guard, "\n# about"):], ""}},
+		"delete tables": {guard, remove("a"), []string{"  # first\n  \"a\", # beside a\n", "", "\n# about" + tables, ""}},
 		"keep parked":   {parked, remove("c"), []string{`["c"]`, "[]"}},
 		"move header":   {headers, move("A", "S", Children, 2), []string{"# one\n[[root.children]]\ntype = 'A'\n\n", "", "'B'\n", "'B'\n\n# one\n[[root.children]]\ntype = 'A'\n"}},
 		"add header":    {headers, add("S", Children, 2, nil), []string{"'B'\n", "'B'\n\n[[root.children]]\ntype = \"N\"\n"}},
 		"mixed ends":    {"root.type = 'A'\r\nroot.x = 1\nroot.y = 1\r\n", set("A", "z", "2"), []string{"y = 1", "y = 1\r\nroot.z = 2"}},
 		"no header":     {"root = 'a'\n[nodes.a.with]\n", set("a", "type", "'T'"), []string{"[nodes", "[nodes.a]\ntype = 'T'\n\n[nodes"}},
 		"dead mention":  {"root = { type = 'S', children = ['gone'] }", remove(""), []string{"'gone'", ""}},
-		"wrap":          {guard, wrap, []string{`"top"`, `{ type = "Sequence", children = ["top"] }`}},
+		"wrap":          {guard, wrap, []string{`"top"`, `{ type = "Sequence", name = 'n', children = ["top"] }`}},
 	} {
 		change, err := c.edit.on(parse(t, c.text))
 		if err != nil {

@@ -284,7 +284,7 @@ func TestMemoryThatCannotBeSavedIsNamed(t *testing.T) {
 		"its memory, a int, cannot be saved, since its type's Hooks have no NewMemory": remembering(giving(1), nil),
 		"its memory is a int, but Hooks.NewMemory gives a *persist_test.plan":          remembering(giving(1), blank),
 
-		`plan.jobs["late"][1].done: a func() cannot be saved`:      remembering(giving(&plan{jobs: map[string][]*job{"late": {{}, {func() {}}}}}), blank),
+		`plan.jobs["late"][1].done: a func() cannot be saved`:      remembering(giving(&plan{jobs: map[string][]*job{"late": {{}, {done: func() {}}}}}), blank),
 		"plan.extra: within an interface, a []int cannot be saved": remembering(giving(&plan{extra: []int{1}}), blank),
 		"plan.seen: a map's keys of the type *persist_test.link":   remembering(giving(&plan{seen: map[*link]bool{{n: 1}: true, {n: 2}: true}}), blank),
 		"plan.node: a host.Node cannot be saved":                   remembering(func(c btlua.Context) any { return &plan{node: c.Node()} }, blank),

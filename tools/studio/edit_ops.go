@@ -45,6 +45,10 @@ func (e *nodeEdit) apply(g *drawing) (editOutcome, error) {
 	case e.Op == "move":
 		var to listPlace
 		if to, err = g.place(e.Parent, g.kindOf(n), e.Index); err == nil {
+			if to.list == treeedit.Operands && (to.parent == n || slices.Contains(drawnList(n, treeedit.Operands), to.parent)) {
+				// The rows below an operator are its own, so a step down means past the next decorator.
+				to = listPlace{n.Parent, n.In, min(n.Index+2, len(n.Parent.Lists[n.In]))}
+			}
 			change, err = g.file.Move(n, to.parent, to.list, to.index)
 			changed = []*treeedit.Node{n.Parent, to.parent}
 		}

@@ -306,3 +306,13 @@ func TestDraftRefusesBadRequests(t *testing.T) {
 	r.refuses("save", http.StatusForbidden, "cannot be edited")
 	r.wantOnDisk(path, editedTree)
 }
+
+func TestDraftMovesAnOperatorDownPastItsOperands(t *testing.T) {
+	r, _ := newEditRig(t, editedTree)
+	r.do(`{"op": "add", "parent": "top/rest", "index": 2, "type": "Cooldown"}`)
+	r.do(`{"op": "add", "parent": "top/rest/Or", "index": 0, "type": "Chance"}`)
+	rows := r.do(`{"op": "move", "node": "top/rest/Or", "parent": "top/rest", "index": 2}`).Tree.Root.Children[0].Decorators
+	if rows[0].Type != "Cooldown" || rows[1].Type != "Or" {
+		t.Errorf("the first rows are %s and %s", rows[0].Type, rows[1].Type)
+	}
+}

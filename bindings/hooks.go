@@ -17,10 +17,12 @@ type script struct {
 	has       [callbackCount]bool
 	polled    bool
 	stateless bool
+	mentions  []string // see class.mentions
 }
 
 func (c *class) nodeType(scripts *Scripts) *host.Type {
 	s := &script{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
+	s.mentions = c.mentions()
 	for cb := range callbackCount {
 		s.has[cb] = c.has(cb)
 	}
@@ -138,6 +140,7 @@ func (s *script) decorator(args *host.Args) host.Hooks {
 		return hooks
 	}
 	hooks.Condition, hooks.Recall = s.condition, s.recall
+	hooks.Reads = s.mentions
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {
 		c.Check()

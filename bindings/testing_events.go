@@ -23,6 +23,9 @@ type expectedError struct {
 
 // record is the host's trace.
 func (s *sim) record(e *trace.Event) {
+	if e.Kind.Explains() {
+		return
+	}
 	s.events = append(s.events, new(*e))
 	s.tester.spent += eventCost + float64(len(e.Text))
 	if e.Kind != trace.Error {
@@ -100,7 +103,7 @@ func (s *sim) logs(L *lua.LState, function string) lua.LValue {
 // eventFields are named as in a written trace.
 var eventFields = []string{
 	"frame", "time", "agent", "event", "mod", "tree", "node", "type", "name",
-	"result", "cause", "by", "key", "value", "writer", "text",
+	"result", "cause", "by", "key", "value", "writer", "ok", "text",
 }
 
 func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
@@ -117,6 +120,10 @@ func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
 	case "writer":
 		if e.Writer != 0 {
 			return luaNumber(float64(e.Writer))
+		}
+	case "ok":
+		if e.OK != nil {
+			return lua.LBool(*e.OK)
 		}
 	case "event":
 		text = string(e.Kind)

@@ -44,7 +44,7 @@ func (a *Agent) emitSwitch(s *site, ofDecorator, ofService trace.Kind) {
 func (a *Agent) emitResult(kind trace.Kind, s *site, result Status) {
 	e := a.event(kind, s)
 	if s == nil {
-		e.Mod, e.Tree = a.top.tree.Mod, a.top.tree.Name
+		e.Mod, e.Tree, e.Stops = a.top.tree.Mod, a.top.tree.Name, a.once || a.stopping
 	}
 	e.Result = result.String()
 	a.host.options.Trace(e)
@@ -53,7 +53,7 @@ func (a *Agent) emitResult(kind trace.Kind, s *site, result Status) {
 func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 	h := a.host
 	e := a.event(trace.Set, by)
-	e.Key, e.Value = key.key.Name, v.Plain(h.ActorName)
+	e.Key, e.Value, e.Shared = key.key.Name, v.Plain(h.ActorName), key.shared
 	if h.active != nil && h.active != a {
 		e.Writer = h.active.id
 	}
@@ -82,6 +82,12 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 		e.Cause = p.cause()
 		if p.why < restarted {
 			e.By = p.by.nodePath()
+			if tree := p.by.node.Tree; tree != t.node.Tree {
+				e.ByTree = tree.String()
+			}
+			if p.by.kind == Decorator {
+				e.Reads = a.appendReads(nil, p.by)
+			}
 		}
 		if p.key != nil && p.by.kind == Decorator {
 			e.Key = p.key.key.Name

@@ -25,6 +25,8 @@ type executor struct {
 	finishes []finishing
 	// keeper is the decorator whose running condition has called KeepAnswer.
 	keeper *site
+	// lastTested is the position of the decorator that closed the gate last found closed.
+	lastTested int32
 
 	// search is the search under way, and searches counts them.
 	search   *plan

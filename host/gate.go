@@ -13,6 +13,7 @@ func (a *Agent) gate(branch *site) bool {
 	}
 	for _, d := range branch.decorators {
 		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
+			a.host.lastTested = d.pos
 			return false
 		}
 	}
@@ -21,7 +22,10 @@ func (a *Agent) gate(branch *site) bool {
 
 func (a *Agent) testGate(g *Gate, p *place) bool {
 	if g.Leaf != nil {
-		return a.condition(a.shape.sites[p.first+int32(g.Leaf.Order)])
+		d := a.shape.sites[p.first+int32(g.Leaf.Order)]
+		pass := a.condition(d)
+		a.host.lastTested = d.pos
+		return pass
 	}
 	// One passing operand decides an Or; one failing operand the other two.
 	deciding := g.Operator == "Or"

@@ -54,6 +54,9 @@ type Hooks struct {
 	// Condition tells whether a decorator lets its branch run, before invert. An
 	// error is reported, and counts as false whatever invert says.
 	Condition func(Context) (bool, error)
+	// Reads names the keys that Condition may read besides those of the node's
+	// arguments, for the trace to show. Names that are no key are ignored.
+	Reads []string
 	// Range, if set, says all that Condition does, so that the host can save the call.
 	Range *Range
 	// Recall, if set, is asked ahead of Condition. An answer that it finds is taken

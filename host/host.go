@@ -266,7 +266,9 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	defer h.leaveInside(h.goInside())
 	h.lastID++
 	a.random = seedStream(h.options.Seed, a.id)
-	a.traced = h.traces(a.id)
+	if a.traced = h.traces(a.id); a.traced && !h.outlined {
+		h.emitOutlines(nil)
+	}
 	a.index = h.scheduler.add()
 	h.agents = append(h.agents, a)
 	h.considerShortcuts()

@@ -117,7 +117,11 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	for i, p := range h.posted {
 		posted[i] = r.charts.posting(p)
 	}
+	old := h.library
 	h.library, h.empty = r.next.library, r.next.empty
+	if h.outlined {
+		h.emitOutlines(old)
+	}
 	h.restoreShared(h.dropSharedKeys())
 	h.moveRepeats()
 	if h.shortcuts != nil {

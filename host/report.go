@@ -41,6 +41,7 @@ func (f *Failure) Error() string {
 // reporter thins repeated errors and warnings, and bounds logs.
 type reporter struct {
 	event    trace.Event
+	outlined bool // the trace has the library's outlines, or continues one that has
 	errors   int
 	repeats  map[*Node]map[string]int
 	logs     int

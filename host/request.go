@@ -74,10 +74,12 @@ func (a *Agent) file(why reason, by *site, result Status) {
 	case why >= claimed:
 		anchor = a.anchorFor(home)
 		if why == claimed && !a.occupied(branch) && !a.gate(branch) {
+			a.claimRefused(branch)
 			return
 		}
 		for c := home; c != anchor; c = c.up() {
 			if !a.gate(c) {
+				a.claimRefused(c)
 				return
 			}
 		}

@@ -46,6 +46,7 @@ func (h *Host) BeginRestore(r *wire.Reader) *Restoring {
 	h.frame = r.Between(0, lastFrame)
 	h.done = h.frame
 	h.lastID, h.nextInLine = int(r.Between(0, math.MaxInt32)), int(r.Between(0, math.MaxInt32))
+	h.outlined = h.lastID > 0 && h.options.Trace != nil
 	charts := wire.ReadList(r, func() *chart { return readChart(r) })
 	s.agents = wire.ReadList(r, func() *Agent {
 		a := &Agent{host: h, shape: h.empty, id: int(r.Between(1, int64(h.lastID))), seen: h.done, stopped: true, removed: true}

@@ -121,6 +121,9 @@ func (a *Agent) walk(p *plan) {
 			a.setWord(c.links+linkRefused, boolWord(!pass))
 		}
 		if !pass {
+			if a.traced {
+				a.emitRefusal(b, nil)
+			}
 			a.refuseBranch(p, b)
 			if a.witnessed() {
 				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.travelling})

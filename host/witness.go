@@ -65,6 +65,7 @@ func (a *Agent) tell(d Decision) {
 func (a *Agent) witnessedGate(branch *site) bool {
 	for _, d := range branch.decorators {
 		if !a.witnessedCondition(d) {
+			a.host.lastTested = d.pos
 			return false
 		}
 	}

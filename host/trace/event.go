@@ -21,7 +21,13 @@ const (
 	Warning     Kind = "warning"
 	TreeEnd     Kind = "tree_end"
 	Reload      Kind = "reload"
+	Refused     Kind = "refused"
+	Outline     Kind = "outline"
 )
+
+// Explains tells the kinds that only give the background to the others, and that
+// an account of a run leaves out.
+func (k Kind) Explains() bool { return k == Refused || k == Outline }
 
 // Event is one thing that happened. Fields that do not apply are left empty.
 type Event struct {
@@ -43,17 +49,28 @@ type Event struct {
 	// Result is "succeeded", "failed" or "aborted".
 	Result string `json:"result,omitempty"`
 	// Cause says in words who asked for an abort, and why. By is the path of the
-	// node that asked, if one did.
-	Cause string `json:"cause,omitempty"`
-	By    string `json:"by,omitempty"`
+	// node that asked, if one did, and ByTree its tree's "mod:name" if that is another.
+	// For a refusal By is the decorator that was tested last, and Cause spells the
+	// operator around it, if any.
+	Cause  string `json:"cause,omitempty"`
+	By     string `json:"by,omitempty"`
+	ByTree string `json:"by_tree,omitempty"`
+	// Reads has the keys that the condition behind a refusal or an abort refers to.
+	Reads []Read `json:"reads,omitempty"`
+	// Stops tells that the tree which ended will not start again by itself.
+	Stops bool `json:"stops,omitempty"`
+	// Nodes is an outline's tree, in execution order.
+	Nodes []Node `json:"nodes,omitempty"`
 
-	// Key is the key that was set, or whose change led to an abort.
+	// Key is the key that was set, or whose change led to an abort or a refused claim.
 	Key string `json:"key,omitempty"`
 	// Value is the key's new value, in the form of blackboard.Value.Plain.
 	Value any `json:"value,omitempty"`
 	// Writer is the agent that set the key, if it was not the key's own. Node
 	// then lies in that agent's tree.
 	Writer int `json:"writer,omitempty"`
+	// Shared tells that the key which was set is one that all agents share.
+	Shared bool `json:"shared,omitempty"`
 
 	// OK tells whether a reload took place.
 	OK *bool `json:"ok,omitempty"`
@@ -63,4 +80,28 @@ type Event struct {
 	Traceback []string `json:"traceback,omitempty"`
 	// Count is how often an error or warning has happened, from the 10th time on.
 	Count int `json:"count,omitempty"`
+}
+
+// Read is a key and its value, in the form of Event.Value.
+type Read struct {
+	Key   string `json:"key"`
+	Value any    `json:"value"`
+}
+
+// Node is one node of an outline.
+type Node struct {
+	Path string `json:"node"`
+	// Kind is "composite", "task", "decorator" or "service".
+	Kind string `json:"kind"`
+	Type string `json:"type"`
+	Name string `json:"name,omitempty"`
+	// Parent is the index of the composite above a branch, or of the node that a
+	// decorator or a service is attached to; -1 for the root.
+	Parent int `json:"parent"`
+	// Args has what a decorator was given, in short, for people to read.
+	Args string `json:"args,omitempty"`
+	// Aborts is "self", "lower_priority" or "both" for a decorator that observes.
+	Aborts string `json:"aborts,omitempty"`
+	// Subtree is the "mod:name" of the tree that a task runs, or runs by default.
+	Subtree string `json:"subtree,omitempty"`
 }

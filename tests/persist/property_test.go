@@ -51,7 +51,7 @@ type recorder struct{ lines []string }
 
 func (r *recorder) observe(e *trace.Event) {
 	if e.Kind != trace.Reload {
-		r.lines = append(r.lines, fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Tree, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Text))
+		r.lines = append(r.lines, fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Tree, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Text, e.By, e.Reads, e.Stops))
 	}
 }
 

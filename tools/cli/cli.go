@@ -76,6 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.runCommand(), a.checkCommand(), a.testCommand())
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
 	root.AddCommand(a.exploreCommand())
+	root.AddCommand(a.whyCommand())
 	a.addCompletion(root)
 	return root
 }

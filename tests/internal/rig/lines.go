@@ -42,11 +42,11 @@ func Line(e trace.Event) string {
 }
 
 // Lines gives the events of some kinds, spelt as Line does, or with no kinds all
-// of them. Errors and warnings are always kept, so that none goes unnoticed.
+// but those that explain. Errors and warnings are always kept, so that none goes unnoticed.
 func Lines(events []trace.Event, kinds ...string) []string {
 	var lines []string
 	for _, e := range events {
-		if len(kinds) == 0 || slices.Contains(kinds, shortKind(e)) || e.Kind == trace.Error || e.Kind == trace.Warning {
+		if len(kinds) == 0 && !e.Kind.Explains() || slices.Contains(kinds, shortKind(e)) || e.Kind == trace.Error || e.Kind == trace.Warning {
 			lines = append(lines, Line(e))
 		}
 	}

@@ -112,6 +112,7 @@ func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && 
 // Tell takes the next event.
 func (a *Account) Tell(e *trace.Event) {
 	switch {
+	case e.Kind.Explains():
 	case isProblem(e) || a.Follows(e.Agent):
 		a.tally.add(e)
 		a.queue = append(a.queue, *e)

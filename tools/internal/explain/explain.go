@@ -2,7 +2,7 @@
 package explain
 
 import (
-	"fmt"
+	"sort"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
@@ -17,7 +17,7 @@ type Question struct {
 	Node string
 	// Frame is -1 for the last.
 	Frame int64
-	// Library may be nil. It stands in for outlines that the events lack.
+	// Library may be nil. Its trees are taken in place of the outlines among the events.
 	Library *host.Library
 }
 
@@ -42,19 +42,27 @@ type Place struct {
 }
 
 // Why answers a question from events in the order of a trace. They may be of many
-// agents, and may begin in the middle of a run.
+// agents, and may begin in the middle of a run. It fails only for an unknown node.
 func Why(events []trace.Event, q Question) (Answer, error) {
-	answer := Answer{Headline: q.Node + " has not run.", Reasons: []Reason{}}
-	for _, e := range events {
-		if e.Agent != q.Agent || q.Frame >= 0 && e.Frame > q.Frame || e.Node != q.Node && e.Name != q.Node {
-			continue
-		}
-		switch e.Kind {
-		case trace.TaskStart:
-			answer.Running, answer.Headline = true, fmt.Sprintf("%s has been running since frame %d.", q.Node, e.Frame)
-		case trace.TaskFinish:
-			answer.Running, answer.Headline = false, fmt.Sprintf("%s %s in frame %d.", q.Node, e.Result, e.Frame)
-		}
+	end := len(events)
+	if q.Frame >= 0 {
+		end = sort.Search(len(events), func(i int) bool { return events[i].Frame > q.Frame })
 	}
-	return answer, nil
+	h := replay(newForest(q.Library, events, end), events, end, q.Agent)
+	n, err := h.find(q.Tree, q.Node)
+	if err != nil {
+		return Answer{}, err
+	}
+	t := &telling{history: h, told: never, Answer: Answer{Reasons: []Reason{}}}
+	if n.attached() {
+		t.attachment(n)
+	} else {
+		t.branch(n)
+	}
+	return t.Answer, nil
+}
+
+// Concerns tells whether an event can matter to a question about an agent.
+func Concerns(e *trace.Event, agent int) bool {
+	return e.Agent == agent || e.Kind == trace.Outline || e.Shared
 }

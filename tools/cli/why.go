@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/explain"
+)
+
+const whyHelp = `Why reads a trace, as "btlua run --trace" writes it, and says why a node was or
+was not running at the end of a frame: which condition refused it with which
+values, who aborted it after which write, or which branch held the agent.
+
+With - for TRACE it reads standard input. The trace of a restored run does not
+describe its trees; name the mods after it for a full answer.`
+
+const whyExamples = `  btlua run scripts/heist --trace heist.jsonl
+  btlua why heist.jsonl --agent 2 --node fight --frame 600`
+
+func (a *app) whyCommand() *cobra.Command {
+	var q explain.Question
+	command := &cobra.Command{
+		Use:     "why TRACE [MOD...] --agent ID --node NAME",
+		Short:   "Say from a trace why a node was or was not running",
+		Long:    whyHelp,
+		Example: whyExamples,
+		RunE: func(command *cobra.Command, args []string) error {
+			switch framed := command.Flags().Changed("frame"); {
+			case len(args) == 0:
+				return errors.New("name a trace, as in: btlua why trace.jsonl --agent 1 --node patrol")
+			case q.Agent < 1:
+				return errors.New("give --agent the id of an agent; ids count from 1")
+			case q.Node == "":
+				return errors.New("give --node the name or the path of a node")
+			case framed && q.Frame < 0:
+				return fmt.Errorf("--frame takes a frame from 0 on, not %d", q.Frame)
+			case !framed:
+				q.Frame = -1
+			}
+			return a.why(args[0], args[1:], q)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.IntVar(&q.Agent, "agent", 0, "the agent's `ID`")
+	flags.StringVar(&q.Node, "node", "", "the node's `NAME`, its path or the end of that, or its type")
+	flags.Int64Var(&q.Frame, "frame", 0, "ask about the end of frame `N` (default: the last)")
+	flags.StringVar(&q.Tree, "tree", "", "look for the node only in the tree `NAME`")
+	return command
+}
+
+func (a *app) why(file string, modDirs []string, q explain.Question) error {
+	part, err := readAgentTrace(file, q.Agent)
+	if err != nil {
+		return failure{err}
+	}
+	switch {
+	case part.highest == 0:
+		return errors.New("the trace has no events of any agent")
+	case !part.found:
+		return fmt.Errorf("the trace has no events of agent %d; its agents are from %d to %d", q.Agent, part.lowest, part.highest)
+	case q.Frame < 0:
+		q.Frame = part.last
+	}
+	if len(modDirs) > 0 {
+		mods, err := a.load(modDirs)
+		if err != nil {
+			return err
+		}
+		q.Library = mods.Library()
+	}
+	answer, err := explain.Why(part.events, q)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Agent %d, frame %d", q.Agent, q.Frame)
+	if q.Frame > part.last {
+		fmt.Fprintf(&text, " (the trace's last event is in frame %d)", part.last)
+	}
+	fmt.Fprintf(&text, "\n%s\n", a.stdout.colour.Paint(display.Bold, display.Escape(answer.Headline)))
+	for _, reason := range answer.Reasons {
+		fmt.Fprintf(&text, "  - %s\n", display.Escape(reason.Text))
+	}
+	return a.print(text.String())
+}
+
+// agentTrace is the part of a trace that concerns one agent.
+type agentTrace struct {
+	events []trace.Event
+	found  bool
+	// These are of the whole trace: its agents' ids, and its last frame.
+	lowest, highest int
+	last            int64
+}
+
+func readAgentTrace(name string, agent int) (part agentTrace, err error) {
+	file := os.Stdin
+	if name == "-" {
+		name = "standard input"
+	} else {
+		if file, err = os.Open(name); err != nil {
+			if cause, ok := errors.AsType[*fs.PathError](err); ok {
+				err = cause.Err
+			}
+			return part, fmt.Errorf("cannot read the trace %s: %w", name, err)
+		}
+		defer func() { _ = file.Close() }() // it was only read
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return part, fmt.Errorf("%s is a folder, not a trace; write one with: btlua run %s --trace FILE", name, name)
+	}
+	err = explain.Scan(name, file, func(e *trace.Event) {
+		if explain.Concerns(e, agent) {
+			part.events = append(part.events, *e)
+		}
+		if e.Agent > 0 && (part.lowest == 0 || e.Agent < part.lowest) {
+			part.lowest = e.Agent
+		}
+		part.found, part.highest, part.last = part.found || e.Agent == agent, max(part.highest, e.Agent), e.Frame
+	})
+	return part, err
+}

@@ -1,0 +1,266 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// branch explains a task or a composite.
+func (t *telling) branch(n *node) {
+	switch {
+	case n.running > 0:
+		t.running(n)
+		return
+	case t.stopped:
+		t.agentStopped(n)
+	case t.last == never && len(t.tasks) == 0:
+		t.headline("Nothing is known of %s yet: no task of agent %d has started or ended in the trace so far.", n.label(), t.agent)
+	default:
+		t.idle(n)
+	}
+	t.lastRun(n)
+}
+
+func (t *telling) running(n *node) {
+	t.Running = true
+	if n.began == never {
+		t.headline("%s is running, and has been since before the trace begins.", n.label())
+	} else {
+		t.headline("%s is running, since frame %d.", n.label(), t.frame(n.began))
+		t.chosen(n)
+	}
+	for _, task := range t.tasks {
+		if !n.holds(task) || task.runsSubtree() {
+			continue
+		}
+		if task != n {
+			t.reason(task.switched, task, "Within it, %s is running%s.", task.label(), t.since(task.switched))
+		}
+		t.aborting(task)
+	}
+	for _, b := range n.chain() {
+		t.observers(b, "self", "%s observes, and aborts %s if its condition fails.")
+	}
+}
+
+// chosen tells what ended last before a branch began, and which branches ahead of it are closed.
+func (t *telling) chosen(n *node) {
+	before := n.began - 1
+	for before >= 0 && (t.about[before] == nil || t.events[before].Kind != trace.TaskFinish) {
+		before--
+	}
+	var aborted *node
+	if before >= 0 && t.events[before].Result == "aborted" {
+		aborted = t.about[before]
+	}
+	switch {
+	case aborted != nil && aborted.aborted != never && aborted.aborted < n.began:
+		t.reason(aborted.aborted, t.asker(aborted.aborted), "It took over when %s.", t.abortWords(aborted.aborted))
+		t.writesBehind(aborted.aborted)
+	case t.treeEnded > before && t.treeEnded < n.began:
+		t.reason(t.treeEnded, nil, "The tree %s in frame %d, and started again.", t.events[t.treeEnded].Result, t.frame(t.treeEnded))
+	case before >= 0:
+		t.reason(before, t.about[before], "Before it, %s.", t.outcome(before))
+	}
+	for _, b := range n.chain() {
+		for _, ahead := range b.tree.nodes {
+			if ahead.parent == b.parent && b.parent != nil && ahead.order < b.order && ahead.refused != never && ahead.refused == ahead.last {
+				t.reason(ahead.refused, t.asker(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
+			}
+		}
+	}
+	if len(t.Reasons) == 0 {
+		t.reason(n.began, nil, "It is the first that the search came to.")
+	}
+}
+
+func (t *telling) agentStopped(n *node) {
+	e := &t.events[t.treeEnded]
+	if e.Result == "aborted" {
+		t.headline("%s is not running: the agent was stopped in frame %d.", n.label(), e.Frame)
+	} else {
+		t.headline("%s is not running: the agent has stopped, since its tree ran once and %s in frame %d.", n.label(), e.Result, e.Frame)
+	}
+}
+
+// idle explains a branch of a running agent. It begins at the node where the agent is,
+// and while the flow has been on n's side of a fork, goes to what last happened there.
+func (t *telling) idle(n *node) {
+	focus := t.about[t.last]
+	if len(t.tasks) > 0 {
+		focus = t.tasks[len(t.tasks)-1]
+	}
+	if n.chain()[0].tree != focus.chain()[0].tree {
+		t.headline("%s is not running: the agent runs %s, which has not led to the tree %s.", n.label(), focus.chain()[0].tree.id, n.tree.id)
+		return
+	}
+	holder, at := focus, t.last
+	for range deepest {
+		common, mine, theirs := fork(n, focus)
+		if common == nil {
+			t.own(n, focus, at)
+			break
+		}
+		if !t.visited(n, common, mine, theirs) {
+			t.passedOver(n, common, mine, theirs, focus)
+			break
+		}
+		at = mine.last
+		focus = t.about[at]
+	}
+	t.prospects(n, holder)
+}
+
+// visited tells whether what last happened on n's side of a fork is what accounts for n.
+func (t *telling) visited(n, common, mine, theirs *node) bool {
+	switch {
+	case mine.last == never:
+		return false
+	case mine.running > 0:
+		return true
+	case t.endedByAbort(n) && n.finished > common.began:
+		return true
+	case ordered(common, mine, theirs):
+		return mine.order < theirs.order
+	}
+	return mine.last >= common.began
+}
+
+// ordered tells whether a composite is known to try two children in their order.
+func ordered(common, a, b *node) bool {
+	return (common.Type == "Selector" || common.Type == "Sequence") && !a.guessed && !b.guessed
+}
+
+func (t *telling) endedByAbort(n *node) bool {
+	return n.finished != never && n.finished == n.last && n.aborted != never && t.events[n.finished].Result == "aborted"
+}
+
+// own explains n by an event at a node that it holds, or that holds it.
+func (t *telling) own(n, focus *node, at int) {
+	if focus != n && focus.holds(n) && focus.refused != at && n.last != never && n.last >= focus.began {
+		focus, at = t.about[n.last], n.last // a subtree's runner ends after all within it
+	}
+	switch {
+	case at == never || focus.on:
+		t.headline("%s is not reached yet: %s has started, and is about to search its tree.", n.label(), focus.label())
+	case t.events[at].Kind == trace.Refused && focus == n:
+		t.headline("%s is not running: %s refused it in frame %d.", n.label(), t.refuser(at), t.frame(at))
+		t.refusal(at)
+	case t.events[at].Kind == trace.Refused && focus.holds(n):
+		t.headline("%s is not running: it lies within %s, which %s refused in frame %d.", n.label(), focus.label(), t.refuser(at), t.frame(at))
+		t.refusal(at)
+	case t.events[at].Kind == trace.Refused:
+		t.headline("%s is not running: within it, %s.", n.label(), t.outcome(at))
+		t.refusal(at)
+	case !n.holds(focus):
+		t.headline("%s was not reached: it lies within %s, and %s.", n.label(), focus.label(), t.outcome(at))
+	case t.endedByAbort(n):
+		t.headline("%s was aborted in frame %d: %s.", n.label(), t.frame(n.aborted), t.events[n.aborted].Cause)
+		t.writesBehind(n.aborted)
+		t.told = n.finished
+	case focus == n:
+		t.headline("%s is not running: it %s in frame %d.", n.label(), resultWords(t.events[at].Result), t.frame(at))
+		t.told = at
+	default:
+		t.headline("%s is not running: its last task, %s, %s in frame %d.", n.label(), focus.label(), resultWords(t.events[at].Result), t.frame(at))
+		t.told = at
+	}
+}
+
+// passedOver explains a branch that the flow has not come to, since it went another way at a fork.
+func (t *telling) passedOver(n, common, mine, theirs, focus *node) {
+	ahead := ordered(common, mine, theirs) && theirs.order < mine.order
+	switch {
+	case theirs.running > 0 && ahead && common.Type == "Selector":
+		t.headline("%s is not running: %s, a branch of higher priority, holds the agent%s.", n.label(), theirs.label(), t.since(theirs.began))
+	case theirs.running > 0 && ahead:
+		t.headline("%s is not reached yet: %s is still at %s, which comes before it.", n.label(), common.label(), theirs.label())
+	case theirs.running > 0 && ordered(common, mine, theirs):
+		t.headline("%s is not running: %s had passed it before the trace begins, and is at %s.", n.label(), common.label(), theirs.label())
+	case theirs.running > 0:
+		t.headline("%s is not running: %s is at %s%s.", n.label(), common.label(), theirs.label(), t.since(theirs.began))
+	case theirs.last == never:
+		t.headline("%s was not reached: %s went to %s.", n.label(), common.label(), theirs.label())
+	default:
+		t.headline("%s was not reached: %s got no further than %s, as %s.", n.label(), common.label(), theirs.label(), t.outcome(theirs.last))
+		if t.events[theirs.last].Kind == trace.Refused {
+			t.refusal(theirs.last)
+		} else if t.endedByAbort(focus) {
+			t.reason(focus.aborted, t.asker(focus.aborted), "The cause: %s.", t.events[focus.aborted].Cause)
+			t.writesBehind(focus.aborted)
+		}
+	}
+	for _, b := range slices.Backward(n.chain()) {
+		if b.refused != never && b.refused == b.last && mine.holds(b) {
+			t.reason(b.refused, t.asker(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
+			break
+		}
+	}
+}
+
+// prospects tells who has the agent, and whether an observer could bring it to n.
+func (t *telling) prospects(n, holder *node) {
+	common, mine, theirs := fork(n, holder)
+	if !holder.on || common == nil {
+		return
+	}
+	t.reason(holder.switched, holder, "The agent is running %s%s.", holder.label(), t.since(holder.switched))
+	t.aborting(holder)
+	if !ordered(common, mine, theirs) {
+		return
+	}
+	observed := false
+	if mine.order < theirs.order {
+		for _, b := range n.chain() {
+			observed = mine.holds(b) && t.observers(b, "lower_priority", "%s observes, and takes the agent to %s when the conditions there pass.") || observed
+		}
+		if !observed {
+			t.reason(never, mine, "No decorator observes for it, so it waits until a search comes to %s again.", mine.label())
+		}
+	} else if common.Type == "Selector" {
+		for _, b := range holder.chain() {
+			observed = theirs.holds(b) && t.observers(b, "self", "%s observes, and gives up %s if its condition fails.") || observed
+		}
+		if !observed {
+			t.reason(never, theirs, "No decorator observes to give up %s, and a lower branch cannot abort a higher one: it has to end first.", theirs.label())
+		}
+	}
+}
+
+// lastRun tells how a branch last ended, unless the headline has.
+func (t *telling) lastRun(n *node) {
+	switch {
+	case n.finished == never || n.finished == t.told:
+	case n.aborted != never && t.events[n.finished].Result == "aborted":
+		t.reason(n.aborted, t.asker(n.aborted), "It last ran until %s.", t.abortWords(n.aborted))
+		t.writesBehind(n.aborted)
+	default:
+		t.reason(n.finished, t.about[n.finished], "It last ran until %s.", t.outcome(n.finished))
+	}
+}
+
+// attachment explains a decorator or a service, and then its branch.
+func (t *telling) attachment(n *node) {
+	if n.parent != nil {
+		t.branch(n.parent)
+		t.Reasons = slices.Insert(t.Reasons, 0, Reason{Text: t.Headline, Place: n.parent.place()})
+	}
+	state := "observing"
+	if n.Kind == "service" {
+		state = "ticking"
+	}
+	switch refuses := n.parent != nil && n.parent.refused != never && n.parent.refused == n.parent.last && t.asker(n.parent.refused) == n; {
+	case n.on:
+		t.headline("%s is %s%s.", n.label(), state, t.since(n.switched))
+	case refuses:
+		t.headline("%s refused %s in frame %d, and is not observing.", n.label(), n.parent.label(), t.frame(n.parent.refused))
+	case n.switched != never:
+		t.headline("%s stopped %s in frame %d.", n.label(), state, t.frame(n.switched))
+	case n.Kind == "decorator" && n.Aborts == "" && !n.guessed:
+		t.headline("%s does not observe: it acts only as a search enters or leaves its branch.", n.label())
+	default:
+		t.headline("%s is not %s.", n.label(), state)
+	}
+	t.Running = n.on
+}

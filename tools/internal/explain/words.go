@@ -1,0 +1,209 @@
+package explain
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// Bounds on an answer.
+const (
+	mostReasons  = 40
+	longestValue = 80 // characters
+)
+
+// telling is an answer being put together.
+type telling struct {
+	*history
+	Answer
+	// told is the finish that the headline speaks of, or never.
+	told int
+}
+
+func (t *telling) headline(format string, args ...any) { t.Headline = fmt.Sprintf(format, args...) }
+
+// reason adds a fact, once. at may be never, and about nil.
+func (t *telling) reason(at int, about *node, format string, args ...any) {
+	r := Reason{Text: fmt.Sprintf(format, args...)}
+	if at != never {
+		r.Frame = new(t.frame(at))
+	}
+	if about != nil {
+		r.Place = about.place()
+	}
+	t.add(r)
+}
+
+func (t *telling) add(r Reason) {
+	if len(t.Reasons) < mostReasons && !slices.ContainsFunc(t.Reasons, func(old Reason) bool { return old.Text == r.Text }) {
+		t.Reasons = append(t.Reasons, r)
+	}
+}
+
+func (t *telling) frame(at int) int64 { return t.events[at].Frame }
+
+func (t *telling) since(at int) string {
+	if at == never {
+		return ""
+	}
+	return fmt.Sprintf(", since frame %d", t.frame(at))
+}
+
+// asker returns the node behind an abort or a refusal, or nil.
+func (t *telling) asker(at int) *node {
+	e := &t.events[at]
+	if tree := t.trees[cmp.Or(e.ByTree, treeID(e))]; tree != nil && e.By != "" {
+		return tree.byPath[e.By]
+	}
+	return nil
+}
+
+// refuser names the decorator or the operator of a refusal.
+func (t *telling) refuser(at int) string {
+	if d := t.asker(at); d != nil {
+		return cmp.Or(t.events[at].Cause, d.label())
+	}
+	return "a decorator"
+}
+
+// outcome words a finish or a refusal as a clause.
+func (t *telling) outcome(at int) string {
+	e, label := &t.events[at], t.about[at].label()
+	if e.Kind == trace.Refused {
+		return fmt.Sprintf("%s refused %s in frame %d", t.refuser(at), label, e.Frame)
+	}
+	return fmt.Sprintf("%s %s in frame %d", label, resultWords(e.Result), e.Frame)
+}
+
+func resultWords(result string) string {
+	if result == "aborted" {
+		return "was aborted"
+	}
+	return result
+}
+
+func (t *telling) abortWords(at int) string {
+	return fmt.Sprintf("%s was aborted in frame %d: %s", t.about[at].label(), t.frame(at), t.events[at].Cause)
+}
+
+func (t *telling) aborting(task *node) {
+	if task.aborted > task.switched {
+		t.reason(task.aborted, t.asker(task.aborted), "%s, and its abort has not ended yet.", t.abortWords(task.aborted))
+		t.writesBehind(task.aborted)
+	}
+}
+
+// refusal gives the condition of a refusal, the values that it saw, and what has changed since.
+func (t *telling) refusal(at int) {
+	e, d := &t.events[at], t.asker(at)
+	if e.Cause == "" && d != nil && !d.guessed && (d.Args != "" || d.Name != "") {
+		condition := d.Type
+		if d.Args != "" {
+			condition += " (" + d.Args + ")"
+		}
+		t.reason(at, d, "The condition is %s.", condition)
+	}
+	if e.Key != "" {
+		t.reason(at, d, "An observer had claimed the branch, because %s changed.", e.Key)
+	}
+	t.writesBehind(at)
+	for _, read := range e.Reads {
+		if w := t.lastWrite(read.Key, len(t.events)); w > at {
+			t.write(w, fmt.Sprintf("Since then %s has become %s", read.Key, value(t.events[w].Value)))
+		}
+	}
+}
+
+// writesBehind gives the keys of an abort or a refusal, each with its last writer.
+func (t *telling) writesBehind(at int) {
+	e := &t.events[at]
+	reads := e.Reads
+	if w := t.lastWrite(e.Key, at); w != never && e.Kind == trace.Abort && !slices.ContainsFunc(reads, func(r trace.Read) bool { return r.Key == e.Key }) {
+		reads = append([]trace.Read{{Key: e.Key, Value: t.events[w].Value}}, reads...)
+	}
+	for _, read := range reads {
+		fact := fmt.Sprintf("%s was %s", read.Key, value(read.Value))
+		switch w := t.lastWrite(read.Key, at); {
+		case w == never:
+			t.reason(never, nil, "%s; the trace has no earlier write of it.", fact)
+		case value(t.events[w].Value) != value(read.Value): // as by an agent that is not traced
+			t.reason(never, nil, "%s, by a write that the trace lacks.", fact)
+		default:
+			t.write(w, fact)
+		}
+	}
+}
+
+// write adds a fact, with who made a write and when.
+func (t *telling) write(at int, fact string) {
+	e := &t.events[at]
+	r, who := Reason{Frame: new(e.Frame)}, "from outside the tree"
+	if e.Node != "" {
+		r.Place, who = &Place{Tree: treeID(e), Node: e.Node}, "by "+cmp.Or(e.Name, e.Type)
+		if writer := cmp.Or(e.Writer, e.Agent); writer != t.agent {
+			who += fmt.Sprintf(" of agent %d", writer)
+		}
+	}
+	r.Text = fmt.Sprintf("%s, written %s in frame %d.", fact, who, e.Frame)
+	t.add(r)
+}
+
+// observers tells of a branch's observing decorators that have an abort mode, and
+// whether there are any. format takes the decorator and the branch.
+func (t *telling) observers(branch *node, mode, format string) (found bool) {
+	for _, d := range branch.attaches {
+		if d.on && (d.Aborts == mode || d.Aborts == "both") {
+			found = true
+			t.reason(never, d, format, d.label(), branch.label())
+		}
+	}
+	return found
+}
+
+// values gives " (alarm was false)", or nothing without keys.
+func values(reads []trace.Read) string {
+	if len(reads) == 0 {
+		return ""
+	}
+	parts := make([]string, len(reads))
+	for i, read := range reads {
+		parts[i] = read.Key + " was " + value(read.Value)
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+func value(v any) string {
+	text := []rune(spell(v))
+	if len(text) > longestValue {
+		return string(text[:longestValue]) + "..."
+	}
+	return string(text)
+}
+
+func spell(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "unset"
+	case string:
+		return strconv.Quote(v)
+	case float64:
+		if v == math.Trunc(v) && math.Abs(v) < 1e16 {
+			return strconv.FormatFloat(v, 'f', 0, 64)
+		}
+		return strconv.FormatFloat(v, 'g', 6, 64)
+	case []any:
+		parts := make([]string, min(len(v), longestValue))
+		for i := range parts {
+			parts[i] = spell(v[i])
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	}
+	text, _ := json.Marshal(v) // it is a value of the trace
+	return string(text)
+}

@@ -1,4 +1,5 @@
 // The watched agent's keys, each with a field to write it and a breakpoint.
+import { setBreakpoints } from "./actions.js";
 import { post } from "./api.js";
 import { el, setText, toastError } from "./dom.js";
 import { store, subscribe } from "./store.js";
@@ -86,7 +87,7 @@ function makeRow(agent, key) {
   });
   stop.addEventListener("click", () => {
     const all = store.state?.breakpoints ?? [];
-    post("breakpoints", all.some(isMine) ? all.filter((other) => !isMine(other)) : [...all, { agent, key: key.name }]).catch(toastError);
+    void setBreakpoints(all.some(isMine) ? all.filter((other) => !isMine(other)) : [...all, { agent, key: key.name }]);
   });
 
   return {

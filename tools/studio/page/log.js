@@ -1,8 +1,9 @@
 // The watched agent's logs, and anyone's errors with their source.
+import { openPlace } from "./actions.js";
 import { get } from "./api.js";
 import { el, messageOf } from "./dom.js";
-import { goToNode, scrubTo } from "./panel.js";
-import { store, subscribe, update } from "./store.js";
+import { scrubTo } from "./panel.js";
+import { store, subscribe } from "./store.js";
 
 /** @typedef {import("./protocol").LogLine} LogLine */
 
@@ -64,10 +65,7 @@ function makeRow(line) {
   const { place } = line;
   if (place) {
     head.classList.add("leads");
-    head.addEventListener("click", () => {
-      if (line.agent !== store.agent) update({ agent: line.agent, frame: null });
-      goToNode(place);
-    });
+    head.addEventListener("click", () => openPlace(place));
   }
   const row = el(expands ? "details" : "div", { class: `log-line log-${line.kind}` }, head);
   row.addEventListener("toggle", () => expand(row, line), { once: true });

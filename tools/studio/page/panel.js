@@ -26,11 +26,6 @@ export function poll(rest, load) {
   return run;
 }
 
-/** @param {import("./protocol").Place} place */
-export function goToNode(place) {
-  update({ treeID: place.tree, selected: place.node });
-}
-
 /**
  * Shows the nearest frame that the history holds. The latest frame is the live view.
  * @param {number} frame

@@ -1,8 +1,9 @@
 // What the watched agent did and when. Clicking or dragging shows an earlier frame.
+import { openPlace } from "./actions.js";
 import { get } from "./api.js";
 import { el, setText } from "./dom.js";
-import { beginDrawing, goToNode, keepDrawn, poll, scrubTo, showTip } from "./panel.js";
-import { store, subscribe, update } from "./store.js";
+import { beginDrawing, keepDrawn, poll, scrubTo, showTip } from "./panel.js";
+import { store, subscribe } from "./store.js";
 import { describe, drawTimeline, frameAt, spanAt } from "./timeline_chart.js";
 
 /** @typedef {import("./protocol").Timeline} Timeline */
@@ -14,10 +15,9 @@ export function mount(element) {
   const canvas = el("canvas", { class: "timeline-chart", tabIndex: 0, role: "slider", ariaLabel: "Frame" });
   const tip = el("div", { class: "panel-tip", hidden: true });
   const position = el("span", { class: "timeline-position" });
-  const live = el("button", { class: "timeline-live", title: "Show the latest frame (End)" });
   const legend = ["running", "succeeded", "failed", "aborted"].map((kind) => el("span", { class: `swatch swatch-${kind}` }, kind));
   const hint = el("span", { class: "timeline-hint", title: "Drag or use the arrow keys to scrub, scroll to zoom, double-click to go to a task" });
-  element.append(el("div", { class: "panel-canvas" }, canvas), el("footer", { class: "timeline-foot" }, position, live, hint, ...legend), tip);
+  element.append(el("div", { class: "panel-canvas" }, canvas), el("footer", { class: "timeline-foot" }, position, hint, ...legend), tip);
 
   /** @type {import("./timeline_chart.js").Chart} */
   const chart = { timeline: { spans: [], marks: [] }, from: 0, to: 1, now: 0, cursor: 0, hz: 30, width: 1, height: 1 };
@@ -69,7 +69,7 @@ export function mount(element) {
   canvas.addEventListener("pointerleave", () => (tip.hidden = true));
   canvas.addEventListener("dblclick", (event) => {
     const span = spanAt(chart, event.offsetX, event.offsetY);
-    if (span) goToNode(span);
+    if (span) openPlace(span);
   });
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
@@ -88,7 +88,6 @@ export function mount(element) {
     event.stopPropagation();
     scrubTo(target);
   });
-  live.addEventListener("click", () => update({ frame: null }));
 
   subscribe(["agent"], () => {
     [loaded, chart.timeline] = ["", { spans: [], marks: [] }];
@@ -98,9 +97,7 @@ export function mount(element) {
     placeView();
     const behind = (chart.now - chart.cursor) / chart.hz;
     setText(position, store.frame === null ? `Frame ${chart.now}` : `Frame ${store.frame} (−${behind.toFixed(1)} s)`);
-    live.hidden = store.frame === null;
     setText(hint, store.frame === null ? "Drag to scrub" : "");
-    setText(live, store.project?.source === "trace" ? "End" : "Live");
     canvas.ariaValueMin = String(store.state?.clock.oldest ?? 0);
     canvas.ariaValueMax = String(chart.now);
     canvas.ariaValueNow = String(chart.cursor);

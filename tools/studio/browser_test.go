@@ -1,0 +1,337 @@
+package studio_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/btlua/btlua"
+)
+
+const campTree = `# Stand watch until the alarm.
+root = "duty"
+
+[blackboard]
+alarm = "bool"
+noise = "int"
+mood = "string"
+
+[nodes.duty]
+type = "Selector"
+children = ["flee", "rest"]
+
+[nodes.flee]
+type = "Sequence"
+decorators = [{ type = "Blackboard", name = "alarmed", key = "alarm", aborts = "both" }]
+children = [
+  { type = "Log", name = "shout", text = "Run!" }, # loudly
+  { type = "Wait", name = "run", seconds = 100 },
+]
+
+[nodes.rest]
+type = "Wait"
+seconds = 100
+`
+
+const campScene = `map = "camp.map"
+
+[[actors]]
+name = "Ada"
+at = [1, 1]
+tree = "main"
+
+[[actors]]
+name = "Bo"
+at = [4, 2]
+tree = "main"
+blackboard = { mood = "sleepy" }
+`
+
+// Bo stands in the middle of the map.
+const campMap = `type octile
+height 5
+width 9
+map
+@@@@@@@@@
+@.......@
+@.......@
+@.......@
+@@@@@@@@@
+`
+
+const (
+	alarmBox   = `[data-key="alarm"] input`
+	noiseField = `[data-key="noise"] input`
+	moodField  = `[data-key="mood"] input`
+	chart      = ".timeline-chart"
+)
+
+func drawnNode(name string) string { return fmt.Sprintf(`#tree [data-path$=%q]`, name) }
+
+func campFiles() map[string]string {
+	return map[string]string{"trees/main.toml": campTree, "scenes/main.toml": campScene, "scenes/camp.map": campMap}
+}
+
+func startCampScene(mods *btlua.Mods, options btlua.Options) (*btlua.Host, error) {
+	scene, err := mods.Scene("main")
+	if err != nil {
+		return nil, err
+	}
+	return scene.Start(btlua.SceneOptions{Options: options})
+}
+
+// openCamp shows Ada, who has been resting for a second.
+func openCamp(t *testing.T, browser context.Context, expected ...string) (*tabGame, *tab) {
+	t.Helper()
+	game := startTabGame(t, campFiles(), startCampScene)
+	page := openTab(t, browser, game.studio, expected...)
+	game.play(tabHz)
+	page.seeFrame(game)
+	page.see(drawnNode("rest")+".active", "")
+	return game, page
+}
+
+// setAlarm returns when the host has the write, which marks the key as changed.
+func setAlarm(page *tab) {
+	page.t.Helper()
+	page.click(alarmBox)
+	page.see(`[data-key="alarm"].changed`, "")
+}
+
+func TestBrowser(t *testing.T) {
+	browser := startChromium(t)
+	for _, test := range []struct {
+		name string
+		run  func(*testing.T, context.Context)
+	}{
+		{"a key aborts a task, and scrubbing goes back before it", abortAndScrub},
+		{"a node explains itself", readExplanation},
+		{"breakpoints stop the run", stopAtBreakpoints},
+		{"typing survives polling and a refusal", typeIntoKeys},
+		{"a saved edit changes the agent", editAndSave},
+		{"the arena and the list pick an agent", pickAgents},
+		{"an error shows its source, and markup stays text", errorsAndMarkup},
+		{"500 nodes and 10,000 agents", largeRun},
+	} {
+		t.Run(test.name, func(t *testing.T) { test.run(t, browser) })
+	}
+}
+
+func abortAndScrub(t *testing.T, browser context.Context) {
+	game, page := openCamp(t, browser)
+	game.play(2 * tabHz)
+	page.see(drawnNode("alarmed")+".live", "")
+	setAlarm(page)
+	game.play(3 * tabHz)
+	page.seeFrame(game)
+	page.see(drawnNode("run")+".active", "")
+	page.seeNo(drawnNode("rest") + ".active")
+	page.see(".log-line", "Run!")
+
+	// The abort is half way along. The pointer must move for a tooltip to follow the chart's data.
+	x, y := page.point(chart, 0.25, 0.35)
+	page.until(fmt.Sprintf(`(document.querySelector(%%s).dispatchEvent(new PointerEvent("pointermove", {clientX: %v, clientY: %v})),
+		document.querySelector("#timeline .panel-tip").textContent.includes("rest: aborted"))`, x, y), chart)
+
+	page.do("scrubbing", chromedp.MouseClickXY(x, y))
+	page.see(drawnNode("rest")+".active", "")
+	page.seeNo(drawnNode("run") + ".active")
+	page.see(alarmBox+":disabled:not(:checked)", "")
+
+	page.press(kb.End + kb.ArrowLeft + kb.ArrowLeft)
+	page.see(".timeline-position", fmt.Sprintf("Frame %d (", game.frame()-2))
+	page.see(alarmBox+":disabled:checked", "")
+	page.click("#live")
+	page.see(alarmBox+":enabled", "")
+}
+
+func readExplanation(t *testing.T, browser context.Context) {
+	game, page := openCamp(t, browser)
+	page.click(drawnNode("flee"))
+	page.see("#why:not(.running)", "alarm")
+	page.see("#why", "false")
+
+	setAlarm(page)
+	game.play(2)
+	page.see("#why.running", "")
+	page.click(drawnNode("rest"))
+	page.see("#why:not(.running)", "aborted")
+	page.see("#why", "alarmed")
+
+	page.click(drawnNode("alarmed"))
+	page.see(drawnNode("rest")+".abortable", "")
+}
+
+func stopAtBreakpoints(t *testing.T, browser context.Context) {
+	game, page := openCamp(t, browser)
+	page.click(drawnNode("run"))
+	page.click("#toggle-breakpoint")
+	page.see(drawnNode("run")+".breakpoint", "")
+	setAlarm(page)
+	before := game.frame()
+	game.play(20)
+	page.see("#notice", "Breakpoint")
+	page.see(drawnNode("run")+".active", "")
+	stopped := game.frame()
+	if stopped > before+2 {
+		t.Fatalf("the run went from frame %d to %d", before, stopped)
+	}
+
+	page.click("#step")
+	page.see(".timeline-position", fmt.Sprint("Frame ", stopped+1))
+	page.click("#pause")
+	page.see("#pause", "Pause")
+
+	page.click(`[data-key="noise"] .key-breakpoint`)
+	page.see(`[data-key="noise"] .key-breakpoint[aria-pressed="true"]`, "")
+	game.play(5)
+	if got := game.frame(); got != stopped+6 {
+		t.Fatalf("after a step and five frames from %d, the frame is %d", stopped, got)
+	}
+	game.set(t, "noise", 3)
+	game.play(20)
+	page.see("#notice", "noise")
+	if got := game.frame(); got > stopped+7 {
+		t.Errorf("the key changed after frame %d, and the run went on to %d", stopped+6, got)
+	}
+}
+
+func typeIntoKeys(t *testing.T, browser context.Context) {
+	game, page := openCamp(t, browser, `api/set .* 4\d\d`)
+	page.retype(noiseField, "4")
+	game.set(t, "noise", 9)
+	game.set(t, "mood", "calm")
+	game.play(1)
+	page.seeValue(moodField, "calm")
+	page.press("2" + kb.Enter)
+	page.see(`[data-key="noise"] input[title="42"]`, "")
+
+	page.retype(noiseField, "loud"+kb.Enter)
+	page.see(".toast.error", "noise")
+	page.seeValue(noiseField+`[aria-invalid="true"]`, "loud")
+	page.press(kb.Escape)
+	page.seeValue(noiseField, "42")
+
+	game.play(2 * tabHz)
+	page.seeNo(".key-row.changed")
+}
+
+func editAndSave(t *testing.T, browser context.Context) {
+	game, page := openCamp(t, browser)
+	page.click("#mode-edit")
+	page.see("#palette", "Selector")
+	page.click(drawnNode("shout") + `[draggable="true"]`)
+	page.retype(`#form [name="text"]`, "To arms!"+kb.Enter)
+	page.see(drawnNode("shout"), "To arms!")
+	page.click(drawnNode("alarmed"))
+	page.click("#delete")
+	page.seeNo(drawnNode("alarmed"))
+	page.click("#undo")
+	page.see(drawnNode("alarmed"), "")
+	page.click("#save")
+	page.until(`document.querySelector("#mode-edit").textContent === "Edit"`)
+
+	saved, err := os.ReadFile(filepath.Join(game.dir, "trees", "main.toml"))
+	if want := strings.Replace(campTree, "Run!", "To arms!", 1); err != nil || string(saved) != want {
+		t.Fatalf("the file is (%v):\n%s\nwant:\n%s", err, saved, want)
+	}
+	page.click("#mode-watch")
+	page.see(".log-reload", "")
+	setAlarm(page)
+	game.play(2)
+	page.see(".log-log", "To arms!")
+}
+
+func pickAgents(t *testing.T, browser context.Context) {
+	_, page := openCamp(t, browser)
+	page.see(".agent-row.watched", "Ada")
+	page.click(".arena-enlarge")
+	page.until(`document.querySelector(".enlarged .arena-map")?.width > 500`)
+	page.hover(".arena-map", 0.5, 0.5)
+	page.see("#arena .panel-tip", "Bo")
+	page.click(".arena-map")
+	page.see(".agent-row.watched", "Bo")
+	page.seeValue(moodField, "sleepy")
+	page.press(kb.Escape)
+	page.seeNo(".enlarged")
+
+	page.click(".agent-row:not(.watched)")
+	page.see(".agent-row.watched", "Ada")
+	page.seeValue(moodField, "")
+}
+
+func errorsAndMarkup(t *testing.T, browser context.Context) {
+	const markup = "<img class=injected src=x>"
+	files := campFiles()
+	files["trees/main.toml"] = strings.NewReplacer(
+		`text = "Run!" },`, `text = "log `+markup+`" }, { type = "Trip", name = "trip" },`,
+		`[nodes.rest]`, "[nodes.rest]\nname = 'name "+markup+"'\nnote = 'note "+markup+"'",
+	).Replace(campTree)
+	files["scenes/main.toml"] = strings.Replace(campScene, "Ada", "Ada "+markup, 1)
+	files["nodes/trip.lua"] = `local Trip = bt.task("Trip")
+function Trip:ReceiveExecute()
+  error("error ` + markup + `") -- the culprit
+end
+`
+	game := startTabGame(t, files, startCampScene)
+	page := openTab(t, browser, game.studio)
+	game.set(t, "mood", markup)
+	game.play(2)
+	page.see(".agent-row", "Ada "+markup)
+	page.seeValue(moodField, markup)
+	page.see("#tree .node.active", "name "+markup)
+	page.click(`#tree .node.active[data-kind="task"]`)
+	page.see("#inspector", "note "+markup)
+
+	setAlarm(page)
+	game.play(5)
+	page.see(".log-log", "log "+markup)
+	page.see(".log-error", "error "+markup)
+	page.click(".log-error .log-kind")
+	page.see(".log-source .culprit", markup+`") -- the culprit`)
+	page.see(".log-traceback", "trip.lua")
+	page.see(drawnNode("trip")+".selected", "")
+	page.seeNo(".injected")
+}
+
+func largeRun(t *testing.T, browser context.Context) {
+	const agents, branches, tasksEach = 10_000, 20, 24
+	var tree strings.Builder
+	tree.WriteString("root = 'all'\n[blackboard]\nalarm = 'bool'\n[nodes.all]\ntype = 'Sequence'\nchildren = [\n")
+	for branch := range branches {
+		fmt.Fprintf(&tree, "{ type = 'Sequence', name = 'b%d', children = [", branch)
+		for task := range tasksEach {
+			fmt.Fprintf(&tree, "{ type = 'Wait', name = 'w%d_%d', seconds = 1 }, ", branch, task)
+		}
+		tree.WriteString("] },\n")
+	}
+	tree.WriteString("]\n")
+	game := startTabGame(t, map[string]string{"trees/main.toml": tree.String()}, func(mods *btlua.Mods, options btlua.Options) (*btlua.Host, error) {
+		h, err := mods.NewHost(options)
+		for i := 0; i < agents && err == nil; i++ {
+			_, err = h.Spawn("main", nil, btlua.Keys{"alarm": i == agents-2})
+		}
+		return h, err
+	})
+	page := openTab(t, browser, game.studio)
+	page.until(`document.querySelectorAll("#tree [data-path]").length === 501`)
+	page.see(".agents-range", "of 10,000")
+	page.until(`document.querySelectorAll(".agent-row").length <= 200`)
+	page.click(".agents-next")
+	page.seeNo(".agent-row.watched")
+	page.click(".agents-previous")
+	page.see(".agent-row.watched", "")
+
+	page.retype(".agents-search", "9999")
+	page.click(`.agent-row[data-agent="9999"]`)
+	page.see(alarmBox+":checked", "")
+	game.play(tabHz + tabHz/2)
+	page.click(drawnNode("w0_1") + ".active")
+	page.see("#why.running", "w0_1")
+}

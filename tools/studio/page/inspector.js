@@ -29,9 +29,10 @@ export function mount(element) {
       fill(heading, el("h2", null, "Why?"), el("p", { class: "hint" }, "Click a node to learn why it is or is not running."));
       return fill(details, legend());
     }
-    fill(heading, nodeHeading(node));
-    fill(details, el("div", { class: "node-actions" },
-      breakpoint, node.subtree && el("button", { onclick: () => enterSubtree(node.path) }, "Open subtree")), describe(node));
+    fill(heading, nodeHeading(node), el("div", { class: "node-actions" },
+      breakpoint, node.subtree && el("button", { onclick: () => enterSubtree(node.path) }, "Open subtree")));
+    fill(details, describe(node));
+    element.scrollTop = 0;
   });
   subscribe(["state", "selected", "tree"], () => setText(breakpoint, hasBreakpoint(store.selected) ? "Remove breakpoint" : "Set breakpoint"));
   keepAnswering(why);
@@ -101,7 +102,7 @@ function keepAnswering(element) {
 function showAnswer(element, { running, headline, reasons }) {
   element.classList.toggle("running", running);
   fill(element, el("p", null, headline), el("ul", null, (reasons ?? []).map(({ text, frame, place }) => el("li", null,
-    text,
+    `${text} `,
     place && (place.node !== store.selected || place.tree !== store.treeID) &&
       el("button", { class: "link", title: place.node, onclick: () => openPlace(place) }, "show node"),
     frame !== undefined && frame >= (store.state?.clock.oldest ?? 0) &&

@@ -145,7 +145,7 @@ function middle(box) {
 function elbow(from, to) {
   const [start, end] = [middle(from), middle(to)];
   const [top, level] = [from.y + from.height, to.y - levelGap / 2];
-  if (Math.abs(end - start) < 2 * cornerRadius) return `M${end} ${top}V${to.y}`;
+  if (Math.abs(end - start) < 2 * cornerRadius) return `M${start} ${top}V${to.y}`;
   const turn = Math.sign(end - start) * cornerRadius;
   return `M${start} ${top}V${level - cornerRadius}q0 ${cornerRadius} ${turn} ${cornerRadius}H${end - turn}q${turn} 0 ${turn} ${cornerRadius}V${to.y}`;
 }

@@ -32,6 +32,10 @@ export function mount(frame, bar) {
   acceptDrags(frame, canvas, camera, () => drawing);
   mountBar(bar, { fit: () => camera.fit(drawing.bounds), zoom: (factor) => camera.zoom(factor) });
   frame.addEventListener("click", onClick);
+  // Pressing on a node sends the field that was being typed, and the redraw can swallow the click.
+  frame.addEventListener("pointerup", (event) => {
+    if (store.mode === "edit" && event.button === 0 && !camera.panned && pathAt(event)) update({ selected: pathAt(event) });
+  });
   frame.addEventListener("dblclick", (event) => enterSubtree(pathAt(event)));
   bindArrows();
 
@@ -61,7 +65,7 @@ function onClick(event) {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   if (button?.matches(".node-break")) toggleBreakpoint(path);
   else if (button?.matches(".node-enter")) enterSubtree(path);
-  else update({ selected: path });
+  else if (path !== null || event.target === event.currentTarget) update({ selected: path });
 }
 
 function bindArrows() {

@@ -45,6 +45,7 @@ func (r *run) answer(c host.Context, q *query, inputs []input) ([]world.Item, er
 	for t, u := range q.tests {
 		r.score(r.row(t), r.setting(u, settingWeight).Number())
 	}
+	r.show(c, q)
 	for at, i := range r.alive {
 		r.items[at] = r.items[i]
 	}

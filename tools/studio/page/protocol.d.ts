@@ -118,7 +118,7 @@ export interface Timeline {
   marks: { frame: number; kind: "abort" | "set" | "error"; text: string }[];
 }
 
-/** World units; x to the right, y down. rows has "." for an open cell and "#" for a wall. */
+/** World units; x to the right, y down. rows has "." for an open cell and "#" for a wall. Points are measured from the corner of the first cell. */
 export interface Arena { width: number; height: number; cell: number; rows: string[] }
 export type Point = [number, number];
 export interface Scene {

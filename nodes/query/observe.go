@@ -1,0 +1,22 @@
+package query
+
+import (
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/world"
+)
+
+// An Observer is shown each run of a mod's query: all that the generator offered,
+// and the indices of the items that passed and were scored. It must neither change
+// nor keep the slices.
+type Observer func(c host.Context, query string, items []world.Item, passed []int)
+
+type observerKey struct{}
+
+// Observe gives a host its one observer, such as a debugger.
+func Observe(h *host.Host, observer Observer) { h.SetExtension(observerKey{}, observer) }
+
+func (r *run) show(c host.Context, q *query) {
+	if observer, _ := c.Host().Extension(observerKey{}).(Observer); observer != nil {
+		observer(c, q.def.Name, r.items, r.alive)
+	}
+}

@@ -1,0 +1,117 @@
+package studio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+)
+
+const maxBreakpoints = 64
+
+type breakpoint struct {
+	Agent int    `json:"agent"`
+	Place *place `json:"place,omitempty"`
+	Key   string `json:"key,omitempty"`
+
+	// branch is the path of the composite or task whose entry sets it off, if any.
+	branch string
+}
+
+func (b breakpoint) sameAs(other breakpoint) bool {
+	return b.Agent == other.Agent && b.Key == other.Key && (b.Place == other.Place || b.Place != nil && other.Place != nil && *b.Place == *other.Place)
+}
+
+func (l *live) setBreakpoints(ctx context.Context, wanted []breakpoint) (any, error) {
+	if len(wanted) > maxBreakpoints {
+		return nil, fmt.Errorf("there can be at most %d breakpoints", maxBreakpoints)
+	}
+	kept := []breakpoint{}
+	err := l.between(ctx, func(h *btlua.Host) error {
+		for _, b := range wanted {
+			// The page sends all of them again, so one that has gone stale is just dropped.
+			if err := b.resolve(h); err != nil && !slices.ContainsFunc(l.breakpoints, b.sameAs) {
+				return err
+			} else if err == nil && !slices.ContainsFunc(kept, b.sameAs) {
+				kept = append(kept, b)
+			}
+		}
+		l.breakpoints = kept
+		for _, b := range kept {
+			l.follow(b.Agent)
+		}
+		return nil
+	})
+	return kept, err
+}
+
+func (b *breakpoint) resolve(h *btlua.Host) error {
+	agent := h.Agent(b.Agent)
+	switch {
+	case agent == nil:
+		return notFound("there is no agent %d", b.Agent)
+	case (b.Place == nil) == (b.Key == ""):
+		return errors.New("a breakpoint has either a place or a key")
+	case b.Place == nil:
+		_, err := agent.Key(b.Key)
+		return err
+	}
+	tree, err := h.Library().Tree("", b.Place.Tree)
+	if err != nil {
+		return notFound("%v", err)
+	}
+	i := slices.IndexFunc(tree.Nodes, func(n *host.Node) bool { return !n.Implicit() && n.Path() == b.Place.Node })
+	if i < 0 {
+		return notFound("the tree %s has no node %.200q", tree, b.Place.Node)
+	}
+	b.Place.Tree = tree.String()
+	switch n := tree.Nodes[i]; n.Type.Kind {
+	case host.Composite:
+		b.branch = n.Path()
+	case host.Decorator:
+		b.branch = n.Parent.Path()
+	case host.Task, host.Service:
+	}
+	return nil
+}
+
+// checkBreakpoints pauses the run, which stops once the frame has ended.
+func (l *live) checkBreakpoints(e *trace.Event, past *history) {
+	for _, b := range l.breakpoints {
+		if b.Agent != e.Agent && !e.Shared || l.clock.hit != nil {
+			continue
+		}
+		if text := b.setOffBy(e, past); text != "" {
+			l.clock.pause()
+			l.clock.hit = &hitView{b, b.Agent, text}
+		}
+	}
+}
+
+// setOffBy words the hit, if the event is one.
+func (b breakpoint) setOffBy(e *trace.Event, past *history) string {
+	if b.Place == nil {
+		if e.Kind == trace.Set && e.Key == b.Key {
+			return tell(e)
+		}
+		return ""
+	}
+	at := placeOfEvent(e)
+	_, previous := past.lastTaskIn(at.Tree)
+	inBranch := func(path string) bool { return b.branch != "" && strings.HasPrefix(path+"/", b.branch+"/") }
+	switch {
+	case at.Tree != b.Place.Tree:
+	case at == *b.Place && (e.Kind == trace.TaskStart || e.Kind == trace.ServiceOn):
+		return labelOf(e) + " started"
+	case e.Kind == trace.Abort && e.By == b.Place.Node:
+		return tell(e)
+	case e.Kind == trace.TaskStart && inBranch(at.Node) && !inBranch(previous):
+		return b.branch[strings.LastIndexByte(b.branch, '/')+1:] + " was entered"
+	}
+	return ""
+}

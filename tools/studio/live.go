@@ -1,0 +1,224 @@
+package studio
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/nodes/query"
+)
+
+const (
+	// fewAgents is how many a host may have for all of them to be followed.
+	fewAgents = 16
+	// maxWatched is how many of the agents last looked at stay followed, so that
+	// two pages do not wipe each other's history.
+	maxWatched = 4
+	// abandonAfter is how long a pause outlasts the last request.
+	abandonAfter = 2 * time.Minute
+)
+
+var errDeaf = refusal{errors.New("the host was not made with Studio.HostOptions"), http.StatusInternalServerError}
+
+// live follows a host. Only the game's goroutine touches the fields after mods.
+type live struct {
+	options Options
+	mailbox mailbox
+	mods    atomic.Pointer[btlua.Mods]
+
+	host *btlua.Host
+	// prepared is the last host that was made with the options from listen.
+	prepared *host.Host
+	// gameTraces tells whether the game's own Trace wants an agent's events.
+	gameTraces func(agent int) bool
+
+	clock      clock
+	generation int
+	// unasked is the real time since the last request.
+	unasked time.Duration
+
+	followed    map[int]*history
+	watched     []int
+	breakpoints []breakpoint
+	// notices are everyone's errors, warnings and reloads.
+	notices  []logLine
+	lastLine int
+	// actors are those of the last frame, in an arena that has few.
+	actors []actorView
+}
+
+func newLive(options Options) *live {
+	return &live{
+		options: options, mailbox: make(mailbox, maxWaiting),
+		clock: clock{paused: options.Paused, speed: 1}, followed: map[int]*history{},
+	}
+}
+
+func (l *live) listen(game btlua.Options) btlua.Options {
+	l.gameTraces = func(agent int) bool { return game.Trace != nil && (game.Traced == nil || game.Traced(agent)) }
+	options := game
+	options.Prepare = func(h *host.Host) {
+		l.begin(h)
+		if game.Prepare != nil {
+			game.Prepare(h)
+		}
+	}
+	options.Traced = func(agent int) bool {
+		if l.followed[agent] == nil && len(l.followed) < fewAgents && l.prepared.Len() <= fewAgents {
+			l.followed[agent] = newHistory(!l.gameTraces(agent))
+		}
+		return l.followed[agent] != nil || l.gameTraces(agent)
+	}
+	options.Trace = func(e *trace.Event) {
+		past := l.followed[e.Agent]
+		l.hear(e, past)
+		if game.Trace != nil && (past == nil || !past.borrowed || isLine(e.Kind)) {
+			game.Trace(e)
+		}
+	}
+	return options
+}
+
+// begin forgets any earlier host, as when a game loads a save.
+func (l *live) begin(h *host.Host) {
+	if l.prepared != nil {
+		l.watched, l.breakpoints, l.notices, l.actors, l.clock.hit = nil, nil, nil, nil, nil
+	}
+	l.prepared, l.followed = h, map[int]*history{}
+	query.Observe(h, func(c host.Context, name string, items []world.Item, passed []int) {
+		if past := l.followed[c.Agent().ID()]; past != nil {
+			past.asked = newAskedQuery(c, name, items, passed)
+		}
+	})
+}
+
+func (l *live) hear(e *trace.Event, past *history) {
+	switch {
+	case e.Kind == trace.Log && past != nil:
+		l.lastLine++
+		past.logs = appendLine(past.logs, lineOf(l.lastLine, e))
+	case e.Kind != trace.Log && isLine(e.Kind):
+		l.lastLine++
+		l.notices = appendLine(l.notices, lineOf(l.lastLine, e))
+	}
+	if past != nil {
+		l.checkBreakpoints(e, past)
+		past.add(e)
+	}
+	if e.Shared { // a write to everyone's key
+		for _, other := range l.followed {
+			if other != past {
+				other.add(e)
+			}
+		}
+	}
+}
+
+func (l *live) attach(h *btlua.Host) {
+	if l.host != h {
+		l.host = h
+		l.generation++
+		l.mods.Store(h.Mods())
+		l.remember()
+	}
+}
+
+func (l *live) pass(elapsed time.Duration) {
+	if l.unasked += min(elapsed, abandonAfter/2); l.unasked > abandonAfter && !l.options.KeepPause {
+		l.clock, l.breakpoints, l.unasked = clock{speed: 1, owed: l.clock.owed}, nil, 0
+	}
+	l.clock.pass(elapsed, l.host.Hz())
+}
+
+func (l *live) serve() {
+	l.noticeReload()
+	if l.mailbox.serve() {
+		l.unasked = 0
+	}
+}
+
+func (l *live) noticeReload() {
+	if mods := l.host.Mods(); l.mods.Load() != mods {
+		l.mods.Store(mods)
+		l.generation++
+		l.remember()
+	}
+}
+
+// between runs f at a frame boundary, on the game's goroutine.
+func (l *live) between(ctx context.Context, f func(h *btlua.Host) error) error {
+	return l.mailbox.ask(ctx, func() error {
+		if l.host.Host != l.prepared {
+			return errDeaf
+		}
+		defer l.noticeReload()
+		return f(l.host)
+	})
+}
+
+// remember adds the present to the history of each agent that is still worth following.
+func (l *live) remember() {
+	h := l.host
+	if h.Host != l.prepared {
+		return
+	}
+	oldest := h.Frame() - int64(l.options.History) + 1
+	if len(l.followed) > 0 {
+		l.actors = fewActors(h.Host, l.actors)
+	}
+	for id, past := range l.followed {
+		agent := h.Agent(id)
+		unwanted := h.Len() > fewAgents || agent == nil && past.lastAlive < oldest
+		if unwanted && !l.wants(id) {
+			if delete(l.followed, id); agent != nil && past.borrowed {
+				agent.SetTraced(false)
+			}
+			continue
+		}
+		if agent != nil && len(past.moments) == 0 && len(past.events) == 0 {
+			past.joinLate(agent) // it may come from a save
+		}
+		past.capture(h.Frame(), agent, l.actors)
+		past.forgetBefore(oldest)
+	}
+}
+
+func (l *live) wants(agent int) bool {
+	return slices.Contains(l.watched, agent) || slices.ContainsFunc(l.breakpoints, func(b breakpoint) bool { return b.Agent == agent })
+}
+
+// watch is follow for an agent that a page shows.
+func (l *live) watch(id int) *history {
+	past := l.follow(id)
+	if past != nil {
+		l.watched = append(slices.DeleteFunc(l.watched, func(other int) bool { return other == id }), id)
+		l.watched = l.watched[max(len(l.watched)-maxWatched, 0):]
+	}
+	return past
+}
+
+// follow returns an agent's history, which begins now if there is none. It is nil
+// for an agent that is neither there nor remembered.
+func (l *live) follow(id int) *history {
+	past, agent := l.followed[id], l.host.Agent(id)
+	if past == nil && agent == nil {
+		return nil
+	}
+	if past == nil {
+		past = newHistory(!l.gameTraces(id))
+		l.followed[id] = past
+		agent.SetTraced(true)
+		past.joinLate(agent)
+		l.actors = fewActors(l.host.Host, l.actors)
+	}
+	// The game may have changed something since the frame ended.
+	past.capture(l.host.Frame(), agent, l.actors)
+	return past
+}

@@ -1,0 +1,97 @@
+package studio
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"strings"
+
+	"github.com/btlua/btlua"
+)
+
+var errNoEditing = refusal{errors.New("this studio does not edit files"), http.StatusForbidden}
+
+type keyWrite struct {
+	Agent int    `json:"agent"`
+	Key   string `json:"key"`
+	Text  string `json:"text"`
+}
+
+// addRoutes adds the routes that change a host or its files.
+func (l *live) addRoutes(routes *http.ServeMux) {
+	post(routes, "control", l.control)
+	post(routes, "set", l.set)
+	post(routes, "breakpoints", l.setBreakpoints)
+	editor := newEditor(l)
+	routes.HandleFunc("/api/draft", func(w http.ResponseWriter, r *http.Request) {
+		if l.options.NoEditing {
+			respond(w, nil, errNoEditing)
+		} else if _, err := l.loaded(r.Context()); err != nil {
+			respond(w, nil, err)
+		} else {
+			editor.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (l *live) control(ctx context.Context, order control) (any, error) {
+	var view clockView
+	err := l.between(ctx, func(*btlua.Host) error {
+		err := l.clock.apply(order)
+		view = l.viewOfClock()
+		return err
+	})
+	return view, err
+}
+
+func (l *live) set(ctx context.Context, write keyWrite) (any, error) {
+	typed := parseTyped(write.Text)
+	return struct{}{}, l.between(ctx, func(h *btlua.Host) error {
+		agent := h.Agent(write.Agent)
+		if agent == nil {
+			return notFound("there is no agent %d", write.Agent)
+		}
+		ref, err := agent.Key(write.Key)
+		if err != nil {
+			return err
+		}
+		value, err := typed.valueFor(ref.Key(), h.World())
+		if err != nil {
+			return err
+		}
+		return ref.Set(value)
+	})
+}
+
+func (l *live) loadWith(overlay map[string][]byte) (*btlua.Mods, error) {
+	mods, err := l.mods.Load().Reread()
+	if len(overlay) == 0 {
+		return mods, err
+	}
+	if err != nil {
+		mods = l.mods.Load() // the overlay may be what mends the fault on disk
+	}
+	files := make(map[string]string, len(overlay))
+	for name, data := range overlay {
+		files[name] = string(data)
+	}
+	return mods.With(files)
+}
+
+func (l *live) reload(ctx context.Context) error {
+	mods, loadErr := l.mods.Load().Reread()
+	return l.between(ctx, func(h *btlua.Host) error {
+		_, err := h.Reload(mods, loadErr)
+		return err
+	})
+}
+
+func (l *live) diskPath(shown string) (string, bool) {
+	mod, file, found := findFile(l.mods.Load(), shown)
+	name := strings.ToLower(file.Path)
+	if !found || mod.Dir == "" || !strings.HasPrefix(name, "trees/") || !strings.HasSuffix(name, ".toml") {
+		return "", false
+	}
+	return filepath.Join(mod.Dir, filepath.FromSlash(file.Path)), true
+}

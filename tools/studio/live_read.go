@@ -1,0 +1,160 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/arena"
+)
+
+// These methods make live a subject. At the frame boundary they take only what
+// cannot wait, and do the rest on the request's own goroutine.
+
+const agentsPerPage = 100
+
+func (l *live) loaded(ctx context.Context) (*btlua.Mods, error) {
+	if l.mods.Load() == nil {
+		if err := l.between(ctx, func(*btlua.Host) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	return l.mods.Load(), nil
+}
+
+func (l *live) project(ctx context.Context) (projectView, error) {
+	var hz int
+	if err := l.between(ctx, func(h *btlua.Host) error { hz = h.Hz(); return nil }); err != nil {
+		return projectView{}, err
+	}
+	mods := l.mods.Load()
+	view := viewOfProject(mods)
+	view.Title, view.Source, view.Hz = cmp.Or(l.options.Title, "btlua"), "host", hz
+	view.Editable = !l.options.NoEditing && slices.ContainsFunc(mods.List(), func(m btlua.ModInfo) bool { return m.Dir != "" })
+	return view, nil
+}
+
+func (l *live) tree(ctx context.Context, id string) (treeView, error) {
+	mods, err := l.loaded(ctx)
+	if err != nil {
+		return treeView{}, err
+	}
+	return findTree(mods, id)
+}
+
+func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, error) {
+	view := emptyState()
+	var then moment
+	var notices, logs []logLine
+	var inArena bool
+	err := l.between(ctx, func(h *btlua.Host) error {
+		view.Clock, view.Frame, notices = l.viewOfClock(), h.Frame(), l.notices
+		view.Breakpoints = append(view.Breakpoints, l.breakpoints...)
+		if past := l.watch(agent); past != nil {
+			then, logs = past.at(frame), past.logs
+			view.Clock.Oldest, view.Frame = past.oldest(), then.frame
+		}
+		var ground *arena.Arena
+		if ground, inArena = h.World().(*arena.Arena); inArena && view.Frame == h.Frame() {
+			then.actors = allActors(h.Host, ground)
+		}
+		return nil
+	})
+	if err != nil {
+		return view, err
+	}
+	then.fill(&view)
+	view.Log = mergeLines(view.Frame, notices, logs)
+	if inArena {
+		view.Scene = then.scene()
+	}
+	return view, nil
+}
+
+func (l *live) viewOfClock() clockView {
+	view := clockView{
+		Frame: l.host.Frame(), Time: l.host.Time(), Oldest: l.host.Frame(),
+		Paused: l.clock.paused, Speed: l.clock.speed, Generation: l.generation, Hit: l.clock.hit,
+	}
+	if len(l.watched) > 0 {
+		view.Oldest = l.followed[l.watched[len(l.watched)-1]].oldest()
+	}
+	return view
+}
+
+func (l *live) agents(ctx context.Context, search string, offset int) (agentPage, error) {
+	page := agentPage{Offset: offset, Agents: []agentRow{}}
+	search = strings.ToLower(strings.TrimSpace(search))
+	err := l.between(ctx, func(h *btlua.Host) error {
+		for agent := range h.Agents() {
+			if search == "" && len(page.Agents) == agentsPerPage {
+				page.Total = h.Len()
+				break
+			}
+			if search != "" && !rowOf(agent).matches(search) {
+				continue
+			}
+			if page.Total++; page.Total > offset && len(page.Agents) < agentsPerPage {
+				page.Agents = append(page.Agents, rowOf(agent))
+			}
+		}
+		return nil
+	})
+	return page, err
+}
+
+func rowOf(agent *host.Agent) agentRow {
+	row := agentRow{ID: agent.ID(), Tree: agent.Tree().String(), State: "running"}
+	if pawn, _ := agent.Host().Actor(agent.Pawn()); pawn.Name != "" {
+		row.Name = pawn.Name
+	} else {
+		row.Name = unnamed(row.ID)
+	}
+	if task := agent.LastTask(); task != nil && !agent.Stopped() {
+		row.Task = task.Label()
+	}
+	if agent.Stopped() {
+		row.State = "stopped"
+	} else if agent.Paused() {
+		row.State = "paused"
+	}
+	return row
+}
+
+func unnamed(agent int) string { return "agent " + strconv.Itoa(agent) }
+
+// matches takes text in lower case.
+func (r agentRow) matches(search string) bool {
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), search) }
+	return has(r.Name) || has(r.Tree) || has(r.Task) || r.State == search || strconv.Itoa(r.ID) == search
+}
+
+func (l *live) story(ctx context.Context, agent int) (told story, err error) {
+	err = l.between(ctx, func(h *btlua.Host) error {
+		past := l.watch(agent)
+		if past == nil {
+			return notFound("there is no agent %d", agent)
+		}
+		told = past.story(h.Frame())
+		return nil
+	})
+	return told, err
+}
+
+func (l *live) arena(ctx context.Context) (*arenaView, error) {
+	var ground *arena.Map
+	err := l.between(ctx, func(h *btlua.Host) error {
+		if a, ok := h.World().(*arena.Arena); ok {
+			ground = a.Map()
+		}
+		return nil
+	})
+	if ground == nil {
+		return nil, err
+	}
+	return viewOfArena(ground), nil
+}

@@ -1,0 +1,66 @@
+package studio
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/btlua/btlua/host/trace"
+)
+
+// maxLines bounds an agent's logs, and apart from those, everyone's notices.
+const maxLines = 200
+
+type logLine struct {
+	ID        int        `json:"id"`
+	Frame     int64      `json:"frame"`
+	Agent     int        `json:"agent"`
+	Kind      trace.Kind `json:"kind"`
+	Text      string     `json:"text"`
+	Place     *place     `json:"place,omitempty"`
+	File      string     `json:"file,omitempty"`
+	Line      int        `json:"line,omitempty"`
+	Traceback []string   `json:"traceback,omitempty"`
+}
+
+// isLine tells the kinds that the log shows, which untraced agents write too.
+func isLine(kind trace.Kind) bool {
+	return kind == trace.Log || kind == trace.Error || kind == trace.Warning || kind == trace.Reload
+}
+
+var leadingPosition = regexp.MustCompile(`^([^\n]+?\.(?i:lua|toml)):(\d{1,9})\b`)
+
+func lineOf(id int, e *trace.Event) logLine {
+	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clip(e.Text), Traceback: slices.Clone(e.Traceback)}
+	if e.Node != "" {
+		line.Place = new(placeOfEvent(e))
+	}
+	if e.Kind == trace.Reload && e.OK != nil && !*e.OK {
+		line.Kind = trace.Error
+	}
+	if line.Kind == trace.Error || line.Kind == trace.Warning {
+		if match := leadingPosition.FindStringSubmatch(line.Text); match != nil {
+			line.File = match[1]
+			line.Line, _ = strconv.Atoi(match[2]) // nine digits always fit
+		}
+	}
+	return line
+}
+
+// appendLine never writes over a line, so a request may keep an earlier slice.
+func appendLine(lines []logLine, line logLine) []logLine {
+	return append(lines[max(len(lines)+1-maxLines, 0):], line)
+}
+
+// mergeLines takes the latest of each list, up to a frame.
+func mergeLines(frame int64, lists ...[]logLine) []logLine {
+	merged := []logLine{}
+	for _, lines := range lists {
+		end := sort.Search(len(lines), func(i int) bool { return lines[i].Frame > frame })
+		merged = append(merged, lines[max(end-maxLines, 0):end]...)
+	}
+	slices.SortFunc(merged, func(a, b logLine) int { return cmp.Compare(a.ID, b.ID) })
+	return merged
+}

@@ -1,0 +1,190 @@
+package studio
+
+import (
+	"math"
+	"slices"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/arena"
+	"github.com/btlua/btlua/host/world"
+)
+
+const (
+	// maxActors bounds those that a page is sent.
+	maxActors = 2000
+	// maxRemembered is how many actors an arena may have for the history to hold them all.
+	maxRemembered = 100
+)
+
+type point [2]float64
+
+// pointOf measures from the corner of the first cell, where the arena does from its centre.
+func pointOf(v world.Vec) point { return point{finite(v.X) + 0.5, finite(v.Y) + 0.5} }
+
+// finite makes a number fit for JSON.
+func finite(n float64) float64 {
+	if math.IsNaN(n) {
+		return 0
+	}
+	return min(max(n, -math.MaxFloat32), math.MaxFloat32)
+}
+
+type arenaView struct {
+	Width  int      `json:"width"`
+	Height int      `json:"height"`
+	Cell   int      `json:"cell"`
+	Rows   []string `json:"rows"`
+}
+
+type sceneView struct {
+	Actors []actorView `json:"actors"`
+	Path   []point     `json:"path"`
+	Cones  []coneView  `json:"cones"`
+	Query  *queryView  `json:"query,omitempty"`
+}
+
+type actorView struct {
+	ID     world.ActorID `json:"id"`
+	Name   string        `json:"name"`
+	Class  string        `json:"class"`
+	Agent  int           `json:"agent"`
+	At     point         `json:"at"`
+	Facing float64       `json:"facing"`
+}
+
+type coneView struct {
+	At        point   `json:"at"`
+	Facing    float64 `json:"facing"`
+	HalfAngle float64 `json:"halfAngle"`
+	Range     float64 `json:"range"`
+}
+
+type queryView struct {
+	Name  string     `json:"name"`
+	Items []itemView `json:"items"`
+}
+
+type itemView struct {
+	At     point    `json:"at"`
+	Score  *float64 `json:"score"`
+	Chosen bool     `json:"chosen"`
+}
+
+func viewOfArena(ground *arena.Map) *arenaView {
+	view := &arenaView{Cell: 1}
+	view.Width, view.Height = ground.Size()
+	walker := arena.New(arena.Setup{Map: ground})
+	row := make([]byte, view.Width)
+	for y := range view.Height {
+		for x := range row {
+			if row[x] = '#'; walker.Walkable(world.Vec{X: float64(x), Y: float64(y)}) {
+				row[x] = '.'
+			}
+		}
+		view.Rows = append(view.Rows, string(row))
+	}
+	return view
+}
+
+// surroundings is the arena's part of a moment.
+type surroundings struct {
+	pawn   actorView
+	actors []actorView
+	path   []world.Vec
+	cones  []coneView
+	asked  *askedQuery
+}
+
+func viewOfActor(h *host.Host, ground *arena.Arena, id world.ActorID) actorView {
+	actor, exists := ground.Actor(id)
+	if !exists {
+		return actorView{}
+	}
+	view := actorView{ID: id, Name: actor.Name, Class: actor.Class, At: pointOf(actor.Position), Facing: math.Atan2(actor.Forward.Y, actor.Forward.X)}
+	if agent := h.AgentOf(id); agent != nil {
+		view.Agent = agent.ID()
+	}
+	return view
+}
+
+func allActors(h *host.Host, ground *arena.Arena) []actorView {
+	actors := make([]actorView, 0, h.Len())
+	for id := range ground.All() {
+		actors = append(actors, viewOfActor(h, ground, id))
+	}
+	return actors
+}
+
+// fewActors is nil for a crowd, which would cost too much to remember in every frame.
+func fewActors(h *host.Host, last []actorView) []actorView {
+	ground, ok := h.World().(*arena.Arena)
+	if !ok || h.Len() > maxRemembered {
+		return nil
+	}
+	count := 0
+	for range ground.All() {
+		if count++; count > maxRemembered {
+			return nil
+		}
+	}
+	return shared(allActors(h, ground), last)
+}
+
+func (p *history) captureSurroundings(agent *host.Agent, live []host.Context, actors []actorView, last surroundings) surroundings {
+	ground, ok := agent.Host().World().(*arena.Arena)
+	if !ok {
+		return surroundings{}
+	}
+	s := surroundings{pawn: viewOfActor(agent.Host(), ground, agent.Pawn()), actors: actors, asked: p.asked}
+	s.path = shared(ground.Path(agent.Pawn()), last.path)
+	for _, c := range live {
+		n := c.Node()
+		if n.Type.Mod != "" || n.Type.Name != "Sight" || s.pawn.ID == 0 {
+			continue
+		}
+		if angle, reach := n.Arg("half_angle"), n.Arg("range"); angle != nil && reach != nil {
+			s.cones = append(s.cones, coneView{s.pawn.At, s.pawn.Facing, finite(angle.Number(c) * math.Pi / 180), finite(reach.Number(c))})
+		}
+	}
+	if p.asked != last.asked {
+		p.asked.chosen, _ = agent.Get(p.asked.into) // a subtree's own key is not found, and marks nothing
+	}
+	return s
+}
+
+func (s surroundings) scene() *sceneView {
+	view := &sceneView{Actors: nearest(s.actors, s.pawn.At), Path: []point{}, Cones: append([]coneView{}, s.cones...)}
+	if len(view.Actors) == 0 && s.pawn.ID != 0 {
+		view.Actors = append(view.Actors, s.pawn)
+	}
+	for _, at := range s.path {
+		view.Path = append(view.Path, pointOf(at))
+	}
+	if s.asked != nil {
+		view.Query = s.asked.view()
+	}
+	return view
+}
+
+// nearest returns at most maxActors, rounded so that their JSON is short.
+func nearest(actors []actorView, to point) []actorView {
+	away := func(at point) float64 { return (at[0]-to[0])*(at[0]-to[0]) + (at[1]-to[1])*(at[1]-to[1]) }
+	reach := math.Inf(1)
+	if len(actors) > maxActors {
+		distances := make([]float64, len(actors))
+		for i := range actors {
+			distances[i] = away(actors[i].At)
+		}
+		slices.Sort(distances)
+		reach = distances[maxActors]
+	}
+	round := func(n float64) float64 { return math.Round(n*100) / 100 }
+	near := make([]actorView, 0, min(len(actors), maxActors))
+	for _, a := range actors {
+		if len(near) < maxActors && (away(a.At) < reach || a.At == to) {
+			a.At, a.Facing = point{round(a.At[0]), round(a.At[1])}, round(a.Facing)
+			near = append(near, a)
+		}
+	}
+	return near
+}

@@ -23,6 +23,8 @@ type Host struct {
 	once  bool
 	// scene names the scene that the host was made by, if any.
 	scene string
+	// recorder is nil unless Mods.Record made the host.
+	recorder *recorder
 }
 
 // NewHost returns a host with no agents, and with a Lua interpreter of its own.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 )
 
@@ -52,6 +53,19 @@ func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
 		return Reloaded{}, loadErr
 	}
 	old := h.mods
+	moved, err := h.swap(mods)
+	if err != nil {
+		return Reloaded{}, err
+	}
+	r := changesBetween(old, mods)
+	r.Kept, r.Lost = moved.Kept, moved.Lost
+	h.Emit(trace.Event{Kind: trace.Reload, OK: new(true), Text: r.String()})
+	return r, nil
+}
+
+// swap is Reload without the event.
+func (h *Host) swap(mods *Mods) (host.Moved, error) {
+	old := h.mods
 	moved, err := h.Host.Reload(mods.library, func() { mods.scripts.Swap(old.scripts, h.Host) }, func(to Context, memory any) any {
 		if mods.scripts.Rebind(to, memory) || to == (Context{}) {
 			return memory
@@ -59,13 +73,13 @@ func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
 		return rebindMemory(to, memory)
 	})
 	if err != nil {
-		return Reloaded{}, fmt.Errorf("cannot reload: %w", err)
+		return moved, fmt.Errorf("cannot reload: %w", err)
 	}
 	h.mods = mods
-	r := changesBetween(old, mods)
-	r.Kept, r.Lost = moved.Kept, moved.Lost
-	h.Emit(trace.Event{Kind: trace.Reload, OK: new(true), Text: r.String()})
-	return r, nil
+	if h.recorder != nil {
+		h.recorder.reloaded(h.Frame(), old, mods)
+	}
+	return moved, nil
 }
 
 func changesBetween(old, now *Mods) (r Reloaded) {

@@ -20,11 +20,9 @@ type TestFile struct {
 	Mod string
 	// Helpers holds further files for require, which run among the tests' globals.
 	Helpers map[string]Source
-	// Library has the trees.
-	Library *host.Library
-	// NewHost makes a host with the options and these scripts, on a scene or,
-	// given "", with no world.
-	NewHost func(scene string, options host.Options) (*host.Host, error)
+	// NewHost makes a host with the options and these scripts: from a save if there is
+	// one, or else on a scene or, given "", with no world.
+	NewHost func(scene string, save []byte, options host.Options) (TestHost, error)
 	// Snapshot compares a text with the one that is stored under a name.
 	Snapshot func(name, text string) error
 	// Each is called for each test in turn, and skips it by not calling run.
@@ -68,7 +66,7 @@ type tester struct {
 	chains  [2]*lua.LTable
 	// pcall and find are kept from before the file could replace them.
 	pcall, find lua.LValue
-	named       map[string][]*host.Node
+	named       map[nameInLibrary][]*host.Node
 	// inStub counts the functions of stubs that are running.
 	inStub int
 	trial
@@ -96,7 +94,7 @@ type trial struct {
 
 // RunTests runs a file of scripted tests. Files may run on several goroutines at once.
 func (s *Scripts) RunTests(file TestFile) {
-	t := &tester{TestFile: file, named: map[string][]*host.Node{}}
+	t := &tester{TestFile: file, named: map[nameInLibrary][]*host.Node{}}
 	t.runtime = newRuntime(s, nil)
 	// A runtime's own hooks serve one host, and these must serve every simulation.
 	t.vm = sandbox.New(s.options.Limits.ofCalls())
@@ -203,7 +201,7 @@ func (t *tester) require(name string) (lua.LValue, error) {
 		return t.requireHelper(source)
 	}
 	if t.libraries == nil {
-		s, err := t.startSim("", host.Options{Seed: 1})
+		s, err := t.startSim("", nil, host.Options{Seed: 1})
 		if err != nil {
 			return nil, err
 		}

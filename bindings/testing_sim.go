@@ -26,6 +26,7 @@ const (
 // sim is a host in a test.
 type sim struct {
 	tester *tester
+	host   TestHost
 	rt     *runtime
 	draw   func() uint64
 	scene  string
@@ -33,6 +34,7 @@ type sim struct {
 	// unexpected is the first script error that the test has not been told of.
 	unexpected *trace.Event
 	expected   []expectedError
+	stubbing
 }
 
 func (*sim) typeName() string { return "sim" }
@@ -41,11 +43,13 @@ var simOptions = []host.Param{
 	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(host.MaxHz))},
 	{Name: "seed", Type: blackboard.Int, Min: new(0.0)},
 	{Name: "scene", Type: blackboard.String},
+	{Name: "restore", Type: blackboard.Object}, // see takeRestore
 	{Name: "budget", Type: blackboard.Float, Min: new(1.0), Max: new(1000.0)},
 }
 
 // newSim is bt.sim.
 func (t *tester) newSim(L *lua.LState) int {
+	saved := t.takeRestore(L)
 	given := t.options(L, 1, "bt.sim", simOptions)
 	options := host.Options{Hz: int(given["hz"].Number()), Seed: 1}
 	if seed, has := given["seed"]; has {
@@ -53,8 +57,12 @@ func (t *tester) newSim(L *lua.LState) int {
 	}
 	t.allowed = max(t.allowed, given["budget"].Number())
 	t.vm.Charge(L, simCost, simBytes)
-	s, err := t.startSim(given["scene"].Text(), options)
+	s, err := t.startSim(given["scene"].Text(), saved, options)
 	t.check(L, err)
+	if h, seed := s.rt.host, given["seed"]; saved != nil && (options.Hz != 0 && options.Hz != h.Hz() ||
+		seed.Type() != 0 && options.Seed != h.Seed() || given["scene"].IsSet() && given["scene"].Text() != saved.scene) {
+		t.vm.Raise(L, "bt.sim: a restored simulation has the hz, the seed and the scene of its save; leave them out")
+	}
 	for _, m := range s.rt.modOrder {
 		t.spent += float64(m.work)
 	}
@@ -62,12 +70,19 @@ func (t *tester) newSim(L *lua.LState) int {
 	return give(L, t.vm.UserData(s, t.simMeta))
 }
 
-func (t *tester) startSim(scene string, options host.Options) (s *sim, err error) {
-	s = &sim{tester: t, scene: scene}
+func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (s *sim, err error) {
+	s = &sim{tester: t, scene: scene, stubbing: stubbing{results: map[stubbedTask]host.Status{}}}
+	var save []byte
+	if saved != nil {
+		save, s.scene, s.stubbing = saved.data, saved.scene, saved.clone()
+	}
 	options.Stubs, options.Trace = true, s.record
-	options.Prepare = func(h *host.Host) { h.SetExtension(testKey{}, s) }
+	options.Prepare = func(h *host.Host) {
+		h.SetExtension(testKey{}, s)
+		s.stubAgain(h, h.Library())
+	}
 	t.sims = append(t.sims, s)
-	t.vm.Apart(func() { _, err = t.NewHost(scene, options) })
+	t.vm.Apart(func() { s.host, err = t.NewHost(scene, save, options) })
 	if err != nil {
 		t.sims = t.sims[:len(t.sims)-1]
 	}
@@ -86,6 +101,7 @@ func (t *tester) newSimMeta() *lua.LTable {
 		"spawn": (*sim).spawn, "agent": (*sim).agent, "stub": (*sim).stub,
 		"step": (*sim).step, "wait": (*sim).wait, "wait_until": (*sim).waitUntil,
 		"logs": (*sim).logs, "events": (*sim).listEvents, "expect_error": (*sim).expectError,
+		"save": (*sim).save, "reload": (*sim).reload,
 	} {
 		function := "sim:" + name
 		functions[name] = func(L *lua.LState) int {
@@ -94,7 +110,9 @@ func (t *tester) newSimMeta() *lua.LTable {
 				t.missingColon(L, "sim", name)
 			}
 			t.vm.Charge(L, commandCost, 0)
-			return give(L, method(s, L, function))
+			arguments := L.GetTop()
+			L.Push(method(s, L, function)) // after any results that it has pushed itself
+			return L.GetTop() - arguments
 		}
 	}
 	methods := t.table(functions)

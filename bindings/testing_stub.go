@@ -16,7 +16,7 @@ import (
 // those are stubbed for which how makes sense.
 func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	t, name := s.tester, s.rt.stringArgument(L, 2, function)
-	nodes := t.nodesNamed(L, name)
+	nodes, library := t.nodesNamed(L, s.rt.host, name), s.rt.host.Library()
 	var refusal error
 	stubbed := false
 	for _, n := range nodes {
@@ -35,9 +35,10 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	case stubbed:
 	case refusal != nil:
 		t.vm.Raise(L, "cannot stub %.80q: %v", name, refusal)
-	case !slices.ContainsFunc(t.Library.Types(), isType): // a type that no tree uses needs no stub
-		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, diag.Suggest(name, labelsOf(t.Library.Trees())))
+	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
+		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, diag.Suggest(name, labelsOf(library.Trees())))
 	}
+	s.stubs = append(s.stubs, givenStub{name, L.Get(3)})
 	return lua.LNil
 }
 
@@ -128,7 +129,6 @@ func (s *sim) stubTask(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
 	if err != nil && fn == nil {
 		return host.Hooks{}, err
 	}
-	results := map[host.Context]host.Status{}
 	execute := func(c host.Context) host.Status {
 		plan := fixed
 		if fn != nil {
@@ -146,11 +146,11 @@ func (s *sim) stubTask(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
 		if plan.seconds == 0 {
 			return plan.result
 		}
-		results[c] = plan.result
+		s.results[taskAt(c)] = plan.result
 		c.SetAlarm(c.Countdown(plan.seconds))
 		return host.Running
 	}
-	return host.Hooks{Execute: execute, Alarm: func(c host.Context) host.Status { return results[c] }}, nil
+	return host.Hooks{Execute: execute, Alarm: func(c host.Context) host.Status { return s.results[taskAt(c)] }}, nil
 }
 
 func (s *sim) stubDecorator(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {

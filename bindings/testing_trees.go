@@ -12,25 +12,38 @@ import (
 	"github.com/btlua/btlua/host/trace"
 )
 
-// nodesNamed finds the nodes of all trees that have a name, a type, or an end of their path.
-func (t *tester) nodesNamed(L *lua.LState, name string) []*host.Node {
-	nodes, known := t.named[name]
-	if known {
-		return nodes
+type nameInLibrary struct {
+	library *host.Library
+	name    string
+}
+
+// nodesNamed is nodesIn for a host's trees, which a reload replaces.
+func (t *tester) nodesNamed(L *lua.LState, h *host.Host, name string) []*host.Node {
+	key := nameInLibrary{h.Library(), name}
+	nodes, known := t.named[key]
+	if !known {
+		for _, tree := range key.library.Trees() {
+			t.vm.Charge(L, 20*int64(len(tree.Nodes)), 0)
+		}
+		nodes = nodesIn(key.library, name)
+		t.named[key] = nodes
+	}
+	return nodes
+}
+
+// nodesIn finds the nodes of all trees that have a name, a type, or an end of their path.
+func nodesIn(library *host.Library, name string) (nodes []*host.Node) {
+	if name == "" { // which every unnamed node would have
+		return nil
 	}
 	byPath := strings.ContainsAny(name, "/#")
-	for _, tree := range t.Library.Trees() {
-		t.vm.Charge(L, 20*int64(len(tree.Nodes)), 0)
+	for _, tree := range library.Trees() {
 		for _, n := range tree.Nodes {
 			if n.Name == name || n.TypeName == name || n.Type.Name == name || n.Type.Mod+":"+n.Type.Name == name || byPath && endsPath(n.Path(), name) {
 				nodes = append(nodes, n)
 			}
 		}
 	}
-	if name == "" { // which every unnamed node would have
-		nodes = nil
-	}
-	t.named[name] = nodes
 	return nodes
 }
 
@@ -51,7 +64,7 @@ func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && 
 // and those that it ran before.
 func (t *tester) treesOf(L *lua.LState, a *host.Agent) []*host.Tree {
 	trees := []*host.Tree{a.Tree()}
-	for _, tree := range t.Library.Trees() {
+	for _, tree := range a.Host().Library().Trees() {
 		if tree != a.Tree() && slices.ContainsFunc(simOf(a).history(L), func(e *trace.Event) bool { return e.Agent == a.ID() && isOf(e, tree) }) {
 			trees = append(trees, tree)
 		}
@@ -59,7 +72,7 @@ func (t *tester) treesOf(L *lua.LState, a *host.Agent) []*host.Tree {
 	for i := 0; i < len(trees); i++ {
 		for _, n := range trees[i].Nodes {
 			if n.Type.Name == "RunBehaviorDynamic" {
-				return t.Library.Trees()
+				return a.Host().Library().Trees()
 			}
 			if n.Subtree != nil && !slices.Contains(trees, n.Subtree) {
 				trees = append(trees, n.Subtree)
@@ -72,7 +85,7 @@ func (t *tester) treesOf(L *lua.LState, a *host.Agent) []*host.Tree {
 // agentNodes is nodesNamed for a name that must be in the agent's trees, so that a
 // misspelt one fails even an assertion that is negated.
 func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.Node {
-	nodes := t.nodesNamed(L, name)
+	nodes := t.nodesNamed(L, a.Host(), name)
 	if known := (namedIn{a.Tree(), name}); !t.found[known] {
 		trees := t.treesOf(L, a)
 		if !slices.ContainsFunc(nodes, func(n *host.Node) bool { return slices.Contains(trees, n.Tree) }) {
@@ -245,7 +258,7 @@ func (t *tester) assertAborted(L *lua.LState, function string) finding {
 		if _, noKey := a.Key(by); noKey != nil {
 			t.agentNodes(L, a, by)
 		}
-		askers := setOf(t.nodesNamed(L, by)).paths
+		askers := setOf(t.nodesNamed(L, a.Host(), by)).paths
 		aborted = slices.ContainsFunc(aborts, func(e *trace.Event) bool {
 			return e.Key == by || slices.ContainsFunc(askers, func(path string) bool { return within(e.By, path) })
 		})

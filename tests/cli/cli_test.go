@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -25,6 +26,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"btlua":  func() { os.Exit(cli.Main()) },
 		"game":   func() { os.Exit(cli.Main(btlua.Types(salute))) },
+		"miser":  func() { os.Exit(cli.Main(btlua.Task[hoard]("Hoard"))) },
 		"parade": func() { os.Exit(cli.Main(btlua.GameScene("parade", parade))) },
 	})
 }
@@ -36,6 +38,14 @@ var salute = &host.Type{Kind: host.Task, Name: "Salute", Build: func(*host.Args)
 		return host.Succeeded
 	}}
 }}
+
+// hoard is a game's node whose memory cannot be saved.
+type hoard struct{ Spend func() }
+
+func (h *hoard) Execute(*btlua.Context) btlua.Status {
+	h.Spend = func() {}
+	return btlua.Running
+}
 
 // square is a game's own world, with one actor.
 type square struct{}
@@ -66,9 +76,10 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "joined": joined},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SENTRY", dir)
+			env.Setenv("HEIST", filepath.Join(dir, "..", "heist"))
 			// Under -race a process would otherwise idle for a second as it exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
@@ -89,5 +100,16 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// joined is the script command "joined WHOLE FIRST REST", for a trace in two parts.
+func joined(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: joined WHOLE FIRST REST")
+	}
+	rest := strings.Replace(ts.ReadFile(args[2]), `,"version":1`, "", 1)
+	if rest == "" || ts.ReadFile(args[0]) != ts.ReadFile(args[1])+rest {
+		ts.Fatalf("%s is not %s followed by %s", args[0], args[1], args[2])
 	}
 }

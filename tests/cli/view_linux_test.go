@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -120,4 +121,17 @@ func TestViewGivesTheTerminalBack(t *testing.T) {
 			w.expectCleanEnd("until interrupted")
 		})
 	}
+}
+
+func TestViewTellsOfReloads(t *testing.T) {
+	addon := filepath.Join(t.TempDir(), "addon")
+	check(t, os.MkdirAll(filepath.Join(addon, "trees"), 0o755))
+	w := watch(t, addon, "--watch")
+	w.expect(enterScreen, "yard:main")
+	check(t, os.WriteFile(filepath.Join(addon, "trees", "new.toml"), []byte(`root = { type = "Wait" }`), 0o644))
+	w.expect("changed: addon/trees/new.toml")
+	check(t, w.Process.Signal(os.Interrupt))
+	w.expect(leaveScreen, "reloads", "changed: addon/trees/new.toml")
+	w.expect("No errors, no warnings.")
+	check(t, w.Wait())
 }

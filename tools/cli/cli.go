@@ -73,7 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand(a.runCommand(), a.checkCommand(), a.testCommand())
+	root.AddCommand(a.runCommand(), a.replayCommand(), a.checkCommand(), a.testCommand())
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
 	root.AddCommand(a.exploreCommand())
 	root.AddCommand(a.whyCommand())

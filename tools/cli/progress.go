@@ -16,20 +16,21 @@ const (
 
 // progress is a line at the foot of a terminal that tells how far a run has got.
 type progress struct {
-	to     stream
-	frames int64
-	began  time.Time
-	shown  bool
+	to stream
+	// first is the frame after which the run began, and frames its last.
+	first, frames int64
+	began         time.Time
+	shown         bool
 }
 
 func (p *progress) draw(frame int64, now time.Time) {
 	spent := now.Sub(p.began)
-	if !p.to.terminal || spent < patience || frame == 0 {
+	if !p.to.terminal || spent < patience || frame == p.first {
 		return
 	}
-	left := spent.Seconds() * float64(p.frames-frame) / float64(frame)
+	left := spent.Seconds() * float64(p.frames-frame) / float64(frame-p.first)
 	fmt.Fprintf(p.to, "%s%d%%  frame %s of %s, about %s left", eraseLine,
-		100*frame/p.frames, display.Number(frame), display.Number(p.frames), roughly(left))
+		100*(frame-p.first)/(p.frames-p.first), display.Number(frame), display.Number(p.frames), roughly(left))
 	p.shown = true
 }
 

@@ -19,9 +19,9 @@ const defaultSeconds = 60
 
 // runFlags says what to run.
 type runFlags struct {
-	scene, tree              text
+	scene, tree, restore     text
 	agents, hz, frames, seed number
-	once                     bool
+	once, watch              bool
 	sets                     []string
 }
 
@@ -39,6 +39,7 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.seed, "seed", "seed the random streams with `N`")
 	flags.BoolVar(&f.once, "once", false, "run each tree a single time; end when every agent has stopped")
 	flags.StringArrayVar(&f.sets, "set", nil, "write a key of every agent that has it, as `KEY=VALUE[@FRAME]`; may be repeated")
+	flags.Var(&f.restore, "restore", "go on from the save in `FILE`")
 }
 
 func (f *runFlags) hostOptions() btlua.Options {
@@ -58,15 +59,16 @@ func (f *runFlags) check() error {
 
 // plan checks the flags against the mods.
 func (f *runFlags) plan(mods *btlua.Mods) (plan drive.Plan, err error) {
-	plan = drive.Plan{Agents: int(f.agents.value), Frames: int64(f.frames.value), Once: f.once}
-	if !f.frames.given {
-		plan.Frames = defaultSeconds * int64(f.hz.value)
+	if f.restore != "" {
+		return f.planRestore(mods)
 	}
+	plan.Agents = int(f.agents.value)
+	f.setLength(&plan)
 	switch {
 	case f.scene != "":
 		plan.Scene, err = findNamed("--scene", f.scene, mods.Scene)
 	case f.tree != "":
-		plan.Tree, err = findNamed("--tree", f.tree, func(name string) (*host.Tree, error) { return mods.Library().Tree("", name) })
+		plan.Tree, err = f.findTree(mods)
 	default:
 		plan.Scene, plan.Tree, err = drive.Default(mods)
 	}
@@ -84,6 +86,22 @@ func (f *runFlags) plan(mods *btlua.Mods) (plan drive.Plan, err error) {
 		return plan, fmt.Errorf("--set %w", err)
 	}
 	return plan, nil
+}
+
+// setLength says when the run ends.
+func (f *runFlags) setLength(plan *drive.Plan) {
+	frames := int64(f.frames.value)
+	plan.Once, plan.Patient, plan.Endless = f.once, f.watch, f.watch && !f.frames.given
+	if plan.Endless {
+		frames = drive.MaxFrames
+	} else if !f.frames.given {
+		frames = defaultSeconds * int64(f.hz.value)
+	}
+	plan.Frames = plan.Past.Frame + frames
+}
+
+func (f *runFlags) findTree(mods *btlua.Mods) (*host.Tree, error) {
+	return findNamed("--tree", f.tree, func(name string) (*host.Tree, error) { return mods.Library().Tree("", name) })
 }
 
 // findNamed looks a flag's value up, and recognises a file that was given for a name.

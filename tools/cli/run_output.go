@@ -16,6 +16,7 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/account"
 	"github.com/btlua/btlua/tools/internal/drive"
+	"github.com/btlua/btlua/tools/internal/watch"
 )
 
 // refresh is how often buffered output is shown and progress is redrawn.
@@ -27,6 +28,9 @@ type outputFlags struct {
 	verbose bool
 	profile bool
 	view    viewFlags
+	// These are only for run. watcher is nil without --watch.
+	keep    keepFlags
+	watcher *watch.Watcher
 }
 
 func (f *outputFlags) register(flags *pflag.FlagSet) {
@@ -44,6 +48,9 @@ type output struct {
 	refreshed time.Time
 	// view is nil without --view.
 	view *liveView
+	// reloader is nil without --watch, which keeps to pace unless a view does.
+	reloader *reloader
+	pace     pace
 	// profileTo is where the summary goes, or nil without --profile.
 	profileTo io.Writer
 
@@ -54,7 +61,7 @@ type output struct {
 }
 
 func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFlags) (*output, error) {
-	out := &output{progress: &progress{to: a.stderr, frames: plan.Frames, began: time.Now()}}
+	out := &output{progress: &progress{to: a.stderr, first: plan.Past.Frame, frames: plan.Frames, began: time.Now()}}
 	teller, detail := a.stdout, account.Problems
 	switch flags.trace {
 	case "":
@@ -79,11 +86,18 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 		out.view = a.newLiveView(plan, options.Hz, flags.view)
 		teller.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
 	}
+	if flags.watcher != nil {
+		out.reloader = &reloader{changes: flags.watcher.Changes, accountIsThere: a.stderr.terminal || flags.trace == "-"}
+		if out.view == nil {
+			out.reloader.faultsTo = a.stderr
+		}
+		out.pace, out.progress.to.terminal = flags.view.pace(options.Hz), false
+	}
 	if flags.profile {
 		out.profileTo = out.progress.above(teller)
 	}
 	out.account = account.New(out.progress.above(teller), account.Options{
-		Plan: plan, Hz: options.Hz, Seed: options.Seed, Detail: detail, Colour: teller.colour,
+		Plan: plan, Hz: options.Hz, Detail: detail, Colour: teller.colour,
 	})
 	return out, nil
 }
@@ -109,9 +123,17 @@ func (o *output) listen(options btlua.Options) btlua.Options {
 
 // follow takes a run to its end.
 func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, error) {
-	afterFrame := func() error { return o.afterFrame(run.Host.Frame(), time.Now()) }
-	if o.view != nil {
+	afterFrame := func() error {
+		if o.reloader != nil {
+			o.reloader.reloadIfChanged(run.Host)
+		}
+		return o.afterFrame(run.Host.Frame(), time.Now())
+	}
+	switch {
+	case o.view != nil:
 		return o.view.watch(ctx, run, afterFrame)
+	case o.reloader != nil:
+		return inRealTime(ctx, run, o.pace, afterFrame)
 	}
 	return run.Finish(ctx, afterFrame)
 }
@@ -119,7 +141,7 @@ func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, erro
 // afterFrame returns an error once there is no point in running on.
 func (o *output) afterFrame(frame int64, now time.Time) error {
 	o.account.CatchUp()
-	if now.Sub(o.refreshed) >= refresh {
+	if now.Sub(o.refreshed) >= refresh || o.reloader != nil {
 		o.refreshed = now
 		if err := o.flush(); err != nil {
 			return err

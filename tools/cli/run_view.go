@@ -29,7 +29,11 @@ type viewFlags struct {
 
 func (f *viewFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.on, "view", false, "watch the scene's map on the terminal, in real time")
-	flags.Var(&f.speed, "speed", "with --view, run `N` times as fast as real time, such as 4 or 0.5")
+	flags.Var(&f.speed, "speed", "go `N` times as fast as real time in a run that keeps to it, such as 4 or 0.5")
+}
+
+func (f viewFlags) pace(hz int) pace {
+	return pace{frame: time.Duration(float64(time.Second) / (float64(hz) * cmp.Or(float64(f.speed), 1)))}
 }
 
 // speed is a flag that is 0 until it is given.
@@ -50,16 +54,18 @@ func (s *speed) Type() string   { return "number" }
 // checkView refuses a view that cannot be shown, before any file is written.
 func (a *app) checkView(plan drive.Plan, options btlua.Options, how outputFlags) error {
 	switch {
-	case !how.view.on && how.view.speed != 0:
-		return errors.New("--speed goes with --view; other runs go as fast as they can")
+	case !how.view.on && how.watcher == nil && how.view.speed != 0:
+		return errors.New("--speed goes with --view or --watch; other runs go as fast as they can")
 	case !how.view.on:
 		return nil
 	case how.trace == "-":
 		return errors.New("--view and --trace - both need standard output; give --trace a file")
-	case plan.Scene == nil:
+	case !plan.HasScene() && plan.Tree == nil:
+		return errors.New("--view needs a scene, and this run was made without one")
+	case !plan.HasScene():
 		return fmt.Errorf("--view needs a scene, from scenes/NAME.toml; the tree %q alone has no map to show", plan.Tree.Name)
 	}
-	if plan.Scene.Mod == "" { // only a game's scene can have another world
+	if plan.Scene != nil && plan.Scene.Mod == "" { // only a game's scene can have another world
 		trial, err := plan.Scene.Start(btlua.SceneOptions{Options: options})
 		if err != nil {
 			return failure{err}
@@ -86,7 +92,7 @@ type liveView struct {
 func (a *app) newLiveView(plan drive.Plan, hz int, flags viewFlags) *liveView {
 	v := &liveView{stdout: a.stdout}
 	v.Title, v.Speed = plan.Title(), cmp.Or(float64(flags.speed), 1)
-	v.pace.frame = time.Duration(float64(time.Second) / (float64(hz) * v.Speed))
+	v.pace = flags.pace(hz)
 	return v
 }
 

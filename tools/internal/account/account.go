@@ -37,7 +37,6 @@ const (
 type Options struct {
 	Plan   drive.Plan
 	Hz     int
-	Seed   uint64
 	Detail Detail
 	Colour display.Colour
 }
@@ -79,7 +78,7 @@ func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.Mod, e.Tree, e.Node}
 func New(w io.Writer, options Options) *Account {
 	a := &Account{options: options, followed: followedOnTree, running: map[taskID]task{}}
 	a.table = table{out: bufio.NewWriter(w), colour: options.Colour, hz: options.Hz, lastFrame: -1}
-	if options.Plan.Scene != nil {
+	if options.Plan.HasScene() {
 		a.followed = followedInScene
 	}
 	return a
@@ -97,8 +96,12 @@ func (a *Account) Begin(run *drive.Run) {
 
 func (a *Account) introduce() {
 	o := a.options
-	a.table.printf("%s, %s at %d Hz, seed %d\n",
-		o.Colour.Paint(display.Bold, display.Escape(o.Plan.Title())), display.Count(a.run.Spawned(), "agent"), o.Hz, o.Seed)
+	from := ""
+	if o.Plan.Past.Frame > 0 {
+		from = ", after frame " + display.Number(o.Plan.Past.Frame)
+	}
+	a.table.printf("%s, %s at %d Hz, seed %d%s\n", o.Colour.Paint(display.Bold, display.Escape(o.Plan.Title())),
+		display.Count(a.run.Spawned(), "agent"), o.Hz, a.run.Host.Seed(), from)
 	if a.run.Spawned() > a.followed {
 		a.table.printf("Following agents 1 to %d; of the others, only errors and warnings. --trace FILE records them all.\n", a.followed)
 	}
@@ -113,7 +116,7 @@ func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && 
 func (a *Account) Tell(e *trace.Event) {
 	switch {
 	case e.Kind.Explains():
-	case isProblem(e) || a.Follows(e.Agent):
+	case isProblem(e) || e.Kind == trace.Reload || a.Follows(e.Agent):
 		a.tally.add(e)
 		a.queue = append(a.queue, *e)
 	case a.options.Detail == Problems:
@@ -131,6 +134,8 @@ func (a *Account) CatchUp() {
 		case i == folded:
 		case isProblem(e):
 			a.tellProblem(e)
+		case e.Kind == trace.Reload:
+			a.tellReload(e)
 		case onlyWrites(a.queue[i:]) > 0:
 			folded = i + onlyWrites(a.queue[i:])
 		default:
@@ -168,6 +173,15 @@ func (a *Account) tellProblem(e *trace.Event) {
 		style = display.Yellow
 	}
 	a.table.row(e, string(e.Kind), style, append(lines(e.Text), indented(e.Traceback)...)...)
+}
+
+func (a *Account) tellReload(e *trace.Event) {
+	a.release()
+	if e.OK != nil && *e.OK {
+		a.table.row(e, "reloads", display.Green, lines(e.Text)...)
+	} else {
+		a.table.row(e, "refuses", display.Alarm, append([]string{"the edit has faults, so the old version runs on"}, lines(e.Text)...)...)
+	}
 }
 
 func (a *Account) tellStory(e *trace.Event) {

@@ -44,8 +44,9 @@ func (a *Account) Summarise(ending drive.Ending) {
 	if t.begun {
 		t.printf("\n")
 	}
+	frames := h.Frame() - a.options.Plan.Past.Frame
 	t.printf("Ran %s for %s s (%s)%s.\n", display.Count(a.run.Spawned(), "agent"),
-		t.seconds(h.Frame()), display.Count(h.Frame(), "frame"), a.describeEnding(h, ending))
+		t.seconds(frames), display.Count(frames, "frame"), a.describeEnding(h, ending))
 
 	whose := "Tasks"
 	if a.options.Detail >= Story && a.run.Spawned() > a.followed {
@@ -66,6 +67,10 @@ func (a *Account) describeEnding(h *host.Host, ending drive.Ending) string {
 		return ", until interrupted"
 	case ending == drive.AllStopped:
 		return ", until every agent had stopped"
+	case ending == drive.Matched:
+		return ", just as recorded"
+	case ending == drive.Differed:
+		return ", until the replay differed"
 	case stopped > 0:
 		return "; " + display.Count(stopped, "agent") + " had stopped by then"
 	}

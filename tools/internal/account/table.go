@@ -38,10 +38,14 @@ type table struct {
 
 // fit sizes the columns for the agents that are followed.
 func (t *table) fit(run *drive.Run, o Options, followed int) {
-	t.run, t.named = run, o.Plan.Scene != nil
+	t.run, t.named = run, o.Plan.HasScene()
 	t.decimals = max(2, len(strconv.Itoa(o.Hz-1))) // enough to tell frames apart
-	t.timeWidth = len(t.seconds(o.Plan.Frames))
-	t.frameWidth = max(len("frame"), len(strconv.FormatInt(o.Plan.Frames, 10)))
+	last := o.Plan.Frames
+	if o.Plan.Endless {
+		last = o.Plan.Past.Frame + 3600*int64(o.Hz) // room for an hour
+	}
+	t.timeWidth = len(t.seconds(last))
+	t.frameWidth = max(len("frame"), len(strconv.FormatInt(last, 10)))
 	t.agentWidth = max(len("agent"), len(strconv.Itoa(run.Spawned())))
 	t.nodeWidth = len("node")
 	for agent := 1; agent <= min(followed, run.Spawned()); agent++ {

@@ -13,12 +13,15 @@ type member struct {
 }
 
 // Spawned returns how many agents the run has had, which is also the last id.
-func (r *Run) Spawned() int { return r.spawned }
+func (r *Run) Spawned() int { return r.Host.Spawned() }
 
 // Name returns the name of an agent's pawn or, lacking one, the agent's id. An
 // agent is known by name from the end of the frame that spawned it.
 func (r *Run) Name(agent int) string {
-	if name := r.member(agent).name; name != "" {
+	if agent == 0 { // an event of no agent
+		return ""
+	}
+	if name := r.cast[agent].name; name != "" {
 		return name
 	}
 	return strconv.Itoa(agent)
@@ -26,30 +29,37 @@ func (r *Run) Name(agent int) string {
 
 // FirstTree returns the tree that an agent began with, or nil if that is not known.
 func (r *Run) FirstTree(agent int) *host.Tree {
-	if r.plan.Scene == nil {
+	if r.plan.Tree != nil {
 		return r.plan.Tree
 	}
-	return r.member(agent).tree
+	return r.cast[agent].tree
 }
 
-func (r *Run) member(agent int) member {
-	if agent < 1 || agent > len(r.cast) {
-		return member{}
-	}
-	return r.cast[agent-1]
-}
-
-// enrol returns the living agents that a scene has gained since the last call.
-func (r *Run) enrol() (newcomers []*host.Agent) {
-	for r.plan.Scene != nil && len(r.cast) < r.spawned {
-		var m member
-		if agent := r.Host.Agent(len(r.cast) + 1); agent != nil {
-			pawn, _ := r.Host.Actor(agent.Pawn())
-			m, newcomers = member{pawn.Name, agent.Tree()}, append(newcomers, agent)
+// enrolFirst goes by the living, since a save may have used up any number of ids.
+func (r *Run) enrolFirst() {
+	if r.plan.Tree == nil {
+		for agent := range r.Host.Agents() {
+			r.remember(agent)
 		}
-		r.cast = append(r.cast, m)
+	}
+	r.enrolled = r.Spawned()
+}
+
+// enrol returns the living agents that the run has gained since the last call.
+func (r *Run) enrol() (newcomers []*host.Agent) {
+	for r.plan.Tree == nil && r.enrolled < r.Spawned() {
+		r.enrolled++
+		if agent := r.Host.Agent(r.enrolled); agent != nil {
+			r.remember(agent)
+			newcomers = append(newcomers, agent)
+		}
 	}
 	return newcomers
+}
+
+func (r *Run) remember(agent *host.Agent) {
+	pawn, _ := r.Host.Actor(agent.Pawn())
+	r.cast[agent.ID()] = member{pawn.Name, agent.Tree()}
 }
 
 // admit holds an agent that was spawned during the run to the plan, before its

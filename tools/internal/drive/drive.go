@@ -26,20 +26,19 @@ type Plan struct {
 	Scene  *btlua.Scene
 	Tree   *host.Tree
 	Agents int
-	// Frames is the number of the last frame.
-	Frames int64
+	// Past, if it has a save or a recording, takes the place of those three.
+	Past Past
+	// Frames is the number of the last frame. Endless says that nobody chose it.
+	Frames  int64
+	Endless bool
+	// Patient keeps a scene going when its agents have all stopped, unless Once is set.
+	Patient bool
+	// Record makes the host with Mods.Record.
+	Record bool
 	// Once runs each tree a single time.
 	Once bool
 	// Writes of one frame are made in the order of this list.
 	Writes []Write
-}
-
-// Title gives the full name of the scene or the tree.
-func (p Plan) Title() string {
-	if p.Scene != nil {
-		return p.Scene.String()
-	}
-	return p.Tree.String()
 }
 
 // Ending tells why a run is over.
@@ -50,6 +49,9 @@ const (
 	OutOfFrames Ending = iota
 	AllStopped
 	Interrupted
+	// Matched and Differed end a replay.
+	Matched
+	Differed
 )
 
 // Run is a plan under way.
@@ -62,49 +64,44 @@ type Run struct {
 	first, pending []Write
 	// agents holds those on the plan's Tree. A removed one keeps its keys, and is
 	// still written to.
-	agents  []*host.Agent
-	cast    []member
-	spawned int
-	traced  func(agent int) bool
+	agents []*host.Agent
+	// cast has the agents up to the id enrolled, unless they are all on the plan's Tree.
+	cast     map[int]member
+	enrolled int
+	traced   func(agent int) bool
+	replay   *btlua.Replay
 }
 
 // Start makes a host with a plan's agents. options must have a Trace. If ctx ends
 // first it spawns no more, and [Run.Finish] reports the interruption.
-func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Options) (r *Run, err error) {
-	r = &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced}
+func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Options) (*Run, error) {
+	r := &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced, cast: map[int]member{}}
 	slices.SortStableFunc(r.pending, func(a, b Write) int { return cmp.Compare(a.Frame, b.Frame) })
 	r.first = r.takeDue(0)
 	var keys []host.KeyValue
 	for _, w := range r.first {
 		keys = append(keys, w.KeyValue)
 	}
-
-	if r.traced == nil {
+	if r.traced == nil || plan.Record {
 		r.traced = func(int) bool { return true }
 	}
-	// The host asks this of every new agent, which saves looking for them each frame.
-	options.Traced = func(agent int) bool {
-		r.spawned = agent
-		return r.traced(agent)
-	}
 
-	if plan.Scene != nil {
-		if r.Host, err = plan.Scene.Start(btlua.SceneOptions{Options: options, Once: plan.Once, Keys: keys}); err != nil {
-			return nil, err
-		}
-		r.enrol()
-		return r, nil
-	}
-	if r.Host, err = mods.NewHost(options); err != nil {
+	sceneOptions := btlua.SceneOptions{Options: options, Once: plan.Once, Keys: keys}
+	if err := r.begin(mods, btlua.Beginning{Scene: plan.Scene, SceneOptions: sceneOptions}); err != nil {
 		return nil, err
 	}
-	for i := 0; i < plan.Agents && ctx.Err() == nil; i++ {
+	if plan.Past.Save != nil { // its trees have started, so the first writes come before its next frame
+		r.takeDue(r.Host.Frame())
+		r.pending = slices.Concat(r.first, r.pending)
+	}
+	for i := 0; plan.Tree != nil && i < plan.Agents && ctx.Err() == nil; i++ {
 		agent, err := r.Host.Host.Spawn(host.Spawning{Tree: plan.Tree, Once: plan.Once, Keys: keys})
 		if err != nil {
 			return nil, err
 		}
 		r.agents = append(r.agents, agent)
 	}
+	r.enrolFirst()
 	return r, nil
 }
 
@@ -115,7 +112,11 @@ func (r *Run) Finish(ctx context.Context, afterFrame func() error) (Ending, erro
 		switch {
 		case ctx.Err() != nil:
 			return Interrupted, nil
-		case r.Host.Running() == 0 && (r.plan.Once || len(r.cast) > 0):
+		case r.Difference() != nil:
+			return Differed, nil
+		case r.replay != nil && r.replay.Done():
+			return Matched, nil
+		case r.replay == nil && r.allStopped():
 			return AllStopped, nil
 		case r.Host.Frame() >= r.plan.Frames:
 			return OutOfFrames, nil
@@ -126,7 +127,16 @@ func (r *Run) Finish(ctx context.Context, afterFrame func() error) (Ending, erro
 	}
 }
 
+func (r *Run) allStopped() bool {
+	return r.Host.Running() == 0 && (r.plan.Once || r.plan.HasScene() && !r.plan.Patient && r.Spawned() > 0)
+}
+
 func (r *Run) step() (err error) {
+	if r.replay != nil {
+		r.replay.Step()
+		r.enrol()
+		return nil
+	}
 	if due := r.takeDue(r.Host.Frame() + 1); len(due) == 0 {
 		r.Host.Step()
 	} else {
@@ -140,7 +150,7 @@ func (r *Run) step() (err error) {
 
 func (r *Run) writeAll(writes []Write) {
 	agents := r.agents
-	if r.plan.Scene != nil {
+	if r.plan.Tree == nil {
 		agents = slices.Collect(r.Host.Agents())
 	}
 	for _, w := range writes {

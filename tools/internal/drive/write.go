@@ -43,8 +43,13 @@ func TargetOf(plan Plan, options btlua.Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	t := Target{world: trial.World(), isScene: true}
-	for agent := range trial.Agents() {
+	return TargetIn(trial), nil
+}
+
+// TargetIn returns the target that a host is.
+func TargetIn(h *btlua.Host) Target {
+	t := Target{world: h.World(), isScene: h.SceneName() != ""}
+	for agent := range h.Agents() {
 		if !slices.Contains(t.trees, agent.Tree()) {
 			t.trees = append(t.trees, agent.Tree())
 			for _, ref := range agent.Keys() {
@@ -52,7 +57,7 @@ func TargetOf(plan Plan, options btlua.Options) (Target, error) {
 			}
 		}
 	}
-	return t, nil
+	return t
 }
 
 // ParseWrites reads texts of the form KEY=VALUE[@FRAME]. An error begins with the
@@ -96,6 +101,9 @@ func (t Target) parseWrite(text string) (w Write, err error) {
 func (t Target) unknownKey(name string) error {
 	if t.isScene {
 		return fmt.Errorf("no agent of the scene has a key %.80q%s", name, diag.Suggest(name, t.keyNames))
+	}
+	if len(t.trees) == 0 {
+		return errors.New("the save has no agents")
 	}
 	_, err := t.trees[0].FirstValue(host.KeyValue{Key: name}, nil)
 	return err

@@ -99,6 +99,7 @@ assert = {}
 ---@field text? string
 ---@field value? any
 ---@field writer? integer
+---@field ok? boolean
 
 ---A host in simulated time.
 ---@class bt.Sim
@@ -148,6 +149,19 @@ function Sim:events(filter) end
 ---@param text? string
 function Sim:expect_error(text) end
 
----@param options? { hz?: integer, seed?: integer, scene?: string, budget?: number, restore?: any }
+---The whole state of a simulation, with its stubs.
+---@class bt.Save
+
+---Saves the simulation, for bt.sim({ restore = ... }).
+---@return bt.Save
+function Sim:save() end
+
+---Replaces or adds files of the mod, for this simulation alone, and reloads.
+---@param files? table<string, string> New texts by path, such as "trees/guard.toml".
+---@return boolean ok
+---@return string? faults One a line, if nothing was reloaded.
+function Sim:reload(files) end
+
+---@param options? { hz?: integer, seed?: integer, scene?: string, budget?: number, restore?: bt.Save }
 ---@return bt.Sim
 function bt.sim(options) end

@@ -139,7 +139,9 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, o host.Options) (*host.Host, error) { return f.newHost(scene, o, options) }
+	file.NewHost = func(scene string, save []byte, o host.Options) (bindings.TestHost, error) {
+		return f.newHost(scene, save, o, options)
+	}
 	file.Each = func(test bindings.Test, run func() bindings.TestOutcome) {
 		r, passed := Result{File: f.Shown, Test: test}, false
 		if test.Fault || strings.Contains(test.Name, options.Filter) {
@@ -165,7 +167,7 @@ func (f File) read() (bindings.TestFile, error) {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
 		return bindings.Source{File: f.Shown, Text: text}
 	}
-	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Library: f.mods.Library(), Helpers: map[string]bindings.Source{}}
+	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)
@@ -175,32 +177,4 @@ func (f File) read() (bindings.TestFile, error) {
 		return file, faults
 	}
 	return file, nil
-}
-
-func (f File) newHost(scene string, o btlua.Options, options Options) (*host.Host, error) {
-	var made func(*btlua.Host)
-	if options.Attach != nil {
-		made = options.Attach(&o)
-	}
-	h, err := f.start(scene, o)
-	if err != nil {
-		return nil, err
-	}
-	if made != nil {
-		made(h)
-	}
-	return h.Host, nil
-}
-
-func (f File) start(name string, o btlua.Options) (*btlua.Host, error) {
-	if name == "" {
-		return f.mods.NewHost(o)
-	}
-	scene, err := f.mods.Scene(f.mod.Name + ":" + name)
-	if err != nil {
-		if scene, err = f.mods.Scene(name); err != nil {
-			return nil, err
-		}
-	}
-	return scene.Start(btlua.SceneOptions{Options: o})
 }

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type Picture struct {
 	Time, Speed float64
 	Map         *arena.Map
 	Actors      []Actor
-	// Notes are the last logs, warnings and errors, oldest first.
+	// Notes are the last logs, warnings, errors and reloads, oldest first.
 	Notes []Note
 }
 
@@ -59,8 +60,12 @@ type Watcher struct {
 
 // Tell takes the next event.
 func (w *Watcher) Tell(e *trace.Event) {
-	if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error {
-		w.notes = append(w.notes, Note{Time: e.Time, Kind: e.Kind, Agent: e.Agent, Text: e.Text})
+	if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error || e.Kind == trace.Reload {
+		note := Note{Time: e.Time, Kind: e.Kind, Agent: e.Agent, Text: e.Text}
+		if e.OK != nil && !*e.OK {
+			note.Kind, note.Text = trace.Error, "not reloaded: "+e.Text
+		}
+		w.notes = append(w.notes, note)
 		w.notes = w.notes[max(0, len(w.notes)-mostNotes):]
 	}
 }
@@ -69,7 +74,7 @@ func (w *Watcher) Tell(e *trace.Event) {
 func (w *Watcher) Picture(run *drive.Run, ground *arena.Arena) Picture {
 	p := Picture{Title: w.Title, Time: run.Host.Time(), Speed: w.Speed, Map: ground.Map(), Notes: slices.Clone(w.notes)}
 	for i, note := range p.Notes {
-		p.Notes[i].Name = run.Name(note.Agent)
+		p.Notes[i].Name = cmp.Or(run.Name(note.Agent), "btlua")
 	}
 	agents := 0
 	for id := range ground.All() {

@@ -1,0 +1,155 @@
+// Package recording is the file that holds a run: how it began, what came from
+// outside, and a digest of each frame's events. docs/formats.md has the layout.
+package recording
+
+import (
+	"bytes"
+	"compress/flate"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/wire"
+)
+
+// Bounds on a recording.
+const (
+	// MaxSize is in bytes, before compression.
+	MaxSize   = 256 << 20
+	maxFrames = 1_000_000_000
+	lastFrame = 1 << 50
+	// maxItems bounds every list that is read whole.
+	maxItems = 1 << 20
+)
+
+// ErrTooLong is for a run that does not fit in a recording.
+var ErrTooLong = fmt.Errorf("a recording holds at most %d MiB of inputs and %d frames", MaxSize>>20, maxFrames)
+
+// Header says how a run began, and when it ended.
+type Header struct {
+	Hz           int
+	Seed         uint64
+	WorkPerFrame int64
+	// Scene is empty for a host that no scene made. Once and Keys are its options.
+	Scene string
+	Once  bool
+	Keys  []host.KeyValue
+	// Save is what the host was restored from, or empty.
+	Save []byte
+	// First and Last are the host's frame at the start and at the end.
+	First, Last int64
+	// Files lists those that the run began with.
+	Files []Fingerprint
+	// Originals holds the files that reloads changed, as they were at the start.
+	Originals []Version
+}
+
+// Recording is a file that has been read, and found sound all through.
+type Recording struct {
+	Header
+	// Reloaded holds every version of a file that a reload brought.
+	Reloaded []Version
+	frames   []byte
+}
+
+// Write writes a recording, with what a Log has gathered.
+func Write(w io.Writer, h Header, frames []byte) error {
+	var head wire.Writer
+	head.Int(int64(h.Hz))
+	head.Uint(h.Seed)
+	head.Int(h.WorkPerFrame)
+	writeText(&head, h.Scene)
+	head.Bool(h.Once)
+	if err := writeKeys(&head, h.Keys); err != nil {
+		return err
+	}
+	head.Bytes(h.Save)
+	head.Int(h.First)
+	head.Int(h.Last - h.First)
+	wire.WriteList(&head, h.Files, func(f Fingerprint) { f.write(&head) })
+	writeVersions(&head, h.Originals)
+	head.Count(len(frames))
+	if len(head.Data())+len(frames) > MaxSize || h.Last-h.First > maxFrames {
+		return ErrTooLong
+	}
+	var packed bytes.Buffer
+	packer, _ := flate.NewWriter(&packed, flate.DefaultCompression) // only a wrong level fails
+	_, headErr := packer.Write(head.Data())
+	_, framesErr := packer.Write(frames)
+	if err := errors.Join(headErr, framesErr, packer.Close()); err != nil {
+		return err
+	}
+	return savefile.Recording.Write(w, packed.Bytes())
+}
+
+// Read reads a recording that cannot be trusted.
+func Read(from io.Reader) (*Recording, error) {
+	packed, err := savefile.Recording.Read(from)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed)), MaxSize+1))
+	if len(body) > MaxSize {
+		return nil, fmt.Errorf("the recording is too large: it unpacks to more than %d MiB", MaxSize>>20)
+	}
+	var rec *Recording
+	if err == nil {
+		rec, err = decode(body)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the recording is damaged: %w", err)
+	}
+	return rec, nil
+}
+
+func decode(body []byte) (*Recording, error) {
+	r := wire.NewReader(body)
+	rec := &Recording{Header: Header{
+		Hz: int(r.Between(1, host.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
+		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
+		First: r.Between(0, lastFrame),
+	}}
+	rec.Last = rec.First + r.Between(0, maxFrames)
+	rec.Files = readList(r, func() Fingerprint { return readFingerprint(r) })
+	rec.Originals = readVersions(r)
+	if rec.frames = r.Bytes(); !r.Done() {
+		r.Failf("it goes on past its last frame")
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	frames := rec.Frames()
+	for !frames.r.Done() {
+		f := frames.read()
+		for _, entries := range []Entries{f.During, f.After} {
+			for entry := range entries.All() {
+				if rec.Reloaded = append(rec.Reloaded, entry.Changes...); len(rec.Reloaded) > maxItems {
+					frames.r.Failf("it reloads too many files")
+				}
+			}
+		}
+	}
+	return rec, frames.r.Err()
+}
+
+// Strings are written in place, since compression finds the repeats.
+func writeText(w *wire.Writer, text string) { w.Bytes([]byte(text)) }
+func readText(r *wire.Reader) string        { return string(r.Bytes()) }
+
+// readList is wire.ReadList with a bound, since an item takes far more memory than
+// its bytes, and those were compressed.
+func readList[T any](r *wire.Reader, read func() T) []T { return readWithin(r, new(maxItems), read) }
+
+// readWithin takes the items from an allowance, which nested lists share.
+func readWithin[T any](r *wire.Reader, allowance *int, read func() T) (items []T) {
+	count := r.Count()
+	if *allowance -= count; *allowance < 0 {
+		r.Failf("a list is too long")
+	}
+	for ; count > 0 && r.Err() == nil; count-- {
+		items = append(items, read())
+	}
+	return items
+}

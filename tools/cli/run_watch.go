@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+// reloader puts what is saved into a running host.
+type reloader struct {
+	changes <-chan []string
+	// faultsTo is where faults found at load go. It has no Writer under a view.
+	faultsTo stream
+	// accountIsThere is set if whoever reads that also reads the account.
+	accountIsThere bool
+}
+
+// reloadIfChanged is for between frames.
+func (r *reloader) reloadIfChanged(h *btlua.Host) {
+	select {
+	case <-r.changes:
+	default:
+		return
+	}
+	known := h.Mods().Warnings()
+	var faults diag.List
+	if _, err := h.Reload(h.Mods().Reread()); err == nil {
+		faults = slices.DeleteFunc(h.Mods().Warnings(), func(f diag.Fault) bool {
+			// By text alone, since any edit moves the lines below it.
+			return slices.ContainsFunc(known, func(old diag.Fault) bool { return old.File == f.File && old.Message == f.Message })
+		})
+	} else if !r.accountIsThere { // which has them in the reload's event
+		faults, _ = errors.AsType[diag.List](err)
+	}
+	if r.faultsTo.Writer != nil {
+		_ = writeFaults(r.faultsTo, faults) // there is nowhere left to tell of a failure
+	}
+}
+
+// inRealTime finishes a run at the pace of the clock.
+func inRealTime(ctx context.Context, run *drive.Run, p pace, afterFrame func() error) (drive.Ending, error) {
+	return run.Finish(ctx, func() error {
+		p.stepped(time.Now())
+		if err := afterFrame(); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Until(p.nextFrame)):
+		}
+		return nil
+	})
+}

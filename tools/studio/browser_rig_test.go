@@ -24,7 +24,7 @@ import (
 const (
 	tabHz = 10
 	// tabPatience only turns a hang into a failure; no test depends on it.
-	tabPatience = 8 * time.Second
+	tabPatience = 30 * time.Second
 )
 
 // startChromium returns the context of a browser that lasts as long as the test.
@@ -146,7 +146,7 @@ type tab struct {
 
 // openTab shows a studio, mounted under a prefix as a game might. Any error
 // or warning in the console fails the test, unless it matches one of expected.
-func openTab(t *testing.T, browser context.Context, handler http.Handler, expected ...string) *tab {
+func openTab(browser context.Context, t *testing.T, handler http.Handler, expected ...string) *tab {
 	t.Helper()
 	server := httptest.NewServer(http.StripPrefix("/debug/studio", handler))
 	t.Cleanup(server.Close)

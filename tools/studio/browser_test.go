@@ -1,6 +1,7 @@
 package studio_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -12,103 +13,15 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/studio"
 )
-
-const campTree = `# Stand watch until the alarm.
-root = "duty"
-
-[blackboard]
-alarm = "bool"
-noise = "int"
-mood = "string"
-
-[nodes.duty]
-type = "Selector"
-children = ["flee", "rest"]
-
-[nodes.flee]
-type = "Sequence"
-decorators = [{ type = "Blackboard", name = "alarmed", key = "alarm", aborts = "both" }]
-children = [
-  { type = "Log", name = "shout", text = "Run!" }, # loudly
-  { type = "Wait", name = "run", seconds = 100 },
-]
-
-[nodes.rest]
-type = "Wait"
-seconds = 100
-`
-
-const campScene = `map = "camp.map"
-
-[[actors]]
-name = "Ada"
-at = [1, 1]
-tree = "main"
-
-[[actors]]
-name = "Bo"
-at = [4, 2]
-tree = "main"
-blackboard = { mood = "sleepy" }
-`
-
-// Bo stands in the middle of the map.
-const campMap = `type octile
-height 5
-width 9
-map
-@@@@@@@@@
-@.......@
-@.......@
-@.......@
-@@@@@@@@@
-`
-
-const (
-	alarmBox   = `[data-key="alarm"] input`
-	noiseField = `[data-key="noise"] input`
-	moodField  = `[data-key="mood"] input`
-	chart      = ".timeline-chart"
-)
-
-func drawnNode(name string) string { return fmt.Sprintf(`#tree [data-path$=%q]`, name) }
-
-func campFiles() map[string]string {
-	return map[string]string{"trees/main.toml": campTree, "scenes/main.toml": campScene, "scenes/camp.map": campMap}
-}
-
-func startCampScene(mods *btlua.Mods, options btlua.Options) (*btlua.Host, error) {
-	scene, err := mods.Scene("main")
-	if err != nil {
-		return nil, err
-	}
-	return scene.Start(btlua.SceneOptions{Options: options})
-}
-
-// openCamp shows Ada, who has been resting for a second.
-func openCamp(t *testing.T, browser context.Context, expected ...string) (*tabGame, *tab) {
-	t.Helper()
-	game := startTabGame(t, campFiles(), startCampScene)
-	page := openTab(t, browser, game.studio, expected...)
-	game.play(tabHz)
-	page.seeFrame(game)
-	page.see(drawnNode("rest")+".active", "")
-	return game, page
-}
-
-// setAlarm returns when the host has the write, which marks the key as changed.
-func setAlarm(page *tab) {
-	page.t.Helper()
-	page.click(alarmBox)
-	page.see(`[data-key="alarm"].changed`, "")
-}
 
 func TestBrowser(t *testing.T) {
 	browser := startChromium(t)
 	for _, test := range []struct {
 		name string
-		run  func(*testing.T, context.Context)
+		run  func(context.Context, *testing.T)
 	}{
 		{"a key aborts a task, and scrubbing goes back before it", abortAndScrub},
 		{"a node explains itself", readExplanation},
@@ -117,14 +30,15 @@ func TestBrowser(t *testing.T) {
 		{"a saved edit changes the agent", editAndSave},
 		{"the arena and the list pick an agent", pickAgents},
 		{"an error shows its source, and markup stays text", errorsAndMarkup},
+		{"a trace can be scrubbed but not changed", readTrace},
 		{"500 nodes and 10,000 agents", largeRun},
 	} {
-		t.Run(test.name, func(t *testing.T) { test.run(t, browser) })
+		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })
 	}
 }
 
-func abortAndScrub(t *testing.T, browser context.Context) {
-	game, page := openCamp(t, browser)
+func abortAndScrub(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t)
 	game.play(2 * tabHz)
 	page.see(drawnNode("alarmed")+".live", "")
 	setAlarm(page)
@@ -134,12 +48,13 @@ func abortAndScrub(t *testing.T, browser context.Context) {
 	page.seeNo(drawnNode("rest") + ".active")
 	page.see(".log-line", "Run!")
 
-	// The abort is half way along. The pointer must move for a tooltip to follow the chart's data.
+	// The abort is half way along. A tooltip is made only when the pointer moves, and the spans may come later.
 	x, y := page.point(chart, 0.25, 0.35)
 	page.until(fmt.Sprintf(`(document.querySelector(%%s).dispatchEvent(new PointerEvent("pointermove", {clientX: %v, clientY: %v})),
 		document.querySelector("#timeline .panel-tip").textContent.includes("rest: aborted"))`, x, y), chart)
 
-	page.do("scrubbing", chromedp.MouseClickXY(x, y))
+	end, _ := page.point(chart, 0.9, 0.35)
+	page.do("scrubbing", chromedp.DragAndDropXY(end, y, x, y))
 	page.see(drawnNode("rest")+".active", "")
 	page.seeNo(drawnNode("run") + ".active")
 	page.see(alarmBox+":disabled:not(:checked)", "")
@@ -151,8 +66,8 @@ func abortAndScrub(t *testing.T, browser context.Context) {
 	page.see(alarmBox+":enabled", "")
 }
 
-func readExplanation(t *testing.T, browser context.Context) {
-	game, page := openCamp(t, browser)
+func readExplanation(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t)
 	page.click(drawnNode("flee"))
 	page.see("#why:not(.running)", "alarm")
 	page.see("#why", "false")
@@ -168,8 +83,8 @@ func readExplanation(t *testing.T, browser context.Context) {
 	page.see(drawnNode("rest")+".abortable", "")
 }
 
-func stopAtBreakpoints(t *testing.T, browser context.Context) {
-	game, page := openCamp(t, browser)
+func stopAtBreakpoints(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t)
 	page.click(drawnNode("run"))
 	page.click("#toggle-breakpoint")
 	page.see(drawnNode("run")+".breakpoint", "")
@@ -202,8 +117,8 @@ func stopAtBreakpoints(t *testing.T, browser context.Context) {
 	}
 }
 
-func typeIntoKeys(t *testing.T, browser context.Context) {
-	game, page := openCamp(t, browser, `api/set .* 4\d\d`)
+func typeIntoKeys(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t, `api/set .* 4\d\d`)
 	page.retype(noiseField, "4")
 	game.set(t, "noise", 9)
 	game.set(t, "mood", "calm")
@@ -222,8 +137,8 @@ func typeIntoKeys(t *testing.T, browser context.Context) {
 	page.seeNo(".key-row.changed")
 }
 
-func editAndSave(t *testing.T, browser context.Context) {
-	game, page := openCamp(t, browser)
+func editAndSave(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t)
 	page.click("#mode-edit")
 	page.see("#palette", "Selector")
 	page.click(drawnNode("shout") + `[draggable="true"]`)
@@ -248,8 +163,8 @@ func editAndSave(t *testing.T, browser context.Context) {
 	page.see(".log-log", "To arms!")
 }
 
-func pickAgents(t *testing.T, browser context.Context) {
-	_, page := openCamp(t, browser)
+func pickAgents(browser context.Context, t *testing.T) {
+	_, page := openCamp(browser, t)
 	page.see(".agent-row.watched", "Ada")
 	page.click(".arena-enlarge")
 	page.until(`document.querySelector(".enlarged .arena-map")?.width > 500`)
@@ -266,7 +181,7 @@ func pickAgents(t *testing.T, browser context.Context) {
 	page.seeValue(moodField, "")
 }
 
-func errorsAndMarkup(t *testing.T, browser context.Context) {
+func errorsAndMarkup(browser context.Context, t *testing.T) {
 	const markup = "<img class=injected src=x>"
 	files := campFiles()
 	files["trees/main.toml"] = strings.NewReplacer(
@@ -280,7 +195,7 @@ function Trip:ReceiveExecute()
 end
 `
 	game := startTabGame(t, files, startCampScene)
-	page := openTab(t, browser, game.studio)
+	page := openTab(browser, t, game.studio)
 	game.set(t, "mood", markup)
 	game.play(2)
 	page.see(".agent-row", "Ada "+markup)
@@ -300,7 +215,34 @@ end
 	page.seeNo(".injected")
 }
 
-func largeRun(t *testing.T, browser context.Context) {
+func readTrace(browser context.Context, t *testing.T) {
+	var written bytes.Buffer
+	writer := trace.NewWriter(&written)
+	game := startTabGame(t, campFiles(), func(mods *btlua.Mods, options btlua.Options) (*btlua.Host, error) {
+		return startCampScene(mods, btlua.Options{Hz: options.Hz, Trace: writer.Write})
+	})
+	game.play(tabHz)
+	game.set(t, "alarm", true)
+	game.play(tabHz)
+	if err := writer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	handler, err := studio.OpenTrace(&written, nil, studio.Options{Title: "camp.jsonl"})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	page := openTab(browser, t, handler)
+	page.see(drawnNode("run")+".active", "")
+	page.see(alarmBox+":disabled:checked", "")
+	page.see(".key-breakpoint:disabled", "")
+	page.see("#mode-edit:disabled", "")
+	x, y := page.point(chart, 0.2, 0.35)
+	page.do("scrubbing", chromedp.MouseClickXY(x, y))
+	page.see(drawnNode("rest")+".active", "")
+}
+
+func largeRun(browser context.Context, t *testing.T) {
 	const agents, branches, tasksEach = 10_000, 20, 24
 	var tree strings.Builder
 	tree.WriteString("root = 'all'\n[blackboard]\nalarm = 'bool'\n[nodes.all]\ntype = 'Sequence'\nchildren = [\n")
@@ -319,7 +261,7 @@ func largeRun(t *testing.T, browser context.Context) {
 		}
 		return h, err
 	})
-	page := openTab(t, browser, game.studio)
+	page := openTab(browser, t, game.studio)
 	page.until(`document.querySelectorAll("#tree [data-path]").length === 501`)
 	page.see(".agents-range", "of 10,000")
 	page.until(`document.querySelectorAll(".agent-row").length <= 200`)

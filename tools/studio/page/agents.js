@@ -32,7 +32,7 @@ export function mount(element) {
     }
     for (const row of rows.splice(page.agents.length)) row.element.remove();
     const watched = store.state?.agent;
-    page.agents.forEach((agent, i) => rows[i].show(store.frame === null && watched?.id === agent.id ? watched : agent));
+    page.agents.forEach((agent, i) => rows[i].show(watched?.id === agent.id ? watched : agent));
 
     const past = page.offset + page.agents.length;
     const whole = page.agents.length === page.total;

@@ -88,6 +88,7 @@ export function mount(element) {
     arena = await get("arena").catch(toastError) ?? null;
     enlarge.hidden = !arena;
     element.classList.toggle("arena-absent", !arena);
+    if (arena) element.style.setProperty("--shape", String(arena.height / arena.width));
     redraw();
   });
   subscribe(["state", "agent", "theme"], redraw);

@@ -7,6 +7,7 @@
 /** @typedef {{scale: number, left: number, top: number}} View */
 
 const margin = 6;
+const raysOfCone = 360;
 /** In a larger crowd, only the watched agent is named. */
 const mostNames = 40;
 /** The pixels that a cell needs before there is room for scores and for the names of things. */
@@ -32,7 +33,7 @@ export function drawArena(surface, view, arena, scene, watched) {
   pen.beginPath();
   pen.rect(...bounds);
   pen.clip();
-  if (scene) drawCones(surface, view, scene);
+  if (scene) drawCones(surface, view, arena, scene);
   pen.translate(view.left, view.top);
   pen.scale(arena.cell * view.scale, arena.cell * view.scale);
   pen.fillStyle = colour("muted");
@@ -42,8 +43,9 @@ export function drawArena(surface, view, arena, scene, watched) {
   if (!scene) return;
 
   const cell = arena.cell * view.scale;
+  const walker = scene.actors.find((actor) => actor.agent === watched);
   drawQuery(surface, view, scene, cell);
-  drawPath(surface, view, scene.path);
+  drawPath(surface, view, walker && scene.path.length > 0 ? [walker.at, ...scene.path] : scene.path);
   drawActors(surface, view, scene, cell, watched);
 }
 
@@ -68,17 +70,37 @@ function circle(pen, [x, y], radius) {
   pen.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
-/** @type {(surface: Surface, view: View, scene: Scene) => void} */
-function drawCones({ pen, colour }, view, scene) {
+/** @type {(surface: Surface, view: View, arena: Arena, scene: Scene) => void} */
+function drawCones({ pen, colour }, view, arena, scene) {
   pen.fillStyle = colour("active");
-  pen.globalAlpha = 0.2;
+  pen.globalAlpha = 0.28;
   for (const cone of scene.cones) {
-    const [x, y] = toScreen(view, cone.at);
     pen.beginPath();
-    pen.moveTo(x, y);
-    pen.arc(x, y, Math.max(0, cone.range * view.scale), cone.facing - cone.halfAngle, cone.facing + cone.halfAngle);
+    pen.moveTo(...toScreen(view, cone.at));
+    for (let ray = 0; ray <= raysOfCone; ray++) {
+      const angle = cone.facing + cone.halfAngle * ((2 * ray) / raysOfCone - 1);
+      pen.lineTo(...toScreen(view, endOfRay(arena, cone.at, angle, cone.range)));
+    }
     pen.fill();
   }
+}
+
+/**
+ * Where a line of sight meets a wall, the edge of the map or its range.
+ * @type {(arena: Arena, from: Point, angle: number, range: number) => Point}
+ */
+function endOfRay({ rows, cell }, [x, y], angle, range) {
+  const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+  let [column, row] = [Math.floor(x / cell), Math.floor(y / cell)];
+  let length = 0;
+  while (length < range && rows[row]?.[column] === ".") {
+    const across = dx === 0 ? Infinity : ((column + (dx > 0 ? 1 : 0)) * cell - x) / dx;
+    const down = dy === 0 ? Infinity : ((row + (dy > 0 ? 1 : 0)) * cell - y) / dy;
+    length = Math.min(across, down, range);
+    if (across < down) column += Math.sign(dx);
+    else row += Math.sign(dy);
+  }
+  return [x + dx * length, y + dy * length];
 }
 
 /** @type {(surface: Surface, view: View, scene: Scene, cell: number) => void} */
@@ -128,12 +150,14 @@ function drawActors({ pen, colour, width }, view, scene, cell, watched) {
   const radius = Math.max(3, Math.min(7, cell * 0.4));
   const rank = (/** @type {Scene["actors"][number]} */ actor) => (actor.agent <= 0 ? 0 : actor.agent === watched ? 2 : 1);
   pen.lineJoin = "round";
-  for (const actor of scene.actors.toSorted((a, b) => rank(a) - rank(b))) {
+  const actors = scene.actors.toSorted((a, b) => rank(a) - rank(b));
+  const inkOf = (/** @type {Scene["actors"][number]} */ actor) => colour(["muted", "text", "accent"][rank(actor)]);
+  const scored = new Set(scene.query?.items.filter((item) => item.score !== null).map((item) => String(item.at)));
+  for (const actor of actors) {
     const [x, y] = toScreen(view, actor.at);
-    const ink = colour(["muted", "text", "accent"][rank(actor)]);
-    pen.fillStyle = ink;
+    pen.fillStyle = inkOf(actor);
     if (rank(actor) === 0) {
-      pen.fillRect(x - radius / 2, y - radius / 2, radius, radius);
+      if (!scored.has(String(actor.at))) pen.fillRect(x - radius / 2, y - radius / 2, radius, radius);
     } else {
       // A drop that points where the actor faces.
       pen.beginPath();
@@ -141,11 +165,20 @@ function drawActors({ pen, colour, width }, view, scene, cell, watched) {
       pen.lineTo(x + Math.cos(actor.facing) * radius * 1.9, y + Math.sin(actor.facing) * radius * 1.9);
       pen.fill();
     }
+  }
+
+  /** The names so far: one that would overlap a more important one is left out. @type {[number, number, number][]} */
+  const taken = [];
+  for (const actor of actors.toReversed()) {
+    const [x, y] = toScreen(view, actor.at);
     const named = rank(actor) === 2 || (scene.actors.length <= mostNames && (rank(actor) === 1 || cell >= roomyCell));
     if (!named) continue;
     const length = pen.measureText(actor.name).width;
     /** @type {Point} */
     const at = [Math.max(2, Math.min(x - length / 2, width - length - 2)), y + (rank(actor) === 0 ? 1 : -1) * (radius + 8)];
+    if (taken.some(([left, right, level]) => at[0] < right && left < at[0] + length && Math.abs(level - at[1]) < 11)) continue;
+    taken.push([at[0], at[0] + length, at[1]]);
+    pen.fillStyle = inkOf(actor);
     pen.strokeStyle = colour("bg");
     pen.lineWidth = 3;
     pen.strokeText(actor.name, ...at);

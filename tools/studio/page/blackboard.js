@@ -57,6 +57,8 @@ function makeRow(agent, key) {
 
   let latest = key;
   let writes = 0;
+  /** Whether the field holds typing that has been neither sent nor given up. */
+  let edited = false;
   function fill() {
     if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = latest.text === "true";
     else if (field.value !== latest.text) field.value = latest.text;
@@ -65,6 +67,7 @@ function makeRow(agent, key) {
   async function write() {
     const text = field instanceof HTMLInputElement && field.type === "checkbox" ? String(field.checked) : field.value;
     writes++;
+    edited = false;
     try {
       await post("set", { agent, key: key.name, text });
       field.ariaInvalid = null;
@@ -78,10 +81,18 @@ function makeRow(agent, key) {
     }
   }
 
-  field.addEventListener("change", write);
-  field.addEventListener("blur", () => (field.ariaInvalid = null));
+  // "change" would miss a value that is typed back in after the game has replaced it.
+  field.addEventListener("input", () => (isTyped ? (edited = true) : write()));
+  field.addEventListener("blur", () => {
+    if (document.activeElement === field) return; // only the window lost the focus
+    field.ariaInvalid = null;
+    if (edited && !field.disabled && field.isConnected) void write();
+    edited = false;
+  });
   element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && edited) void write();
     if (event.key !== "Escape") return;
+    edited = false;
     fill();
     field.blur();
   });

@@ -60,7 +60,7 @@ function makeRow(line) {
     frame,
     el("span", { class: "log-kind" }, line.kind),
     el("span", { class: "log-text" }, line.text),
-    el("span", { class: "log-where", title: where }, where),
+    el("span", { class: "log-where", title: where }, where.split("/").at(-1)),
   );
   const { place } = line;
   if (place) {
@@ -88,6 +88,7 @@ async function expand(row, line) {
       const number = source.first + i;
       code.append(el("div", { class: number === line.line ? "culprit" : "" }, el("span", {}, String(number)), text));
     });
+    row.scrollIntoView({ block: "nearest" });
     code.querySelector(".culprit")?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     code.append(`The source cannot be shown: ${messageOf(error)}`);

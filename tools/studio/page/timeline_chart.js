@@ -104,14 +104,17 @@ function drawSpans({ pen, colour }, chart) {
     pen.fillRect(left, top, narrowestSpan, height);
     pen.fillRect(left, top + height - 2, width, 2);
     if (width < 24 || height < 12) continue;
-    pen.save();
-    pen.beginPath();
-    pen.rect(left, top, width - 3, height);
-    pen.clip();
     pen.fillStyle = colour("text");
-    pen.fillText(span.label, left + 6, top + height / 2);
-    pen.restore();
+    pen.fillText(shortened(pen, span.label, width - 7), left + 5, top + height / 2);
   }
+}
+
+/** @type {(pen: CanvasRenderingContext2D, text: string, room: number) => string} */
+function shortened(pen, text, room) {
+  const needed = pen.measureText(text).width;
+  if (needed <= room) return text;
+  const kept = Math.floor((text.length * (room - 12)) / needed);
+  return kept < 2 ? "" : `${text.slice(0, kept)}…`;
 }
 
 /** @type {(surface: Surface, chart: Chart) => void} */

@@ -107,6 +107,9 @@ func NewForRestore(library *Library, options Options) (*Host, error) {
 	if options.Hz < 1 || options.Hz > MaxHz {
 		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", MaxHz, options.Hz)
 	}
+	if options.WorkPerFrame < 0 {
+		return nil, fmt.Errorf("WorkPerFrame must be positive, or 0 for no limit, not %d", options.WorkPerFrame)
+	}
 	h := &Host{
 		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
 		empty: emptyShape(), sharedKeys: map[string]*slot{},

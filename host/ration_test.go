@@ -172,3 +172,11 @@ func TestSlowdownsOutOfRange(t *testing.T) {
 		}
 	}
 }
+
+func TestANegativeRationIsRefused(t *testing.T) {
+	mods, err := loadTrees(`root = "rest"`+"\n"+`nodes.rest = { type = "Wait", seconds = 1 }`, "")
+	must(t, err)
+	if _, err := mods.NewHost(host.Options{WorkPerFrame: -1}); err == nil {
+		t.Error("the host was made")
+	}
+}

@@ -77,6 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
 	root.AddCommand(a.exploreCommand())
 	root.AddCommand(a.whyCommand())
+	root.AddCommand(a.studioCommand())
 	a.addCompletion(root)
 	return root
 }

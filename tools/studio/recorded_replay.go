@@ -3,6 +3,7 @@ package studio
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,6 +87,8 @@ func guessType(plain any) string {
 	return ""
 }
 
+var nextArgument = regexp.MustCompile(`, (\w+ = )`)
+
 // viewOfOutline leaves out any node that an outline puts where none can be.
 func viewOfOutline(id string, outline []trace.Node) treeView {
 	view := treeView{ID: id, Keys: []keyDeclView{}}
@@ -97,7 +100,7 @@ func viewOfOutline(id string, outline []trace.Node) treeView {
 			Lines: []string{}, Decorators: []*nodeView{}, Services: []*nodeView{}, Children: []*nodeView{},
 		}
 		if n.Args != "" {
-			nodes[i].Lines = []string{n.Args}
+			nodes[i].Lines = strings.Split(nextArgument.ReplaceAllString(n.Args, "\n$1"), "\n")
 		}
 	}
 	isBranch := func(n *nodeView) bool { return n.Kind == "composite" || n.Kind == "task" }

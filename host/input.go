@@ -60,7 +60,9 @@ type tapping struct {
 func (h *Host) Tap(tap func(in Input, inFrame bool)) { h.tap = tap }
 
 // tapped tells whether the present call is an input that somebody wants to hear of.
-func (h *Host) tapped() bool { return h.tap != nil && h.active == nil && !h.consequent && !h.delivering }
+func (h *Host) tapped() bool {
+	return h.tap != nil && h.active == nil && !h.consequent && !h.delivering
+}
 
 // goInside returns what leaveInside needs.
 func (h *Host) goInside() (was bool) {

@@ -61,7 +61,9 @@ func (w *Writer) Bool(b bool) {
 }
 
 // Float writes eight bytes, least significant first.
-func (w *Writer) Float(f float64) { w.data = binary.LittleEndian.AppendUint64(w.data, math.Float64bits(f)) }
+func (w *Writer) Float(f float64) {
+	w.data = binary.LittleEndian.AppendUint64(w.data, math.Float64bits(f))
+}
 
 // Text writes a string's number.
 func (w *Writer) Text(text string) {

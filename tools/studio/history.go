@@ -22,6 +22,8 @@ const (
 type history struct {
 	// borrowed is set if the agent is traced only for the studio.
 	borrowed bool
+	// joined is the frame in which the history began.
+	joined int64
 
 	moments   []moment
 	lastAlive int64
@@ -57,9 +59,9 @@ type numbered struct {
 
 // story is an agent's events, for use away from the game's goroutine.
 type story struct {
-	before         []*numbered
-	events         []trace.Event
-	oldest, latest int64
+	before                 []*numbered
+	events                 []trace.Event
+	joined, oldest, latest int64
 }
 
 func newHistory(borrowed bool) *history {
@@ -70,6 +72,7 @@ func newHistory(borrowed bool) *history {
 // traced when they happened.
 func (p *history) joinLate(agent *host.Agent) {
 	h := agent.Host()
+	p.joined = h.Frame()
 	add := func(kind trace.Kind, n *host.Node) {
 		p.add(&trace.Event{
 			Frame: h.Frame(), Time: h.Time(), Agent: agent.ID(), Kind: kind,
@@ -169,7 +172,7 @@ func (p *history) at(frame int64) moment {
 }
 
 func (p *history) story(latest int64) story {
-	return story{slices.Collect(maps.Values(p.standing)), p.events, p.oldest(), latest}
+	return story{slices.Collect(maps.Values(p.standing)), p.events, p.joined, p.oldest(), latest}
 }
 
 func (s story) all() []trace.Event {

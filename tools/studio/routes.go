@@ -124,7 +124,7 @@ func why(ctx context.Context, s subject, q asked) (explain.Answer, error) {
 	if err != nil {
 		return explain.Answer{}, err
 	}
-	question := explain.Question{Agent: q.agent, Tree: q.Get("tree"), Node: q.Get("node"), Frame: told.latest}
+	question := explain.Question{Agent: q.agent, Tree: q.Get("tree"), Node: q.Get("node"), Frame: told.latest, Joined: told.joined}
 	if q.frame != now {
 		question.Frame = min(max(q.frame, told.oldest), told.latest)
 	}

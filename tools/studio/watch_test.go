@@ -87,6 +87,9 @@ func TestOfACrowdOnlyTheWatchedAreTraced(t *testing.T) {
 	if spans := fetch[timelineView](g, "timeline?agent=10", "").Spans; len(spans) != 1 || len(g.studio.live.followed) != maxWatched {
 		t.Errorf("%d agents are followed, and the last has the spans %+v", len(g.studio.live.followed), spans)
 	}
+	if got := fetch[explain.Answer](g, "why?agent=10&node=rest", "").Headline; got != "rest is running, since frame 10 or earlier." {
+		t.Errorf("of a task that began unwatched it says %q", got)
+	}
 	for query, want := range map[string][3]int{"": {250, 100, 1}, "offset=200": {250, 50, 201}, "q=AGENT+24&offset=1": {11, 10, 240}} {
 		if page := fetch[agentPage](g, "agents?"+query, ""); [3]int{page.Total, len(page.Agents), page.Agents[0].ID} != want {
 			t.Errorf("agents?%s gave %d of %d, from %+v", query, len(page.Agents), page.Total, page.Agents[0])

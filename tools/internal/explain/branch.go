@@ -27,7 +27,7 @@ func (t *telling) running(n *node) {
 	if n.began == never {
 		t.headline("%s is running, and has been since before the trace begins.", n.label())
 	} else {
-		t.headline("%s is running, since frame %d.", n.label(), t.frame(n.began))
+		t.headline("%s is running%s.", n.label(), t.since(n.began))
 		t.chosen(n)
 	}
 	for _, task := range t.tasks {

@@ -17,6 +17,8 @@ type Question struct {
 	Node string
 	// Frame is -1 for the last.
 	Frame int64
+	// Joined is the frame in which tracing began, or 0. Its events stand for earlier ones too.
+	Joined int64
 	// Library may be nil. Its trees are taken in place of the outlines among the events.
 	Library *host.Library
 }
@@ -53,7 +55,7 @@ func Why(events []trace.Event, q Question) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	t := &telling{history: h, told: never, Answer: Answer{Reasons: []Reason{}}}
+	t := &telling{history: h, told: never, joined: q.Joined, Answer: Answer{Reasons: []Reason{}}}
 	if n.attached() {
 		t.attachment(n)
 	} else {

@@ -23,7 +23,8 @@ type telling struct {
 	*history
 	Answer
 	// told is the finish that the headline speaks of, or never.
-	told int
+	told   int
+	joined int64
 }
 
 func (t *telling) headline(format string, args ...any) { t.Headline = fmt.Sprintf(format, args...) }
@@ -51,6 +52,9 @@ func (t *telling) frame(at int) int64 { return t.events[at].Frame }
 func (t *telling) since(at int) string {
 	if at == never {
 		return ""
+	}
+	if t.joined > 0 && t.frame(at) == t.joined {
+		return fmt.Sprintf(", since frame %d or earlier", t.joined)
 	}
 	return fmt.Sprintf(", since frame %d", t.frame(at))
 }

@@ -81,9 +81,12 @@ func (s *Restoring) Value(r *wire.Reader) blackboard.Value {
 		return v
 	case blackboard.Float:
 		return blackboard.FloatValue(r.Float())
-	case blackboard.String, blackboard.Enum, blackboard.Class:
-		text := r.Text()
-		v, _ := (&blackboard.Key{Type: t, Values: []string{text}}).Convert(blackboard.StringValue(text))
+	case blackboard.Enum:
+		name := r.Text()
+		index, _ := r.Below(math.MaxInt32)
+		return blackboard.EnumValue(name, index)
+	case blackboard.String, blackboard.Class:
+		v, _ := (&blackboard.Key{Type: t}).Convert(blackboard.StringValue(r.Text()))
 		return v
 	case blackboard.Vector:
 		return blackboard.VectorValue(blackboard.Vec{X: r.Float(), Y: r.Float(), Z: r.Float()})
@@ -177,7 +180,12 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 	m := s.migrations[key]
 	if m.shape == nil {
 		if !a.removed {
-			s.orphans = append(s.orphans, fmt.Sprintf("the tree %q is gone, so agent %d is removed", c.places[from.top].tree, a.id))
+			top := c.places[from.top]
+			cause := fmt.Sprintf("the tree %q is gone", top.tree)
+			if _, loaded := h.library.treeIndex.depends[top.mod]; !loaded {
+				cause = fmt.Sprintf("the tree %q is of the mod %q, which is not loaded", top.tree, top.mod)
+			}
+			s.orphans = append(s.orphans, fmt.Sprintf("%s, so agent %d is removed", cause, a.id))
 		}
 		a.orphan(c.places[from.top])
 	} else if u := a.settle(m, from); !a.removed {

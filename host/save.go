@@ -73,7 +73,10 @@ func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
 		w.Int(int64(v.Number()))
 	case blackboard.Float:
 		w.Float(v.Number())
-	case blackboard.String, blackboard.Enum, blackboard.Class:
+	case blackboard.Enum:
+		w.Text(v.Text())
+		w.Count(int(v.Number()))
+	case blackboard.String, blackboard.Class:
 		w.Text(v.Text())
 	case blackboard.Vector:
 		w.Float(v.Vec().X)

@@ -37,6 +37,12 @@ func FloatValue(f float64) Value { return Value{typ: Float, x: f} }
 // StringValue returns a string. Enum, class and tags keys take one too.
 func StringValue(s string) Value { return Value{typ: String, ref: s} }
 
+// EnumValue returns an enum's value as a key whose list has name at index would
+// give it. A key that it is written to goes by the name alone.
+func EnumValue(name string, index int) Value {
+	return Value{typ: Enum, x: float64(index), ref: &name}
+}
+
 // VectorValue returns a vector.
 func VectorValue(v Vec) Value { return Value{typ: Vector, x: v.X, y: v.Y, z: v.Z} }
 

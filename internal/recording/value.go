@@ -49,7 +49,10 @@ func writeValue(w *wire.Writer, v blackboard.Value) (err error) {
 		w.Bool(v.Bool())
 	case blackboard.Int, blackboard.Float:
 		w.Float(v.Number())
-	case blackboard.String, blackboard.Enum, blackboard.Class:
+	case blackboard.Enum:
+		writeText(w, v.Text())
+		w.Count(int(v.Number()))
+	case blackboard.String, blackboard.Class:
 		writeText(w, v.Text())
 	case blackboard.Vector:
 		w.Float(v.Vec().X)
@@ -80,9 +83,12 @@ func readValue(r *wire.Reader, allowance *int, depth int) (v blackboard.Value) {
 		v, _ = (&blackboard.Key{Type: t}).Convert(blackboard.FloatValue(r.Float()))
 	case blackboard.Float:
 		v = blackboard.FloatValue(r.Float())
-	case blackboard.String, blackboard.Enum, blackboard.Class:
-		text := readText(r)
-		v, _ = (&blackboard.Key{Type: t, Values: []string{text}}).Convert(blackboard.StringValue(text))
+	case blackboard.Enum:
+		name := readText(r)
+		index, _ := r.Below(math.MaxInt32)
+		v = blackboard.EnumValue(name, index)
+	case blackboard.String, blackboard.Class:
+		v, _ = (&blackboard.Key{Type: t}).Convert(blackboard.StringValue(readText(r)))
 	case blackboard.Vector:
 		v = blackboard.VectorValue(blackboard.Vec{X: r.Float(), Y: r.Float(), Z: r.Float()})
 	case blackboard.Actor:

@@ -47,6 +47,9 @@ func (f keepFlags) check(restore, trace text) error {
 		if _, err := os.Stat(filepath.Dir(string(file))); err != nil {
 			return failure{cannotWrite(string(file), err)}
 		}
+		if info, err := os.Stat(string(file)); err == nil && info.IsDir() {
+			return failure{cannotWrite(string(file), errors.New("is a directory"))}
+		}
 	}
 	return nil
 }

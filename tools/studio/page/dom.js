@@ -86,6 +86,10 @@ export function toast(text, kind = "info") {
   setTimeout(() => note.remove(), toastMilliseconds);
 }
 
+export function dismissErrors() {
+  for (const note of byID("toasts").querySelectorAll(".error")) note.remove();
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);

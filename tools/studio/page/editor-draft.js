@@ -1,9 +1,9 @@
 // Sends edits to the server, which holds the draft, one at a time and in order.
 
 import { get, post } from "./api.js";
-import { toast, toastError } from "./dom.js";
+import { dismissErrors, toast, toastError } from "./dom.js";
 import { store, update } from "./store.js";
-import { branchOf, findNode, isBranch, listFor } from "./tree-model.js";
+import { branchOf, findNode, isBranch, listFor, titleOf } from "./tree-model.js";
 
 /** @typedef {import("./protocol").Draft} Draft */
 /** @typedef {import("./protocol").Edit} Edit */
@@ -25,11 +25,32 @@ export function loadDraft() {
       const draft = await get("draft", { tree: treeID });
       if (treeID === store.treeID) update({ draft });
       if (draft.notice && draft.notice !== before?.notice) toast(draft.notice);
+      else if (!draft.dirty) await mentionHiddenNodes(treeID, draft);
     } catch (error) {
       if (treeID === store.treeID) update({ mode: "watch", draft: null });
       throw error;
     }
   });
+}
+
+/**
+ * A draft lacks the nodes that patches add, which would otherwise vanish without a word.
+ * @param {string} id
+ * @param {Draft} draft
+ */
+async function mentionHiddenNodes(id, draft) {
+  /** @type {import("./protocol").Tree | null} */
+  const running = await get("tree", { tree: id }).catch(() => null);
+  /** @type {(node: import("./protocol").TreeNode) => string[]} */
+  const hiddenAt = (node) => {
+    if (node.locked) return [];
+    if (!findNode(draft.tree, node.path)) return [titleOf(node)];
+    return [...node.decorators, ...node.services, ...node.children].flatMap(hiddenAt);
+  };
+  const hidden = running?.root && draft.faults.every((fault) => fault.severity !== "error") ? hiddenAt(running.root) : [];
+  if (hidden.length === 0 || id !== store.treeID) return;
+  const names = hidden.slice(0, 5).join(", ") + (hidden.length > 5 ? " and more" : "");
+  toast(`The editor shows this file without patches. The game also runs ${names}.`);
 }
 
 /** @param {"undo" | "redo" | "save" | "discard"} action */
@@ -39,6 +60,7 @@ export function act(action) {
     if ((action === "undo" && !store.draft?.canUndo) || (action === "redo" && !store.draft?.canRedo)) return;
     /** @type {Draft} */
     const draft = await post("draft", { tree, action });
+    dismissErrors(); // the refusal of an earlier save no longer holds
     if (tree === store.treeID) update({ draft });
     if (draft.notice) toast(draft.notice);
   });

@@ -60,7 +60,7 @@ function makeRow(line) {
     frame,
     el("span", { class: "log-kind" }, line.kind),
     el("span", { class: "log-text" }, line.text),
-    el("span", { class: "log-where", title: where }, where.split("/").at(-1)),
+    !line.text.startsWith(`${where}:`) && el("span", { class: "log-where", title: where }, where.split("/").at(-1)),
   );
   const { place } = line;
   if (place) {

@@ -161,10 +161,30 @@ func (t *telling) own(n, focus *node, at int) {
 		t.told = n.finished
 	case focus == n:
 		t.headline("%s is not running: it %s in frame %d.", n.label(), resultWords(t.events[at].Result), t.frame(at))
+		t.lastError(at)
 		t.told = at
 	default:
 		t.headline("%s is not running: its last task, %s, %s in frame %d.", n.label(), focus.label(), resultWords(t.events[at].Result), t.frame(at))
+		t.lastError(at)
 		t.told = at
+	}
+}
+
+// lastError gives the latest error of a task that has failed. It looks back to the
+// last reload, since an error that repeats is reported only now and then.
+func (t *telling) lastError(finish int) {
+	failure := &t.events[finish]
+	if failure.Result != "failed" {
+		return
+	}
+	for at, e := range slices.Backward(t.events[:finish]) {
+		switch {
+		case e.Kind == trace.Reload && e.OK != nil && *e.OK:
+			return
+		case e.Kind == trace.Error && e.Node == failure.Node && treeID(&e) == treeID(failure):
+			t.reason(at, t.about[finish], "Its latest reported error, in frame %d: %s", e.Frame, e.Text)
+			return
+		}
 	}
 }
 

@@ -190,3 +190,22 @@ func TestUnknownNodes(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureNamesItsError(t *testing.T) {
+	mods := must(btlua.Load(fstest.MapFS{
+		"trees/main.toml": {Data: []byte(`root = { type = "Sequence", name = "all", children = [{ type = "Trip", name = "trip" }] }`)},
+		"nodes/trip.lua":  {Data: []byte("local Trip = bt.task('Trip')\nfunction Trip:ReceiveExecute() error('a loose stone') end")},
+	}))
+	var events []trace.Event
+	h := must(mods.NewHost(btlua.Options{Trace: func(e *trace.Event) { events = append(events, *e) }}))
+	must(h.Spawn("main", nil, nil))
+	for range 12 {
+		h.Step()
+	}
+	for _, node := range []string{"trip", "all"} {
+		got := text(must(explain.Why(events, explain.Question{Agent: 1, Node: node, Frame: -1})))
+		if !strings.Contains(got, "nodes/trip.lua:2: a loose stone") {
+			t.Errorf("of %s it says: %s", node, got)
+		}
+	}
+}

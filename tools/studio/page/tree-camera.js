@@ -4,6 +4,8 @@
 
 const margin = 18;
 const [leastScale, readableScale, greatestScale] = [0.02, 0.85, 2];
+/** A tree that fits at this scale opens whole, though its text is a little small. */
+const wholeScale = 0.72;
 /** A press that moves fewer pixels than this is a click. */
 const clickSlack = 4;
 
@@ -77,7 +79,7 @@ export class Camera {
   fit(bounds, { readable = false, centre = bounds.width / 2 } = {}) {
     const [width, height] = [this.#frame.clientWidth, this.#frame.clientHeight];
     const whole = Math.min((width - 2 * margin) / bounds.width, (height - 2 * margin) / bounds.height, 1.1);
-    const scale = (this.#scale = Math.max(whole, readable ? readableScale : leastScale));
+    const scale = (this.#scale = readable && whole < wholeScale ? readableScale : Math.max(whole, leastScale));
     const x = width / 2 - (scale > whole && bounds.width * scale > width - 2 * margin ? centre : bounds.width / 2) * scale;
     this.#move(x, Math.max(margin, (height - bounds.height * scale) / 2), false);
   }

@@ -156,8 +156,6 @@ func (s *shortcuts) forget() {
 	s.forks, s.outcomes = s.forks[:0], s.outcomes[:0]
 }
 
-func (s *shortcuts) beginLesson() { s.learning, s.lesson = true, s.lesson[:0] }
-
 // note is told of every test of a Range while a lesson is on.
 func (s *shortcuts) note(d *site, inside bool) {
 	if len(s.lesson) == longestLesson {

@@ -70,14 +70,19 @@ func (a *Agent) serveQuickly() bool {
 // is not called before the lesson has been spoilt, so none begins within another.
 func (a *Agent) learnSearch(from *junction) {
 	h := a.host
-	h.shortcuts.beginLesson()
-	h.lessonFrom, h.lessonWork = from, h.work
+	a.beginLesson(from)
 	a.searchAndCommit()
 	if h.lessonFrom != nil { // nothing was committed
 		if o := a.endLesson(); o != nil {
 			o.rolledBack = true
 		}
 	}
+}
+
+func (a *Agent) beginLesson(from *junction) {
+	h, s := a.host, a.host.shortcuts
+	s.learning, s.lesson = true, s.lesson[:0]
+	h.lessonFrom, h.lessonWork = from, h.work
 }
 
 func (a *Agent) endLesson() *outcome {
@@ -115,8 +120,7 @@ func (a *Agent) notifyQuickly(key *slot) {
 	case noShortcut:
 		a.notify(key)
 	case 0:
-		s.beginLesson()
-		h.lessonFrom, h.lessonWork = from, h.work
+		a.beginLesson(from)
 		named := a.pending.key
 		a.pending.key = nil // to see whether the request is replaced
 		for _, pos := range a.watchers {

@@ -96,17 +96,15 @@ func nameBelow(parent uint64, step string) uint64 {
 	return hash.Sum64()
 }
 
-// add returns nil for what is no object, or has a name already.
-func (f *Fixtures) add(object any, name uint64, label, file string) *landmark {
+// add passes over what is no object, or has a name already.
+func (f *Fixtures) add(object any, name uint64, label, file string) {
 	switch object.(type) {
 	case *lua.LTable, *lua.LFunction, *lua.LUserData, *lua.Upvalue:
 		if f.objects[object] == nil && f.names[name] == nil {
 			x := &landmark{object: object, name: name, label: label, file: file}
 			f.list, f.objects[object], f.names[name] = append(f.list, x), x, x
-			return x
 		}
 	}
-	return nil
 }
 
 // Name makes a value a root. What it leads to is named by Walk.

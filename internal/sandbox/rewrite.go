@@ -55,13 +55,12 @@ func (r *rewriter) descend(node ast.PositionHolder) {
 	}
 }
 
-func (r *rewriter) block(statements []ast.Stmt) []ast.Stmt {
+func (r *rewriter) block(statements []ast.Stmt) {
 	for i, s := range statements {
 		r.descend(s)
 		statements[i] = r.statement(s)
 		r.depth--
 	}
-	return statements
 }
 
 func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {

@@ -52,14 +52,17 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 	if !whole {
 		return nil
 	}
-	s.entry = s.frames[0].Fn
+	// A callback that waits by a tail call has no frame left. Any function that is no script's will do.
+	if s.entry = caughtFunction; len(s.frames) > 0 {
+		s.entry = s.frames[0].Fn
+	}
 	return s
 }
 
 // fitsItsCode tells whether each frame stands just after a call of its function's, and the next
 // frame, or the wait, is where that call puts it.
 func (s *Suspended) fitsItsCode() bool {
-	if len(s.frames) == 0 || len(s.frames) >= maxFrames || s.registers.top >= maxRegisters {
+	if len(s.frames) >= maxFrames || s.registers.top >= maxRegisters {
 		return false
 	}
 	slot := resultSlot{0, lua.MultRet}

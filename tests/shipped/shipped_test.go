@@ -1,4 +1,4 @@
-// Package shipped_test runs the scripted tests of the mods in scripts, and shows that
+// Package shipped_test checks the mods in scripts and runs their scripted tests, and shows that
 // those of heist are worth having. BTLUA_UPDATE=1 rewrites their snapshots.
 package shipped_test
 
@@ -13,23 +13,25 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/tools/cli"
 	"github.com/btlua/btlua/tools/scripttest"
 )
 
 const (
-	scripts = "../../scripts"
-	heist   = scripts + "/heist"
+	scripts   = "../../scripts"
+	heist     = scripts + "/heist"
+	tutorials = scripts + "/tutorials"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"btlua": func() { os.Exit(cli.Main()) }})
 }
 
-// btluaTest runs "btlua test", and returns its output and exit status.
-func btluaTest(t *testing.T, args ...string) (string, int) {
+// run runs btlua, and returns its output and exit status.
+func run(t *testing.T, args ...string) (string, int) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), "btlua", append([]string{"test"}, args...)...)
+	command := exec.CommandContext(t.Context(), "btlua", args...)
 	// Under -race a process would otherwise idle for a second as it exits.
 	command.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "NO_COLOR=1")
 	output, err := command.CombinedOutput()
@@ -39,32 +41,57 @@ func btluaTest(t *testing.T, args ...string) (string, int) {
 	return string(output), command.ProcessState.ExitCode()
 }
 
-func TestMods(t *testing.T) { scripttest.Run(t, scripts) }
-
-func TestEveryModHasTests(t *testing.T) {
-	entries, err := os.ReadDir(scripts)
+// modsIn lists the folders in dir, but for that of the tutorials, which holds mods and is none.
+func modsIn(t *testing.T, dir string) (mods []string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
-		if tests, _ := filepath.Glob(filepath.Join(scripts, entry.Name(), "tests", "*_test.lua")); entry.IsDir() && tests == nil {
-			t.Errorf("%s has no tests", entry.Name())
+		if path := dir + "/" + entry.Name(); entry.IsDir() && path != tutorials {
+			mods = append(mods, path)
+		}
+	}
+	return mods
+}
+
+func allMods(t *testing.T) []string {
+	t.Helper()
+	return append(modsIn(t, scripts), modsIn(t, tutorials)...)
+}
+
+func TestMods(t *testing.T) {
+	mods, err := btlua.LoadDirs(allMods(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if warnings := mods.Warnings(); len(warnings) > 0 {
+		t.Errorf("want no warnings, got:\n%v", warnings)
+	}
+	scripttest.RunMods(t, mods)
+}
+
+func TestEveryModHasTests(t *testing.T) {
+	for _, mod := range allMods(t) {
+		if tests, _ := filepath.Glob(filepath.Join(mod, "tests", "*_test.lua")); tests == nil {
+			t.Errorf("%s has no tests", mod)
 		}
 	}
 }
 
-// copyOfHeist reads the files in this process, so that go test's cache notices an edit.
-func copyOfHeist(t *testing.T) string {
+// copyOf reads the files in this process, so that go test's cache notices an edit.
+func copyOf(t *testing.T, folder string) string {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "heist")
-	if err := os.CopyFS(dir, os.DirFS(heist)); err != nil {
+	dir := filepath.Join(t.TempDir(), filepath.Base(folder))
+	if err := os.CopyFS(dir, os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
 	return dir
 }
 
 func TestHeistsTestsReachNineNodesInTen(t *testing.T) {
-	output, status := btluaTest(t, copyOfHeist(t), "--cover")
+	output, status := run(t, "test", copyOf(t, heist), "--cover")
 	nodes := regexp.MustCompile(`(?m)^  nodes +(\d+)%`).FindStringSubmatch(output)
 	if status != 0 || nodes == nil {
 		t.Fatalf("exit status %d:\n%s", status, output)
@@ -133,9 +160,9 @@ func TestHeistsTestsCatchPlantedFaults(t *testing.T) {
 	for _, fault := range faults {
 		t.Run(fault.name, func(t *testing.T) {
 			t.Parallel()
-			dir := copyOfHeist(t)
+			dir := copyOf(t, heist)
 			plant(t, filepath.Join(dir, fault.file), fault.right, fault.wrong)
-			output, status := btluaTest(t, dir, "--filter", fault.caughtBy)
+			output, status := run(t, "test", dir, "--filter", fault.caughtBy)
 			// A mod that does not load exits with 1 too, but names no test.
 			if caught := regexp.MustCompile(`(?m)^FAIL .*` + regexp.QuoteMeta(fault.caughtBy)); status != 1 || !caught.MatchString(output) {
 				t.Errorf("want %q to fail, got exit status %d:\n%s", fault.caughtBy, status, output)

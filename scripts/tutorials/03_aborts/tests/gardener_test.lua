@@ -1,0 +1,21 @@
+describe("the gardener", function()
+  it("drops the spade when it rains", function()
+    local sim = bt.sim()
+    local gardener = sim:spawn("main")
+    sim:wait(1)
+    gardener.bb.raining = true
+    sim:step()
+    assert.aborted(gardener, "dig", "rain")
+    assert.running(gardener, "shelter")
+  end)
+
+  it("comes out when it stops", function()
+    local sim = bt.sim()
+    local gardener = sim:spawn("main", { raining = true })
+    sim:wait(1)
+    gardener.bb.raining = false
+    sim:step()
+    assert.aborted(gardener, "shelter", "rain")
+    assert.running(gardener, "dig")
+  end)
+end)

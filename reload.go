@@ -2,6 +2,7 @@ package btlua
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,8 @@ import (
 type Reloaded struct {
 	// Files lists those that were changed, added or deleted, as faults name them.
 	Files []string
+	// Added and Deleted list those among them that are new, and that are gone.
+	Added, Deleted []string
 	// Scenes lists those among them that take effect only when a scene is next started.
 	Scenes []string
 	// Kept counts the running agents that go on from where they were, and Lost those
@@ -24,19 +27,29 @@ type Reloaded struct {
 
 // String tells of the reload in one line.
 func (r Reloaded) String() string {
-	const most = 8
-	text := "no file has changed"
-	if len(r.Files) > 0 {
-		text = "changed: " + strings.Join(r.Files[:min(len(r.Files), most)], ", ")
-	}
-	if len(r.Files) > most {
-		text += fmt.Sprintf(" and %d more", len(r.Files)-most)
-	}
+	changed := slices.DeleteFunc(slices.Clone(r.Files), func(name string) bool {
+		return slices.Contains(r.Added, name) || slices.Contains(r.Deleted, name)
+	})
+	lists := slices.Concat(listFiles("changed", changed), listFiles("added", r.Added), listFiles("deleted", r.Deleted))
+	text := cmp.Or(strings.Join(lists, "; "), "no file has changed")
 	text += fmt.Sprintf("; %d of %d agents kept their place", r.Kept, r.Kept+r.Lost)
 	if len(r.Scenes) > 0 {
 		text += "; an edited scene takes effect on restart"
 	}
 	return text
+}
+
+// listFiles gives one phrase, or none for no files.
+func listFiles(verb string, files []string) []string {
+	const most = 8
+	if len(files) == 0 {
+		return nil
+	}
+	text := verb + ": " + strings.Join(files[:min(len(files), most)], ", ")
+	if len(files) > most {
+		text += fmt.Sprintf(" and %d more", len(files)-most)
+	}
+	return []string{text}
 }
 
 // Reload puts other mods in the place of the host's, between frames, and writes a
@@ -83,23 +96,34 @@ func (h *Host) swap(mods *Mods) (host.Moved, error) {
 }
 
 func changesBetween(old, now *Mods) (r Reloaded) {
-	differing := map[string]File{}
-	for _, mods := range []*Mods{old, now} {
-		for _, mod := range mods.List() {
-			for _, f := range mod.Files {
-				if was, known := differing[f.Shown]; known && bytes.Equal(was.Data, f.Data) {
-					delete(differing, f.Shown)
-				} else {
-					differing[f.Shown] = f
-				}
-			}
+	before, after := filesByName(old), filesByName(now)
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		was, had := before[name]
+		is, has := after[name]
+		switch {
+		case !had:
+			r.Added = append(r.Added, name)
+		case !has:
+			r.Deleted = append(r.Deleted, name)
+		case bytes.Equal(was.Data, is.Data):
+			continue
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(differing)) {
-		folder, _, _ := strings.Cut(strings.ToLower(differing[name].Path), "/")
+		folder, _, _ := strings.Cut(strings.ToLower(all[name].Path), "/")
 		if r.Files = append(r.Files, name); folder == "scenes" || folder == "maps" {
 			r.Scenes = append(r.Scenes, name)
 		}
 	}
 	return r
+}
+
+func filesByName(mods *Mods) map[string]File {
+	files := map[string]File{}
+	for _, mod := range mods.List() {
+		for _, f := range mod.Files {
+			files[f.Shown] = f
+		}
+	}
+	return files
 }

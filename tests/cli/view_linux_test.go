@@ -129,9 +129,9 @@ func TestViewTellsOfReloads(t *testing.T) {
 	w := watch(t, addon, "--watch")
 	w.expect(enterScreen, "yard:main")
 	check(t, os.WriteFile(filepath.Join(addon, "trees", "new.toml"), []byte(`root = { type = "Wait" }`), 0o644))
-	w.expect("changed: addon/trees/new.toml")
+	w.expect("added: addon/trees/new.toml")
 	check(t, w.Process.Signal(os.Interrupt))
-	w.expect(leaveScreen, "reloads", "changed: addon/trees/new.toml")
+	w.expect(leaveScreen, "reloads", "added: addon/trees/new.toml")
 	w.expect("No errors, no warnings.")
 	check(t, w.Wait())
 }

@@ -112,7 +112,9 @@ func TestAWatchedRunIsReloadedRecordedAndSaved(t *testing.T) {
 		t.Errorf("after the reload the agent says %q", text)
 	}
 	w.write("nodes/new.lua", `print("loaded")`)
-	w.await("changed: nodes/new.lua")
+	w.await(`"added: nodes/new.lua; 1 of 1`)
+	w.must(os.Remove(filepath.Join(w.Dir, "m", "nodes", "new.lua")))
+	w.await(`"deleted: nodes/new.lua; 1 of 1`)
 
 	w.must(w.Process.Signal(os.Interrupt))
 	w.end()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -102,5 +103,13 @@ func (s *snapshots) write(text string) error {
 	if text == "" {
 		return root.Remove(s.path())
 	}
-	return root.WriteFile(s.path(), []byte(text), 0o666)
+	// By way of a hidden file, so that a full disk leaves the old snapshots whole.
+	draft := path.Join(path.Dir(s.path()), "."+path.Base(s.path())+".tmp")
+	if err = root.WriteFile(draft, []byte(text), 0o666); err == nil {
+		err = root.Rename(draft, s.path())
+	}
+	if err != nil {
+		_ = root.Remove(draft) // it may never have been made
+	}
+	return err
 }

@@ -27,14 +27,12 @@ type watched struct {
 	screen *bufio.Reader
 }
 
-func check(t *testing.T, err error) {
+func watch(t *testing.T, flags ...string) *watched {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	return onTerminal(t, append([]string{"run", "testdata/yard", "--view"}, flags...)...)
 }
 
-func watch(t *testing.T, flags ...string) *watched {
+func onTerminal(t *testing.T, args ...string) *watched {
 	t.Helper()
 	user, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
@@ -49,7 +47,7 @@ func watch(t *testing.T, flags ...string) *watched {
 
 	w := &watched{t: t, user: user, screen: bufio.NewReader(user)}
 	w.resize(80, 24)
-	w.Cmd = exec.CommandContext(t.Context(), "btlua", append([]string{"run", "testdata/yard", "--view"}, flags...)...)
+	w.Cmd = exec.CommandContext(t.Context(), "btlua", args...)
 	w.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=1")
 	w.Stdin, w.Stdout, w.Stderr = terminal, terminal, terminal
 	check(t, w.Start())
@@ -134,4 +132,26 @@ func TestViewTellsOfReloads(t *testing.T) {
 	w.expect(leaveScreen, "reloads", "added: addon/trees/new.toml")
 	w.expect("No errors, no warnings.")
 	check(t, w.Wait())
+}
+
+func TestAnInterruptedViewIsSaved(t *testing.T) {
+	save := filepath.Join(t.TempDir(), "a.sav")
+	w := watch(t, "--save", save)
+	w.expect(enterScreen, "yard:main")
+	_, err := w.user.WriteString("\x03")
+	check(t, err)
+	w.expectCleanEnd("until interrupted")
+	succeed(t, ".", "run", "testdata/yard", "--restore", save, "--frames", "1")
+}
+
+func TestAnInterruptedReplayClaimsNoMatch(t *testing.T) {
+	recording := filepath.Join(t.TempDir(), "a.rec")
+	succeed(t, ".", "run", "testdata/yard", "--record", recording)
+	w := onTerminal(t, "replay", recording, "testdata/yard", "--view", "--speed", "0.01")
+	w.expect(enterScreen, "yard:main")
+	check(t, w.Process.Signal(os.Interrupt))
+	w.expect(leaveScreen, "until interrupted", "btlua: the replay was interrupted")
+	if err := w.Wait(); w.ProcessState.ExitCode() != 1 {
+		t.Errorf("the replay ended with %v, want status 1", err)
+	}
 }

@@ -135,12 +135,12 @@ func TestTheAccountTellsOfReloads(t *testing.T) {
 	w.await("says      one")
 	w.write("trees/main.toml", `root = { type = "Lgo" }`)
 	w.await("refuses   the edit has faults, so the old version runs on")
-	w.await(`"Lgo"; did you mean "Log"?`)
 	w.write("trees/main.toml", sayTree("two"))
 	w.await("reloads   changed: trees/main.toml; 5 of 5 agents kept their place")
 	w.must(w.Process.Signal(os.Interrupt))
 	w.end()
-	if !strings.HasSuffix(w.read.String(), "No errors, no warnings.\n") || !strings.Contains(w.stderr.String(), "trees/main.toml:1:") {
+	if !strings.HasSuffix(w.read.String(), "No errors, no warnings.\n") || strings.Contains(w.read.String(), "Lgo") ||
+		strings.Count(w.stderr.String(), `"Lgo"; did you mean "Log"?`) != 1 {
 		t.Errorf("the run wrote\n%s\nand\n%s", &w.read, &w.stderr)
 	}
 }

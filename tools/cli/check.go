@@ -53,7 +53,7 @@ func (a *app) check(dirs []string, asJSON bool) error {
 	}
 	switch {
 	case err != nil:
-		return failure{fmt.Errorf("cannot write the faults: %w", err)}
+		return failure{cannotWrite("the output", err)}
 	case refused:
 		return errShown
 	}

@@ -6,9 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,15 +21,8 @@ import (
 // load, a script raised an error or output could not be written, and 2 for
 // wrong usage.
 func Main(options ...btlua.Option) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
-
-	// With the signal caught, a closed pipe is an ordinary failed write.
-	brokenPipe := make(chan os.Signal, 1)
-	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipe)
-
+	ctx, release := catchSignals()
+	defer release()
 	a := &app{stdout: streamOf(os.Stdout), stderr: streamOf(os.Stderr), options: options}
 	return a.execute(ctx, os.Args[1:])
 }
@@ -42,9 +34,13 @@ type app struct {
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+	help := &checkedWriter{to: a.stdout} // cobra drops some errors of writing, and takes others for wrong usage
+	root := a.rootCommand(help)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	command, err := root.ExecuteContextC(ctx)
+	if help.err != nil {
+		err = failure{cannotWrite("the output", help.err)}
+	}
 	if err == nil {
 		return statusOK
 	}
@@ -58,7 +54,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	return statusUsage
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) rootCommand(help io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "btlua",
 		Short: "btlua runs Unreal-style behaviour trees, written in TOML, with nodes written in Lua.",
@@ -71,7 +67,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceUsage:          true,
 		Version:               version(),
 	}
-	root.SetOut(a.stdout)
+	root.SetOut(help)
 	root.SetErr(a.stderr)
 	root.AddCommand(a.runCommand(), a.replayCommand(), a.checkCommand(), a.testCommand())
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -56,7 +55,7 @@ func (a *app) exploreCommand() *cobra.Command {
 			}
 			switch {
 			case command.Context().Err() != nil:
-				return failure{errors.New("interrupted")}
+				return failure{errInterrupted}
 			case len(result.Findings) > 0 && result.Findings[0].Kind == explore.ScriptError:
 				return errShown
 			}

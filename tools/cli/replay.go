@@ -37,7 +37,7 @@ func (a *app) replayCommand() *cobra.Command {
 			if sameFile(name, how.trace) {
 				return errors.New("--trace needs a file of its own")
 			}
-			recording, err := readRecording(name)
+			recording, err := unlessInterrupted(command.Context(), func() (*btlua.Recording, error) { return readRecording(name) })
 			if err != nil {
 				return failure{fileError(name, err)}
 			}

@@ -108,7 +108,8 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(out.close(), err) }()
+	var keepErr error // no other failure may hide that a file was not written
+	defer func() { err = both(keepErr, cmp.Or(out.close(), err)) }()
 
 	run, err := drive.Start(ctx, mods, plan, out.listen(options))
 	if err != nil {
@@ -117,12 +118,12 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	h := run.Host
 	out.account.Begin(run)
 	ending, err := out.follow(ctx, run)
-	keepErr := how.keep.keep(h) // even if the output has failed, the state is sound
+	keepErr = how.keep.keep(h) // even if the output has failed, the state is sound
 	out.account.CatchUp()
 	if err != nil {
-		return cmp.Or(keepErr, err)
+		return err
 	}
-	if err := cmp.Or(out.summarise(ending), out.writeProfile(h), keepErr, run.Difference()); err != nil {
+	if err := cmp.Or(out.summarise(ending), out.writeProfile(h), run.Difference()); err != nil {
 		return err
 	}
 	if plan.Past.Recording != nil && ending == drive.Interrupted {

@@ -87,7 +87,7 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 		teller.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
 	}
 	if flags.watcher != nil {
-		out.reloader = &reloader{changes: flags.watcher.Changes, accountIsThere: a.stderr.terminal || flags.trace == "-"}
+		out.reloader = &reloader{changes: flags.watcher.Changes}
 		if out.view == nil {
 			out.reloader.faultsTo = a.stderr
 		}
@@ -98,6 +98,7 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 	}
 	out.account = account.New(out.progress.above(teller), account.Options{
 		Plan: plan, Hz: options.Hz, Detail: detail, Colour: teller.colour,
+		FaultsElsewhere: out.reloader != nil && out.view == nil,
 	})
 	return out, nil
 }
@@ -125,7 +126,7 @@ func (o *output) listen(options btlua.Options) btlua.Options {
 func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, error) {
 	afterFrame := func() error {
 		if o.reloader != nil {
-			o.reloader.reloadIfChanged(run.Host)
+			defer o.reloader.show(o.reloader.reloadIfChanged(run.Host)) // below the account's row
 		}
 		return o.afterFrame(run.Host.Frame(), time.Now())
 	}

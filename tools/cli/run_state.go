@@ -1,22 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/tools/internal/display"
-	"github.com/btlua/btlua/tools/internal/drive"
 )
 
 // keepFlags says what to keep of a run.
@@ -69,15 +62,20 @@ func sameFile(a, b text) bool {
 func (f keepFlags) keep(h *btlua.Host) error {
 	var saveErr, recordErr error
 	if f.save != "" {
-		saveErr = fileError(f.save, h.SaveFile(string(f.save)))
+		saveErr = keepError("the save", f.save, h.SaveFile(string(f.save)))
 	}
 	if f.record != "" {
-		recordErr = fileError(f.record, h.WriteRecordingFile(string(f.record)))
+		recordErr = keepError("the recording", f.record, h.WriteRecordingFile(string(f.record)))
 	}
-	if saveErr != nil && recordErr != nil {
-		return fmt.Errorf("%w; and %w", saveErr, recordErr)
+	return both(saveErr, recordErr)
+}
+
+// keepError tells a disk that would not take a file from a state that cannot be kept.
+func keepError(what string, file text, err error) error {
+	if errors.As(err, new(*fs.PathError)) {
+		return cannotWrite(what+" to "+string(file), err)
 	}
-	return errors.Join(saveErr, recordErr)
+	return fileError(file, err)
 }
 
 // fileError puts a file's name before an error, once.
@@ -89,80 +87,4 @@ func fileError(file text, err error) error {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("%s: %w", file, err)
-}
-
-// readSave stops a little past the largest save, which is enough for it to be refused.
-func readSave(name text) ([]byte, error) {
-	file, err := os.Open(string(name))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	var save bytes.Buffer
-	_, err = savefile.Save.Read(io.TeeReader(file, &save))
-	return save.Bytes(), err
-}
-
-// planRestore is plan for a run that goes on from a save. It takes the save's frame
-// rate and seed, and learns the rest from a host that never steps.
-func (f *runFlags) planRestore(mods *btlua.Mods) (plan drive.Plan, err error) {
-	var trial *btlua.Host
-	if plan.Past.Save, err = readSave(f.restore); err == nil {
-		trial, err = mods.Begin(btlua.Beginning{Save: plan.Past.Save})
-	}
-	if err != nil {
-		return plan, failure{fileError(f.restore, err)}
-	}
-	if err := f.agreeWith(mods, trial); err != nil {
-		return plan, err
-	}
-	f.hz.value, f.seed.value = uint64(trial.Hz()), trial.Seed()
-	plan.Past.Scene, plan.Past.Title, plan.Past.Frame = trial.SceneName(), string(f.restore), trial.Frame()
-	for agent := range trial.Agents() {
-		plan.Past.Title = agent.Tree().String()
-		break
-	}
-	f.setLength(&plan)
-	if plan.Writes, err = drive.TargetIn(trial).ParseWrites(f.sets); err != nil {
-		return plan, fmt.Errorf("--set %w", err)
-	}
-	return plan, nil
-}
-
-// agreeWith refuses flags that contradict a save.
-func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
-	agents, made := slices.Collect(saved.Agents()), "without a scene"
-	if saved.SceneName() != "" {
-		made = fmt.Sprintf("in the scene %.80q", saved.SceneName())
-	}
-	contradicts := func(flag string, how string, args ...any) error {
-		return fmt.Errorf("%s contradicts the save, which was made %s; leave it out", flag, fmt.Sprintf(how, args...))
-	}
-	switch {
-	case f.hz.given && f.hz.value != uint64(saved.Hz()):
-		return contradicts("--hz", "at %d Hz", saved.Hz())
-	case f.seed.given && f.seed.value != saved.Seed():
-		return contradicts("--seed", "with the seed %d", saved.Seed())
-	case f.agents.given && saved.SceneName() != "":
-		return contradicts("--agents", "%s", made)
-	case f.agents.given && f.agents.value != uint64(saved.Spawned()):
-		return contradicts("--agents", "with %s", display.Count(saved.Spawned(), "agent"))
-	case f.once && saved.Running() > 0 && !slices.ContainsFunc(agents, (*host.Agent).Once):
-		return contradicts("--once", "with trees that loop")
-	case f.scene != "":
-		scene, err := findNamed("--scene", f.scene, mods.Scene)
-		if err == nil && scene.String() != saved.SceneName() {
-			return contradicts("--scene", "%s", made)
-		}
-		return err
-	case f.tree != "" && saved.SceneName() != "":
-		return contradicts("--tree", "%s", made)
-	case f.tree != "":
-		tree, err := f.findTree(mods)
-		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return a.HasRun(tree) }) {
-			return contradicts("--tree", "with the tree %q", agents[0].Tree())
-		}
-		return err
-	}
-	return nil
 }

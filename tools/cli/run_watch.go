@@ -16,28 +16,31 @@ type reloader struct {
 	changes <-chan []string
 	// faultsTo is where faults found at load go. It has no Writer under a view.
 	faultsTo stream
-	// accountIsThere is set if whoever reads that also reads the account.
-	accountIsThere bool
 }
 
-// reloadIfChanged is for between frames.
-func (r *reloader) reloadIfChanged(h *btlua.Host) {
+// reloadIfChanged is for between frames. It returns the faults of a broken edit, or
+// the new warnings of a good one.
+func (r *reloader) reloadIfChanged(h *btlua.Host) diag.List {
 	select {
 	case <-r.changes:
 	default:
-		return
+		return nil
 	}
 	known := h.Mods().Warnings()
-	var faults diag.List
-	if _, err := h.Reload(h.Mods().Reread()); err == nil {
-		faults = slices.DeleteFunc(h.Mods().Warnings(), func(f diag.Fault) bool {
-			// By text alone, since any edit moves the lines below it.
-			return slices.ContainsFunc(known, func(old diag.Fault) bool { return old.File == f.File && old.Message == f.Message })
-		})
-	} else if !r.accountIsThere { // which has them in the reload's event
-		faults, _ = errors.AsType[diag.List](err)
+	if _, err := h.Reload(h.Mods().Reread()); err != nil {
+		if faults, ok := errors.AsType[diag.List](err); ok {
+			return faults
+		}
+		return diag.List{{Severity: diag.Error, Message: err.Error()}}
 	}
-	if r.faultsTo.Writer != nil {
+	return slices.DeleteFunc(h.Mods().Warnings(), func(f diag.Fault) bool {
+		// By text alone, since any edit moves the lines below it.
+		return slices.ContainsFunc(known, func(old diag.Fault) bool { return old.File == f.File && old.Message == f.Message })
+	})
+}
+
+func (r *reloader) show(faults diag.List) {
+	if r.faultsTo.Writer != nil && len(faults) > 0 {
 		_ = writeFaults(r.faultsTo, faults) // there is nowhere left to tell of a failure
 	}
 }

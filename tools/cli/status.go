@@ -1,6 +1,9 @@
 package cli
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The exit statuses.
 const (
@@ -17,3 +20,14 @@ func (f failure) Unwrap() error { return f.error }
 
 // errShown is a failure that the user has been told of already.
 var errShown error = failure{errors.New("shown already")}
+
+// both makes one line of two errors, either of which may be nil.
+func both(first, second error) error {
+	switch {
+	case first == nil:
+		return second
+	case second == nil || errors.Is(second, errShown):
+		return first
+	}
+	return fmt.Errorf("%w; and %w", first, second)
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 
@@ -31,4 +32,16 @@ func (s stream) size() view.Size {
 func streamOf(file *os.File) stream {
 	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 	return stream{file, terminal, display.Colour(terminal && os.Getenv("NO_COLOR") == "")}
+}
+
+// checkedWriter remembers its first error.
+type checkedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,7 +107,9 @@ func (a *app) studioOfRun(ctx context.Context, dirs []string, f *studioFlags) er
 	if err != nil {
 		return failure{err}
 	}
-	ctx = site.serve(ctx, s, a.stdout)
+	if ctx, err = site.serve(ctx, s, a.stdout); err != nil {
+		return failure{err}
+	}
 	if err := cmp.Or(runInStudio(ctx, s, run, reloads), site.fault()); err != nil {
 		return failure{err}
 	}
@@ -124,7 +127,7 @@ func runInStudio(ctx context.Context, s *studio.Studio, run *drive.Run, reloads 
 			return nil
 		case <-ticker.C:
 		}
-		reloads.reloadIfChanged(run.Host)
+		reloads.show(reloads.reloadIfChanged(run.Host))
 		elapsed := time.Since(last)
 		last = last.Add(elapsed)
 		for range s.Frames(run.Host, elapsed) {
@@ -168,9 +171,15 @@ func (a *app) studioOfTrace(command *cobra.Command, name string, dirs []string, 
 		return failure{err}
 	}
 	defer site.close()
-	handler, err := studio.OpenTrace(file, mods, studio.Options{Title: name, Token: site.token})
+	ctx := command.Context()
+	handler, err := unlessInterrupted(ctx, func() (http.Handler, error) {
+		return studio.OpenTrace(file, mods, studio.Options{Title: name, Token: site.token})
+	})
 	if err == nil {
-		<-site.serve(command.Context(), handler, a.stdout).Done()
+		ctx, err = site.serve(ctx, handler, a.stdout)
+	}
+	if err == nil {
+		<-ctx.Done()
 		err = site.fault()
 	}
 	if err != nil {

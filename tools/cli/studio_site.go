@@ -69,8 +69,8 @@ func pageAddress(address net.Addr, token string) string {
 	return "http://" + where + "/?token=" + token
 }
 
-// serve returns a context that also ends if the server fails.
-func (s *site) serve(ctx context.Context, handler http.Handler, out io.Writer) context.Context {
+// serve prints the page's address, and returns a context that also ends if the server fails.
+func (s *site) serve(ctx context.Context, handler http.Handler, out io.Writer) (context.Context, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	s.server = &http.Server{
 		Handler: handler, MaxHeaderBytes: 64 << 10,
@@ -80,8 +80,8 @@ func (s *site) serve(ctx context.Context, handler http.Handler, out io.Writer) c
 		defer cancel()
 		s.failed <- s.server.Serve(s.listener)
 	}()
-	fmt.Fprintf(out, "The studio is at %s (Ctrl-C ends it)\n", pageAddress(s.listener.Addr(), s.token))
-	return ctx
+	_, err := fmt.Fprintf(out, "The studio is at %s (Ctrl-C ends it)\n", pageAddress(s.listener.Addr(), s.token))
+	return ctx, cannotWrite("the output", err)
 }
 
 // fault returns why the server has stopped, if it has.

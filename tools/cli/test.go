@@ -74,6 +74,9 @@ func (a *app) testOnSave(ctx context.Context, dirs []string, how testFlags) erro
 		if err := a.test(ctx, dirs, how); err != nil && !errors.Is(err, errShown) && ctx.Err() == nil {
 			return err
 		}
+		if ctx.Err() != nil {
+			return nil
+		}
 		fmt.Fprintln(a.stderr, a.stderr.colour.Paint(display.Faint, "Watching for changes; Ctrl-C ends it."))
 		select {
 		case <-ctx.Done():
@@ -99,25 +102,29 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	}
 	out := bufio.NewWriter(a.stdout)
 	var results []suite.Result
-	suite.Run(ctx, mods, how.Options, func(ofFile []suite.Result) {
+	running, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	suite.Run(running, mods, how.Options, func(ofFile []suite.Result) {
 		for _, r := range ofFile {
 			writeResult(out, a.stdout.colour, r, how.verbose)
 		}
-		_ = out.Flush() // the last Flush tells of a failure
+		if out.Flush() != nil && how.junit == "" && how.lcov == "" && !how.Update {
+			giveUp() // nobody would learn of the rest; the last Flush tells why
+		}
 		results = append(results, ofFile...)
 	})
 
 	var problems []error
 	switch {
 	case ctx.Err() != nil:
-		problems = append(problems, errors.New("interrupted"))
+		problems = append(problems, errInterrupted)
 	case len(results) == 0 && how.Filter != "":
 		problems = append(problems, fmt.Errorf("found no tests with %q in their names", how.Filter))
 	case len(results) == 0:
 		problems = append(problems, errors.New("found no tests; they go in tests/**/*_test.lua"))
 	}
 	if how.junit != "" {
-		problems = append(problems, os.WriteFile(how.junit, suite.JUnit(results), 0o666))
+		problems = append(problems, cannotWrite("the results to "+how.junit, os.WriteFile(how.junit, suite.JUnit(results), 0o666)))
 	}
 	if coverage != nil {
 		problems = append(problems, writeCoverage(out, coverage.Report(), how))
@@ -131,7 +138,7 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	tally := suite.Count(results)
 	writeTally(out, a.stdout.colour, tally)
 	if err := out.Flush(); err != nil {
-		return failure{err}
+		return failure{cannotWrite("the output", err)}
 	}
 	if tally.Failed > 0 || errors.Join(problems...) != nil {
 		return errShown
@@ -147,7 +154,7 @@ func writeCoverage(out *bufio.Writer, report *cover.Report, how testFlags) error
 		return nil
 	}
 	var lcov bytes.Buffer
-	return cmp.Or(report.WriteLCOV(&lcov), os.WriteFile(how.lcov, lcov.Bytes(), 0o666))
+	return cmp.Or(report.WriteLCOV(&lcov), cannotWrite("the coverage to "+how.lcov, os.WriteFile(how.lcov, lcov.Bytes(), 0o666)))
 }
 
 func writeResult(out *bufio.Writer, colour display.Colour, r suite.Result, verbose bool) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,7 +45,7 @@ func (a *app) whyCommand() *cobra.Command {
 			case !framed:
 				q.Frame = -1
 			}
-			return a.why(args[0], args[1:], q)
+			return a.why(command.Context(), args[0], args[1:], q)
 		},
 	}
 	flags := command.Flags()
@@ -56,8 +57,8 @@ func (a *app) whyCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) why(file string, modDirs []string, q explain.Question) error {
-	part, err := readAgentTrace(file, q.Agent)
+func (a *app) why(ctx context.Context, file string, modDirs []string, q explain.Question) error {
+	part, err := unlessInterrupted(ctx, func() (agentTrace, error) { return readAgentTrace(file, q.Agent) })
 	if err != nil {
 		return failure{err}
 	}

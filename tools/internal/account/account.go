@@ -39,6 +39,8 @@ type Options struct {
 	Hz     int
 	Detail Detail
 	Colour display.Colour
+	// FaultsElsewhere leaves out the faults of a refused reload, which the caller shows.
+	FaultsElsewhere bool
 }
 
 // Account writes the events of one run as a table. After a failed write it
@@ -179,9 +181,13 @@ func (a *Account) tellReload(e *trace.Event) {
 	a.release()
 	if e.OK != nil && *e.OK {
 		a.table.row(e, "reloads", display.Green, lines(e.Text)...)
-	} else {
-		a.table.row(e, "refuses", display.Alarm, append([]string{"the edit has faults, so the old version runs on"}, lines(e.Text)...)...)
+		return
 	}
+	told := []string{"the edit has faults, so the old version runs on"}
+	if !a.options.FaultsElsewhere {
+		told = append(told, lines(e.Text)...)
+	}
+	a.table.row(e, "refuses", display.Alarm, told...)
 }
 
 func (a *Account) tellStory(e *trace.Event) {

@@ -1,0 +1,1 @@
+it("quick", function() end)

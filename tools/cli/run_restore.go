@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/drive"
+)
+
+// readSave stops a little past the largest save, which is enough for it to be refused.
+func readSave(name text) ([]byte, error) {
+	file, err := os.Open(string(name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	var save bytes.Buffer
+	_, err = savefile.Save.Read(io.TeeReader(file, &save))
+	return save.Bytes(), err
+}
+
+// planRestore is plan for a run that goes on from a save. It takes the save's frame
+// rate and seed, and learns the rest from a host that never steps.
+func (f *runFlags) planRestore(mods *btlua.Mods) (plan drive.Plan, err error) {
+	var trial *btlua.Host
+	if plan.Past.Save, err = readSave(f.restore); err == nil {
+		trial, err = tryRestore(mods, plan.Past.Save)
+	}
+	if err != nil {
+		return plan, failure{fileError(f.restore, err)}
+	}
+	if err := f.agreeWith(mods, trial); err != nil {
+		return plan, err
+	}
+	f.hz.value, f.seed.value = uint64(trial.Hz()), trial.Seed()
+	plan.Past.Scene, plan.Past.Title, plan.Past.Frame = trial.SceneName(), string(f.restore), trial.Frame()
+	for agent := range trial.Agents() {
+		plan.Past.Title = agent.Tree().String()
+		break
+	}
+	f.setLength(&plan)
+	if plan.Writes, err = drive.TargetIn(trial).ParseWrites(f.sets); err != nil {
+		return plan, fmt.Errorf("--set %w", err)
+	}
+	return plan, nil
+}
+
+// tryRestore refuses a save of other mods. A host would only warn and run on without
+// agents, and --save might then write that over the save.
+func tryRestore(mods *btlua.Mods, save []byte) (*btlua.Host, error) {
+	var missing string
+	h, err := mods.Restore(bytes.NewReader(save), btlua.Options{
+		Traced: func(int) bool { return false },
+		Trace: func(e *trace.Event) {
+			if cause, _, found := strings.Cut(e.Text, ", which is not loaded"); found && e.Kind == trace.Warning {
+				missing = cmp.Or(missing, cause)
+			}
+		},
+	})
+	if err == nil && missing != "" && h.Len() == 0 {
+		return nil, fmt.Errorf("none of the save's agents can go on with these mods: %s, which is not loaded", missing)
+	}
+	return h, err
+}
+
+// agreeWith refuses flags that contradict a save.
+func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
+	agents, made := slices.Collect(saved.Agents()), "without a scene"
+	if saved.SceneName() != "" {
+		made = fmt.Sprintf("in the scene %.80q", saved.SceneName())
+	}
+	contradicts := func(flag string, how string, args ...any) error {
+		return fmt.Errorf("%s contradicts the save, which was made %s; leave it out", flag, fmt.Sprintf(how, args...))
+	}
+	switch {
+	case f.hz.given && f.hz.value != uint64(saved.Hz()):
+		return contradicts("--hz", "at %d Hz", saved.Hz())
+	case f.seed.given && f.seed.value != saved.Seed():
+		return contradicts("--seed", "with the seed %d", saved.Seed())
+	case f.agents.given && saved.SceneName() != "":
+		return contradicts("--agents", "%s", made)
+	case f.agents.given && f.agents.value != uint64(saved.Spawned()):
+		return contradicts("--agents", "with %s", display.Count(saved.Spawned(), "agent"))
+	case f.once && saved.Running() > 0 && !slices.ContainsFunc(agents, (*host.Agent).Once):
+		return contradicts("--once", "with trees that loop")
+	case f.scene != "":
+		scene, err := findNamed("--scene", f.scene, mods.Scene)
+		if err == nil && scene.String() != saved.SceneName() {
+			return contradicts("--scene", "%s", made)
+		}
+		return err
+	case f.tree != "" && saved.SceneName() != "":
+		return contradicts("--tree", "%s", made)
+	case f.tree != "":
+		tree, err := f.findTree(mods)
+		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return a.HasRun(tree) }) {
+			return contradicts("--tree", "with the tree %q", agents[0].Tree())
+		}
+		return err
+	}
+	return nil
+}

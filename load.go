@@ -5,11 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/modfiles"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/query"
+	"github.com/btlua/btlua/internal/scope"
+	"github.com/btlua/btlua/internal/script"
 )
 
 // Mods is a set of mods, checked and compiled. It never changes, so hosts on
@@ -18,10 +19,10 @@ type Mods struct {
 	origin     origin
 	mods       []*mod // in the order of loading
 	library    *host.Library
-	scripts    *bindings.Scripts
+	scripts    script.Scripts
 	queries    *query.Catalog
 	scenes     []*Scene
-	sceneIndex *host.Index[*Scene]
+	sceneIndex *scope.Index[*Scene]
 	warnings   diag.List
 }
 
@@ -80,9 +81,6 @@ func (m *Mods) With(files map[string]string, more ...Option) (*Mods, error) {
 
 // Library returns the compiled trees and their node types.
 func (m *Mods) Library() *host.Library { return m.library }
-
-// Scripts returns the compiled Lua, for tools.
-func (m *Mods) Scripts() *bindings.Scripts { return m.scripts }
 
 // Warnings returns the faults that did not keep the mods from loading.
 func (m *Mods) Warnings() diag.List { return slices.Clone(m.warnings) }

@@ -5,12 +5,14 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/patch"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/queryfile"
 	"github.com/btlua/btlua/internal/scenefile"
+	"github.com/btlua/btlua/internal/scope"
 	"github.com/btlua/btlua/internal/treefile"
 	"github.com/btlua/btlua/nodes"
-	"github.com/btlua/btlua/nodes/query"
 )
 
 // compile takes mods from their files to a library. No stage stops at an error,
@@ -35,19 +37,19 @@ func compile(o origin) (*Mods, error) {
 	faults = append(faults, classes.excuseQueries(defs.queries, queryFaults)...)
 
 	types := slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
-	keyUsers := &host.KeyUsers{Mentions: m.scripts.Mentions, Opaque: s.types}
-	compileTrees := func(trees []*host.TreeDef) (*host.Library, diag.List) {
-		return host.Compile(host.Sources{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
+	keyUsers := &ast.KeyUsers[*host.Type]{Mentions: m.scripts.Mentions, Opaque: s.types}
+	compileTrees := func(trees []*ast.Tree) (*host.Library, diag.List) {
+		return engine.Compile(ast.Sources[*host.Type]{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
 	}
 	plan := patch.NewPlan(defs.trees, defs.patches, depends, classes.has, &faults)
 	var treeFaults diag.List
 	m.library, treeFaults = compileTrees(plan.Apply(&faults))
-	faults = append(faults, plan.Blame(treeFaults, func(trees []*host.TreeDef) diag.List {
+	faults = append(faults, plan.Blame(treeFaults, func(trees []*ast.Tree) diag.List {
 		_, found := compileTrees(trees)
 		return found
 	})...)
 
-	m.sceneIndex = host.NewIndex[*Scene]("scene", depends)
+	m.sceneIndex = scope.NewIndex[*Scene]("scene", depends)
 	m.addScenes(s.scenes, defs.scenes, &faults)
 
 	m.warnings = dropEchoes(faults, m.mods).Sorted()
@@ -60,7 +62,7 @@ func compile(o origin) (*Mods, error) {
 
 // definitions holds the TOML files of all mods, read but not yet checked.
 type definitions struct {
-	trees   []*host.TreeDef
+	trees   []*ast.Tree
 	patches []*patch.File
 	queries []*query.Def
 	scenes  []*scenefile.Scene

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bindings"
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/modfiles"
+	"github.com/btlua/btlua/internal/query"
+	"github.com/btlua/btlua/internal/script"
 	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/nodes/query"
 )
 
 // classNames knows which classes the scripts define, and which they would have
@@ -25,9 +26,9 @@ type classNames struct {
 
 type usage struct{ mod, name string }
 
-func (m *Mods) loadScripts(options bindings.Options, faults *diag.List) classNames {
+func (m *Mods) loadScripts(options script.Options, faults *diag.List) classNames {
 	var unreadable, failed diag.List
-	var sources []bindings.Mod
+	var sources []script.Mod
 	for _, mod := range m.mods {
 		sources = append(sources, luaOf(mod, &unreadable))
 	}
@@ -50,11 +51,11 @@ func (m *Mods) loadScripts(options bindings.Options, faults *diag.List) classNam
 	return c
 }
 
-func luaOf(mod *mod, faults *diag.List) bindings.Mod {
-	lua := bindings.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]bindings.Source{}}
-	source := func(f modfiles.File) bindings.Source {
+func luaOf(mod *mod, faults *diag.List) script.Mod {
+	lua := script.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]script.Source{}}
+	source := func(f modfiles.File) script.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, faults)
-		return bindings.Source{File: f.Shown, Text: text}
+		return script.Source{File: f.Shown, Text: text}
 	}
 	for _, f := range mod.In("nodes", ".lua") {
 		lua.Nodes = append(lua.Nodes, source(f))
@@ -96,20 +97,20 @@ func (c classNames) has(name string) bool { return c.defined[name] }
 
 // excuseTrees returns trees in which the nodes of lost classes have no type,
 // which tells the compiler that their fault has been reported.
-func (c classNames) excuseTrees(trees []*host.TreeDef) []*host.TreeDef {
+func (c classNames) excuseTrees(trees []*ast.Tree) []*ast.Tree {
 	if len(c.lost) == 0 {
 		return trees
 	}
-	excused := make([]*host.TreeDef, len(trees))
+	excused := make([]*ast.Tree, len(trees))
 	for i, tree := range trees {
 		if excused[i] = new(*tree); tree.Root != nil {
-			excused[i].Root = c.excuseNodes([]*host.NodeDef{tree.Root})[0]
+			excused[i].Root = c.excuseNodes([]*ast.Node{tree.Root})[0]
 		}
 	}
 	return excused
 }
 
-func (c classNames) excuseNodes(defs []*host.NodeDef) (excused []*host.NodeDef) {
+func (c classNames) excuseNodes(defs []*ast.Node) (excused []*ast.Node) {
 	for _, original := range defs {
 		def := *original
 		if c.lost[usage{def.Mod, def.Type}] {

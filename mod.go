@@ -46,9 +46,9 @@ func (m *Mods) List() []ModInfo {
 	return list
 }
 
-// Only loads one of the mods again from memory, with its dependencies and without
+// only loads one of the mods again from memory, with its dependencies and without
 // the others, whose patches may have changed it.
-func (m *Mods) Only(name string) (*Mods, error) {
+func (m *Mods) only(name string) (*Mods, error) {
 	o := m.origin
 	o.folders = nil
 	needed := map[string]bool{name: true}

@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/script"
 )
 
 // An Option adds something of the game's to the mods that are loaded. A mistake in
@@ -15,7 +15,7 @@ type Option func(*settings)
 
 type settings struct {
 	types   []*host.Type
-	scripts bindings.Options
+	scripts script.Options
 	queries []string
 	scenes  []*Scene
 	faults  diag.List
@@ -36,15 +36,29 @@ func Types(types ...*host.Type) Option {
 func Expose[T any](methods ...string) Option {
 	return func(s *settings) {
 		t := reflect.TypeFor[T]()
-		if slices.ContainsFunc(s.scripts.Exposed, func(e bindings.Exposure) bool { return e.Type == t }) {
+		if slices.ContainsFunc(s.scripts.Exposed, func(e script.Exposure) bool { return e.Type == t }) {
 			s.faults.Errorf(diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
 		}
-		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: t, Methods: methods})
+		s.scripts.Exposed = append(s.scripts.Exposed, script.Exposure{Type: t, Methods: methods})
 	}
 }
 
-// Limits bounds what scripts may do. A field left at zero takes its default.
-type Limits = bindings.Limits
+// Limits bounds what scripts may do. A field left at zero takes its default. All
+// are counted, never timed, so they strike at the same point in every run.
+type Limits struct {
+	// Instructions and Bytes are the budget of one callback, or of its part between
+	// two waits. Bytes counts garbage too. The defaults are 4 million and 64 MiB.
+	Instructions, Bytes int64
+	// LoadInstructions and LoadBytes are the budget of one file in nodes/, with
+	// what it requires. The defaults are 20 million and 128 MiB.
+	LoadInstructions, LoadBytes int64
+	// FrameInstructions bounds all of a mod's callbacks in one frame together, and
+	// all of its files as they load. The default is 200 million.
+	FrameInstructions int64
+	// KeptBytes, plus KeptBytesPerAgent for each agent, bounds what one mod keeps,
+	// and likewise all keys and messages together. The defaults are 96 MiB and 8 KiB.
+	KeptBytes, KeptBytesPerAgent int64
+}
 
 // WithLimits sets the budgets of scripts.
 func WithLimits(limits Limits) Option {
@@ -54,7 +68,7 @@ func WithLimits(limits Limits) Option {
 			s.faults.Errorf(diag.Pos{}, "a limit cannot be negative: %+v", limits)
 			return
 		}
-		s.scripts.Limits = limits
+		s.scripts.Limits = script.Limits(limits)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/recording"
 	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // Beginning says how a host is made: from a save, from a scene, or else empty.
@@ -63,7 +64,7 @@ func (m *Mods) Record(b Beginning) (*Host, error) {
 		r.header.Files = append(r.header.Files, recording.Fingerprints(mod.Name, mod.Mod)...)
 	}
 	r.log.Begin(h.Frame())
-	h.Tap(func(in host.Input, inFrame bool) { r.log.Input(h.Frame(), in, inFrame) })
+	engine.Tap(h.Host, func(in seam.Input[host.KeyValue], inFrame bool) { r.log.Input(h.Frame(), in, inFrame) })
 	h.recorder = r
 	return h, nil
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/recording"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // Recording is a run that [Host.WriteRecording] wrote. It can be replayed any number of times.
@@ -178,10 +178,10 @@ func (r *Replay) repeat(entries recording.Entries, failed *Difference) *Differen
 		if agent == nil {
 			agent = r.Host.Agent(entry.Agent)
 		}
-		agent, err := r.Host.Repeat(entry.Input, agent)
+		agent, err := engine.Repeat(r.Host.Host, entry.Input, agent)
 		if agent != nil {
 			r.agents[agent.ID()] = agent
-		} else if entry.Kind == host.InputSpawn { // only those that succeeded were recorded
+		} else if entry.Kind == seam.InputSpawn { // only those that succeeded were recorded
 			r.difference = &Difference{Agent: r.Host.Spawned() + 1, Cause: err}
 		}
 		if err != nil && failed == nil {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -27,7 +27,7 @@ func (h *Host) SaveFile(path string) error { return savefile.Replace(path, h.Sav
 
 func (h *Host) encode() ([][]byte, error) {
 	var strings wire.Strings
-	agents, err := h.BeginSave(&strings)
+	agents, err := engine.BeginSave(h.Host, &strings)
 	if err != nil {
 		return nil, err
 	}
@@ -85,16 +85,16 @@ func (m *Mods) Restore(from io.Reader, options Options) (*Host, error) {
 
 func (m *Mods) decode(r *wire.Reader, options Options) (*Host, error) {
 	r.ReadStrings()
-	options.Hz, options.Seed = int(r.Between(1, host.MaxHz)), r.Uint()
+	options.Hz, options.Seed = int(r.Between(1, seam.MaxHz)), r.Uint()
 	h := &Host{mods: m, owed: r.Between(-1e9, 1e9), scene: r.Text()}
 	restoreWorld, err := m.prepareWorld(r.Part(), h.scene, &options)
 	if err = errors.Join(r.Err(), err); err != nil {
 		return nil, err
 	}
-	if h.Host, err = host.NewForRestore(m.library, options); err != nil {
+	if h.Host, err = engine.NewForRestore(m.library, options); err != nil {
 		return nil, err
 	}
-	agents := h.BeginRestore(r)
+	agents := engine.BeginRestore(h.Host, r)
 	if r.Err() != nil {
 		return nil, r.Err()
 	}

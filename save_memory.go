@@ -7,6 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/govalue"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -33,8 +34,8 @@ func openMemory(c Context, memory, blank any) (m govalue.Memory, result func() a
 	return govalue.Memory{Root: box, Context: &c}, box.Elem().Interface
 }
 
-func packMemory(w *wire.Writer, agents *host.Saving, c Context, memory any) error {
-	blank := c.NewMemory()
+func packMemory(w *wire.Writer, agents seam.Saving[*host.Agent], c Context, memory any) error {
+	blank := engine.NewMemory(c)
 	switch {
 	case blank == nil:
 		return fmt.Errorf("its memory, a %T, cannot be saved, since its type's Hooks have no NewMemory", memory)
@@ -50,7 +51,7 @@ func packMemory(w *wire.Writer, agents *host.Saving, c Context, memory any) erro
 
 // unpackMemory returns nil for a node that can no longer say what its memory is.
 func unpackMemory(r *wire.Reader, memories *govalue.Unpacker, c Context) any {
-	memory := c.NewMemory()
+	memory := engine.NewMemory(c)
 	if memory == nil {
 		return nil
 	}
@@ -60,7 +61,7 @@ func unpackMemory(r *wire.Reader, memories *govalue.Unpacker, c Context) any {
 }
 
 func rebindMemory(to Context, memory any) any {
-	blank := to.NewMemory()
+	blank := engine.NewMemory(to)
 	own, isStruct := memory.(structMemory)
 	if reflect.TypeOf(blank) != reflect.TypeOf(memory) {
 		if blank == nil && !isStruct {

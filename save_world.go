@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -19,13 +20,15 @@ const (
 	savedWorld
 )
 
-func (h *Host) saveWorld(w *wire.Writer, agents *host.Saving) error {
+var arenas = arena.Internals(seam.Key{})
+
+func (h *Host) saveWorld(w *wire.Writer, agents seam.Saving[*host.Agent]) error {
 	switch its := h.World().(type) {
 	case nil:
 		w.Count(noWorld)
 	case *arena.Arena:
 		w.Count(arenaWorld)
-		return arena.Save(w, its, agents.Value)
+		return arenas.Save(w, its, agents.Value)
 	case world.Saver:
 		data, err := its.SaveState()
 		w.Count(savedWorld)
@@ -38,9 +41,9 @@ func (h *Host) saveWorld(w *wire.Writer, agents *host.Saving) error {
 }
 
 // A worldRestorer puts the world in its saved state, once all else has been read.
-type worldRestorer func(*Host, *host.Restoring) error
+type worldRestorer func(*Host, seam.Restoring[*host.Agent]) error
 
-func leaveWorld(*Host, *host.Restoring) error { return nil }
+func leaveWorld(*Host, seam.Restoring[*host.Agent]) error { return nil }
 
 // prepareWorld gives the options the world that the restored host is to have.
 func (m *Mods) prepareWorld(r *wire.Reader, scene string, options *Options) (worldRestorer, error) {
@@ -64,7 +67,7 @@ func (m *Mods) prepareWorld(r *wire.Reader, scene string, options *Options) (wor
 	if !ok {
 		return nil, fmt.Errorf("it holds a game's world, and a %T is no world.Saver: %s", options.World, world.WhyNot[world.Saver](options.World))
 	}
-	return func(h *Host, agents *host.Restoring) error {
+	return func(h *Host, agents seam.Restoring[*host.Agent]) error {
 		if err := saver.RestoreState(slices.Clone(data)); err != nil {
 			return err
 		}
@@ -86,13 +89,13 @@ func (m *Mods) prepareArena(r *wire.Reader, options *Options) (worldRestorer, er
 	if into != nil {
 		known = append(known, into.Map())
 	}
-	setup := arena.ReadSetup(r, known)
+	setup := arenas.ReadSetup(r, known)
 	if into == nil && r.Err() == nil {
 		into = arena.New(setup)
 		options.World = into
 	}
-	return func(_ *Host, agents *host.Restoring) error {
-		arena.Restore(r, into, setup, agents.Value)
+	return func(_ *Host, agents seam.Restoring[*host.Agent]) error {
+		arenas.Restore(r, into, setup, agents.Value)
 		return nil
 	}, nil
 }
@@ -114,7 +117,7 @@ func (m *Mods) prepareGame(name string, options *Options) (worldRestorer, error)
 		return nil, err
 	}
 	options.World = staged.World()
-	return func(h *Host, _ *host.Restoring) error {
+	return func(h *Host, _ seam.Restoring[*host.Agent]) error {
 		if _, renewed := h.World().(world.Saver); !renewed {
 			for a := range staged.Agents() {
 				h.SetObject(a.Pawn(), staged.Object(a.Pawn()))

@@ -8,17 +8,20 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/seam"
 )
+
+var engine = host.Internals(seam.Key{})
 
 type decisionLog struct{ strings.Builder }
 
-func (l *decisionLog) Saw(d host.Decision) {
+func (l *decisionLog) Saw(d seam.Decision[*host.Node, host.Status]) {
 	switch kind := [...]string{"tested", "entered", "refused", "left", "searched", "started", "ended"}[d.Kind]; d.Kind {
-	case host.Tested:
+	case seam.Tested:
 		fmt.Fprintf(l, "tested %s: %v, in a search: %v\n", d.Node.Label(), d.Passed, d.InSearch)
-	case host.Searched:
+	case seam.Searched:
 		fmt.Fprintf(l, "searched: %v\n", d.Passed)
-	case host.Refused, host.Left, host.Ended:
+	case seam.Refused, seam.Left, seam.Ended:
 		fmt.Fprintf(l, "%s %s: %v\n", kind, d.Node.Label(), d.Result)
 	default:
 		fmt.Fprintf(l, "%s %s\n", kind, d.Node.Label())
@@ -39,7 +42,7 @@ children = [
 		t.Fatal(err)
 	}
 	var log decisionLog
-	h, err := mods.NewHost(btlua.Options{Witness: &log})
+	h, err := mods.NewHost(engine.Witnessed(btlua.Options{}, &log))
 	if err != nil {
 		t.Fatal(err)
 	}

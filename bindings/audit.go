@@ -175,7 +175,7 @@ func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
 
 func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
-	for v := range rt.host.Held() {
+	for v := range engine.Held(rt.host) {
 		switch v.Type() {
 		case blackboard.String, blackboard.Class:
 			bytes += scale.WeighText(v.Text())

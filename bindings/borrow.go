@@ -30,7 +30,7 @@ func (s *site) own(c host.Context) *node {
 
 // node returns the node to run a callback on. A borrowed one is good until that
 // callback has returned.
-func (s *script) node(c host.Context) *node {
+func (s *luaType) node(c host.Context) *node {
 	site := s.site(c)
 	n := site.own(c)
 	if n != nil {

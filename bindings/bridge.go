@@ -12,15 +12,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/govalue"
+	"github.com/btlua/btlua/internal/script"
 )
-
-// Exposure lets scripts reach a Go type's fields that have a btlua tag, and the
-// methods named here. Nothing else of the type is visible.
-type Exposure struct {
-	// Type is a pointer to a struct.
-	Type    reflect.Type
-	Methods []string
-}
 
 // exposed is a checked Exposure.
 type exposed struct {
@@ -34,7 +27,7 @@ var errorType = reflect.TypeFor[error]()
 // bridgeCost is how many instructions a script is charged for using reflection.
 const bridgeCost = 20
 
-func expose(e Exposure, faults *diag.List) *exposed {
+func expose(e script.Exposure, faults *diag.List) *exposed {
 	fail := func(format string, args ...any) {
 		faults.Errorf(diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
 	}

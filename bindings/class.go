@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/query"
 )
 
 // Bounds on what one set of mods can define.

@@ -13,7 +13,7 @@ import (
 // condition is a decorator's Condition hook. The call is recorded, and if it read
 // only keys, parameters and constants, the host keeps the answer until one of
 // those keys is written, and other agents with the same values reuse it.
-func (s *script) condition(c host.Context) (bool, error) {
+func (s *luaType) condition(c host.Context) (bool, error) {
 	const cb = performConditionCheck
 	known := s.known(c)
 	n := s.node(c)
@@ -30,13 +30,13 @@ func (s *script) condition(c host.Context) (bool, error) {
 }
 
 // recall is a decorator's Recall hook.
-func (s *script) recall(c host.Context) (answer, found bool) {
+func (s *luaType) recall(c host.Context) (answer, found bool) {
 	known := s.known(c)
 	return known == passes, known == passes || known == fails
 }
 
 // known returns what the memo has for an agent, if that has nothing of its own.
-func (s *script) known(c host.Context) outcome {
+func (s *luaType) known(c host.Context) outcome {
 	site, _ := (*c.Cache()).(*site)
 	if site == nil || site.class.quarantined() || site.rt.uncached {
 		return undecided

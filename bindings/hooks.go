@@ -9,10 +9,10 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// script is a class as all hosts know it: which callbacks it has, and where each
+// luaType is a class as all hosts know it: which callbacks it has, and where each
 // host's runtime keeps them.
-type script struct {
-	scripts   *Scripts
+type luaType struct {
+	scripts   *scripts
 	index     int
 	has       [callbackCount]bool
 	polled    bool
@@ -20,20 +20,20 @@ type script struct {
 	mentions  []string // see class.mentions
 }
 
-func (c *class) nodeType(scripts *Scripts) *host.Type {
-	s := &script{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
+func (c *class) nodeType(scripts *scripts) *host.Type {
+	s := &luaType{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
 	s.mentions = c.mentions()
 	for cb := range callbackCount {
 		s.has[cb] = c.has(cb)
 	}
 	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
 	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Version: c.mod.version, Params: c.params, Build: build}
-	scripts.scriptOf[t] = s
+	scripts.luaTypes[t] = s
 	return t
 }
 
 // common returns the hooks that all kinds share.
-func (s *script) common() host.Hooks {
+func (s *luaType) common() host.Hooks {
 	hooks := host.Hooks{Remembers: true, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
 	if s.has[receiveTick] {
 		hooks.Tick = func(c host.Context, dt float64) host.Status { return s.node(c).tick(dt) }
@@ -48,7 +48,7 @@ func (s *script) common() host.Hooks {
 }
 
 // notice returns a hook that only calls a callback, or nil if there is none.
-func (s *script) notice(cb callback) func(host.Context) {
+func (s *luaType) notice(cb callback) func(host.Context) {
 	if !s.has[cb] {
 		return nil
 	}
@@ -56,10 +56,10 @@ func (s *script) notice(cb callback) func(host.Context) {
 }
 
 // resumeWaits is the Alarm of tasks and services.
-func (s *script) resumeWaits(c host.Context) host.Status { return s.node(c).resumeWaits() }
+func (s *luaType) resumeWaits(c host.Context) host.Status { return s.node(c).resumeWaits() }
 
 // dropWaits makes no node for an agent that has none.
-func (s *script) dropWaits(c host.Context) {
+func (s *luaType) dropWaits(c host.Context) {
 	if n := s.site(c).own(c); n != nil {
 		n.dropWaits()
 	}
@@ -70,7 +70,7 @@ var resultNames = [...]lua.LValue{
 	host.Failed: lua.LString(host.Failed.String()), host.Aborted: lua.LString(host.Aborted.String()),
 }
 
-func (s *script) task(*host.Args) host.Hooks {
+func (s *luaType) task(*host.Args) host.Hooks {
 	hooks := s.common()
 	hooks.Alarm = s.resumeWaits
 	hooks.Await = func(c host.Context) host.Status { return s.node(c).resumeMoves() }
@@ -114,7 +114,7 @@ func (s *script) task(*host.Args) host.Hooks {
 	return hooks
 }
 
-func (s *script) service(*host.Args) host.Hooks {
+func (s *luaType) service(*host.Args) host.Hooks {
 	hooks := s.common()
 	hooks.Alarm = s.resumeWaits
 	hooks.Activate, hooks.SearchStart = s.notice(receiveActivation), s.notice(receiveSearchStart)
@@ -126,7 +126,7 @@ func (s *script) service(*host.Args) host.Hooks {
 	return hooks
 }
 
-func (s *script) decorator(args *host.Args) host.Hooks {
+func (s *luaType) decorator(args *host.Args) host.Hooks {
 	hooks := s.common()
 	hooks.Enter = s.notice(receiveExecutionStart)
 	hooks.Activate, hooks.Deactivate = s.notice(receiveObserverActivated), s.notice(receiveObserverDeactivated)

@@ -7,33 +7,17 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
 )
 
-// Limits bounds what scripts may do. A field left at zero takes its default. All
-// are counted, never timed, so they strike at the same point in every run.
-type Limits struct {
-	// Instructions and Bytes are the budget of one callback, or of its part between
-	// two waits. Bytes counts garbage too. The defaults are 4 million and 64 MiB.
-	Instructions, Bytes int64
-	// LoadInstructions and LoadBytes are the budget of one file in nodes/, with
-	// what it requires. The defaults are 20 million and 128 MiB.
-	LoadInstructions, LoadBytes int64
-	// FrameInstructions bounds all of a mod's callbacks in one frame together, and
-	// all of its files as they load. The default is 200 million.
-	FrameInstructions int64
-	// KeptBytes, plus KeptBytesPerAgent for each agent, bounds what one mod keeps,
-	// and likewise all keys and messages together. The defaults are 96 MiB and 8 KiB.
-	KeptBytes, KeptBytesPerAgent int64
-}
-
-func (l Limits) withDefaults() Limits {
+func withDefaults(l script.Limits) script.Limits {
 	l.FrameInstructions = cmp.Or(l.FrameInstructions, 200_000_000)
 	l.KeptBytes = cmp.Or(l.KeptBytes, 96<<20)
 	l.KeptBytesPerAgent = cmp.Or(l.KeptBytesPerAgent, 8<<10)
 	return l
 }
 
-func (l Limits) ofCalls() sandbox.Limits {
+func limitsOfCalls(l script.Limits) sandbox.Limits {
 	return sandbox.Limits{
 		Instructions: l.Instructions, Bytes: l.Bytes, LoadInstructions: l.LoadInstructions, LoadBytes: l.LoadBytes,
 	}

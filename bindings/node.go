@@ -53,7 +53,7 @@ type call struct {
 	move  world.MoveID
 }
 
-func (s *script) site(c host.Context) *site {
+func (s *luaType) site(c host.Context) *site {
 	cache := c.Cache()
 	known, _ := (*cache).(*site)
 	if known == nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/query"
 )
 
 // The kinds of class that are steps of a query, not nodes.
@@ -26,7 +26,7 @@ type step struct {
 	view   lua.LValue
 }
 
-func (c *class) queryStep(scripts *Scripts) *query.Step {
+func (c *class) queryStep(scripts *scripts) *query.Step {
 	index := c.index
 	classOf := func(ctx host.Context) (*runtime, *class) {
 		rt := scripts.runtimeOf(ctx.Host())

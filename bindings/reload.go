@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
 )
 
 func (m *compiledMod) hash() string {
@@ -74,17 +75,17 @@ func (rt *runtime) requireAgain(m *modState, names []string) {
 }
 
 // Swap makes a host's interpreter run these scripts in place of the old ones, during
-// host.Host.Reload. It is the same interpreter, so self, bt.shared and waiting
+// a reload. It is the same interpreter, so self, bt.shared and waiting
 // callbacks stay as they are.
-func (s *Scripts) Swap(old *Scripts, h *host.Host) {
-	rt := old.runtimeOf(h)
+func (s *scripts) Swap(old script.Scripts, h *host.Host) {
+	rt := old.(*scripts).runtimeOf(h)
 	h.SetExtension(old, nil)
 	h.SetExtension(s, rt)
 	rt.scripts = s
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
 	clear(rt.goMethods)
-	sameCode := slices.EqualFunc(old.mods, s.mods, func(a, b *compiledMod) bool {
+	sameCode := slices.EqualFunc(old.(*scripts).mods, s.mods, func(a, b *compiledMod) bool {
 		return a.name == b.name && slices.Equal(a.depends, b.depends) && a.version == b.version
 	})
 	if !sameCode {
@@ -130,9 +131,9 @@ func (rt *runtime) loadAgain() {
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 }
 
-// Rebind moves a node's Memory to where host.Host.Reload says, and tells whether it
+// Rebind moves a node's Memory to where a reload says, and tells whether it
 // is a script's.
-func (s *Scripts) Rebind(to host.Context, memory any) bool {
+func (s *scripts) Rebind(to host.Context, memory any) bool {
 	n, isScript := memory.(*node)
 	switch {
 	case !isScript:
@@ -141,7 +142,7 @@ func (s *Scripts) Rebind(to host.Context, memory any) bool {
 		n.forget()
 		n.self.Metatable = lua.LNil
 	default:
-		n.bind(s.scriptOf[to.Node().Type].site(to), to)
+		n.bind(s.luaTypes[to.Node().Type].site(to), to)
 		n.quarantined = false
 	}
 	return isScript

@@ -11,15 +11,17 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/nodes"
 )
 
-// Restoring reads the scripts' part of a save. It is for package btlua. Faults go
+// restoring reads the scripts' part of a save. Faults go
 // to the Reader.
-type Restoring struct {
+type restoring struct {
 	rt       *runtime
-	host     *host.Restoring
+	host     seam.Restoring[*host.Agent]
 	unpacker *sandbox.Unpacker
 	// unbound holds the selves whose node has not been met, and may be gone.
 	unbound map[lua.LValue]*node
@@ -33,13 +35,13 @@ type brokenWait struct {
 }
 
 // BeginRestore takes the place of Attach, and reads all the Lua values.
-func (s *Scripts) BeginRestore(h *host.Host, restoring *host.Restoring, r *wire.Reader) *Restoring {
+func (s *scripts) BeginRestore(h *host.Host, agents seam.Restoring[*host.Agent], r *wire.Reader) script.Restoring {
 	rt := newRuntime(s, h)
 	rt.quiet = true // what the files print was printed before the save
 	if err := s.attach(rt); err != nil {
 		r.Failf("%w", err)
 	}
-	v := &Restoring{rt: rt, host: restoring, unpacker: rt.vm.NewUnpacker(rt.fixtures), unbound: map[lua.LValue]*node{}}
+	v := &restoring{rt: rt, host: agents, unpacker: rt.vm.NewUnpacker(rt.fixtures), unbound: map[lua.LValue]*node{}}
 	v.unpacker.Foreign, v.unpacker.Chunk = v.foreign, rt.chunk
 	rt.quiet = false
 	mods := wire.ReadList(r, func() *modState {
@@ -84,7 +86,7 @@ func (rt *runtime) chunk(env *sandbox.Env, hash uint64) *sandbox.Chunk {
 	return nil
 }
 
-func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
+func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 	rt := v.rt
 	if isSelf {
 		n := &node{self: lua.LTable{Metatable: lua.LNil}}
@@ -117,7 +119,7 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 }
 
 // Object reads what an object key holds.
-func (v *Restoring) Object(r *wire.Reader) any {
+func (v *restoring) Object(r *wire.Reader) any {
 	if value := v.unpacker.Value(r); value.Type() == lua.LTTable || value.Type() == lua.LTFunction {
 		return value
 	}
@@ -125,10 +127,10 @@ func (v *Restoring) Object(r *wire.Reader) any {
 }
 
 // Memory reads a node's Memory, and tells whether the node is a script's.
-func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
+func (v *restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	rt := v.rt
-	script := rt.scripts.scriptOf[c.Node().Type]
-	if script == nil {
+	its := rt.scripts.luaTypes[c.Node().Type]
+	if its == nil {
 		return nil, false
 	}
 	begun, quarantined, self := r.Bool(), r.Bool(), v.unpacker.Value(r)
@@ -138,7 +140,7 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 		return nil, true
 	}
 	n.begun, n.quarantined = begun, quarantined
-	site := script.site(c)
+	site := its.site(c)
 	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
 		v.readWait(r, n, site.class.kind)
 	}
@@ -148,7 +150,7 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	return n, true
 }
 
-func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
+func (v *restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 	w := wait{until: host.Deadline(r.Int()), move: world.MoveID(r.Uint()), callback: callbackCount}
 	name := r.Text()
 	for cb := range callbackCount {
@@ -171,7 +173,7 @@ func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 }
 
 // Finish acts on what could not be restored. It comes after the host's Finish.
-func (v *Restoring) Finish() {
+func (v *restoring) Finish() {
 	if lost := v.unpacker.Lost; lost > 0 {
 		v.rt.host.Emit(trace.Event{Kind: trace.Warning, Text: fmt.Sprintf(
 			"the save held functions or tables of scripts that have changed since; in %d places they are nil now", lost)})
@@ -193,6 +195,6 @@ func (v *Restoring) Finish() {
 			nodes.CancelMove(c, b.move)
 		}
 		c.Finish(host.Aborted)
-		c.StartAfresh()
+		engine.StartAfresh(c)
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // runtime is the interpreter of one host.
 type runtime struct {
-	scripts *Scripts
+	scripts *scripts
 	// host is nil in the run that only looks for classes.
 	host     *host.Host
 	vm       *sandbox.VM
@@ -72,9 +72,9 @@ type modState struct {
 	quarantined     bool
 }
 
-func newRuntime(s *Scripts, h *host.Host) *runtime {
+func newRuntime(s *scripts, h *host.Host) *runtime {
 	rt := &runtime{
-		scripts: s, host: h, vm: sandbox.New(s.options.Limits.ofCalls()),
+		scripts: s, host: h, vm: sandbox.New(limitsOfCalls(s.options.Limits)),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
 	}
@@ -92,7 +92,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
 	if h != nil {
 		rt.vm.Explain = h.Profiling()
-		rt.vm.Follower = followerFor(h.Witness())
+		rt.vm.Follower = followerFor(engine.Witness(h))
 		rt.meter, _ = h.World().(world.Meter)
 	}
 	for kind, methods := range rt.newSelfMethods() {

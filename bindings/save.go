@@ -12,6 +12,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -23,18 +25,18 @@ const (
 	savedBoard
 )
 
-// Saving writes the scripts' part of a save. It is for package btlua.
-type Saving struct {
+// saving writes the scripts' part of a save.
+type saving struct {
 	rt     *runtime
-	host   *host.Saving
+	host   seam.Saving[*host.Agent]
 	packer *sandbox.Packer
 	roots  *wire.Writer
 }
 
 // BeginSave starts with what the mods share.
-func (s *Scripts) BeginSave(h *host.Host, saving *host.Saving, strings *wire.Strings) (*Saving, error) {
+func (s *scripts) BeginSave(h *host.Host, agents seam.Saving[*host.Agent], strings *wire.Strings) (script.Saving, error) {
 	rt := s.runtimeOf(h)
-	v := &Saving{rt: rt, host: saving, packer: rt.vm.NewPacker(rt.fixtures, strings), roots: strings.Writer()}
+	v := &saving{rt: rt, host: agents, packer: rt.vm.NewPacker(rt.fixtures, strings), roots: strings.Writer()}
 	v.packer.Foreign = v.foreign
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
@@ -46,7 +48,7 @@ func (s *Scripts) BeginSave(h *host.Host, saving *host.Saving, strings *wire.Str
 
 var errNotSaved = errors.New("it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
 
-func (v *Saving) foreign(w *wire.Writer, value lua.LValue) (is, withContent bool, err error) {
+func (v *saving) foreign(w *wire.Writer, value lua.LValue) (is, withContent bool, err error) {
 	if table, isTable := value.(*lua.LTable); isTable {
 		_, tag, _ := sandbox.ViewOf(table)
 		content, isView := tag.(blackboard.Value)
@@ -80,7 +82,7 @@ func (v *Saving) foreign(w *wire.Writer, value lua.LValue) (is, withContent bool
 }
 
 // Object writes what an object key holds.
-func (v *Saving) Object(w *wire.Writer, object any) error {
+func (v *saving) Object(w *wire.Writer, object any) error {
 	value, isLua := object.(lua.LValue)
 	if !isLua {
 		return errNotSaved
@@ -89,7 +91,7 @@ func (v *Saving) Object(w *wire.Writer, object any) error {
 }
 
 // Memory writes a node's Memory, and tells whether it is a script's.
-func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
+func (v *saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	n, isScript := memory.(*node)
 	if !isScript {
 		return false, nil
@@ -120,10 +122,10 @@ func (p nodePath) String() string {
 }
 
 // Flush writes what is yet to be written, and tells whether there was any.
-func (v *Saving) Flush() (bool, error) { return v.packer.Flush() }
+func (v *saving) Flush() (bool, error) { return v.packer.Flush() }
 
 // Finish writes all that was gathered, and warns of state that a save does not keep.
-func (v *Saving) Finish(w *wire.Writer) {
+func (v *saving) Finish(w *wire.Writer) {
 	rt := v.rt
 	wire.WriteList(w, rt.modOrder, func(m *modState) {
 		w.Text(m.name)

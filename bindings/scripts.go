@@ -1,5 +1,6 @@
 // Package bindings makes Lua classes into node types, and gives scripts bt,
-// agent and self. It uses only what package host exports.
+// agent and self. A game reaches it through package btlua, and has no use for
+// Load, which may change.
 package bindings
 
 import (
@@ -12,43 +13,23 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 )
 
-// Source is the text of one Lua file.
-type Source struct {
-	// File names it in errors.
-	File string
-	Text []byte
-}
+var engine = host.Internals(seam.Key{})
 
-// Mod is the Lua of one mod.
-type Mod struct {
-	Name string
-	// Depends lists the mods whose libraries it may require.
-	Depends []string
-	// Nodes are run in order, and define classes.
-	Nodes []Source
-	// Libraries holds what require finds, by names such as "util.angles".
-	Libraries map[string]Source
-}
-
-// Options sets up the Lua of a set of mods.
-type Options struct {
-	Limits  Limits
-	Exposed []Exposure
-}
-
-// Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
+// scripts is the compiled Lua of a set of mods. It never changes, so hosts on
 // many goroutines can share it; each gets an interpreter of its own from Attach.
-type Scripts struct {
-	options  Options
+type scripts struct {
+	options  script.Options
 	mods     []*compiledMod
 	types    []*host.Type
 	steps    []*query.Step
 	exposed  map[reflect.Type]*exposed
-	scriptOf map[*host.Type]*script
+	luaTypes map[*host.Type]*luaType
 }
 
 type compiledMod struct {
@@ -63,7 +44,7 @@ type compiledMod struct {
 }
 
 // compile returns nil for a file with a syntax error.
-func (m *compiledMod) compile(source Source, faults *diag.List) *sandbox.Chunk {
+func (m *compiledMod) compile(source script.Source, faults *diag.List) *sandbox.Chunk {
 	chunk, err := sandbox.Compile(source.File, source.Text)
 	if err != nil {
 		faults.Errorf(position(err), "%s", err.Message)
@@ -77,10 +58,10 @@ func (m *compiledMod) compile(source Source, faults *diag.List) *sandbox.Chunk {
 // Load compiles mods, which come in the order of their dependencies, and runs
 // them once to learn their classes. In spite of errors it returns the classes
 // that it found, so that trees can still be checked.
-func Load(mods []Mod, options Options) (*Scripts, diag.List) {
+func Load(mods []script.Mod, options script.Options) (script.Scripts, diag.List) {
 	var faults diag.List
-	options.Limits = options.Limits.withDefaults()
-	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}, scriptOf: map[*host.Type]*script{}}
+	options.Limits = withDefaults(options.Limits)
+	s := &scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}}
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
@@ -116,18 +97,18 @@ func Load(mods []Mod, options Options) (*Scripts, diag.List) {
 }
 
 // Types returns the node types that the scripts define.
-func (s *Scripts) Types() []*host.Type { return s.types }
+func (s *scripts) Types() []*host.Type { return s.types }
 
 // Mentions tells whether any script may have the name as a field or a string.
-func (s *Scripts) Mentions(name string) bool {
+func (s *scripts) Mentions(name string) bool {
 	mentions := func(u *sandbox.Usage) bool { return u.Mentions(name) }
 	return slices.ContainsFunc(s.mods, func(m *compiledMod) bool { return m.broken || slices.ContainsFunc(m.usage, mentions) })
 }
 
 // Steps returns the generators and tests of queries that the scripts define.
-func (s *Scripts) Steps() []*query.Step { return s.steps }
+func (s *scripts) Steps() []*query.Step { return s.steps }
 
-func (s *Scripts) runtimeOf(h *host.Host) *runtime {
+func (s *scripts) runtimeOf(h *host.Host) *runtime {
 	rt, attached := h.Extension(s).(*runtime)
 	if !attached {
 		panic("the scripts were not attached to this host")
@@ -136,9 +117,9 @@ func (s *Scripts) runtimeOf(h *host.Host) *runtime {
 }
 
 // Attach gives a host its own interpreter. It must come before the first agent.
-func (s *Scripts) Attach(h *host.Host) error { return s.attach(newRuntime(s, h)) }
+func (s *scripts) Attach(h *host.Host) error { return s.attach(newRuntime(s, h)) }
 
-func (s *Scripts) attach(rt *runtime) error {
+func (s *scripts) attach(rt *runtime) error {
 	var faults diag.List
 	rt.joinTest()
 	rt.load(&faults)

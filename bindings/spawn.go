@@ -87,7 +87,7 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 	// A script pays for agents as for its own memory, since a large tree makes them large.
 	bytes := int64(512)
 	if agent.Tree != nil {
-		bytes += 16 * int64(agent.Tree.Size())
+		bytes += 16 * int64(engine.Size(agent.Tree))
 	}
 	rt.vm.Charge(L, spawnCost*int64(spawn.Count), bytes*int64(spawn.Count))
 	ids, err := spawner.Spawn(spawn)

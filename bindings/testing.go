@@ -11,42 +11,8 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
 )
-
-// TestFile is a file of scripted tests, with what it needs from whoever runs it.
-type TestFile struct {
-	Source
-	// Mod is the mod whose names and libraries the tests use.
-	Mod string
-	// Helpers holds further files for require, which run among the tests' globals.
-	Helpers map[string]Source
-	// NewHost makes a host with the options and these scripts: from a save if there is
-	// one, or else on a scene or, given "", with no world.
-	NewHost func(scene string, save []byte, options host.Options) (TestHost, error)
-	// Snapshot compares a text with the one that is stored under a name.
-	Snapshot func(name, text string) error
-	// Each is called for each test in turn, and skips it by not calling run.
-	Each func(test Test, run func() TestOutcome)
-}
-
-// Test is one scripted test.
-type Test struct {
-	// Name joins the names of the groups around the test, and its own.
-	Name string
-	Line int
-	// Fault marks what is no test but an error outside them, as in a file that
-	// does not compile. It should not be skipped.
-	Fault bool
-}
-
-// TestOutcome is how a test went.
-type TestOutcome struct {
-	Pending bool
-	// Failure is empty unless the test failed. It begins with a file and a line.
-	Failure string
-	// Details are lines that tell how things stood at the failure.
-	Details []string
-}
 
 // testBudget is for each function of a test, without the frames that it runs.
 var testBudget = sandbox.Cost{Instructions: 30_000_000, Bytes: 256 << 20}
@@ -54,7 +20,7 @@ var testBudget = sandbox.Cost{Instructions: 30_000_000, Bytes: 256 << 20}
 // tester runs one file. The file and all its simulations share one interpreter,
 // so that tests hold agents, actors and vectors just as nodes do.
 type tester struct {
-	TestFile
+	script.TestFile
 	// runtime has no host and no mods. It lends its interpreter and its helpers.
 	*runtime
 	env *sandbox.Env
@@ -93,11 +59,11 @@ type trial struct {
 }
 
 // RunTests runs a file of scripted tests. Files may run on several goroutines at once.
-func (s *Scripts) RunTests(file TestFile) {
+func (s *scripts) RunTests(file script.TestFile) {
 	t := &tester{TestFile: file, named: map[nameInLibrary][]*host.Node{}}
 	t.runtime = newRuntime(s, nil)
 	// A runtime's own hooks serve one host, and these must serve every simulation.
-	t.vm = sandbox.New(s.options.Limits.ofCalls())
+	t.vm = sandbox.New(limitsOfCalls(s.options.Limits))
 	t.vm.Changed, t.vm.Random, t.vm.NameOf, t.vm.MethodHint = t.forgetAllAnswers, t.random, typeName, t.methodHint
 	t.env = t.vm.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
 	t.pcall, t.find = t.env.Get("pcall"), contentOf(t.env.Get("string")).RawGetString("find")
@@ -120,8 +86,8 @@ func (s *Scripts) RunTests(file TestFile) {
 	t.runGroup(root)
 }
 
-func (t *tester) reportFault(name string, line int, outcome TestOutcome) {
-	t.Each(Test{Name: name, Line: line, Fault: true}, func() TestOutcome { return outcome })
+func (t *tester) reportFault(name string, line int, outcome script.TestOutcome) {
+	t.Each(script.Test{Name: name, Line: line, Fault: true}, func() script.TestOutcome { return outcome })
 }
 
 // newBT makes the tests' bt. What it lacks comes from the latest simulation.
@@ -210,7 +176,7 @@ func (t *tester) require(name string) (lua.LValue, error) {
 	return t.libraries.require(t.libraries.mods[t.Mod], name)
 }
 
-func (t *tester) requireHelper(source Source) (lua.LValue, error) {
+func (t *tester) requireHelper(source script.Source) (lua.LValue, error) {
 	switch value, begun := t.helpers[source.File]; {
 	case begun && value == nil:
 		return nil, fmt.Errorf("%s requires itself, in a cycle", source.File)

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
 )
 
 // testGroup is a describe block, or the file itself.
@@ -21,16 +22,16 @@ type testGroup struct {
 	// entered is set once setup has run, which waits for a test that is not skipped.
 	entered bool
 	// spoilt is the failure of setup, and so of every test in the group.
-	spoilt TestOutcome
+	spoilt script.TestOutcome
 	leave  func()
 }
 
 // groupItem is a test, an inner group, or the error that ended a describe block.
 type groupItem struct {
-	Test
+	script.Test
 	body  *lua.LFunction // nil if the test is pending
 	group *testGroup
-	fault TestOutcome
+	fault script.TestOutcome
 }
 
 func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.name + " " + name) }
@@ -94,13 +95,13 @@ func (t *tester) describe(L *lua.LState, word string) {
 	if err != nil && err.Overrun {
 		t.vm.Rethrow(L, err)
 	} else if err != nil {
-		item = groupItem{Test: Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
+		item = groupItem{Test: script.Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
 	}
 	t.group.items = append(t.group.items, item)
 }
 
 func (t *tester) it(L *lua.LState, word string) {
-	item := groupItem{Test: Test{Name: t.nameArgument(L, word)}}
+	item := groupItem{Test: script.Test{Name: t.nameArgument(L, word)}}
 	if _, item.Line = t.vm.Where(L); L.Get(2) != lua.LNil {
 		item.body = t.functionArgument(L, 2, word)
 	}
@@ -115,7 +116,7 @@ func (t *tester) runGroup(g *testGroup) {
 		case item.Fault:
 			t.reportFault(item.Name, item.Line, item.fault)
 		default:
-			t.Each(item.Test, func() TestOutcome { return t.runTest(g, item) })
+			t.Each(item.Test, func() script.TestOutcome { return t.runTest(g, item) })
 		}
 	}
 	if !g.entered {
@@ -145,9 +146,9 @@ func (t *tester) scope() (leave func()) {
 }
 
 // enter runs the setup of a group and of those around it, if that is still to do.
-func (t *tester) enter(g *testGroup) TestOutcome {
+func (t *tester) enter(g *testGroup) script.TestOutcome {
 	if g.parent != nil {
-		if outer := t.enter(g.parent); outer.ended() {
+		if outer := t.enter(g.parent); ended(outer) {
 			return outer
 		}
 	}
@@ -159,13 +160,13 @@ func (t *tester) enter(g *testGroup) TestOutcome {
 	return g.spoilt
 }
 
-func (o TestOutcome) ended() bool { return o.Pending || o.Failure != "" }
+func ended(o script.TestOutcome) bool { return o.Pending || o.Failure != "" }
 
-func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
+func (t *tester) runTest(g *testGroup, item groupItem) script.TestOutcome {
 	if item.body == nil {
-		return TestOutcome{Pending: true}
+		return script.TestOutcome{Pending: true}
 	}
-	if outcome := t.enter(g); outcome.ended() {
+	if outcome := t.enter(g); ended(outcome) {
 		return outcome
 	}
 	defer t.scope()()
@@ -180,14 +181,14 @@ func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
 			outcome = later
 		}
 	}
-	if missed := t.takeMissedError(); missed != nil && !outcome.ended() {
+	if missed := t.takeMissedError(); missed != nil && !ended(outcome) {
 		return t.outcome(missed)
 	}
 	return outcome
 }
 
 // callAll calls functions in turn, until one fails.
-func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
+func (t *tester) callAll(functions []*lua.LFunction) script.TestOutcome {
 	for _, fn := range functions {
 		t.halted, t.pending, t.subject = "", false, nil
 		err := t.env.Call(fn, testBudget)
@@ -201,5 +202,5 @@ func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
 			return t.outcome(err)
 		}
 	}
-	return TestOutcome{}
+	return script.TestOutcome{}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
 )
 
 // How much a failure shows.
@@ -20,13 +21,13 @@ const (
 )
 
 // outcome describes an error, and how things stand just after it.
-func (t *tester) outcome(err *sandbox.Error) TestOutcome {
+func (t *tester) outcome(err *sandbox.Error) script.TestOutcome {
 	if t.pending {
-		return TestOutcome{Pending: true}
+		return script.TestOutcome{Pending: true}
 	}
 	failure := *err
 	failure.Message = cmp.Or(t.halted, err.Message)
-	o := TestOutcome{Failure: failure.Error()}
+	o := script.TestOutcome{Failure: failure.Error()}
 	if len(err.Traceback) > 1 {
 		for _, call := range err.Traceback[1:] {
 			o.Details = append(o.Details, "called from "+call)

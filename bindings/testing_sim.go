@@ -11,6 +11,8 @@ import (
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // What one test's simulations may do, counted in instructions.
@@ -26,7 +28,7 @@ const (
 // sim is a host in a test.
 type sim struct {
 	tester *tester
-	host   TestHost
+	host   script.TestHost
 	rt     *runtime
 	draw   func() uint64
 	scene  string
@@ -40,7 +42,7 @@ type sim struct {
 func (*sim) typeName() string { return "sim" }
 
 var simOptions = []host.Param{
-	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(host.MaxHz))},
+	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(seam.MaxHz))},
 	{Name: "seed", Type: blackboard.Int, Min: new(0.0)},
 	{Name: "scene", Type: blackboard.String},
 	{Name: "restore", Type: blackboard.Object}, // see takeRestore
@@ -76,11 +78,12 @@ func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (
 	if saved != nil {
 		save, s.scene, s.stubbing = saved.data, saved.scene, saved.clone()
 	}
-	options.Stubs, options.Trace = true, s.record
-	options.Prepare = func(h *host.Host) {
+	options.Trace = s.record
+	engine.AllowStubs(&options)
+	engine.OnMade(&options, func(h *host.Host) {
 		h.SetExtension(testKey{}, s)
 		s.stubAgain(h, h.Library())
-	}
+	})
 	t.sims = append(t.sims, s)
 	t.vm.Apart(func() { s.host, err = t.NewHost(scene, save, options) })
 	if err != nil {
@@ -153,7 +156,7 @@ func (s *sim) spawn(L *lua.LState, function string) lua.LValue {
 		}
 		spawning.Keys = append(spawning.Keys, first)
 	}
-	rt.vm.Charge(L, spawnCost, 512+16*int64(tree.Size()))
+	rt.vm.Charge(L, spawnCost, 512+16*int64(engine.Size(tree)))
 	var a *host.Agent
 	rt.vm.Apart(func() { a, err = rt.host.Spawn(spawning) })
 	rt.check(L, err)

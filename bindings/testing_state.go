@@ -3,7 +3,6 @@ package bindings
 import (
 	"bytes"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 
@@ -12,14 +11,6 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 )
-
-// TestHost is the host of a simulation.
-type TestHost interface {
-	Save(io.Writer) error
-	// Reload replaces or adds files. If the mods then load, it gives prepare their trees
-	// and reloads. The error is a diag.List if they have faults.
-	Reload(files map[string]string, prepare func(*host.Library)) error
-}
 
 // savedSim is what sim:save gives.
 type savedSim struct {
@@ -143,7 +134,7 @@ func (s *sim) stubAgain(h *host.Host, library *host.Library) {
 	for _, stub := range s.stubs {
 		for _, n := range nodesIn(library, stub.name) {
 			if hooks, err := s.stubHooks(n, stub.how); err == nil {
-				_ = h.Stub(n, hooks) // it fails only for a node in use
+				_ = engine.Stub(h, n, hooks) // it fails only for a node in use
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 			continue
 		}
 		t.vm.Charge(L, 3*commandCost+int64(s.rt.host.Len()), 0)
-		t.vm.Apart(func() { err = s.rt.host.Stub(n, hooks) })
+		t.vm.Apart(func() { err = engine.Stub(s.rt.host, n, hooks) })
 		t.check(L, err)
 		stubbed = true
 	}

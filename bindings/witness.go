@@ -3,29 +3,15 @@ package bindings
 import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 )
 
-// CodeWitness is a host.Witness that also learns what Lua runs, from the loading
-// of the files on.
-type CodeWitness interface {
-	// Counters is asked once for each function that runs on a host, given the line
-	// of each instruction, or 0 if it has none. Each instruction's runs are counted
-	// in the slice that it returns, which must be as long as lines.
-	Counters(file string, lines []int) []int64
-}
-
-// ComparisonWitness is a CodeWitness that is also told what scripts compare.
-type ComparisonWitness interface {
-	CodeWitness
-	// Compared is given two float64s or two strings.
-	Compared(file string, line int, left, right any)
-}
-
-func followerFor(witness host.Witness) *sandbox.Follower {
+func followerFor(witness seam.Witness[*host.Node, host.Status]) *sandbox.Follower {
 	switch w := witness.(type) {
-	case ComparisonWitness:
+	case script.ComparisonWitness:
 		return &sandbox.Follower{Counters: w.Counters, Compared: w.Compared}
-	case CodeWitness:
+	case script.CodeWitness:
 		return &sandbox.Follower{Counters: w.Counters}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // Agent is one runner of a tree, with its blackboard.
@@ -246,14 +247,10 @@ func (a *Agent) Removed() bool { return a.removed }
 // SetTraced starts or stops the tracing of this agent.
 func (a *Agent) SetTraced(on bool) {
 	if a.host.tapped() {
-		a.tellInput(Input{Kind: InputTraced, On: on})
+		a.tellInput(input{Kind: seam.InputTraced, On: on})
 	}
 	a.traced = on && a.host.options.Trace != nil
 }
-
-// Handle returns the place where the host's scripting language keeps its own
-// value for this agent.
-func (a *Agent) Handle() *any { return &a.handle }
 
 // Tasks lists the tasks that are running or aborting: the subtree tasks from
 // the outside in, then main tasks of parallels, then the current task.

@@ -69,5 +69,5 @@ func (a *Arg) SetNumber(c Context, n float64) error {
 	return c.agent.writeNumber(c.site.slots[a.key], n, c.site)
 }
 
-// Ref returns the key that the argument names, which it must.
-func (a *Arg) Ref(c Context) Ref { return Ref{c.agent, c.site.slots[a.key]} }
+// ref returns the key that the argument names, which it must.
+func (a *Arg) ref(c Context) Ref { return Ref{c.agent, c.site.slots[a.key]} }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Args gives Type.Build the arguments of one node, checked against its Params.
 type Args struct {
 	node        *Node
-	def         *NodeDef
+	def         *ast.Node
 	scope       *Tree // whose keys the node sees
 	faults      *diag.List
 	usedKeys    map[string]bool
@@ -76,7 +77,7 @@ func (a *Args) parse() bool {
 	before := len(*a.faults)
 	t := a.node.Type
 	params := slices.Concat(t.Params, settings[t.Kind])
-	given := make([]*Field, len(params))
+	given := make([]*ast.Field, len(params))
 	var meant []string // parameters that a misspelling stands for
 	for i := range a.def.Fields {
 		f := &a.def.Fields[i]
@@ -106,7 +107,7 @@ func (a *Args) parse() bool {
 }
 
 // unknownField reports a field that is no parameter, and returns its hint.
-func (a *Args) unknownField(f *Field, params []Param) string {
+func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	kind := a.node.Type.Kind
 	var names []string
 	for _, p := range params {
@@ -119,7 +120,7 @@ func (a *Args) unknownField(f *Field, params []Param) string {
 	hint := diag.Suggest(f.Name, known)
 	detail := hint
 	for _, other := range []Kind{Task, Decorator, Service} {
-		if other != kind && other.Reserves(f.Name) {
+		if other != kind && other.reserves(f.Name) {
 			detail = fmt.Sprintf("; that belongs on a %s, and this is a %s", other, kind)
 		}
 	}
@@ -136,7 +137,7 @@ func (a *Args) unknownField(f *Field, params []Param) string {
 	return hint
 }
 
-func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
+func (a *Args) parseOne(p *Param, lit ast.Literal, arg *Arg) {
 	arg.Given, arg.Pos = true, lit.Pos
 	text, isText := lit.Data.(string)
 	reads := strings.HasPrefix(text, "$") && !strings.HasPrefix(text, "$$")
@@ -144,7 +145,7 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 	case p.Form == Group:
 		a.parseGroup(p, lit, arg)
 	case p.Form == KeyName && !isText:
-		a.Errorf(arg, "%s takes the name of a key, not %s", a.label(p), lit.describe())
+		a.Errorf(arg, "%s takes the name of a key, not %s", a.label(p), describeLiteral(lit))
 	case p.Form == KeyName && reads:
 		a.Errorf(arg, "%s takes the name of a key, without the $: write %q", a.label(p), text[1:])
 	case p.Form == KeyName:
@@ -167,7 +168,7 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 			if hint == "" && p.Type == blackboard.Actor {
 				hint = `; an actor comes from a key, written "$key"`
 			}
-			a.Errorf(arg, "%s %s%s%s", a.label(p), lit.refusal(err), hint, decimalCommaHint(lit, p.Type))
+			a.Errorf(arg, "%s %s%s%s", a.label(p), literalRefusal(lit, err), hint, decimalCommaHint(lit, p.Type))
 		} else {
 			warnOfDecimalComma(lit, p.Type, a.faults)
 		}
@@ -175,10 +176,10 @@ func (a *Args) parseOne(p *Param, lit Literal, arg *Arg) {
 	}
 }
 
-func (a *Args) parseGroup(p *Param, lit Literal, arg *Arg) {
-	fields, ok := lit.Data.([]Field)
+func (a *Args) parseGroup(p *Param, lit ast.Literal, arg *Arg) {
+	fields, ok := lit.Data.([]ast.Field)
 	if !ok {
-		a.Errorf(arg, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), lit.describe())
+		a.Errorf(arg, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), describeLiteral(lit))
 	}
 	for _, f := range fields {
 		field := &Arg{key: noKey, Name: f.Name}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // levelEnd returns the index in the live list just past the entries of a level.
@@ -33,7 +34,7 @@ func (a *Agent) switchOn(s *site) bool {
 		a.emitSwitch(s, trace.ObserverOn, trace.ServiceOn)
 	}
 	if a.witnessed() {
-		a.tell(Decision{Kind: Started, Node: s.node})
+		a.tell(decision{Kind: seam.Started, Node: s.node})
 	}
 	if s.hooks.Activate != nil {
 		s.hooks.Activate(Context{a, s})

@@ -1,6 +1,10 @@
 package host
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/btlua/btlua/internal/ast"
+)
 
 // nextFailed is what a guarded Next gives if it panics.
 const nextFailed = -2
@@ -77,7 +81,7 @@ func (a *Agent) chooseByHook(p *plan, c, previous *site) *site {
 
 // maxSteps bounds the repeats and the choices of a game's composites in one
 // search. Only these can make a search visit a node twice.
-const maxSteps = 4 * MaxNodes
+const maxSteps = 4 * ast.MaxNodes
 
 var errEndlessSearch = fmt.Errorf("one search went round more than %d times without finding a task, which is the limit", maxSteps)
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 type compileState uint8
@@ -57,8 +58,8 @@ func (c *compiler) compile(tree *Tree) {
 	} else {
 		c.incomplete = true
 	}
-	if tree.size += len(tree.Nodes); tree.size > MaxNodes {
-		c.faults.Errorf(tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", MaxNodes)
+	if tree.size += len(tree.Nodes); tree.size > ast.MaxNodes {
+		c.faults.Errorf(tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", ast.MaxNodes)
 		tree.size = 0 // so that the trees which use it are not blamed too
 	}
 	if len(tree.Nodes) > 0 && !c.faults[before:].HasErrors() {
@@ -68,7 +69,7 @@ func (c *compiler) compile(tree *Tree) {
 	tree.state = compiled
 }
 
-func (c *treeCompiler) root(def *NodeDef) {
+func (c *treeCompiler) root(def *ast.Node) {
 	var root *Node
 	if t, _ := c.library.findType(Task, def.Mod, def.Type); t == nil || t.Kind == Composite {
 		root = c.branch(def, nil, 1)
@@ -77,7 +78,7 @@ func (c *treeCompiler) root(def *NodeDef) {
 		c.gate(&Node{Tree: c.tree}, def.Decorators, gateScope{keys: c.tree, unnumbered: true})
 		return
 	}
-	above := &NodeDef{Mod: def.Mod, Pos: def.Pos, Type: sequenceType.Name, Children: []*NodeDef{def}}
+	above := &ast.Node{Mod: def.Mod, Pos: def.Pos, Type: sequenceType.Name, Children: []*ast.Node{def}}
 	root = c.typedBranch(above, sequenceType, nil, 0)
 	root.implicit, root.segment = true, implicitSegment
 }
@@ -86,13 +87,13 @@ func (c *treeCompiler) root(def *NodeDef) {
 // tree can be checked.
 var brokenType = [...]*Type{Task: {Kind: Task}, Decorator: {Kind: Decorator}, Service: {Kind: Service}}
 
-func (c *treeCompiler) findType(kind Kind, def *NodeDef) *Type {
+func (c *treeCompiler) findType(kind Kind, def *ast.Node) *Type {
 	if def.Type == "" { // the file's reader has said so
 		c.incomplete = true
 		return brokenType[kind]
 	}
 	if c.hints.spent() && c.library.lacksType(def.Type) {
-		c.faults.Errorf(def.TypePos, "unknown %s %q", c.library.typeIndex[kind].what, def.Type)
+		c.faults.Errorf(def.TypePos, "unknown %s %q", c.library.typeIndex[kind].What(), def.Type)
 		return brokenType[kind]
 	}
 	t, err := c.library.findType(kind, def.Mod, def.Type)
@@ -106,7 +107,7 @@ func (c *treeCompiler) findType(kind Kind, def *NodeDef) *Type {
 
 // newNode makes a node and its hooks. keys is the tree whose keys it sees.
 // sound is false if the node has faults, and so no hooks.
-func (c *treeCompiler) newNode(def *NodeDef, t *Type, parent *Node, keys *Tree) (n *Node, args *Args, sound bool) {
+func (c *treeCompiler) newNode(def *ast.Node, t *Type, parent *Node, keys *Tree) (n *Node, args *Args, sound bool) {
 	n = &Node{
 		Tree: c.tree, Type: t, TypeName: def.Type, Mod: def.Mod, Name: def.Name, Note: def.Note, Pos: def.Pos,
 		Parent: parent, lent: keys != c.tree,
@@ -145,13 +146,13 @@ func (c *treeCompiler) number(n *Node) {
 	c.tree.Nodes = append(c.tree.Nodes, n)
 }
 
-func (c *treeCompiler) branch(def *NodeDef, parent *Node, depth int) *Node {
+func (c *treeCompiler) branch(def *ast.Node, parent *Node, depth int) *Node {
 	return c.typedBranch(def, c.findType(Task, def), parent, depth)
 }
 
 // typedBranch numbers a branch in execution order: its decorators, then a
 // composite, its services and its children, or a task's services and the task.
-func (c *treeCompiler) typedBranch(def *NodeDef, t *Type, parent *Node, depth int) *Node {
+func (c *treeCompiler) typedBranch(def *ast.Node, t *Type, parent *Node, depth int) *Node {
 	n, args, sound := c.newNode(def, t, parent, c.tree)
 	n.First = len(c.tree.Nodes)
 	if parent != nil {
@@ -171,8 +172,8 @@ func (c *treeCompiler) typedBranch(def *NodeDef, t *Type, parent *Node, depth in
 	if t.Kind != Composite {
 		c.number(n)
 	}
-	if depth > MaxDepth && len(def.Children) > 0 {
-		c.faults.Errorf(def.Pos, "nodes are nested more than %d deep, which is the limit", MaxDepth)
+	if depth > ast.MaxDepth && len(def.Children) > 0 {
+		c.faults.Errorf(def.Pos, "nodes are nested more than %d deep, which is the limit", ast.MaxDepth)
 	} else {
 		for _, child := range def.Children {
 			n.Children = append(n.Children, c.branch(child, n, depth+1))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // gateScope is what a decorator inherits from the operators around it.
@@ -17,7 +19,7 @@ type gateScope struct {
 }
 
 // gate adds decorators to a branch.
-func (c *treeCompiler) gate(branch *Node, defs []*NodeDef, scope gateScope) {
+func (c *treeCompiler) gate(branch *Node, defs []*ast.Node, scope gateScope) {
 	for _, def := range defs {
 		earlier := branch.Decorators
 		g := c.decorator(branch, def, scope)
@@ -33,7 +35,7 @@ func (c *treeCompiler) gate(branch *Node, defs []*NodeDef, scope gateScope) {
 	}
 }
 
-func (c *treeCompiler) decorator(branch *Node, def *NodeDef, scope gateScope) *Gate {
+func (c *treeCompiler) decorator(branch *Node, def *ast.Node, scope gateScope) *Gate {
 	n, args, sound := c.newNode(def, c.findType(Decorator, def), branch, scope.keys)
 	aborts := n.Arg("aborts")
 	if n.Type.IsOperator() {
@@ -56,12 +58,12 @@ func (c *treeCompiler) decorator(branch *Node, def *NodeDef, scope gateScope) *G
 	return &Gate{Leaf: n}
 }
 
-func (c *treeCompiler) operator(n *Node, def *NodeDef, scope gateScope) *Gate {
+func (c *treeCompiler) operator(n *Node, def *ast.Node, scope gateScope) *Gate {
 	g := &Gate{Operator: n.Type.Name, Invert: n.Invert}
 	isNot := n.Type.form == formNot
 	switch {
-	case scope.depth >= MaxDepth:
-		c.faults.Errorf(def.Pos, "And, Or and Not are nested more than %d deep, which is the limit", MaxDepth)
+	case scope.depth >= ast.MaxDepth:
+		c.faults.Errorf(def.Pos, "And, Or and Not are nested more than %d deep, which is the limit", ast.MaxDepth)
 		return g
 	case isNot && len(def.Children) != 1:
 		c.faults.Errorf(def.Pos, "Not needs exactly one decorator in \"of\"; this one has %d", len(def.Children))

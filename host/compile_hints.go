@@ -7,9 +7,11 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/scope"
 )
 
-// maxComparisons bounds the names that one Compile compares for suggestions. A
+// maxComparisons bounds the names that one compilation compares for suggestions. A
 // file with thousands of faults and thousands of keys would take quadratic time,
 // and is mended from the top anyway.
 const maxComparisons = 200_000
@@ -48,7 +50,7 @@ func unquoteHint(written blackboard.Value, takes blackboard.Type) string {
 }
 
 // misplacedHint is for a field that is written elsewhere than among the parameters.
-func misplacedHint(n *Node, f *Field) string {
+func misplacedHint(n *Node, f *ast.Field) string {
 	switch name := strings.TrimSuffix(f.Name, "s"); {
 	case n.Type.Kind != Task && n.Type.Kind != Composite:
 	case name == "weight", name == "score":
@@ -61,26 +63,23 @@ func misplacedHint(n *Node, f *Field) string {
 	return ""
 }
 
-// describe names a value as TOML does. To Lua and the blackboard a list is a table.
-func (l Literal) describe() string {
-	if _, isList := l.Data.([]Literal); isList {
+// describeLiteral names a value as TOML does. To Lua and the blackboard a list is a table.
+func describeLiteral(l ast.Literal) string {
+	if _, isList := l.Data.([]ast.Literal); isList {
 		return "a list"
 	}
 	return l.Value().Describe()
 }
 
-// refusal words the failure to convert a literal as describe would.
-func (l Literal) refusal(err error) string {
+// literalRefusal words the failure to convert a literal as describeLiteral would.
+func literalRefusal(l ast.Literal, err error) string {
 	if start, ok := strings.CutSuffix(err.Error(), "not a table"); ok {
-		return start + "not " + l.describe()
+		return start + "not " + describeLiteral(l)
 	}
 	return err.Error()
 }
 
 // lacksType tells, without the cost of a suggestion, that no mod has a type of that name.
 func (l *Library) lacksType(name string) bool {
-	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *Index[*Type]) bool {
-		_, builtIn := x.entries[qualified{"", name}]
-		return builtIn || len(x.mods[name]) > 0
-	})
+	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *scope.Index[*Type]) bool { return x.Knows(name) })
 }

@@ -6,11 +6,8 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
-
-// MaxKeys bounds the keys of a tree together with its subtrees, and the values
-// of an enum.
-const MaxKeys = 4096
 
 // declared is a key and where it was declared.
 type declared struct {
@@ -22,8 +19,8 @@ func (c *treeCompiler) declareKeys() {
 	t := c.tree
 	t.keyIndex = map[string]int{}
 	for i, f := range t.def.Keys {
-		if i == MaxKeys {
-			c.faults.Errorf(f.Pos, "the tree has more than %d keys, which is the limit", MaxKeys)
+		if i == ast.MaxKeys {
+			c.faults.Errorf(f.Pos, "the tree has more than %d keys, which is the limit", ast.MaxKeys)
 			return
 		}
 		key := c.parseKey(f)
@@ -56,16 +53,16 @@ var keyFields = []string{"type", "default", "values", "shared", "private", "note
 
 // parseKey reads a declaration. A faulty one gives a key of any type, so that
 // its users are not blamed too.
-func (c *treeCompiler) parseKey(f Field) *blackboard.Key {
+func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 	key := &blackboard.Key{Name: f.Name, Type: blackboard.Any}
-	fields, isTable := f.Value.Data.([]Field)
+	fields, isTable := f.Value.Data.([]ast.Field)
 	if !isTable {
-		fields = []Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
+		fields = []ast.Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
 	}
 	if f.Name == "" || strings.HasPrefix(f.Name, "$") {
 		c.faults.Errorf(f.Pos, "the name of a key cannot be empty or begin with $")
 	}
-	given := map[string]Literal{}
+	given := map[string]ast.Literal{}
 	for _, field := range fields {
 		if !slices.Contains(keyFields, field.Name) {
 			c.faults.Errorf(field.Pos, "a key has no field %q%s", field.Name, diag.Suggest(field.Name, keyFields))
@@ -90,7 +87,7 @@ func (c *treeCompiler) parseKey(f Field) *blackboard.Key {
 	return key
 }
 
-func (c *treeCompiler) keyFlag(given map[string]Literal, name string) bool {
+func (c *treeCompiler) keyFlag(given map[string]ast.Literal, name string) bool {
 	lit, isGiven := given[name]
 	on, isBool := lit.Data.(bool)
 	if isGiven && !isBool {
@@ -105,7 +102,7 @@ var typeAliases = map[string]string{
 	"vec": "vector", "vec2": "vector", "vec3": "vector", "tag": "tags", "list": "table", "array": "table",
 }
 
-func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[string]Literal) bool {
+func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[string]ast.Literal) bool {
 	lit, hasType := given["type"]
 	name, isText := lit.Data.(string)
 	types := blackboard.TypeNames()
@@ -137,10 +134,10 @@ func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[
 	return false
 }
 
-func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values Literal) bool {
-	items, _ := values.Data.([]Literal)
-	if len(items) == 0 || len(items) > MaxKeys {
-		c.faults.Errorf(at, "the enum %q needs from 1 to %d values, as in { type = \"enum\", values = [\"calm\", \"angry\"] }", key.Name, MaxKeys)
+func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values ast.Literal) bool {
+	items, _ := values.Data.([]ast.Literal)
+	if len(items) == 0 || len(items) > ast.MaxKeys {
+		c.faults.Errorf(at, "the enum %q needs from 1 to %d values, as in { type = \"enum\", values = [\"calm\", \"angry\"] }", key.Name, ast.MaxKeys)
 		return false
 	}
 	seen := map[string]bool{}

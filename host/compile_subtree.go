@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // subtree links a RunBehavior or RunBehaviorDynamic task to its tree.
@@ -30,7 +31,7 @@ func (c *treeCompiler) subtree(n *Node, args *Args) {
 	c.tree.size += sub.size
 	c.tree.levels = max(c.tree.levels, sub.levels+1)
 	c.checkArguments(sub, args)
-	if c.tree.size <= MaxNodes {
+	if c.tree.size <= ast.MaxNodes {
 		c.inheritKeys(n)
 		c.gate(n, sub.rootDecorators(), gateScope{keys: sub})
 	}
@@ -45,18 +46,18 @@ func (c *treeCompiler) compileSubtree(sub *Tree, at diag.Pos) bool {
 		c.faults.Errorf(at, "the tree %q runs itself, in a cycle: %s -> %s", sub.Name, strings.Join(loop, " -> "), sub.Name)
 		return false
 	}
-	if len(c.open) < MaxLevels {
+	if len(c.open) < ast.MaxLevels {
 		c.compile(sub)
 	}
-	if sub.state != compiled || sub.levels >= MaxLevels {
-		c.faults.Errorf(at, "subtrees are nested more than %d deep, which is the limit", MaxLevels)
+	if sub.state != compiled || sub.levels >= ast.MaxLevels {
+		c.faults.Errorf(at, "subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
 		return false
 	}
 	return true
 }
 
 // rootDecorators returns the decorators that were written on a root composite.
-func (t *Tree) rootDecorators() []*NodeDef {
+func (t *Tree) rootDecorators() []*ast.Node {
 	if len(t.Nodes) == 0 || t.Nodes[0].implicit {
 		return nil
 	}
@@ -103,10 +104,10 @@ func (n *Node) argument(key string) *Arg {
 // inheritKeys checks the keys that a subtree adds to the agent against the rest.
 func (c *treeCompiler) inheritKeys(n *Node) {
 	inherit := func(d declared) {
-		if len(c.agentKeys) <= MaxKeys && c.unify(c.agentKeys, d) {
+		if len(c.agentKeys) <= ast.MaxKeys && c.unify(c.agentKeys, d) {
 			c.tree.inherited = append(c.tree.inherited, d)
-			if len(c.agentKeys) > MaxKeys {
-				c.faults.Errorf(n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", MaxKeys)
+			if len(c.agentKeys) > ast.MaxKeys {
+				c.faults.Errorf(n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", ast.MaxKeys)
 			}
 		}
 	}

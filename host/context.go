@@ -63,8 +63,8 @@ func (c Context) numberAt(i int) int32 {
 // during the hook.
 func (c Context) Memory() *any { return &c.agent.store.Refs[c.site.memory] }
 
-// NewMemory returns what Hooks.NewMemory does, or nil if the node has none.
-func (c Context) NewMemory() any {
+// newMemory returns what Hooks.NewMemory does, or nil if the node has none.
+func (c Context) newMemory() any {
 	if blank := c.site.node.hooks.NewMemory; blank != nil {
 		return blank(c)
 	}

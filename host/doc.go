@@ -1,7 +1,7 @@
 // Package host compiles behaviour trees and runs agents on them, by Unreal
 // Engine's rules. It knows nothing of Lua or of any file format.
 //
-// [Compile] turns definitions into a [Library], which any number of hosts can
+// Package btlua loads mods into a [Library], which any number of hosts can
 // share. A [Host] runs agents a frame at a time. A node [Type] says what its
 // nodes do through [Hooks], each of which is given a [Context].
 //

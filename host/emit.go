@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 func (h *Host) traces(agent int) bool {
@@ -63,7 +64,7 @@ func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 // Emit writes an event that no agent caused, with the present frame and time.
 func (h *Host) Emit(e trace.Event) {
 	if h.tapped() {
-		h.tap(Input{Kind: InputEvent, Event: new(e)}, h.stepping)
+		h.tap(input{Kind: seam.InputEvent, Event: new(e)}, h.stepping)
 	}
 	if h.options.Trace != nil {
 		e.Frame, e.Time, e.Text = h.frame, h.traceTime(), clip(e.Text)

@@ -25,9 +25,9 @@ func (a *Agent) held() iter.Seq[blackboard.Value] {
 	}
 }
 
-// Held yields the values of variable size in every agent's keys and waiting
+// held yields the values of variable size in every agent's keys and waiting
 // messages, so that their memory can be counted.
-func (h *Host) Held() iter.Seq[blackboard.Value] {
+func (h *Host) held() iter.Seq[blackboard.Value] {
 	return func(yield func(blackboard.Value) bool) {
 		for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
 			if s := h.sharedKeys[name]; !yield(h.shared.Load(s.key, s.at)) {

@@ -10,10 +10,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 )
-
-// MaxHz is the highest frame rate that a host takes.
-const MaxHz = 10000
 
 // Options sets up a host. The zero value is fine.
 type Options struct {
@@ -35,14 +33,11 @@ type Options struct {
 	WorkPerFrame int64
 	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
 	Profile bool
-	// Stubs allows Host.Stub. Agents are then a little larger and slower.
-	Stubs bool
-	// Prepare, if set, is given the host as soon as it is made, before any script
-	// runs or agent is spawned.
-	Prepare func(*Host)
-	// Witness, if set, is told of each condition tested and each branch entered,
-	// refused or left, for all agents.
-	Witness Witness
+
+	// These are for btlua's tools, which set them through Internals.
+	stubs   bool
+	prepare func(*Host)
+	witness witness
 }
 
 // Host runs agents, a frame at a time. It is not safe for use by several
@@ -89,23 +84,23 @@ type Host struct {
 
 type extension struct{ key, value any }
 
-// New returns a host with no agents, in frame 0.
-func New(library *Library, options Options) (*Host, error) {
-	h, err := NewForRestore(library, options)
+// newHost returns a host with no agents, in frame 0.
+func newHost(library *Library, options Options) (*Host, error) {
+	h, err := newForRestore(library, options)
 	if err == nil {
 		h.listen()
 	}
 	return h, err
 }
 
-// NewForRestore is New for a host that BeginRestore will fill. Its world hears of it
-// only in Restoring.Finish.
-func NewForRestore(library *Library, options Options) (*Host, error) {
+// newForRestore is newHost for a host that beginRestore will fill. Its world hears of it
+// only in restoring.Finish.
+func newForRestore(library *Library, options Options) (*Host, error) {
 	if options.Hz == 0 {
 		options.Hz = 60
 	}
-	if options.Hz < 1 || options.Hz > MaxHz {
-		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", MaxHz, options.Hz)
+	if options.Hz < 1 || options.Hz > seam.MaxHz {
+		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", seam.MaxHz, options.Hz)
 	}
 	if options.WorkPerFrame < 0 {
 		return nil, fmt.Errorf("WorkPerFrame must be positive, or 0 for no limit, not %d", options.WorkPerFrame)
@@ -116,8 +111,8 @@ func NewForRestore(library *Library, options Options) (*Host, error) {
 	}
 	h.scheduler.init()
 	h.meetWorld()
-	if options.Prepare != nil {
-		options.Prepare(h)
+	if options.prepare != nil {
+		options.prepare(h)
 	}
 	return h, nil
 }
@@ -317,9 +312,8 @@ func (h *Host) Agents() iter.Seq[*Agent] {
 // Len returns the number of agents.
 func (h *Host) Len() int { return len(h.agents) - h.removed }
 
-// Work returns a running count of the watchers told and the conditions tested,
-// with which a script can be charged for what it sets off.
-func (h *Host) Work() int64 { return h.work }
+// Spawned returns how many agents the host has had, which is also the last id.
+func (h *Host) Spawned() int { return h.lastID }
 
 // Running returns the number of agents that are not stopped.
 func (h *Host) Running() int { return h.running }

@@ -155,7 +155,7 @@ func (c *chart) job(j job) jobImage {
 }
 
 // tree returns the tree of exactly that name, or nil.
-func (l *Library) tree(name qualified) *Tree { return l.treeIndex.entries[name] }
+func (l *Library) tree(name qualified) *Tree { return l.treeIndex.Get(name.mod, name.name) }
 
 // job returns false for one that has lost its node, key or tree.
 func (m *migration) job(h *Host, from jobImage) (job, bool) {

@@ -5,59 +5,17 @@ import (
 	"fmt"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 )
 
-// InputKind says what was done to a host from outside. Recordings hold these numbers.
-type InputKind uint8
-
-// The kinds of input, with the fields of Input that each uses.
-const (
-	InputWrite    InputKind = iota // Name, Value
-	InputSpawn                     // Mod, Tree, On (once), Pawn, Keys
-	InputSend                      // Name, Value
-	InputStop                      //
-	InputRemove                    //
-	InputRestart                   //
-	InputRun                       // Mod, Tree, On (once)
-	InputPause                     //
-	InputResume                    //
-	InputSubtree                   // Name (the tag), Mod, Tree
-	InputSlowdown                  // Number
-	InputTraced                    // On
-	InputFinish                    // Node, Number (the result)
-	InputSignal                    // Node, Number
-	InputNextTick                  // Node, Number
-	InputEvent                     // Event
-)
-
-// Input is something that a game did to a host, and that neither the agents nor the
-// world's step would do again by themselves. It is for package btlua's recordings.
-type Input struct {
-	Kind  InputKind
-	Agent int
-	// Node is a position among all the agent's nodes.
-	Node            int
-	Name, Mod, Tree string
-	Value           blackboard.Value
-	Number          int64
-	On              bool
-	Pawn            world.ActorID
-	Keys            []KeyValue
-	Event           *trace.Event
-}
+type input = seam.Input[KeyValue]
 
 // tapping is what a host keeps in order to tell of inputs.
 type tapping struct {
-	tap func(in Input, inFrame bool)
+	tap func(in input, inFrame bool)
 	// consequent is set while what is done to agents follows from something else.
 	consequent bool
 }
-
-// Tap has each input told before it takes effect. inFrame marks one that came from
-// the function given to StepWith.
-func (h *Host) Tap(tap func(in Input, inFrame bool)) { h.tap = tap }
 
 // tapped tells whether the present call is an input that somebody wants to hear of.
 func (h *Host) tapped() bool {
@@ -72,13 +30,13 @@ func (h *Host) goInside() (was bool) {
 
 func (h *Host) leaveInside(was bool) { h.consequent = was }
 
-func (a *Agent) tellInput(in Input) {
+func (a *Agent) tellInput(in input) {
 	in.Agent = a.id
 	a.host.tap(in, a.host.stepping)
 }
 
 func (r Ref) tellWrite(v blackboard.Value) {
-	in := Input{Kind: InputWrite, Value: v}
+	in := input{Kind: seam.InputWrite, Value: v}
 	if named, _ := r.agent.Key(r.slot.key.Name); named == r { // a subtree's own key has no name outside
 		in.Name = r.slot.key.Name
 	}
@@ -86,13 +44,13 @@ func (r Ref) tellWrite(v blackboard.Value) {
 }
 
 func (h *Host) tellSpawn(s Spawning) {
-	h.tap(Input{Kind: InputSpawn, Mod: s.Tree.Mod, Tree: s.Tree.Name, On: s.Once, Pawn: s.Pawn, Keys: s.Keys}, h.stepping)
+	h.tap(input{Kind: seam.InputSpawn, Mod: s.Tree.Mod, Tree: s.Tree.Name, On: s.Once, Pawn: s.Pawn, Keys: s.Keys}, h.stepping)
 }
 
-var inputOfJob = map[jobKind]InputKind{
-	jobStop: InputStop, jobRemove: InputRemove, jobRestart: InputRestart, jobRun: InputRun,
-	jobPause: InputPause, jobResume: InputResume, jobSend: InputSend, jobSetSubtree: InputSubtree,
-	jobFinish: InputFinish, jobSignal: InputSignal, jobSetTick: InputNextTick,
+var inputOfJob = map[jobKind]seam.InputKind{
+	jobStop: seam.InputStop, jobRemove: seam.InputRemove, jobRestart: seam.InputRestart, jobRun: seam.InputRun,
+	jobPause: seam.InputPause, jobResume: seam.InputResume, jobSend: seam.InputSend, jobSetSubtree: seam.InputSubtree,
+	jobFinish: seam.InputFinish, jobSignal: seam.InputSignal, jobSetTick: seam.InputNextTick,
 }
 
 func (a *Agent) tellJob(j job) {
@@ -101,7 +59,7 @@ func (a *Agent) tellJob(j job) {
 		return
 	}
 	tree := nameOf(j.tree)
-	in := Input{Kind: kind, Mod: tree.mod, Tree: tree.name, On: j.once, Number: j.ticks}
+	in := input{Kind: kind, Mod: tree.mod, Tree: tree.name, On: j.once, Number: j.ticks}
 	if j.message != nil {
 		in.Name, in.Value = j.message.name, j.message.payload
 	}
@@ -109,24 +67,24 @@ func (a *Agent) tellJob(j job) {
 		in.Node = int(j.site.pos)
 	}
 	switch kind {
-	case InputFinish:
+	case seam.InputFinish:
 		in.Number = int64(j.result)
-	case InputSignal:
+	case seam.InputSignal:
 		in.Number = int64(j.signal)
 	}
 	a.tellInput(in)
 }
 
-// Repeat gives an input again. It need not be trusted. a is the input's agent, or nil
+// repeat gives an input again. It need not be trusted. a is the input's agent, or nil
 // if there is none; a spawn returns the new one.
-func (h *Host) Repeat(in Input, a *Agent) (*Agent, error) {
+func (h *Host) repeat(in input, a *Agent) (*Agent, error) {
 	tree := h.library.tree(qualified{in.Mod, in.Tree})
 	switch {
 	case tree == nil && in.Tree != "":
 		return nil, fmt.Errorf("there is no tree %.80q", in.Mod+":"+in.Tree)
-	case in.Kind == InputSpawn:
+	case in.Kind == seam.InputSpawn:
 		return h.Spawn(Spawning{Tree: tree, Pawn: in.Pawn, Once: in.On, Keys: in.Keys})
-	case in.Kind == InputEvent && in.Event != nil:
+	case in.Kind == seam.InputEvent && in.Event != nil:
 		h.Emit(*in.Event)
 		return nil, nil
 	case a == nil:
@@ -135,29 +93,29 @@ func (h *Host) Repeat(in Input, a *Agent) (*Agent, error) {
 	return a, a.repeat(in, tree)
 }
 
-func (a *Agent) repeat(in Input, tree *Tree) error {
+func (a *Agent) repeat(in input, tree *Tree) error {
 	switch in.Kind {
-	case InputWrite:
+	case seam.InputWrite:
 		return a.Set(in.Name, in.Value)
-	case InputSend:
+	case seam.InputSend:
 		return a.Send(in.Name, in.Value)
-	case InputStop:
+	case seam.InputStop:
 		return a.Stop()
-	case InputRemove:
+	case seam.InputRemove:
 		return a.Remove()
-	case InputRestart:
+	case seam.InputRestart:
 		return a.Restart()
-	case InputRun:
+	case seam.InputRun:
 		return a.Run(tree, in.On)
-	case InputPause:
+	case seam.InputPause:
 		return a.Pause()
-	case InputResume:
+	case seam.InputResume:
 		return a.Resume()
-	case InputSubtree:
+	case seam.InputSubtree:
 		return a.SetDynamicSubtree(in.Name, tree)
-	case InputSlowdown:
+	case seam.InputSlowdown:
 		return a.SetSlowdown(int(in.Number))
-	case InputTraced:
+	case seam.InputTraced:
 		a.SetTraced(in.On)
 		return nil
 	}
@@ -166,17 +124,17 @@ func (a *Agent) repeat(in Input, tree *Tree) error {
 
 var errNoSuchNode = errors.New("the agent has no node that takes this input")
 
-func (a *Agent) repeatAtNode(in Input) error {
+func (a *Agent) repeatAtNode(in input) error {
 	if a.removed || in.Node < 0 || in.Node >= len(a.shape.sites) {
 		return errNoSuchNode
 	}
 	s := a.shape.sites[in.Node]
 	switch result := Status(in.Number); {
-	case in.Kind == InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
+	case in.Kind == seam.InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
 		Context{a, s}.Finish(result)
-	case in.Kind == InputSignal && s.kind == Decorator:
+	case in.Kind == seam.InputSignal && s.kind == Decorator:
 		Context{a, s}.Signal(Signal(in.Number))
-	case in.Kind == InputNextTick && s.timer != none && in.Number >= 0 && in.Number <= never:
+	case in.Kind == seam.InputNextTick && s.timer != none && in.Number >= 0 && in.Number <= never:
 		return a.act(job{kind: jobSetTick, site: s, ticks: in.Number})
 	default:
 		return errNoSuchNode
@@ -184,11 +142,5 @@ func (a *Agent) repeatAtNode(in Input) error {
 	return nil
 }
 
-// Spawned returns how many agents the host has had, which is also the last id.
-func (h *Host) Spawned() int { return h.lastID }
-
 // Once tells whether the agent runs its tree a single time.
 func (a *Agent) Once() bool { return a.once }
-
-// HasRun tells whether a tree is the agent's own, or has been.
-func (a *Agent) HasRun(tree *Tree) bool { return a.shape.places[placeKey{tree: tree}] != nil }

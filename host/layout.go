@@ -38,7 +38,7 @@ func (l *layout) place(tree *Tree, task *site) *place {
 	}
 	for i := range sites {
 		l.equip(&sites[i])
-		if l.host.options.Stubs {
+		if l.host.options.stubs {
 			l.prepareForStubs(&sites[i])
 		}
 	}

@@ -6,43 +6,33 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/scope"
 )
-
-// Sources is everything that Compile works from.
-type Sources struct {
-	// Depends lists every mod, with the mods whose names it may use.
-	Depends map[string][]string
-	// Types adds to the composites, subtree tasks and operators, which are always
-	// there. Of two without a mod that share a name, the later is taken.
-	Types []*Type
-	Trees []*TreeDef
-	// KeepFaulty asks for the library in spite of errors, to check what refers to
-	// its trees and their keys. Such a library must not be run.
-	KeepFaulty bool
-	// KeyUsers, if given, lets Compile warn of keys that nothing uses.
-	KeyUsers *KeyUsers
-}
 
 // Library is a set of compiled trees and their node types. It never changes, so
 // hosts on many goroutines can share it.
 type Library struct {
 	types     []*Type
 	trees     []*Tree
-	typeIndex [4]*Index[*Type] // by Kind
-	treeIndex *Index[*Tree]
+	typeIndex [4]*scope.Index[*Type] // by Kind
+	treeIndex *scope.Index[*Tree]
 }
 
-// Compile checks and compiles trees, and returns every fault that it finds. If
+// qualified names a tree or a type with its mod.
+type qualified struct{ mod, name string }
+
+// compileLibrary checks and compiles trees, and returns every fault that it finds. If
 // there is an error among them, or a definition lacks its root or a type, the
 // library is nil.
-func Compile(sources Sources) (*Library, diag.List) {
-	branches := NewIndex[*Type]("task or composite", sources.Depends)
+func compileLibrary(sources ast.Sources[*Type]) (*Library, diag.List) {
+	branches := scope.NewIndex[*Type]("task or composite", sources.Depends)
 	lib := &Library{
-		treeIndex: NewIndex[*Tree]("tree", sources.Depends),
-		typeIndex: [4]*Index[*Type]{
+		treeIndex: scope.NewIndex[*Tree]("tree", sources.Depends),
+		typeIndex: [4]*scope.Index[*Type]{
 			Task: branches, Composite: branches,
-			Decorator: NewIndex[*Type]("decorator", sources.Depends),
-			Service:   NewIndex[*Type]("service", sources.Depends),
+			Decorator: scope.NewIndex[*Type]("decorator", sources.Depends),
+			Service:   scope.NewIndex[*Type]("service", sources.Depends),
 		},
 	}
 	c := newCompiler(lib)
@@ -104,7 +94,7 @@ func (l *Library) findType(kind Kind, from, name string) (*Type, error) {
 	for _, other := range []Kind{Task, Decorator, Service} {
 		if t, missing := l.typeIndex[other].Find(from, name); missing == nil {
 			list := [...]string{"children", "children", "decorators", "services"}[t.Kind]
-			return nil, fmt.Errorf("%q is a %s, not a %s; it belongs in %s", name, t.Kind, l.typeIndex[kind].what, list)
+			return nil, fmt.Errorf("%q is a %s, not a %s; it belongs in %s", name, t.Kind, l.typeIndex[kind].What(), list)
 		}
 	}
 	return nil, err

@@ -6,31 +6,6 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// Value returns the literal as a value. An array or a table gives a table.
-func (l Literal) Value() blackboard.Value {
-	switch data := l.Data.(type) {
-	case bool:
-		return blackboard.BoolValue(data)
-	case float64:
-		return blackboard.FloatValue(data)
-	case string:
-		return blackboard.StringValue(data)
-	case []Literal:
-		list := make([]blackboard.Value, len(data))
-		for i, item := range data {
-			list[i] = item.Value()
-		}
-		return blackboard.TableValue(list, nil)
-	case []Field:
-		entries := make([]blackboard.Entry, len(data))
-		for i, f := range data {
-			entries[i] = blackboard.Entry{Key: blackboard.StringValue(f.Name), Value: f.Value.Value()}
-		}
-		return blackboard.TableValue(nil, entries)
-	}
-	return blackboard.Value{}
-}
-
 // Describe says what the parameter takes, for use in a sentence.
 func (p *Param) Describe() string {
 	takes := (&blackboard.Key{Type: p.Type, Values: p.Values}).Describe()
@@ -77,7 +52,7 @@ func (p *Param) checkRange(v blackboard.Value) error {
 // anything is.
 func (p *Param) Check(kind Kind) error {
 	switch {
-	case kind.Reserves(p.Name):
+	case kind.reserves(p.Name):
 		return fmt.Errorf("a %s cannot have a parameter called %q, since tree files use that name", kind, p.Name)
 	case p.Type&blackboard.Any == 0:
 		return fmt.Errorf("the parameter %q has no type", p.Name)

@@ -115,8 +115,8 @@ func (a *Agent) retestGates(b *site, m *migration) {
 	}
 }
 
-// StartAfresh has a running task aborted and started again, in the next search.
-func (c Context) StartAfresh() {
+// startAfresh has a running task aborted and started again, in the next search.
+func (c Context) startAfresh() {
 	if a := c.agent; a.host.active == nil && a.is(c.site, isRunning) {
 		a.enter()
 		a.file(claimed, c.site, Running)

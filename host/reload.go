@@ -7,25 +7,19 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 var errInFrame = errors.New("that can be done only between frames")
 
-// Moved counts the running agents of a reload or a restore.
-type Moved struct {
-	// Kept go on from where they were. The others search again, or were removed
-	// because their tree is gone.
-	Kept, Lost int
-}
-
-// Reload moves every agent to the trees of another library, between frames. Nodes
+// reload moves every agent to the trees of another library, between frames. Nodes
 // whose path and type are unchanged go on; others are aborted by their old hooks.
 //
 // swap is called once no old hook will run again. rebind then gives the Memory
 // that a node is to keep, or is told with a zero Context that the node is gone.
-func (h *Host) Reload(library *Library, swap func(), rebind func(to Context, memory any) any) (Moved, error) {
+func (h *Host) reload(library *Library, swap func(), rebind func(to Context, memory any) any) (seam.Moved, error) {
 	if h.stepping || h.active != nil {
-		return Moved{}, errInFrame
+		return seam.Moved{}, errInFrame
 	}
 	defer h.leaveInside(h.goInside())
 	r := &reloading{Host: h, next: destination{h, library, emptyShape()}, charts: charts{}, migrations: map[migrationKey]*migration{}}
@@ -106,7 +100,7 @@ func (a *Agent) subtreeStays(t *site, m *migration) bool {
 	return m.runs[level.first] || m.sites[t.pos].sub != nil && m.places[m.from.placeIndex(level)] != nil
 }
 
-func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (moved Moved) {
+func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (moved seam.Moved) {
 	h := r.Host
 	for a := range h.Agents() { // retiring can have changed or added some
 		if m := r.migrationOf(a); m.shape == nil {
@@ -170,7 +164,7 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 	}
 }
 
-func (h *Host) finishMove(upheavals []upheaval) (moved Moved) {
+func (h *Host) finishMove(upheavals []upheaval) (moved seam.Moved) {
 	for _, u := range upheavals {
 		if u.agent.stopped {
 			continue

@@ -7,6 +7,8 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -16,13 +18,12 @@ const (
 	largestTable = 64 << 20 // bytes, as blackboard.Value.Size counts them
 	deepestTable = 1100
 	// mostShapeNodes bounds the nodes of all the shapes that a save makes a host lay out.
-	mostShapeNodes = 32 * MaxNodes
+	mostShapeNodes = 32 * ast.MaxNodes
 )
 
-// Restoring reads a host's part of a save into a new host. It is for package btlua,
-// whose Mods.Restore is what a game calls. Faults go to the Reader.
-type Restoring struct {
-	// Object and Memory read what those of Saving wrote. Memory is not called for a
+// restoring reads a host's part of a save into a new host. Faults go to the Reader.
+type restoring struct {
+	// Object and Memory read what those of saving wrote. Memory is not called for a
 	// node that is gone.
 	Object func(r *wire.Reader) any
 	Memory func(r *wire.Reader, c Context) any
@@ -40,9 +41,9 @@ type Restoring struct {
 	shared              []KeyValue
 }
 
-// BeginRestore reads enough for Agent and Value to work.
-func (h *Host) BeginRestore(r *wire.Reader) *Restoring {
-	s := &Restoring{host: h, migrations: map[migrationKey]*migration{}}
+// beginRestore reads enough for Agent and Value to work.
+func (h *Host) beginRestore(r *wire.Reader) *restoring {
+	s := &restoring{host: h, migrations: map[migrationKey]*migration{}}
 	h.frame = r.Between(0, lastFrame)
 	h.done = h.frame
 	h.lastID, h.nextInLine = int(r.Between(0, math.MaxInt32)), int(r.Between(0, math.MaxInt32))
@@ -63,7 +64,7 @@ func (h *Host) BeginRestore(r *wire.Reader) *Restoring {
 }
 
 // Agent reads a reference to an agent.
-func (s *Restoring) Agent(r *wire.Reader) *Agent {
+func (s *restoring) Agent(r *wire.Reader) *Agent {
 	if n, _ := r.Below(len(s.agents) + 1); n > 0 {
 		return s.agents[n-1]
 	}
@@ -71,7 +72,7 @@ func (s *Restoring) Agent(r *wire.Reader) *Agent {
 }
 
 // Value reads a value.
-func (s *Restoring) Value(r *wire.Reader) blackboard.Value {
+func (s *restoring) Value(r *wire.Reader) blackboard.Value {
 	switch t := blackboard.Type(r.Uint()); t {
 	case 0:
 	case blackboard.Bool:
@@ -112,7 +113,7 @@ func (s *Restoring) Value(r *wire.Reader) blackboard.Value {
 	return blackboard.Value{}
 }
 
-func (s *Restoring) readTable(r *wire.Reader) blackboard.Value {
+func (s *restoring) readTable(r *wire.Reader) blackboard.Value {
 	list := wire.ReadList(r, func() blackboard.Value { return s.Value(r) })
 	table := blackboard.TableValue(list, wire.ReadList(r, func() blackboard.Entry {
 		e := blackboard.Entry{Key: s.Value(r), Value: s.Value(r)}
@@ -128,7 +129,7 @@ func (s *Restoring) readTable(r *wire.Reader) blackboard.Value {
 }
 
 // ReadAgents reads the rest. No hook is called, and the world is not asked.
-func (s *Restoring) ReadAgents() {
+func (s *restoring) ReadAgents() {
 	h, r := s.host, s.agentData
 	with := make(map[*Agent]*migration, len(s.agents))
 	for i := 0; i < len(s.agents) && r.Err() == nil; i++ {
@@ -147,7 +148,7 @@ func (s *Restoring) ReadAgents() {
 		}
 		h.repost(p, with[p.to])
 	}
-	for range min(r.Count(), 4*MaxNodes) {
+	for range min(r.Count(), 4*ast.MaxNodes) {
 		tree, path, counts := readName(r), r.Text(), map[string]int{}
 		for range r.Count() {
 			text := r.Text()
@@ -160,7 +161,7 @@ func (s *Restoring) ReadAgents() {
 	}
 }
 
-func (s *Restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
+func (s *restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 	h := s.host
 	from := s.readImage(r, a, c)
 	a.traced = h.traces(a.id)
@@ -182,7 +183,7 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 		if !a.removed {
 			top := c.places[from.top]
 			cause := fmt.Sprintf("the tree %q is gone", top.tree)
-			if _, loaded := h.library.treeIndex.depends[top.mod]; !loaded {
+			if !h.library.treeIndex.HasMod(top.mod) {
 				cause = fmt.Sprintf("the tree %q is of the mod %q, which is not loaded", top.tree, top.mod)
 			}
 			s.orphans = append(s.orphans, fmt.Sprintf("%s, so agent %d is removed", cause, a.id))
@@ -209,7 +210,7 @@ func (a *Agent) orphan(was chartPlace) {
 }
 
 // admit enters a living agent in the host's lists.
-func (s *Restoring) admit(r *wire.Reader, a *Agent) {
+func (s *restoring) admit(r *wire.Reader, a *Agent) {
 	h := s.host
 	if last := len(h.agents) - 1; last >= 0 && h.agents[last].id >= a.id || h.pawns[a.pawn] != nil {
 		r.Failf("agent %d is out of order, or has another's pawn", a.id)
@@ -222,7 +223,7 @@ func (s *Restoring) admit(r *wire.Reader, a *Agent) {
 
 // Finish tells of what has changed since the save and acts on it. The world must
 // have been restored by now.
-func (s *Restoring) Finish() Moved {
+func (s *restoring) Finish() seam.Moved {
 	h := s.host
 	h.listen()
 	h.considerShortcuts()

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -40,8 +41,8 @@ func readChart(r *wire.Reader) *chart {
 // readSites reads one place's nodes, and makes sure that they form a tree.
 func (c *chart) readSites(r *wire.Reader) (size int32) {
 	first, count := len(c.sites), r.Count()
-	if count == 0 || first+count > MaxNodes {
-		r.Failf("an agent has no nodes, or more than %d", MaxNodes)
+	if count == 0 || first+count > ast.MaxNodes {
+		r.Failf("an agent has no nodes, or more than %d", ast.MaxNodes)
 		return 0
 	}
 	offset := func(words int32) int32 { return readIndex(r, c.words-int(words)+1) }
@@ -67,7 +68,7 @@ func (c *chart) readSites(r *wire.Reader) (size int32) {
 }
 
 // readImage also sets the fields of the agent that no migration changes.
-func (s *Restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
+func (s *restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
 	for _, on := range a.switches() {
 		*on = r.Bool()
 	}
@@ -128,7 +129,7 @@ func (c *chart) readPlan(r *wire.Reader) *planImage {
 	return p
 }
 
-func (s *Restoring) readJob(r *wire.Reader, c *chart) jobImage {
+func (s *restoring) readJob(r *wire.Reader, c *chart) jobImage {
 	return jobImage{
 		kind: jobKind(r.Between(0, math.MaxUint8)), result: readStatus(r), signal: Signal(r.Between(0, int64(Interrupt))),
 		site: readIndex(r, len(c.sites)), key: readIndex(r, len(c.slots)), once: r.Bool(), tree: readName(r),

@@ -11,9 +11,8 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// Saving writes a host's part of a save. It is for package btlua, whose Host.Save
-// is what a game calls.
-type Saving struct {
+// saving writes a host's part of a save.
+type saving struct {
 	// Object writes what an object key or a message holds, unless that is an agent.
 	Object func(w *wire.Writer, object any) error
 	// Memory writes a node's Memory.
@@ -31,12 +30,12 @@ type Saving struct {
 	scratch                              image
 }
 
-// BeginSave starts a save, between frames.
-func (h *Host) BeginSave(strings *wire.Strings) (*Saving, error) {
+// beginSave starts a save, between frames.
+func (h *Host) beginSave(strings *wire.Strings) (*saving, error) {
 	if h.stepping || h.active != nil {
 		return nil, errInFrame
 	}
-	s := &Saving{
+	s := &saving{
 		host: h, charts: charts{}, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
 		tableData: strings.Writer(), agentData: strings.Writer(), part: strings.Writer(),
 	}
@@ -46,7 +45,7 @@ func (h *Host) BeginSave(strings *wire.Strings) (*Saving, error) {
 	return s, nil
 }
 
-func (s *Saving) number(a *Agent) int {
+func (s *saving) number(a *Agent) int {
 	n, known := s.numbers[a]
 	if !known {
 		n, s.numbers[a], s.agents = len(s.agents), len(s.agents), append(s.agents, a)
@@ -55,7 +54,7 @@ func (s *Saving) number(a *Agent) int {
 }
 
 // Agent writes a reference to an agent, which may be nil or removed.
-func (s *Saving) Agent(w *wire.Writer, a *Agent) {
+func (s *saving) Agent(w *wire.Writer, a *Agent) {
 	if a == nil {
 		w.Count(0)
 	} else {
@@ -64,7 +63,7 @@ func (s *Saving) Agent(w *wire.Writer, a *Agent) {
 }
 
 // Value writes a value.
-func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
+func (s *saving) Value(w *wire.Writer, v blackboard.Value) error {
 	w.Count(int(v.Type()))
 	switch v.Type() {
 	case blackboard.Bool:
@@ -100,7 +99,7 @@ func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
 }
 
 // table writes a table once, after those within it, and returns its number.
-func (s *Saving) table(data *blackboard.Data) (int, error) {
+func (s *saving) table(data *blackboard.Data) (int, error) {
 	if n, known := s.tables[data]; known {
 		return n, nil
 	}
@@ -124,7 +123,7 @@ func (s *Saving) table(data *blackboard.Data) (int, error) {
 
 // Flush writes the agents that are yet to be written, and tells whether there were
 // any. Writing what they hold can bring up more.
-func (s *Saving) Flush() (bool, error) {
+func (s *saving) Flush() (bool, error) {
 	some := s.written < len(s.agents) || s.hostData == nil
 	if s.hostData == nil {
 		s.hostData = s.agentData.Sibling()
@@ -142,7 +141,7 @@ func (s *Saving) Flush() (bool, error) {
 }
 
 // Finish writes all that was gathered, once Flush has found no more.
-func (s *Saving) Finish(w *wire.Writer) {
+func (s *saving) Finish(w *wire.Writer) {
 	h := s.host
 	w.Int(h.frame)
 	w.Int(int64(h.lastID))
@@ -165,7 +164,7 @@ func (s *Saving) Finish(w *wire.Writer) {
 	w.Bytes(s.hostData.Data())
 }
 
-func (s *Saving) writeHost(w *wire.Writer) (err error) {
+func (s *saving) writeHost(w *wire.Writer) (err error) {
 	h := s.host
 	wire.WriteList(w, h.sharedValues(), func(shared KeyValue) {
 		w.Text(shared.Key)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // A shape says where everything lies in an agent's memory. Agents that have
@@ -169,8 +170,8 @@ func (s *shape) with(h *Host, at placeKey) (*shape, error) {
 	if larger := s.larger[at]; larger != nil {
 		return larger, nil
 	}
-	if len(s.sites)+at.tree.size > MaxNodes {
-		return nil, fmt.Errorf("with the tree %q the agent would have more than %d nodes, which is the limit", at.tree.Name, MaxNodes)
+	if len(s.sites)+at.tree.size > ast.MaxNodes {
+		return nil, fmt.Errorf("with the tree %q the agent would have more than %d nodes, which is the limit", at.tree.Name, ast.MaxNodes)
 	}
 	larger := *s
 	larger.sites, larger.slots = slices.Clip(s.sites), slices.Clip(s.slots)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// stubs is what a host with Options.Stubs keeps.
+// stubs is what a host that allows stubs keeps.
 type stubs struct {
 	sitesOf map[*Node][]*site
 	stubOf  map[*Node]*Hooks
@@ -39,16 +39,16 @@ func (s *site) takeStub(stub *Hooks) {
 	s.checks = hooks.Checks && hooks.Condition != nil
 }
 
-// Stub gives a task, a decorator or a service other hooks in this host, for a test.
-// It needs Options.Stubs, and works between frames. The hooks get no Numbers,
+// stub gives a task, a decorator or a service other hooks in this host, for a test.
+// It needs a host that allows stubs, and works between frames. The hooks get no Numbers,
 // Memory, Watch, Range, Enter or Leave.
 //
 // Where the node is running or live, its old hooks are told that it has ended, and
 // the new ones that it begins. The trace shows neither.
-func (h *Host) Stub(n *Node, hooks Hooks) error {
+func (h *Host) stub(n *Node, hooks Hooks) error {
 	switch {
-	case !h.options.Stubs:
-		return errors.New("the host was made without Options.Stubs")
+	case !h.options.stubs:
+		return errors.New("the host does not allow stubs")
 	case h.stepping || h.active != nil:
 		return errors.New("a node cannot be stubbed during a frame")
 	case n.Type.Kind == Composite:

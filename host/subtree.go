@@ -1,6 +1,10 @@
 package host
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/btlua/btlua/internal/ast"
+)
 
 // startSubtree is the Execute of RunBehavior and RunBehaviorDynamic.
 func (a *Agent) startSubtree(t *site) Status {
@@ -31,8 +35,8 @@ func (a *Agent) dynamicPlace(t *site) (*place, error) {
 			return nil, fmt.Errorf("the tree %q is running already, so it cannot also be a subtree", tree.Name)
 		}
 	}
-	if levels > MaxLevels {
-		return nil, fmt.Errorf("subtrees are nested more than %d deep, which is the limit", MaxLevels)
+	if levels > ast.MaxLevels {
+		return nil, fmt.Errorf("subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
 	}
 	return a.placeFor(t, tree)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Tree is a compiled tree. It never changes, and all agents and hosts share it.
@@ -20,7 +21,7 @@ type Tree struct {
 	// Nodes are in execution order, so the root is first and a branch is a range.
 	Nodes []*Node
 
-	def      *TreeDef
+	def      *ast.Tree
 	state    compileState
 	keyIndex map[string]int
 	keyNames []string
@@ -38,9 +39,6 @@ func (t *Tree) String() string {
 	}
 	return t.Mod + ":" + t.Name
 }
-
-// Size counts the tree's nodes, with those of its static subtrees.
-func (t *Tree) Size() int { return t.size }
 
 // Key returns a key that an agent on this tree has from the start, or nil.
 func (t *Tree) Key(name string) *blackboard.Key {

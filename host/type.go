@@ -126,10 +126,10 @@ func flag(name, doc string) Param {
 // Settings returns the parameters that every node of the kind has.
 func (k Kind) Settings() []Param { return slices.Clone(settings[k&3]) }
 
-// Reserves tells whether no type of the kind may have a parameter of that name.
+// reserves tells whether no type of the kind may have a parameter of that name.
 // The list is closed: against a setting that is added later, a type's own
 // parameter wins.
-func (k Kind) Reserves(name string) bool {
+func (k Kind) reserves(name string) bool {
 	switch name {
 	case "type", "name", "note":
 		return true

@@ -8,14 +8,15 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // withDecimalPoints reads a list such as [1,5, 2] as the vector [1.5, 2]: a comma
 // with no space after it joins two whole numbers. It returns "" unless that gives
 // a vector, and the list is too long for one or is spaced unevenly.
-func withDecimalPoints(lit Literal) string {
+func withDecimalPoints(lit ast.Literal) string {
 	const longestVector = 3
-	items, _ := lit.Data.([]Literal)
+	items, _ := lit.Data.([]ast.Literal)
 	if len(items) < longestVector || len(items) > 2*longestVector {
 		return ""
 	}
@@ -48,7 +49,7 @@ func withDecimalPoints(lit Literal) string {
 }
 
 // decimalCommaHint ends the message about a value that was refused.
-func decimalCommaHint(lit Literal, takes blackboard.Type) string {
+func decimalCommaHint(lit ast.Literal, takes blackboard.Type) string {
 	if meant := withDecimalPoints(lit); meant != "" && takes&blackboard.Vector != 0 {
 		return fmt.Sprintf("; a decimal is written with a point, not a comma: %s", meant)
 	}
@@ -56,9 +57,9 @@ func decimalCommaHint(lit Literal, takes blackboard.Type) string {
 }
 
 // warnOfDecimalComma is for a value that was accepted, perhaps as another than was meant.
-func warnOfDecimalComma(lit Literal, takes blackboard.Type, faults *diag.List) {
+func warnOfDecimalComma(lit ast.Literal, takes blackboard.Type, faults *diag.List) {
 	if meant := withDecimalPoints(lit); meant != "" && takes&blackboard.Vector != 0 {
 		faults.Warnf(lit.Pos, "this is read as %d numbers; for decimals write %s, or else put a space after each comma",
-			len(lit.Data.([]Literal)), meant)
+			len(lit.Data.([]ast.Literal)), meant)
 	}
 }

@@ -3,31 +3,25 @@ package host
 import (
 	"slices"
 	"strings"
-)
 
-// KeyUsers tells Compile what may use a key that no argument names.
-type KeyUsers struct {
-	// Mentions tells whether the scripts may use a key of that name.
-	Mentions func(name string) bool
-	// Opaque lists the types whose code may use any key.
-	Opaque []*Type
-}
+	"github.com/btlua/btlua/internal/ast"
+)
 
 // noteStrings takes every string in some fields for the name of a key. It is for
 // nodes that are faulty, or whose script may look a key up by such a string.
-func (c *compiler) noteStrings(fields []Field) {
+func (c *compiler) noteStrings(fields []ast.Field) {
 	for _, f := range fields {
 		c.noteStringsIn(f.Value)
 	}
 }
 
-func (c *compiler) noteStringsIn(lit Literal) {
+func (c *compiler) noteStringsIn(lit ast.Literal) {
 	switch data := lit.Data.(type) {
 	case string:
 		c.usedKeys[strings.TrimPrefix(data, "$")] = true
-	case []Field:
+	case []ast.Field:
 		c.noteStrings(data)
-	case []Literal:
+	case []ast.Literal:
 		for _, item := range data {
 			c.noteStringsIn(item)
 		}
@@ -36,7 +30,7 @@ func (c *compiler) noteStringsIn(lit Literal) {
 
 // warnOfUnusedKeys goes by names alone. Keys of one name are one key, and which
 // trees will meet in an agent is not known until it runs.
-func (c *compiler) warnOfUnusedKeys(users *KeyUsers) {
+func (c *compiler) warnOfUnusedKeys(users *ast.KeyUsers[*Type]) {
 	if users == nil || c.incomplete {
 		return
 	}

@@ -7,9 +7,6 @@ import (
 	"github.com/btlua/btlua/host/world"
 )
 
-// MaxActors bounds the living actors of an arena.
-const MaxActors = 100_000
-
 // Bounds on what a runaway script can make the arena keep.
 const (
 	maxSpawnsPerFrame = 10_000

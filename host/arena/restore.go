@@ -7,16 +7,17 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
 // highestID leaves a forged counter room to count on, within what a script's number holds.
 const highestID = 1 << 52
 
-// ReadSetup reads the first part of what [Save] wrote. If one of the known maps is
+// readSetup reads the first part of what save wrote. If one of the known maps is
 // equal to the save's, it takes that, whose tables are made already. Faults go to
 // the Reader.
-func ReadSetup(r *wire.Reader, known []*Map) Setup {
+func readSetup(r *wire.Reader, known []*Map) Setup {
 	setup := Setup{Map: readMap(r, known), Classes: map[string]string{}}
 	for range r.Count() {
 		class := r.Text()
@@ -70,10 +71,9 @@ func (m *Map) hasRows(rows []string) bool {
 	return true
 }
 
-// Restore reads the rest of what [Save] wrote, and puts it in the place of all that
+// restore reads the rest of what save wrote, and puts it in the place of all that
 // an arena holds. After a fault, which goes to the Reader, the arena is as it was.
-// It is for package btlua, whose Mods.Restore is what a game calls.
-func Restore(r *wire.Reader, into *Arena, setup Setup, value func(*wire.Reader) blackboard.Value) {
+func restore(r *wire.Reader, into *Arena, setup Setup, value func(*wire.Reader) blackboard.Value) {
 	a := restoring{New(setup), r, value}
 	a.now, a.stepped = a.amount("the time"), r.Bool()
 	a.spawned = int(r.Between(0, math.MaxInt32))
@@ -138,8 +138,8 @@ func (a restoring) readActors() {
 		if !a.r.Bool() {
 			return entry{id: last}
 		}
-		if a.actors.living++; a.actors.living > MaxActors {
-			a.r.Failf("the arena can hold at most %d actors", MaxActors)
+		if a.actors.living++; a.actors.living > seam.MaxActors {
+			a.r.Failf("the arena can hold at most %d actors", seam.MaxActors)
 		}
 		return entry{last, a.readActor(last)}
 	})

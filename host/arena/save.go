@@ -14,9 +14,8 @@ import (
 // roster and the order of the indexes are kept too: they decide Work, and so
 // whether a script stays within its budget.
 
-// Save writes all of an arena. It is for package btlua, whose Host.Save is what a
-// game calls. value writes a prop.
-func Save(w *wire.Writer, a *Arena, value func(*wire.Writer, blackboard.Value) error) (err error) {
+// save writes all of an arena. value writes a prop.
+func save(w *wire.Writer, a *Arena, value func(*wire.Writer, blackboard.Value) error) (err error) {
 	a.writeSetup(w)
 	w.Float(a.now)
 	w.Bool(a.stepped)

@@ -10,6 +10,7 @@ import (
 	"github.com/btlua/btlua/host/arena/internal/grid"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 const (
@@ -20,8 +21,8 @@ const (
 	maxSpreadCells = 10_000_000
 )
 
-// Refusal is a reason why [Arena.Populate] left a spawn out.
-type Refusal struct {
+// refusal is a reason why populate left a spawn out.
+type refusal struct {
 	// Index is that of the spawn.
 	Index int
 	// Field is the field of world.Spawn that is at fault, in lower case.
@@ -32,17 +33,17 @@ type Refusal struct {
 // Spawn adds all of the actors, or none. One actor stands exactly at At. More
 // take the centres of the nearest cells on which nobody stands.
 func (a *Arena) Spawn(spawn world.Spawn) ([]world.ActorID, error) {
-	ids, refusals := a.Populate([]world.Spawn{spawn})
+	ids, refusals := a.populate([]world.Spawn{spawn})
 	if len(refusals) > 0 {
 		return nil, refusals[0].Err
 	}
 	return ids[0], nil
 }
 
-// Populate spawns in order, but groups leave free the cells of the single actors
+// populate spawns in order, but groups leave free the cells of the single actors
 // that come later. It returns the actors of each spawn, and every reason for
 // which any was left out.
-func (a *Arena) Populate(spawns []world.Spawn) ([][]world.ActorID, []Refusal) {
+func (a *Arena) populate(spawns []world.Spawn) ([][]world.ActorID, []refusal) {
 	b := batch{Arena: a, asked: a.actors.living, reserved: map[grid.Cell]bool{}, names: map[string]bool{}}
 	for _, spawn := range spawns {
 		if spawn.Count <= 1 && a.Walkable(spawn.At) {
@@ -57,12 +58,12 @@ func (a *Arena) Populate(spawns []world.Spawn) ([][]world.ActorID, []Refusal) {
 	return ids, b.refusals
 }
 
-// batch is one call of Populate. Refused spawns count in asked and names too, so
+// batch is one call of populate. Refused spawns count in asked and names too, so
 // that one fault does not hide the next.
 type batch struct {
 	*Arena
 	index    int
-	refusals []Refusal
+	refusals []refusal
 	asked    int // actors
 	names    map[string]bool
 	reserved map[grid.Cell]bool
@@ -72,7 +73,7 @@ type batch struct {
 // passes notes an error, if there is one, against a field of the current spawn.
 func (b *batch) passes(field string, err error) bool {
 	if err != nil {
-		b.refusals = append(b.refusals, Refusal{b.index, field, err})
+		b.refusals = append(b.refusals, refusal{b.index, field, err})
 	}
 	return err == nil
 }
@@ -179,8 +180,8 @@ func (b *batch) checkCount(count int) error {
 	switch {
 	case count < 0:
 		return fmt.Errorf("a count cannot be negative, as %d is", count)
-	case max(count, 1) > MaxActors-b.asked:
-		return fmt.Errorf("the arena can hold at most %d actors", MaxActors)
+	case max(count, 1) > seam.MaxActors-b.asked:
+		return fmt.Errorf("the arena can hold at most %d actors", seam.MaxActors)
 	case b.stepped && max(count, 1) > maxSpawnsPerFrame-b.spawned:
 		return fmt.Errorf("at most %d actors can be spawned in one frame", maxSpawnsPerFrame)
 	}

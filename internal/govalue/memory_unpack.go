@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -18,7 +19,7 @@ const (
 // Unpacker reads the memories of one save. Faults go to the Reader. What has no
 // field of its name, or no longer fits its field, is skipped.
 type Unpacker struct {
-	restoring *host.Restoring
+	restoring seam.Restoring[*host.Agent]
 	room      int64
 	// withActors reads again the memories that point to actors.
 	withActors []func()
@@ -26,7 +27,7 @@ type Unpacker struct {
 }
 
 // NewUnpacker returns an Unpacker for a host whose world is yet to be restored.
-func NewUnpacker(restoring *host.Restoring) *Unpacker {
+func NewUnpacker(restoring seam.Restoring[*host.Agent]) *Unpacker {
 	return &Unpacker{restoring: restoring, room: firstRoom}
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // mostTrials bounds how often the trees are compiled anew to place the blame.
@@ -17,7 +17,7 @@ const mostTrials = 64
 //
 // A patch can break what it does not touch, even in another tree. So the cause is
 // found by trial: it is the step before which the fault is not there.
-func (p *Plan) Blame(faults diag.List, check func([]*host.TreeDef) diag.List) diag.List {
+func (p *Plan) Blame(faults diag.List, check func([]*ast.Tree) diag.List) diag.List {
 	// written tells how many steps it takes for all of a patch file to be there.
 	written := map[string]int{}
 	for i, s := range p.steps {
@@ -61,7 +61,7 @@ func symptomOf(f diag.Fault) symptom {
 // trials remembers the faults that the trees have after some numbers of steps.
 type trials struct {
 	plan    *Plan
-	check   func([]*host.TreeDef) diag.List
+	check   func([]*ast.Tree) diag.List
 	results map[int]map[symptom]bool
 }
 

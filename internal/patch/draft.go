@@ -3,21 +3,21 @@ package patch
 import (
 	"slices"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/treefile"
 )
 
 // draft is a copy of a tree that is being patched.
 type draft struct {
-	tree     *host.TreeDef
+	tree     *ast.Tree
 	size     int // in nodes
 	scripted func(typeName string) bool
 	faults   *diag.List
 	// setters holds who last set each value, and replacers who brought in each
 	// node that took another's place.
 	setters     map[value]author
-	replacers   map[*host.NodeDef]author
+	replacers   map[*ast.Node]author
 	losses      []loss
 	suggestions int
 }
@@ -28,12 +28,12 @@ type author struct {
 	pos diag.Pos
 }
 
-func newDraft(original *host.TreeDef, scripted func(string) bool, faults *diag.List) *draft {
+func newDraft(original *ast.Tree, scripted func(string) bool, faults *diag.List) *draft {
 	tree := *original
 	tree.Keys, tree.Root = slices.Clone(tree.Keys), clone(tree.Root)
 	return &draft{
 		tree: &tree, size: count(tree.Root), scripted: scripted, faults: faults,
-		setters: map[value]author{}, replacers: map[*host.NodeDef]author{},
+		setters: map[value]author{}, replacers: map[*ast.Node]author{},
 	}
 }
 
@@ -48,7 +48,7 @@ func (d *draft) apply(f *File, e *edit) {
 	}
 	switch node := f.newNode(e, at.role); {
 	case e.action.Name == set:
-		d.set(f, at, e.action.Value.Data.([]host.Field))
+		d.set(f, at, e.action.Value.Data.([]ast.Field))
 	case e.action.Name == remove:
 		d.size -= count(at.def)
 		d.losses = append(d.losses, loss{at, author{f.mod.Name, e.action.Pos}, "removed it"})
@@ -71,13 +71,13 @@ func (p *place) objection(verb string) string {
 	return ""
 }
 
-func (d *draft) add(f *File, e *edit, at *place, node *host.NodeDef) {
+func (d *draft) add(f *File, e *edit, at *place, node *ast.Node) {
 	size := d.size + count(node)
 	if e.action.Name == replace {
 		size -= count(at.def)
 	}
-	if size > host.MaxNodes {
-		d.faults.Errorf(e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", d.tree.Name, host.MaxNodes)
+	if size > ast.MaxNodes {
+		d.faults.Errorf(e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", d.tree.Name, ast.MaxNodes)
 		return
 	}
 	d.size = size
@@ -97,7 +97,7 @@ func (d *draft) add(f *File, e *edit, at *place, node *host.NodeDef) {
 	}
 }
 
-func (d *draft) replace(by author, at *place, node *host.NodeDef) {
+func (d *draft) replace(by author, at *place, node *ast.Node) {
 	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
 		d.warnOfContest(earlier, by, "replace "+quote(at.path()))
 	}
@@ -115,13 +115,13 @@ func (d *draft) replace(by author, at *place, node *host.NodeDef) {
 	}
 }
 
-func clone(def *host.NodeDef) *host.NodeDef {
+func clone(def *ast.Node) *ast.Node {
 	if def == nil {
 		return nil
 	}
 	copied := *def
 	copied.Fields = slices.Clone(def.Fields)
-	for _, list := range []*[]*host.NodeDef{&copied.Decorators, &copied.Services, &copied.Children} {
+	for _, list := range []*[]*ast.Node{&copied.Decorators, &copied.Services, &copied.Children} {
 		*list = slices.Clone(*list)
 		for i, inner := range *list {
 			(*list)[i] = clone(inner)
@@ -130,12 +130,12 @@ func clone(def *host.NodeDef) *host.NodeDef {
 	return &copied
 }
 
-func count(def *host.NodeDef) int {
+func count(def *ast.Node) int {
 	if def == nil {
 		return 0
 	}
 	total := 1
-	for _, list := range [][]*host.NodeDef{def.Decorators, def.Services, def.Children} {
+	for _, list := range [][]*ast.Node{def.Decorators, def.Services, def.Children} {
 		for _, inner := range list {
 			total += count(inner)
 		}

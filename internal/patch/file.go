@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/manifest"
 	"github.com/btlua/btlua/internal/tomldoc"
 	"github.com/btlua/btlua/internal/treefile"
@@ -36,7 +36,7 @@ var verbsByOtherNames = map[string]string{
 type File struct {
 	mod   *manifest.Manifest
 	tree  text
-	keys  []host.Field
+	keys  []ast.Field
 	edits []*edit
 	nodes *treefile.Nodes
 	// faulty is set if an edit was dropped, which may have been a node's only user.
@@ -57,11 +57,11 @@ type edit struct {
 	role       treefile.Role
 	optional   bool
 	// action is the field whose name is one of the verbs.
-	action host.Field
+	action ast.Field
 
 	// added is the node that the action gives. It is read on first use, since only
 	// the match tells whether it is a branch, a decorator or a service.
-	added    *host.NodeDef
+	added    *ast.Node
 	expanded bool
 }
 
@@ -105,7 +105,7 @@ func Parse(mod *manifest.Manifest, file string, data []byte, faults *diag.List) 
 }
 
 // withoutNodes leaves out the tables in which "tree" is a parameter.
-func withoutNodes(doc []host.Field) []host.Field {
+func withoutNodes(doc []ast.Field) []ast.Field {
 	return slices.DeleteFunc(slices.Clone(doc), named("nodes"))
 }
 
@@ -136,7 +136,7 @@ func readEdit(table *tomldoc.Table, faults *diag.List) *edit {
 		}
 	}
 	table.String("note", "")
-	table.RejectUnknownWith(func(field host.Field) string {
+	table.RejectUnknownWith(func(field ast.Field) string {
 		if verb := verbsByOtherNames[field.Name]; verb != "" {
 			return fmt.Sprintf("; did you mean %q?", verb)
 		}
@@ -162,7 +162,7 @@ func readEdit(table *tomldoc.Table, faults *diag.List) *edit {
 // listVerbs gives the way to add to each of a node's lists.
 var listVerbs = map[string]string{"children": appendChild, "decorators": addDecorator, "services": addService}
 
-func checkSettings(fields []host.Field, faults *diag.List) {
+func checkSettings(fields []ast.Field, faults *diag.List) {
 	own := tomldoc.NewTable("set", diag.Pos{}, fields, faults)
 	readName(own, "type", faults)
 	own.String("note", "")
@@ -178,7 +178,7 @@ func checkSettings(fields []host.Field, faults *diag.List) {
 
 // newNode returns a copy of the node that an edit adds, or nil if it has none.
 // target is the role of what the edit matched.
-func (f *File) newNode(e *edit, target treefile.Role) *host.NodeDef {
+func (f *File) newNode(e *edit, target treefile.Role) *ast.Node {
 	switch e.action.Name {
 	case set, remove:
 		return nil
@@ -205,7 +205,7 @@ func (f *File) checkNodes() {
 	}
 }
 
-func isTable(value host.Literal) bool {
-	_, ok := value.Data.([]host.Field)
+func isTable(value ast.Literal) bool {
+	_, ok := value.Data.([]ast.Field)
 	return ok
 }

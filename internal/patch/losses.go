@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // loss is an edit after which a node no longer answers to its name. A later edit
@@ -18,7 +18,7 @@ type loss struct {
 // noteRenaming is for a node that had another label before an edit.
 func (d *draft) noteRenaming(at *place, oldLabel string, by author) {
 	was := *at
-	was.def = &host.NodeDef{Name: oldLabel} // what is below it keeps its names
+	was.def = &ast.Node{Name: oldLabel} // what is below it keeps its names
 	d.losses = append(d.losses, loss{&was, by, "renamed it " + quote(at.label())})
 }
 

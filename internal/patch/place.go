@@ -5,16 +5,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/treefile"
 )
 
 // place is where a node stands in a tree.
 type place struct {
-	def  *host.NodeDef
+	def  *ast.Node
 	role treefile.Role
 	// list holds the node. It is nil for the root.
-	list *[]*host.NodeDef
+	list *[]*ast.Node
 	// above is the place before this one in the path, which passes over operators.
 	above *place
 	// repeat counts from 1 among the siblings that share a label.
@@ -22,7 +22,7 @@ type place struct {
 }
 
 // splice takes nodes out of the place's list and puts others in, offset from it.
-func (p *place) splice(offset, removed int, added ...*host.NodeDef) {
+func (p *place) splice(offset, removed int, added ...*ast.Node) {
 	i := slices.Index(*p.list, p.def) + offset
 	*p.list = slices.Replace(*p.list, i, i+removed, added...)
 }
@@ -61,8 +61,8 @@ func (p *place) path() string {
 // and its children.
 func (p *place) inside() []*place {
 	var places []*place
-	var add func(list *[]*host.NodeDef, role treefile.Role)
-	add = func(list *[]*host.NodeDef, role treefile.Role) {
+	var add func(list *[]*ast.Node, role treefile.Role)
+	add = func(list *[]*ast.Node, role treefile.Role) {
 		for _, def := range *list {
 			places = append(places, &place{def: def, role: role, list: list, above: p})
 			if role == treefile.Decorator {
@@ -93,7 +93,7 @@ func (p *place) inside() []*place {
 // search returns this place and all below it whose label is wanted. It makes no
 // places in the branches that hold none, so an edit of a large tree is quick.
 func (p *place) search(wanted func(label string) bool) []*place {
-	leads := map[*host.NodeDef]bool{}
+	leads := map[*ast.Node]bool{}
 	markLeads(p.def, wanted, leads)
 	var found []*place
 	var visit func(p *place)
@@ -113,9 +113,9 @@ func (p *place) search(wanted func(label string) bool) []*place {
 
 // markLeads marks the nodes that have a wanted one below them, and tells whether
 // def is either.
-func markLeads(def *host.NodeDef, wanted func(string) bool, leads map[*host.NodeDef]bool) bool {
+func markLeads(def *ast.Node, wanted func(string) bool, leads map[*ast.Node]bool) bool {
 	below := false
-	for _, list := range [...][]*host.NodeDef{def.Decorators, def.Services, def.Children} {
+	for _, list := range [...][]*ast.Node{def.Decorators, def.Services, def.Children} {
 		for _, inner := range list {
 			below = markLeads(inner, wanted, leads) || below
 		}

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/scope"
 )
 
 // maxEdits bounds the edits of one tree over all patches, since each searches it.
@@ -13,7 +14,7 @@ const maxEdits = 2000
 
 // Plan is all the changes that a set of patches makes, in order.
 type Plan struct {
-	trees    []*host.TreeDef
+	trees    []*ast.Tree
 	files    []*File
 	steps    []step
 	scripted func(typeName string) bool
@@ -36,9 +37,9 @@ func (s step) pos() diag.Pos {
 
 // NewPlan finds the tree of each patch. files are in the order of loading, depends
 // is as in [host.Sources], and scripted tells whether a mod defines a node type.
-func NewPlan(trees []*host.TreeDef, files []*File, depends map[string][]string, scripted func(typeName string) bool, faults *diag.List) *Plan {
+func NewPlan(trees []*ast.Tree, files []*File, depends map[string][]string, scripted func(typeName string) bool, faults *diag.List) *Plan {
 	p := &Plan{trees: trees, files: files, scripted: scripted}
-	index := host.NewIndex[int]("tree", depends)
+	index := scope.NewIndex[int]("tree", depends)
 	for i, tree := range trees {
 		index.Add(tree.Mod, tree.Name, i)
 	}
@@ -91,7 +92,7 @@ func adviseOnPath(name string) string {
 }
 
 // Apply returns the patched trees. It changes none of those that the plan was given.
-func (p *Plan) Apply(faults *diag.List) []*host.TreeDef {
+func (p *Plan) Apply(faults *diag.List) []*ast.Tree {
 	trees := p.after(len(p.steps), faults)
 	for _, f := range p.files {
 		f.checkNodes()
@@ -100,7 +101,7 @@ func (p *Plan) Apply(faults *diag.List) []*host.TreeDef {
 }
 
 // after returns the trees as they are after the first steps.
-func (p *Plan) after(steps int, faults *diag.List) []*host.TreeDef {
+func (p *Plan) after(steps int, faults *diag.List) []*ast.Tree {
 	trees := slices.Clone(p.trees)
 	drafts := map[int]*draft{}
 	for _, s := range p.steps[:steps] {

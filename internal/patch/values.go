@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
 // value names a field of a node, or of a key's declaration.
 type value struct {
-	node       *host.NodeDef
+	node       *ast.Node
 	key, field string
 }
 
-func (d *draft) set(f *File, at *place, fields []host.Field) {
+func (d *draft) set(f *File, at *place, fields []ast.Field) {
 	def := at.def
 	if of := slices.IndexFunc(fields, named("of")); of >= 0 && at.isOperator() {
 		d.faults.Errorf(fields[of].Pos, `"of" cannot be set, as that would undo other mods' patches; use append_child, remove or replace`)
@@ -50,14 +50,14 @@ func (d *draft) set(f *File, at *place, fields []host.Field) {
 	}
 }
 
-func namesAFile(f host.Field) bool { return f.Name == "tree" || f.Name == "query" }
+func namesAFile(f ast.Field) bool { return f.Name == "tree" || f.Name == "query" }
 
-func named(name string) func(host.Field) bool {
-	return func(f host.Field) bool { return f.Name == name }
+func named(name string) func(ast.Field) bool {
+	return func(f ast.Field) bool { return f.Name == name }
 }
 
 // withField replaces the field of that name, or adds it.
-func withField(fields []host.Field, field host.Field) []host.Field {
+func withField(fields []ast.Field, field ast.Field) []ast.Field {
 	if i := slices.IndexFunc(fields, named(field.Name)); i >= 0 {
 		fields[i] = field
 		return fields
@@ -86,8 +86,8 @@ func (d *draft) declare(f *File) {
 		switch {
 		case i >= 0:
 			d.redeclare(f, &d.tree.Keys[i], key)
-		case len(d.tree.Keys) >= host.MaxKeys:
-			d.faults.Errorf(key.Pos, "with this key the tree %q has more than %d keys, which is the limit", d.tree.Name, host.MaxKeys)
+		case len(d.tree.Keys) >= ast.MaxKeys:
+			d.faults.Errorf(key.Pos, "with this key the tree %q has more than %d keys, which is the limit", d.tree.Name, ast.MaxKeys)
 			return
 		default:
 			d.tree.Keys = append(d.tree.Keys, key)
@@ -98,7 +98,7 @@ func (d *draft) declare(f *File) {
 	}
 }
 
-func (d *draft) redeclare(f *File, old *host.Field, key host.Field) {
+func (d *draft) redeclare(f *File, old *ast.Field, key ast.Field) {
 	merged := slices.Clone(declaration(*old))
 	for _, field := range declaration(key) {
 		switch i := slices.IndexFunc(merged, named(field.Name)); {
@@ -120,19 +120,19 @@ func (d *draft) redeclare(f *File, old *host.Field, key host.Field) {
 }
 
 // declaration gives a key's fields, whichever form it was written in.
-func declaration(key host.Field) []host.Field {
-	if fields, ok := key.Value.Data.([]host.Field); ok {
+func declaration(key ast.Field) []ast.Field {
+	if fields, ok := key.Value.Data.([]ast.Field); ok {
 		return fields
 	}
-	return []host.Field{{Name: "type", Pos: key.Pos, Value: key.Value}}
+	return []ast.Field{{Name: "type", Pos: key.Pos, Value: key.Value}}
 }
 
-func isKeyType(name host.Literal) bool {
+func isKeyType(name ast.Literal) bool {
 	text, _ := name.Data.(string)
 	return slices.ContainsFunc(blackboard.Any.Each(), func(t blackboard.Type) bool { return t.String() == text })
 }
 
-func describeType(name host.Literal) string {
+func describeType(name ast.Literal) string {
 	if text, ok := name.Data.(string); ok {
 		return quote(text)
 	}
@@ -140,14 +140,14 @@ func describeType(name host.Literal) string {
 }
 
 // equal compares values, wherever they were written.
-func equal(a, b host.Literal) bool {
+func equal(a, b ast.Literal) bool {
 	switch data := a.Data.(type) {
-	case []host.Literal:
-		other, ok := b.Data.([]host.Literal)
+	case []ast.Literal:
+		other, ok := b.Data.([]ast.Literal)
 		return ok && slices.EqualFunc(data, other, equal)
-	case []host.Field:
-		other, ok := b.Data.([]host.Field)
-		return ok && slices.EqualFunc(data, other, func(a, b host.Field) bool { return a.Name == b.Name && equal(a.Value, b.Value) })
+	case []ast.Field:
+		other, ok := b.Data.([]ast.Field)
+		return ok && slices.EqualFunc(data, other, func(a, b ast.Field) bool { return a.Name == b.Name && equal(a.Value, b.Value) })
 	}
 	return a.Data == b.Data
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/tomldoc"
-	"github.com/btlua/btlua/nodes/query"
 )
 
 // typeNames are those of keys, and "place". An enum key is given as a string.
@@ -19,7 +20,7 @@ var typeNames = append(slices.DeleteFunc(slices.Clone(blackboard.TypeNames()), f
 // typeAliases are likely guesses that are too far off for diag.Suggest.
 var typeAliases = map[string]string{"number": "float", "boolean": "bool", "integer": "int", "enum": "string", "point": "vector"}
 
-func readParams(fields []host.Field, faults *diag.List) []host.Param {
+func readParams(fields []ast.Field, faults *diag.List) []host.Param {
 	var params []host.Param
 	for i, f := range fields {
 		if i == query.MaxParams {
@@ -36,7 +37,7 @@ func readParams(fields []host.Field, faults *diag.List) []host.Param {
 	return params
 }
 
-func readParam(f host.Field, faults *diag.List) host.Param {
+func readParam(f ast.Field, faults *diag.List) host.Param {
 	p := host.Param{Name: f.Name}
 	if f.Name == "" || strings.HasPrefix(f.Name, "$") {
 		faults.Errorf(f.Pos, "the name of a parameter cannot be empty or begin with $")
@@ -47,7 +48,7 @@ func readParam(f host.Field, faults *diag.List) host.Param {
 		p.Type = p.Default.Type()
 	case string:
 		p.Type = readType(f.Value, faults)
-	case []host.Field:
+	case []ast.Field:
 		readDeclaration(&p, tomldoc.NewTable(fmt.Sprintf("the parameter %q", f.Name), f.Value.Pos, data, faults), faults)
 	default:
 		faults.Errorf(f.Value.Pos, `the parameter %q needs a type; write a list as in { type = "vector", default = [1, 2] }`, f.Name)
@@ -72,7 +73,7 @@ func readDeclaration(p *host.Param, table *tomldoc.Table, faults *diag.List) {
 }
 
 // readType returns 0 for a fault.
-func readType(lit host.Literal, faults *diag.List) blackboard.Type {
+func readType(lit ast.Literal, faults *diag.List) blackboard.Type {
 	name, isText := lit.Data.(string)
 	switch {
 	case !isText:

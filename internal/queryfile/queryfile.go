@@ -5,10 +5,10 @@ package queryfile
 import (
 	"slices"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/tomldoc"
-	"github.com/btlua/btlua/nodes/query"
 )
 
 // Parse reads a mod's query and adds every fault to faults. It never returns nil,
@@ -37,20 +37,20 @@ func Parse(mod, name, file string, data []byte, faults *diag.List) *query.Def {
 	return def
 }
 
-func meansGenerator(f host.Field) bool { return diag.Suggest(f.Name, []string{"generator"}) != "" }
+func meansGenerator(f ast.Field) bool { return diag.Suggest(f.Name, []string{"generator"}) != "" }
 
-func testsOf(doc *tomldoc.Table, faults *diag.List) []host.Literal {
+func testsOf(doc *tomldoc.Table, faults *diag.List) []ast.Literal {
 	tests, _ := doc.Field("tests")
-	if _, single := tests.Value.Data.([]host.Field); single {
+	if _, single := tests.Value.Data.([]ast.Field); single {
 		faults.Errorf(tests.Pos, "the tests are a list: write [[tests]], in double brackets, above each one")
-		return []host.Literal{tests.Value}
+		return []ast.Literal{tests.Value}
 	}
 	return doc.List("tests")
 }
 
 // readStep returns nil for a step without a type.
-func readStep(what string, value host.Literal, faults *diag.List) *query.StepDef {
-	fields, isTable := value.Data.([]host.Field)
+func readStep(what string, value ast.Literal, faults *diag.List) *query.StepDef {
+	fields, isTable := value.Data.([]ast.Field)
 	if !isTable {
 		faults.Errorf(value.Pos, "%s must be a table with a type, not %s", what, tomldoc.Describe(value))
 		return nil

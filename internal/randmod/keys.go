@@ -1,6 +1,8 @@
 package randmod
 
-import "github.com/btlua/btlua/host"
+import (
+	"github.com/btlua/btlua/internal/ast"
+)
 
 // key is a key that every tree declares.
 type key struct {
@@ -44,14 +46,14 @@ func (g *generator) key() key {
 }
 
 // literal gives one of a key's values as the compiler would read it.
-func literal(value any) host.Literal {
+func literal(value any) ast.Literal {
 	items, isList := value.([]any)
 	if !isList {
-		return host.Literal{Data: value}
+		return ast.Literal{Data: value}
 	}
-	var list []host.Literal
+	var list []ast.Literal
 	for _, item := range items {
 		list = append(list, literal(item))
 	}
-	return host.Literal{Data: list}
+	return ast.Literal{Data: list}
 }

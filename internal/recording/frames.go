@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -32,7 +33,7 @@ func (l *Log) Event(e *trace.Event) {
 }
 
 // Input takes an input that came during a frame, or else after it.
-func (l *Log) Input(frame int64, in host.Input, inFrame bool) {
+func (l *Log) Input(frame int64, in seam.Input[host.KeyValue], inFrame bool) {
 	to := &l.after
 	if inFrame {
 		to = &l.during

@@ -11,6 +11,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -107,7 +108,7 @@ func Read(from io.Reader) (*Recording, error) {
 func decode(body []byte) (*Recording, error) {
 	r := wire.NewReader(body)
 	rec := &Recording{Header: Header{
-		Hz: int(r.Between(1, host.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
+		Hz: int(r.Between(1, seam.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
 		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
 		First: r.Between(0, lastFrame),
 	}}

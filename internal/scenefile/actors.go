@@ -3,10 +3,11 @@ package scenefile
 import (
 	"math"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -15,7 +16,7 @@ import (
 func (s *Scene) readActors(top *tomldoc.Table, faults *diag.List) {
 	var tables []*tomldoc.Table
 	for _, item := range top.List("actors") {
-		fields, ok := item.Data.([]host.Field)
+		fields, ok := item.Data.([]ast.Field)
 		if !ok {
 			faults.Errorf(item.Pos, `each entry of "actors" must be a table, not %s`, tomldoc.Describe(item))
 			continue
@@ -31,7 +32,7 @@ func (s *Scene) readActors(top *tomldoc.Table, faults *diag.List) {
 			spawns[i].At = nowhere
 		}
 	}
-	_, refusals := arena.New(trial).Populate(spawns)
+	_, refusals := arena.Internals(seam.Key{}).Populate(arena.New(trial), spawns)
 	for _, refusal := range refusals {
 		if refusal.Field != "at" || spawns[refusal.Index].At != nowhere {
 			faults.Errorf(tables[refusal.Index].Pos(refusal.Field), "%v", refusal.Err)
@@ -52,7 +53,7 @@ func readActor(table *tomldoc.Table, at diag.Pos, faults *diag.List) Actor {
 			Speed:  optionalNumber(table, "speed"),
 			Radius: optionalNumber(table, "radius"),
 			Tags:   table.Strings("tags"),
-			Count:  table.Int("count", 1, 1, arena.MaxActors),
+			Count:  table.Int("count", 1, 1, seam.MaxActors),
 		},
 		Pos:        at,
 		Tree:       table.String("tree", ""),
@@ -75,7 +76,7 @@ func readPlace(table *tomldoc.Table, faults *diag.List) world.Vec {
 		return nowhere
 	}
 	field, _ := table.Field("at")
-	items, isList := field.Value.Data.([]host.Literal)
+	items, isList := field.Value.Data.([]ast.Literal)
 	switch {
 	case !isList:
 		faults.Errorf(field.Value.Pos, `"at" must be a place such as [2, 3], not %s`, tomldoc.Describe(field.Value))

@@ -5,10 +5,11 @@ package scenefile
 import (
 	"fmt"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -30,7 +31,7 @@ type Actor struct {
 	// the caller checks them against its trees.
 	Tree       string
 	TreePos    diag.Pos
-	Blackboard []host.Field
+	Blackboard []ast.Field
 }
 
 // Parse reads a scene. If it has faults, Parse adds them all to faults and returns nil.
@@ -64,7 +65,7 @@ func Parse(mod, name, file string, data []byte, readMap func(path string) (shown
 // the cell of a single actor.
 func (s *Scene) Build() (*arena.Arena, [][]world.ActorID, error) {
 	built := arena.New(s.Setup)
-	ids, refusals := built.Populate(s.spawns())
+	ids, refusals := arena.Internals(seam.Key{}).Populate(built, s.spawns())
 	if len(refusals) > 0 {
 		return nil, nil, fmt.Errorf("%s: %w", s.Actors[refusals[0].Index].Pos, refusals[0].Err)
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
@@ -29,7 +29,7 @@ func readGround(top *tomldoc.Table, readMap func(string) (string, []byte, bool),
 	return nil
 }
 
-func readMapFile(value host.Literal, readMap func(string) (string, []byte, bool), faults *diag.List) *arena.Map {
+func readMapFile(value ast.Literal, readMap func(string) (string, []byte, bool), faults *diag.List) *arena.Map {
 	path, _ := value.Data.(string)
 	if path == "" {
 		faults.Errorf(value.Pos, `"map" must be the name of a file in quotes, not %s`, tomldoc.Describe(value))
@@ -87,7 +87,7 @@ func readClasses(top *tomldoc.Table, faults *diag.List) map[string]string {
 }
 
 // reportCycles reports each cycle once, and climbs through each class once.
-func reportCycles(fields []host.Field, parents map[string]string, faults *diag.List) {
+func reportCycles(fields []ast.Field, parents map[string]string, faults *diag.List) {
 	const mostShown = 8
 	at := make(map[string]diag.Pos, len(fields))
 	for _, field := range fields {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -25,7 +25,7 @@ const maxWhole = 1 << 53
 // Parse returns the top-level fields of a TOML file, in the order of the file.
 // All numbers are float64, and inf is one of them. If the file has a fault,
 // Parse adds it to faults and returns false; a syntax error hides later ones.
-func Parse(file string, data []byte, faults *diag.List) (doc []host.Field, ok bool) {
+func Parse(file string, data []byte, faults *diag.List) (doc []ast.Field, ok bool) {
 	text, ok := textfile.Decode(file, data, faults)
 	if !ok {
 		return nil, false
@@ -76,19 +76,19 @@ type joiner struct {
 	faults     diag.List
 }
 
-func (j *joiner) fields(table *Node, decoded any) []host.Field {
+func (j *joiner) fields(table *Node, decoded any) []ast.Field {
 	values, _ := decoded.(map[string]any)
-	fields := make([]host.Field, len(table.Children))
+	fields := make([]ast.Field, len(table.Children))
 	for i, child := range table.Children {
-		fields[i] = host.Field{Name: child.Name, Pos: child.Key.pos(j.file), Value: j.literal(child, values[child.Name])}
+		fields[i] = ast.Field{Name: child.Name, Pos: child.Key.pos(j.file), Value: j.literal(child, values[child.Name])}
 	}
 	return fields
 }
 
-func (j *joiner) items(array *Node, decoded any) []host.Literal {
+func (j *joiner) items(array *Node, decoded any) []ast.Literal {
 	values, _ := decoded.([]any)
 	tables, _ := decoded.([]map[string]any)
-	items := make([]host.Literal, len(array.Children))
+	items := make([]ast.Literal, len(array.Children))
 	for i, child := range array.Children {
 		var value any
 		if i < len(values) {
@@ -101,8 +101,8 @@ func (j *joiner) items(array *Node, decoded any) []host.Literal {
 	return items
 }
 
-func (j *joiner) literal(n *Node, decoded any) host.Literal {
-	literal := host.Literal{Pos: n.Value.pos(j.file)}
+func (j *joiner) literal(n *Node, decoded any) ast.Literal {
+	literal := ast.Literal{Pos: n.Value.pos(j.file)}
 	switch n.Form {
 	case Scalar:
 		literal.Data = j.scalar(n, decoded)

@@ -7,12 +7,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
-func mustParse(t *testing.T, text string) []host.Field {
+func mustParse(t *testing.T, text string) []ast.Field {
 	t.Helper()
 	var faults diag.List
 	doc, ok := Parse("f", []byte(text), &faults)
@@ -24,7 +24,7 @@ func mustParse(t *testing.T, text string) []host.Field {
 
 // listing gives a line for each name and value, with its line and column.
 func listing(path string, data any) (lines []string) {
-	add := func(path, namePos string, value host.Literal) {
+	add := func(path, namePos string, value ast.Literal) {
 		line := fmt.Sprintf("%s%s %d:%d", path, namePos, value.Pos.Line, value.Pos.Column)
 		switch value.Data.(type) {
 		case bool, float64, string:
@@ -33,11 +33,11 @@ func listing(path string, data any) (lines []string) {
 		lines = append(append(lines, line), listing(path, value.Data)...)
 	}
 	switch data := data.(type) {
-	case []host.Field:
+	case []ast.Field:
 		for _, f := range data {
 			add(path+"/"+f.Name, fmt.Sprintf(" %d:%d =", f.Pos.Line, f.Pos.Column), f.Value)
 		}
-	case []host.Literal:
+	case []ast.Literal:
 		for i, item := range data {
 			add(fmt.Sprintf("%s[%d]", path, i), "", item)
 		}
@@ -164,7 +164,7 @@ func TestLimits(t *testing.T) {
 // alone, which shows a wrong span as well as a value joined to the wrong key.
 func checkValues(t *testing.T, text string, n *Node, data any) {
 	switch data := data.(type) {
-	case []host.Field:
+	case []ast.Field:
 		for i, field := range data {
 			key := n.Children[i].Key
 			if named, err := decode(text[key.Start:key.End] + "=1"); err != nil || named[field.Name] == nil {
@@ -172,7 +172,7 @@ func checkValues(t *testing.T, text string, n *Node, data any) {
 			}
 			checkValues(t, text, n.Children[i], field.Value.Data)
 		}
-	case []host.Literal:
+	case []ast.Literal:
 		for i, item := range data {
 			checkValues(t, text, n.Children[i], item.Data)
 		}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Table reads the fields of one table by name and type. A getter reports a value
@@ -20,19 +20,19 @@ import (
 type Table struct {
 	what   string
 	at     diag.Pos
-	fields []host.Field
+	fields []ast.Field
 	known  []string
 	faults *diag.List
 }
 
 // NewTable starts reading fields. what names the table in messages, as in "a
 // scene", and at is blamed for a missing field.
-func NewTable(what string, at diag.Pos, fields []host.Field, faults *diag.List) *Table {
+func NewTable(what string, at diag.Pos, fields []ast.Field, faults *diag.List) *Table {
 	return &Table{what: what, at: at, fields: fields, faults: faults}
 }
 
 // Field returns a field of any type.
-func (t *Table) Field(name string) (host.Field, bool) {
+func (t *Table) Field(name string) (ast.Field, bool) {
 	if !slices.Contains(t.known, name) {
 		t.known = append(t.known, name)
 	}
@@ -41,7 +41,7 @@ func (t *Table) Field(name string) (host.Field, bool) {
 			return field, true
 		}
 	}
-	return host.Field{}, false
+	return ast.Field{}, false
 }
 
 // Pos returns where a field's value stands, or else where the table does.
@@ -67,12 +67,12 @@ func (t *Table) Require(names ...string) bool {
 
 // RejectUnknown reports each field that was never asked for.
 func (t *Table) RejectUnknown() {
-	t.RejectUnknownWith(func(host.Field) string { return "" })
+	t.RejectUnknownWith(func(ast.Field) string { return "" })
 }
 
 // RejectUnknownWith is RejectUnknown with advice, which may be empty, for the
 // fields that are no misspelling.
-func (t *Table) RejectUnknownWith(advise func(host.Field) string) {
+func (t *Table) RejectUnknownWith(advise func(ast.Field) string) {
 	for _, field := range t.fields {
 		if slices.Contains(t.known, field.Name) {
 			continue
@@ -102,7 +102,7 @@ func get[T any](t *Table, name, wanted string, fallback T) T {
 	return data
 }
 
-func (t *Table) wrongType(name, wanted string, value host.Literal) {
+func (t *Table) wrongType(name, wanted string, value ast.Literal) {
 	t.faults.Errorf(value.Pos, "%q must be %s, not %s", name, wanted, Describe(value))
 }
 
@@ -140,8 +140,8 @@ func (t *Table) Int(name string, fallback, least, most int) int {
 }
 
 // List returns the items of an array field, or nil.
-func (t *Table) List(name string) []host.Literal {
-	return get[[]host.Literal](t, name, "a list in square brackets", nil)
+func (t *Table) List(name string) []ast.Literal {
+	return get[[]ast.Literal](t, name, "a list in square brackets", nil)
 }
 
 // Strings returns the items of a field that is an array of strings, or nil.
@@ -158,8 +158,8 @@ func (t *Table) Strings(name string) []string {
 }
 
 // Fields returns the fields of a table whose names are the author's own, or nil.
-func (t *Table) Fields(name string) []host.Field {
-	return get[[]host.Field](t, name, "a table", nil)
+func (t *Table) Fields(name string) []ast.Field {
+	return get[[]ast.Field](t, name, "a table", nil)
 }
 
 // Table returns a reader for a table field, which is empty if the field is absent.
@@ -171,7 +171,7 @@ func (t *Table) Table(name, what string) *Table {
 func (t *Table) Tables(name, what string) []*Table {
 	var tables []*Table
 	for _, item := range t.List(name) {
-		if fields, ok := item.Data.([]host.Field); ok {
+		if fields, ok := item.Data.([]ast.Field); ok {
 			tables = append(tables, NewTable(what, item.Pos, fields, t.faults))
 		} else {
 			t.wrongItem(name, "a table", item)
@@ -180,12 +180,12 @@ func (t *Table) Tables(name, what string) []*Table {
 	return tables
 }
 
-func (t *Table) wrongItem(name, wanted string, item host.Literal) {
+func (t *Table) wrongItem(name, wanted string, item ast.Literal) {
 	t.faults.Errorf(item.Pos, "each entry of %q must be %s, not %s", name, wanted, Describe(item))
 }
 
 // Describe names a value for a message, as in `the number 3` or `a list`.
-func Describe(value host.Literal) string {
+func Describe(value ast.Literal) string {
 	switch data := value.Data.(type) {
 	case bool:
 		return strconv.FormatBool(data)
@@ -196,7 +196,7 @@ func Describe(value host.Literal) string {
 		return fmt.Sprintf("the number %.15g", data)
 	case string:
 		return fmt.Sprintf("the text %q", clip(data))
-	case []host.Literal:
+	case []ast.Literal:
 		return "a list"
 	}
 	return "a table"

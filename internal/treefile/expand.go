@@ -3,7 +3,7 @@ package treefile
 import (
 	"slices"
 
-	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -15,18 +15,18 @@ type size struct {
 
 // add stops just past each limit, since sizes can double at every level.
 func (s *size) add(more size) {
-	s.nodes = min(s.nodes+more.nodes, host.MaxNodes+1)
+	s.nodes = min(s.nodes+more.nodes, ast.MaxNodes+1)
 	s.values = min(s.values+more.values, tomldoc.MaxValues+1)
 }
 
-func countValues(value host.Literal) int {
+func countValues(value ast.Literal) int {
 	count := 1
 	switch data := value.Data.(type) {
-	case []host.Literal:
+	case []ast.Literal:
 		for _, item := range data {
 			count += countValues(item)
 		}
-	case []host.Field:
+	case []ast.Field:
 		for _, field := range data {
 			count += countValues(field.Value)
 		}
@@ -41,7 +41,7 @@ func countValues(value host.Literal) int {
 // Each NodeDef and its Fields slice is new and may be changed; the lists and
 // tables inside a field's value are shared between uses. A faulty node below the
 // top keeps its place with an empty Type, and has already been reported.
-func (n *Nodes) Expand(value host.Literal, role Role) *host.NodeDef {
+func (n *Nodes) Expand(value ast.Literal, role Role) *ast.Node {
 	t := n.mention(value, role)
 	if t == nil {
 		return nil
@@ -50,8 +50,8 @@ func (n *Nodes) Expand(value host.Literal, role Role) *host.NodeDef {
 	total.add(t.size)
 	const counting = "counting each use of a named node anew"
 	switch {
-	case total.nodes > host.MaxNodes:
-		n.faults.Errorf(value.Pos, "the tree has more than %d nodes, %s", host.MaxNodes, counting)
+	case total.nodes > ast.MaxNodes:
+		n.faults.Errorf(value.Pos, "the tree has more than %d nodes, %s", ast.MaxNodes, counting)
 		return nil
 	case total.values > tomldoc.MaxValues:
 		n.faults.Errorf(value.Pos, "the tree's parameters have more than %d values, %s", tomldoc.MaxValues, counting)
@@ -63,8 +63,8 @@ func (n *Nodes) Expand(value host.Literal, role Role) *host.NodeDef {
 
 // build copies a template out. level counts from 1 at the root, and anew at each
 // decorator of a branch.
-func (n *Nodes) build(t *template, level int) *host.NodeDef {
-	if level > host.MaxDepth && len(t.children) > 0 {
+func (n *Nodes) build(t *template, level int) *ast.Node {
+	if level > ast.MaxDepth && len(t.children) > 0 {
 		n.reportTooDeep(t)
 		t = n.standIn(t.def.Pos)
 	}
@@ -76,11 +76,11 @@ func (n *Nodes) build(t *template, level int) *host.NodeDef {
 	return &def
 }
 
-func (n *Nodes) buildAll(templates []*template, level int) []*host.NodeDef {
+func (n *Nodes) buildAll(templates []*template, level int) []*ast.Node {
 	if len(templates) == 0 {
 		return nil
 	}
-	defs := make([]*host.NodeDef, len(templates))
+	defs := make([]*ast.Node, len(templates))
 	for i, t := range templates {
 		defs[i] = n.build(t, level)
 	}
@@ -96,5 +96,5 @@ func (n *Nodes) reportTooDeep(t *template) {
 	if t.role == Decorator {
 		what = "And, Or and Not"
 	}
-	n.faults.Errorf(t.def.Pos, "%s are nested more than %d deep here", what, host.MaxDepth)
+	n.faults.Errorf(t.def.Pos, "%s are nested more than %d deep here", what, ast.MaxDepth)
 }

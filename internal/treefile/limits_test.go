@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // chain writes composites that each name the next one several times, down to last.
@@ -32,17 +32,17 @@ func TestLimits(t *testing.T) {
 		text, fault string
 		rootless    bool
 	}{
-		"deepest inline": {text: "root = " + nested(host.MaxDepth, composite, decorated(host.MaxDepth))},
-		"most nodes":     {text: chain(1, host.MaxNodes-1, task)},
+		"deepest inline": {text: "root = " + nested(ast.MaxDepth, composite, decorated(ast.MaxDepth))},
+		"most nodes":     {text: chain(1, ast.MaxNodes-1, task)},
 		"too deep": {
-			text:  chain(host.MaxDepth+1, 1, task),
+			text:  chain(ast.MaxDepth+1, 1, task),
 			fault: "f:202:7: error: composites are nested more than 200 deep here",
 		},
 		"condition too deep": {
-			text:  "root = " + decorated(host.MaxDepth+1),
+			text:  "root = " + decorated(ast.MaxDepth+1),
 			fault: "f:1:4436: error: And, Or and Not are nested more than 200 deep here",
 		},
-		"one node too many":    {text: chain(1, host.MaxNodes, task), fault: tooMany, rootless: true},
+		"one node too many":    {text: chain(1, ast.MaxNodes, task), fault: tooMany, rootless: true},
 		"doubling":             {text: chain(40, 2, task), fault: tooMany, rootless: true},
 		"doubling past an int": {text: chain(150, 2, task), fault: tooMany, rootless: true},
 		"a large parameter used often": {

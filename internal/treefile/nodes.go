@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Role is the place in which a node stands. It decides which of the node's keys
@@ -44,7 +44,7 @@ type Nodes struct {
 
 // table is one [nodes.NAME] table.
 type table struct {
-	host.Field
+	ast.Field
 	used      bool
 	templates [roleCount]*template
 	// readingAt is the table's place in Nodes.reading, from 1; 0 if it is not there.
@@ -53,7 +53,7 @@ type table struct {
 
 // NewNodes takes the fields of a file's nodes table. Faults go to faults, now and
 // from every method.
-func NewNodes(mod string, tables []host.Field, faults *diag.List) *Nodes {
+func NewNodes(mod string, tables []ast.Field, faults *diag.List) *Nodes {
 	n := &Nodes{mod: mod, faults: faults, tables: make(map[string]*table, len(tables))}
 	for _, field := range tables {
 		n.names = append(n.names, field.Name)
@@ -77,7 +77,7 @@ func (n *Nodes) named(name string, at diag.Pos, role Role) *template {
 		return nil
 	}
 	t.used = true
-	fields, ok := t.Value.Data.([]host.Field)
+	fields, ok := t.Value.Data.([]ast.Field)
 	if ok && t.templates[role] == nil {
 		n.reading = append(n.reading, name)
 		t.readingAt = len(n.reading)
@@ -134,15 +134,15 @@ func (n *Nodes) WarnUnused(advice string) {
 }
 
 // likelyRole guesses the role of an unused table, far enough to find its mentions.
-func likelyRole(node host.Literal) Role {
-	fields, _ := node.Data.([]host.Field)
-	if slices.ContainsFunc(fields, func(f host.Field) bool { return f.Name == "of" }) {
+func likelyRole(node ast.Literal) Role {
+	fields, _ := node.Data.([]ast.Field)
+	if slices.ContainsFunc(fields, func(f ast.Field) bool { return f.Name == "of" }) {
 		return Decorator
 	}
 	return Branch
 }
 
-func isTable(value host.Literal) bool {
-	_, ok := value.Data.([]host.Field)
+func isTable(value ast.Literal) bool {
+	_, ok := value.Data.([]ast.Field)
 	return ok
 }

@@ -1,8 +1,8 @@
 package treefile
 
 import (
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -10,10 +10,10 @@ import (
 // every node below it.
 const MaxNameLength = 200
 
-// template is a node as it was read. Unlike a host.NodeDef it may stand in many
+// template is a node as it was read. Unlike a ast.Node it may stand in many
 // places, though never below itself.
 type template struct {
-	def                            host.NodeDef // without the three lists
+	def                            ast.Node // without the three lists
 	role                           Role
 	decorators, services, children []*template
 	size                           size // once expanded, with all below it
@@ -21,11 +21,11 @@ type template struct {
 
 // mention reads a table's name or an inline node. It returns nil if that is
 // too faulty to give a node.
-func (n *Nodes) mention(value host.Literal, role Role) *template {
+func (n *Nodes) mention(value ast.Literal, role Role) *template {
 	switch data := value.Data.(type) {
 	case string:
 		return n.named(data, value.Pos, role)
-	case []host.Field:
+	case []ast.Field:
 		return n.read("", value.Pos, data, role)
 	}
 	n.faults.Errorf(value.Pos, `expected the name of a node in quotes, or an inline node { type = "..." }, but found %s`,
@@ -34,8 +34,8 @@ func (n *Nodes) mention(value host.Literal, role Role) *template {
 }
 
 // read makes the template of one node. tableName is "" for an inline one.
-func (n *Nodes) read(tableName string, at diag.Pos, fields []host.Field, role Role) *template {
-	t := &template{def: host.NodeDef{Mod: n.mod, Pos: at}, role: role, size: size{nodes: 1}}
+func (n *Nodes) read(tableName string, at diag.Pos, fields []ast.Field, role Role) *template {
+	t := &template{def: ast.Node{Mod: n.mod, Pos: at}, role: role, size: size{nodes: 1}}
 	own := tomldoc.NewTable("a node", at, fields, n.faults)
 	t.def.Type, t.def.TypePos = own.String("type", ""), own.Pos("type")
 	t.def.Name, t.def.Note = n.nodeName(own, tableName, at), own.String("note", "")
@@ -77,13 +77,13 @@ func (n *Nodes) nodeName(own *tomldoc.Table, tableName string, tableAt diag.Pos)
 }
 
 // list reads the nodes of a field such as children, and adds them to owner's size.
-func (n *Nodes) list(owner *template, field host.Field, role Role) []*template {
-	entries, ok := field.Value.Data.([]host.Literal)
+func (n *Nodes) list(owner *template, field ast.Field, role Role) []*template {
+	entries, ok := field.Value.Data.([]ast.Literal)
 	if !ok {
 		n.faults.Errorf(field.Value.Pos, "%q must be a list in square brackets, even of one node, not %s",
 			field.Name, tomldoc.Describe(field.Value))
 		if _, isName := field.Value.Data.(string); isName || isTable(field.Value) {
-			entries = []host.Literal{field.Value}
+			entries = []ast.Literal{field.Value}
 		}
 	}
 	var list []*template
@@ -101,10 +101,10 @@ func (n *Nodes) list(owner *template, field host.Field, role Role) []*template {
 // standIn keeps the place of a faulty entry, so that its parent is not blamed for
 // having too few children as well.
 func (n *Nodes) standIn(at diag.Pos) *template {
-	return &template{def: host.NodeDef{Mod: n.mod, Pos: at, TypePos: at}, size: size{nodes: 1}}
+	return &template{def: ast.Node{Mod: n.mod, Pos: at, TypePos: at}, size: size{nodes: 1}}
 }
 
-func (n *Nodes) missingType(at diag.Pos, fields []host.Field) {
+func (n *Nodes) missingType(at diag.Pos, fields []ast.Field) {
 	for _, field := range fields {
 		if hint := diag.Suggest(field.Name, []string{"type"}); hint != "" {
 			n.faults.Errorf(field.Pos, "this node has no type, but it has %q%s", field.Name, hint)
@@ -114,9 +114,9 @@ func (n *Nodes) missingType(at diag.Pos, fields []host.Field) {
 	n.faults.Errorf(at, `this node has no type; say what it is with type = "..."`)
 }
 
-func (n *Nodes) notATable(field host.Field) {
+func (n *Nodes) notATable(field ast.Field) {
 	hint := ""
-	if _, ok := field.Value.Data.([]host.Literal); ok {
+	if _, ok := field.Value.Data.([]ast.Literal); ok {
 		hint = "; its header takes single brackets: [nodes.NAME]"
 	}
 	n.faults.Errorf(field.Pos, "node %q must be a table, not %s%s", field.Name, tomldoc.Describe(field.Value), hint)

@@ -4,8 +4,8 @@
 package treefile
 
 import (
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -13,8 +13,8 @@ import (
 // It adds every fault of structure to faults, and leaves out of the tree only
 // what it must, so that compiling the rest can find further faults. The result
 // is never nil; its Root is nil if the file gives no usable root.
-func Parse(mod, name, file string, data []byte, faults *diag.List) *host.TreeDef {
-	tree := &host.TreeDef{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
+func Parse(mod, name, file string, data []byte, faults *diag.List) *ast.Tree {
+	tree := &ast.Tree{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
 	doc, ok := tomldoc.Parse(file, data, faults)
 	if !ok {
 		return tree

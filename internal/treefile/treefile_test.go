@@ -7,19 +7,19 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-func parse(text string) (*host.TreeDef, diag.List) {
+func parse(text string) (*ast.Tree, diag.List) {
 	var faults diag.List
 	tree := Parse("m", "guard", "f", []byte(text), &faults)
 	return tree, faults.Sorted()
 }
 
 // sketch draws a node as Type:name,field d(decorators) s(services) c(children).
-func sketch(def *host.NodeDef) string {
+func sketch(def *ast.Node) string {
 	if def == nil {
 		return "nil"
 	}
@@ -33,7 +33,7 @@ func sketch(def *host.NodeDef) string {
 	for _, field := range def.Fields {
 		text += "," + field.Name
 	}
-	for i, list := range [][]*host.NodeDef{def.Decorators, def.Services, def.Children} {
+	for i, list := range [][]*ast.Node{def.Decorators, def.Services, def.Children} {
 		var parts []string
 		for _, below := range list {
 			parts = append(parts, sketch(below))
@@ -56,14 +56,14 @@ type = "Sequence"
 note = "Why."
 children = [{ type = "Wait", seconds = 2 }]`)
 	at := func(line, column int) diag.Pos { return diag.Pos{File: "f", Line: line, Column: column} }
-	want := &host.TreeDef{
+	want := &ast.Tree{
 		Mod: "m", Name: "guard", Pos: at(1, 1), Lenient: true,
-		Keys: []host.Field{{Name: "hp", Pos: at(5, 1), Value: host.Literal{Pos: at(5, 6), Data: "int"}}},
-		Root: &host.NodeDef{
+		Keys: []ast.Field{{Name: "hp", Pos: at(5, 1), Value: ast.Literal{Pos: at(5, 6), Data: "int"}}},
+		Root: &ast.Node{
 			Mod: "m", Pos: at(6, 8), Type: "Sequence", TypePos: at(7, 8), Name: "top", Note: "Why.",
-			Children: []*host.NodeDef{{
+			Children: []*ast.Node{{
 				Mod: "m", Pos: at(9, 13), Type: "Wait", TypePos: at(9, 22),
-				Fields: []host.Field{{Name: "seconds", Pos: at(9, 30), Value: host.Literal{Pos: at(9, 40), Data: 2.0}}},
+				Fields: []ast.Field{{Name: "seconds", Pos: at(9, 30), Value: ast.Literal{Pos: at(9, 40), Data: 2.0}}},
 			}},
 		},
 	}
@@ -199,7 +199,7 @@ func TestUsesOfOneTableAreIndependent(t *testing.T) {
 	var faults diag.List
 	tables, _ := tomldoc.Parse("patch", []byte(`rest = { type = "Wait", seconds = 1 }`), &faults)
 	nodes := NewNodes("other", tables, &faults)
-	first, second := nodes.Expand(host.Literal{Data: "rest"}, Branch), nodes.Expand(host.Literal{Data: "rest"}, Branch)
+	first, second := nodes.Expand(ast.Literal{Data: "rest"}, Branch), nodes.Expand(ast.Literal{Data: "rest"}, Branch)
 	nodes.WarnUnused("")
 	first.Fields[0].Value.Data = 5.0
 	if second.Fields[0].Value.Data != 1.0 || second.Mod != "other" || len(faults) > 0 {
@@ -214,11 +214,11 @@ func FuzzParse(f *testing.F) {
 	f.Add(chain(6, 2, `{ type = "T" }`))
 	f.Fuzz(func(t *testing.T, text string) {
 		tree, faults := parse(text)
-		seen := map[*host.NodeDef]bool{}
-		var visit func(defs ...*host.NodeDef)
-		visit = func(defs ...*host.NodeDef) {
+		seen := map[*ast.Node]bool{}
+		var visit func(defs ...*ast.Node)
+		visit = func(defs ...*ast.Node) {
 			for _, def := range defs {
-				if seen[def] || len(seen) == host.MaxNodes || def.Pos.Line == 0 || def.Type == "" && !faults.HasErrors() {
+				if seen[def] || len(seen) == ast.MaxNodes || def.Pos.Line == 0 || def.Type == "" && !faults.HasErrors() {
 					t.Fatalf("node %d is %+v, with faults %v", len(seen), def, faults)
 				}
 				seen[def] = true

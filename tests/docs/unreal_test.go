@@ -16,6 +16,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // A mention is a piece of code in docs/unreal.md that is not one of Unreal's names.
@@ -74,7 +75,7 @@ func nodeParams() map[string][]host.Param {
 	for _, t := range mods.Library().Types() {
 		all[t.Name] = append(all[t.Name], t.Params...)
 	}
-	for _, step := range mods.QuerySteps() {
+	for _, step := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
 		all[step.Name] = append(all[step.Name], step.Params...)
 	}
 	return all
@@ -230,13 +231,13 @@ func TestUnrealPageHasEveryBuiltIn(t *testing.T) {
 		host.Decorator: {"Decorators"}, host.Service: {"Services", "Perception"},
 	}
 	mods := builtIns()
-	if len(mods.Library().Types()) == 0 || len(mods.QuerySteps()) == 0 {
+	if len(mods.Library().Types()) == 0 || len(btlua.Internals(seam.Key{}).QuerySteps(mods)) == 0 {
 		t.Fatal("found no built-in types")
 	}
 	for _, nodeType := range mods.Library().Types() {
 		want(nodeType.Name, sections[nodeType.Kind]...)
 	}
-	for _, step := range mods.QuerySteps() {
+	for _, step := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
 		want(step.Name, "Environment queries")
 	}
 }

@@ -21,21 +21,25 @@ const (
 var layers = [][]string{
 	{"tests/..."},
 	{"examples/..."},
-	{"examples/..."},
 	{"cmd/btlua"},
 	{"tools/cli"},
 	{"tools/studio"},
 	{"tools/scripttest"},
 	{"tools/internal/..."},
-	{"types"},
+	{"scripts"},
 	{"."},
 	{"internal/..."},
 	{"bindings"},
-	{"internal/sandbox", "internal/govalue"},
-	{"nodes", "nodes/query"},
+	{"internal/script", "internal/sandbox", "internal/govalue"},
+	{"nodes", "internal/query"},
 	{"host/arena/..."},
 	{"host"},
-	{"host/blackboard", "host/trace", "host/world", "host/diag", "internal/wire"},
+	belowHost,
+}
+
+var belowHost = []string{
+	"host/blackboard", "host/trace", "host/world", "host/diag",
+	"internal/ast", "internal/scope", "internal/seam", "internal/wire",
 }
 
 // layerOf returns the index of a package's layer, or -1.
@@ -114,7 +118,7 @@ func TestTheHostNeedsOnlyTheStandardLibrary(t *testing.T) {
 	for path, dependencies := range list(t, `{{join .Deps " "}}`) {
 		for _, needed := range dependencies {
 			domain, _, _ := strings.Cut(needed, "/")
-			own := within(needed, module+"/host") || needed == module+"/internal/wire"
+			own := within(needed, module+"/host") || slices.Contains(belowHost, local(needed))
 			if within(path, module+"/host") && strings.Contains(domain, ".") && !own {
 				t.Errorf("%s depends on %s", path, needed)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 
@@ -150,7 +151,7 @@ func TestLimitsHoldAfterPatching(t *testing.T) {
 	expectFaults(t, faultsOf(btlua.Load(files.FS())), `extra/patches/q.toml:3:18: error: with this edit the tree "guard" has more than 65000 nodes, ...`)
 
 	nesting := []string{`node = "rest", append_child = { type = "Sequence", name = "n0" }`}
-	for i := range host.MaxDepth - 2 {
+	for i := range ast.MaxDepth - 2 {
 		nesting = append(nesting, fmt.Sprintf(`node = "n%d", append_child = { type = "Sequence", name = "n%d" }`, i, i+1))
 	}
 	nesting = append(nesting, `node = "n198", append_child = { type = "Wait" }`)

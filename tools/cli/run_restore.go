@@ -13,6 +13,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
 )
@@ -103,7 +104,7 @@ func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
 		return contradicts("--tree", "%s", made)
 	case f.tree != "":
 		tree, err := f.findTree(mods)
-		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return a.HasRun(tree) }) {
+		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return host.Internals(seam.Key{}).HasRun(a, tree) }) {
 			return contradicts("--tree", "with the tree %q", agents[0].Tree())
 		}
 		return err

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/cover"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/suite"
@@ -96,7 +98,7 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	if how.cover || how.lcov != "" {
 		coverage = cover.New(mods)
 		how.Attach = func(options *btlua.Options) func(*btlua.Host) {
-			options.Witness = coverage.Recorder()
+			*options = host.Internals(seam.Key{}).Witnessed(*options, coverage.Recorder())
 			return nil
 		}
 	}

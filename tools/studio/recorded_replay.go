@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // replayed is how an agent stood in a frame, as far as a trace tells.
@@ -64,7 +64,7 @@ func (s *replayed) fill(view *stateView) {
 	seen := map[place]bool{}
 	for _, task := range inOrder(s.tasks) {
 		start := len(view.Active)
-		for at := task; at.Node != "" && !seen[at] && len(view.Active)-start <= host.MaxDepth; {
+		for at := task; at.Node != "" && !seen[at] && len(view.Active)-start <= ast.MaxDepth; {
 			seen[at], view.Active = true, append(view.Active, at)
 			at.Node = at.Node[:max(strings.LastIndexByte(at.Node, '/'), 0)]
 		}
@@ -117,7 +117,7 @@ func viewOfOutline(id string, outline []trace.Node) treeView {
 			parent.Decorators = append(parent.Decorators, n)
 		case n.Kind == "service":
 			parent.Services = append(parent.Services, n)
-		case isBranch(n) && above < i && depths[above] <= host.MaxDepth:
+		case isBranch(n) && above < i && depths[above] <= ast.MaxDepth:
 			parent.Children, depths[i] = append(parent.Children, n), depths[above]+1
 		}
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/seam"
 )
 
 // Coverage gathers what many hosts have run.
@@ -33,7 +34,7 @@ type Coverage struct {
 // New returns the coverage of mods that have not run yet.
 func New(mods *btlua.Mods) *Coverage { return &Coverage{mods: mods} }
 
-// Recorder returns the Options.Witness for one host. It is safe to call from
+// Recorder returns the witness for one host. It is safe to call from
 // several goroutines at once.
 func (c *Coverage) Recorder() *Recorder {
 	r := NewRecorder()
@@ -83,7 +84,7 @@ type Recorder struct {
 // NewRecorder returns a recorder that belongs to no Coverage.
 func NewRecorder() *Recorder { return &Recorder{Nodes: map[*host.Node]*Counts{}} }
 
-// Counters makes the recorder a bindings.CodeWitness.
+// Counters makes the recorder a script.CodeWitness.
 func (r *Recorder) Counters(file string, lines []int) []int64 {
 	runs := make([]int64, len(lines))
 	r.Functions = append(r.Functions, Function{file, lines, runs})
@@ -91,29 +92,29 @@ func (r *Recorder) Counters(file string, lines []int) []int64 {
 }
 
 // Saw makes the recorder a host.Witness.
-func (r *Recorder) Saw(d host.Decision) {
+func (r *Recorder) Saw(d seam.Decision[*host.Node, host.Status]) {
 	switch d.Kind {
-	case host.Tested:
+	case seam.Tested:
 		counts := r.of(d.Node)
 		if counts.Ran++; d.Passed {
 			counts.Passed++
 		} else {
 			counts.Refused++
 		}
-	case host.Entered:
+	case seam.Entered:
 		r.entered = append(r.entered, d.Node)
-	case host.Searched:
+	case seam.Searched:
 		if d.Passed {
 			r.countEntries()
 		}
 		r.entered = r.entered[:0]
-	case host.Started:
+	case seam.Started:
 		if d.Node.Type.Kind != host.Decorator {
 			r.of(d.Node).Ran++
 		}
-	case host.Ended:
+	case seam.Ended:
 		r.countResult(d.Node, d.Result)
-	case host.Refused, host.Left:
+	case seam.Refused, seam.Left:
 	}
 }
 

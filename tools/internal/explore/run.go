@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
@@ -39,7 +40,7 @@ type run struct {
 
 func (e *explorer) start(seed uint64) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
-	options := btlua.Options{Hz: hz, Seed: seed, Witness: r, Trace: r.hear}
+	options := host.Internals(seam.Key{}).Witnessed(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
 	if e.Scene == nil {
 		if r.host, err = e.mods.NewHost(options); err == nil {
 			r.agent, err = r.host.Host.Spawn(host.Spawning{Tree: e.Tree})

@@ -12,15 +12,17 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/reference"
-	"github.com/btlua/btlua/types"
 )
+
+//go:embed bt.lua
+var scriptAPI []byte
 
 //go:embed tests.lua
 var testWords []byte
 
 // Files returns the definition files by name.
 func Files(entries []reference.Entry) map[string][]byte {
-	return map[string][]byte{"bt.lua": []byte(types.API), "bt_tests.lua": testWords, "bt_classes.lua": classes(entries)}
+	return map[string][]byte{"bt.lua": scriptAPI, "bt_tests.lua": testWords, "bt_classes.lua": classes(entries)}
 }
 
 // makers gives the function of bt that defines each kind, and the class that it returns.

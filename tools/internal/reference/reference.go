@@ -13,7 +13,8 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/query"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/describe"
 )
 
@@ -74,7 +75,7 @@ func Of(mods *btlua.Mods) []Entry {
 		}
 		entries = append(entries, e)
 	}
-	for _, s := range mods.QuerySteps() {
+	for _, s := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
 		e := Entry{Kind: Test, Mod: s.Mod, Name: s.Name, Doc: s.Doc, Pos: s.Pos, Params: s.Params}
 		if s.Generate != nil {
 			e.Kind = Generator

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/tools/internal/display"
 )
@@ -43,8 +44,8 @@ type File struct {
 type Result struct {
 	// File is as faults show it.
 	File string
-	bindings.Test
-	bindings.TestOutcome
+	script.Test
+	script.TestOutcome
 	Took time.Duration
 }
 
@@ -83,7 +84,7 @@ func Files(mods *btlua.Mods) (files []File) {
 		if !slices.ContainsFunc(mod.Files, isTest) {
 			continue
 		}
-		own, err := mods.Only(mod.Name)
+		own, err := btlua.Internals(seam.Key{}).Only(mods, mod.Name)
 		for _, f := range mod.Files {
 			if isTest(f) {
 				files = append(files, File{f, mod, own, err})
@@ -124,7 +125,7 @@ func Run(ctx context.Context, mods *btlua.Mods, options Options, report func([]R
 // An error outside the tests counts as one more, and no filter hides it.
 func (f File) Run(options Options, each func(title string, run func() Result)) {
 	fault := func(err error) {
-		r := Result{File: f.Shown, Test: bindings.Test{Line: 1, Fault: true}, TestOutcome: bindings.TestOutcome{Failure: err.Error()}}
+		r := Result{File: f.Shown, Test: script.Test{Line: 1, Fault: true}, TestOutcome: script.TestOutcome{Failure: err.Error()}}
 		each(r.Title(), func() Result { return r })
 	}
 	if f.loadErr != nil {
@@ -139,10 +140,10 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, save []byte, o host.Options) (bindings.TestHost, error) {
+	file.NewHost = func(scene string, save []byte, o host.Options) (script.TestHost, error) {
 		return f.newHost(scene, save, o, options)
 	}
-	file.Each = func(test bindings.Test, run func() bindings.TestOutcome) {
+	file.Each = func(test script.Test, run func() script.TestOutcome) {
 		r, passed := Result{File: f.Shown, Test: test}, false
 		if test.Fault || strings.Contains(test.Name, options.Filter) {
 			each(r.Title(), func() Result {
@@ -154,20 +155,20 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 		}
 		allPassed = allPassed && passed
 	}
-	f.mods.Scripts().RunTests(file)
+	btlua.Internals(seam.Key{}).Scripts(f.mods).RunTests(file)
 	if err := snapshots.save(allPassed); err != nil {
 		fault(err)
 	}
 }
 
 // read decodes the file, and the other scripts in tests/ that it may require.
-func (f File) read() (bindings.TestFile, error) {
+func (f File) read() (script.TestFile, error) {
 	var faults diag.List
-	source := func(f btlua.File) bindings.Source {
+	source := func(f btlua.File) script.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
-		return bindings.Source{File: f.Shown, Text: text}
+		return script.Source{File: f.Shown, Text: text}
 	}
-	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
+	file := script.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]script.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)

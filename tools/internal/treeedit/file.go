@@ -8,8 +8,8 @@ package treeedit
 import (
 	"fmt"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 	"github.com/btlua/btlua/internal/treefile"
 )
@@ -36,7 +36,7 @@ type File struct {
 	Root *Node
 
 	doc    *document
-	fields []host.Field
+	fields []ast.Field
 	// uses has the nodes that each table or mention stands for.
 	uses   map[*tomldoc.Node][]*Node
 	owners map[diag.Pos]*tomldoc.Node
@@ -82,7 +82,7 @@ func Parse(name string, data []byte) (*File, error) {
 }
 
 // node joins a definition to its text.
-func (f *File) node(def *host.NodeDef, mention *tomldoc.Node, parent *Node, in List, index int) *Node {
+func (f *File) node(def *ast.Node, mention *tomldoc.Node, parent *Node, in List, index int) *Node {
 	n := &Node{
 		Type: def.Type, Name: def.Name, Note: def.Note, Pos: def.Pos,
 		Parent: parent, In: in, Index: index, Lists: map[List][]*Node{}, mention: mention,
@@ -104,7 +104,7 @@ func (f *File) node(def *host.NodeDef, mention *tomldoc.Node, parent *Node, in L
 		if !n.Takes(list) {
 			continue
 		}
-		defs := map[List][]*host.NodeDef{Decorators: def.Decorators, Services: def.Services, Children: def.Children, Operands: def.Children}
+		defs := map[List][]*ast.Node{Decorators: def.Decorators, Services: def.Services, Children: def.Children, Operands: def.Children}
 		for i, below := range defs[list] {
 			n.Lists[list] = append(n.Lists[list], f.node(below, mentionsIn(n.table, list)[i], n, list, i))
 		}

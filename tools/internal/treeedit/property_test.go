@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/randmod"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/treefile"
@@ -48,14 +48,14 @@ func corpus(t *testing.T) map[string][]byte {
 // the definitions by itself, to know what an edit of the text should come to.
 type twin struct {
 	*Node
-	def, parent *host.NodeDef
+	def, parent *ast.Node
 }
 
-func listOf(def *host.NodeDef, list List) *[]*host.NodeDef {
-	return map[List]*[]*host.NodeDef{Children: &def.Children, Operands: &def.Children, Decorators: &def.Decorators, Services: &def.Services}[list]
+func listOf(def *ast.Node, list List) *[]*ast.Node {
+	return map[List]*[]*ast.Node{Children: &def.Children, Operands: &def.Children, Decorators: &def.Decorators, Services: &def.Services}[list]
 }
 
-func twins(n *Node, def, parent *host.NodeDef) []twin {
+func twins(n *Node, def, parent *ast.Node) []twin {
 	all := []twin{{n, def, parent}}
 	for _, list := range allLists {
 		for i, below := range n.Lists[list] {
@@ -65,9 +65,9 @@ func twins(n *Node, def, parent *host.NodeDef) []twin {
 	return all
 }
 
-func load(data []byte) *host.NodeDef { return treefile.Parse("", "", "f", data, new(diag.List)).Root }
+func load(data []byte) *ast.Node { return treefile.Parse("", "", "f", data, new(diag.List)).Root }
 
-func spell(def *host.NodeDef) string {
+func spell(def *ast.Node) string {
 	if def == nil {
 		return ""
 	}
@@ -83,10 +83,10 @@ func spell(def *host.NodeDef) string {
 
 // loaded is a tree as the loader reads it, but with one definition for all the
 // uses of a table.
-func loaded(f *File) (root *host.NodeDef, all []twin) {
+func loaded(f *File) (root *ast.Node, all []twin) {
 	root = load(f.Data)
 	all = twins(f.Root, root, nil)
-	first := map[diag.Pos]*host.NodeDef{}
+	first := map[diag.Pos]*ast.Node{}
 	for i, n := range all {
 		if first[n.Pos] == nil {
 			first[n.Pos] = n.def
@@ -107,8 +107,8 @@ var sampleValues = []struct {
 	{`"a # b ] }"`, "a # b ] }"},
 	{"'é😀'", "é😀"},
 	{"\"\"\"\n  x\n#y\"\"\"", "  x\n#y"},
-	{"[1,\n 2]", []host.Literal{{Data: 1.0}, {Data: 2.0}}},
-	{"{ a.b = true }", []host.Field{{Name: "a", Value: host.Literal{Data: []host.Field{{Name: "b", Value: host.Literal{Data: true}}}}}}},
+	{"[1,\n 2]", []ast.Literal{{Data: 1.0}, {Data: 2.0}}},
+	{"{ a.b = true }", []ast.Field{{Name: "a", Value: ast.Literal{Data: []ast.Field{{Name: "b", Value: ast.Literal{Data: true}}}}}}},
 }
 
 // trial is a random edit that was made.
@@ -139,7 +139,7 @@ func randomEdit(f *File, random *rand.Rand) (tr trial, ok bool) {
 	target := listOf(parent.def, list)
 	index := random.IntN(len(*target) + 1)
 	tr.what = fmt.Sprintf("%s node %s field %q parent %s %s[%d]", op, n.Pos, field, parent.Pos, list, index)
-	isGone := func(def *host.NodeDef) bool { return def == nil }
+	isGone := func(def *ast.Node) bool { return def == nil }
 
 	switch op {
 	case "add":
@@ -147,7 +147,7 @@ func randomEdit(f *File, random *rand.Rand) (tr trial, ok bool) {
 			return tr, false
 		}
 		tr.change, tr.err = f.Add(parent.Node, list, index, "New", map[string]string{"p": value.text})
-		*target = slices.Insert(*target, index, &host.NodeDef{Type: "New", Fields: []host.Field{{Name: "p", Value: host.Literal{Data: value.data}}}})
+		*target = slices.Insert(*target, index, &ast.Node{Type: "New", Fields: []ast.Field{{Name: "p", Value: ast.Literal{Data: value.data}}}})
 	case "move":
 		if !parent.Takes(list) || n.Parent == nil || slices.ContainsFunc(twins(n.Node, n.def, nil), func(below twin) bool { return below.Pos == parent.Pos }) {
 			return tr, false
@@ -168,13 +168,13 @@ func randomEdit(f *File, random *rand.Rand) (tr trial, ok bool) {
 		if field == "type" || field == "name" || field == "note" {
 			return tr, false
 		}
-		n.def.Fields = slices.DeleteFunc(n.def.Fields, func(f host.Field) bool { return f.Name == field })
+		n.def.Fields = slices.DeleteFunc(n.def.Fields, func(f ast.Field) bool { return f.Name == field })
 		if tr.touched, tr.field = n.Node, field; op == "clear" {
 			tr.change, tr.err = f.Clear(n.Node, field)
 			break
 		}
 		tr.change, tr.err = f.Set(n.Node, field, value.text)
-		n.def.Fields = append(n.def.Fields, host.Field{Name: field, Value: host.Literal{Data: value.data}})
+		n.def.Fields = append(n.def.Fields, ast.Field{Name: field, Value: ast.Literal{Data: value.data}})
 	}
 	tr.want = spell(root)
 	return tr, true

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -35,13 +35,13 @@ func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text
 
 func plain(data any) any {
 	switch data := data.(type) {
-	case []host.Field:
+	case []ast.Field:
 		table := make(map[string]any, len(data))
 		for _, field := range data {
 			table[field.Name] = plain(field.Value.Data)
 		}
 		return table
-	case []host.Literal:
+	case []ast.Literal:
 		items := make([]any, len(data))
 		for i, item := range data {
 			items[i] = plain(item.Data)

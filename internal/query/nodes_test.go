@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/nodes/query"
+	"github.com/btlua/btlua/internal/query"
 )
 
 var (

@@ -1,4 +1,5 @@
-package host
+// Package scope finds what a name means to the mod that uses it.
+package scope
 
 import (
 	"fmt"
@@ -39,6 +40,24 @@ func (x *Index[T]) Add(mod, name string, thing T) (old T, replaced bool) {
 	return old, replaced
 }
 
+// What returns the word for its things.
+func (x *Index[T]) What() string { return x.what }
+
+// Get returns the thing with exactly that mod and name, or else the zero value.
+func (x *Index[T]) Get(mod, name string) T { return x.entries[qualified{mod, name}] }
+
+// Knows tells whether a built-in or any mod's thing has the name.
+func (x *Index[T]) Knows(name string) bool {
+	_, builtIn := x.entries[qualified{"", name}]
+	return builtIn || len(x.mods[name]) > 0
+}
+
+// HasMod tells whether a mod is loaded.
+func (x *Index[T]) HasMod(mod string) bool {
+	_, loaded := x.depends[mod]
+	return loaded
+}
+
 // Find looks a name up for the mod that uses it: in that mod, then in its
 // dependencies, then among the built-ins. With from empty, as for a game or the
 // command line, every mod counts as a dependency.
@@ -72,7 +91,7 @@ func (x *Index[T]) Find(from, name string) (thing T, err error) {
 }
 
 func (x *Index[T]) findQualified(from, mod, name string) (thing T, err error) {
-	if _, loaded := x.depends[mod]; !loaded {
+	if !x.HasMod(mod) {
 		return thing, fmt.Errorf("unknown %s %q: no mod %q is loaded", x.what, mod+":"+name, mod)
 	}
 	if !x.sees(from, mod) {

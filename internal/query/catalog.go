@@ -7,14 +7,15 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/scope"
 )
 
 // Catalog is a set of compiled queries. It never changes, so hosts on many
 // goroutines can share it.
 type Catalog struct {
 	steps             []*Step
-	generators, tests *host.Index[*Step]
-	queries           *host.Index[*query]
+	generators, tests *scope.Index[*Step]
+	queries           *scope.Index[*query]
 	// defined has the name of each query of a mod, both bare and as "mod:name".
 	defined map[string]bool
 	// names are those to suggest: the mods' and the game's.
@@ -30,9 +31,9 @@ type Catalog struct {
 // The catalog is never nil, so that trees can be checked in spite of faults here.
 func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQueries []string) (*Catalog, diag.List) {
 	c := &Catalog{
-		generators:  host.NewIndex[*Step]("generator", depends),
-		tests:       host.NewIndex[*Step]("test", depends),
-		queries:     host.NewIndex[*query]("query", depends),
+		generators:  scope.NewIndex[*Step]("generator", depends),
+		tests:       scope.NewIndex[*Step]("test", depends),
+		queries:     scope.NewIndex[*query]("query", depends),
 		defined:     map[string]bool{},
 		names:       slices.Clone(gameQueries),
 		gameQueries: slices.Clone(gameQueries),

@@ -3,6 +3,7 @@ package query
 import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Def is a query as it was written, before any type or name is looked up.
@@ -24,5 +25,5 @@ type StepDef struct {
 	Type    string
 	TypePos diag.Pos
 	// Fields holds the type's parameters and a test's keep, min, max and weight.
-	Fields []host.Field
+	Fields []ast.Field
 }

@@ -10,11 +10,15 @@ import (
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/queryfile"
+	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/treefile"
 	"github.com/btlua/btlua/nodes"
-	"github.com/btlua/btlua/nodes/query"
 )
+
+var engine = host.Internals(seam.Key{})
 
 const keys = `
 [blackboard]
@@ -53,7 +57,7 @@ func (m mod) compile() (*host.Library, diag.List) {
 		types[0] = &watched
 	}
 	tree := treefile.Parse("m", "t", "t.toml", []byte("root = "+m.root+keys), &faults)
-	library, treeFaults := host.Compile(host.Sources{Depends: depends, Types: types, Trees: []*host.TreeDef{tree}})
+	library, treeFaults := engine.Compile(ast.Sources[*host.Type]{Depends: depends, Types: types, Trees: []*ast.Tree{tree}})
 	return library, append(append(faults, queryFaults...), treeFaults...).Sorted()
 }
 
@@ -74,7 +78,7 @@ func (m mod) start(t *testing.T, w any, seed uint64) *rig {
 	}
 	r := &rig{t: t}
 	var err error
-	r.host, err = host.New(library, host.Options{Hz: 10, Seed: seed, World: w, Trace: r.note})
+	r.host, err = engine.New(library, host.Options{Hz: 10, Seed: seed, World: w, Trace: r.note})
 	r.check(err)
 	spawning := host.Spawning{Tree: library.Trees()[0], Once: true}
 	if w != nil {

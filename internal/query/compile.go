@@ -9,6 +9,8 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/scope"
 )
 
 // query is a compiled query.
@@ -94,7 +96,7 @@ func runningOrder(tests []*use) []*use {
 }
 
 // compileStep looks a type up in index. otherKind only serves to explain a fault.
-func (q queryCompiler) compileStep(def *StepDef, index, otherKind *host.Index[*Step]) *use {
+func (q queryCompiler) compileStep(def *StepDef, index, otherKind *scope.Index[*Step]) *use {
 	step, err := index.Find(q.def.Mod, def.Type)
 	if err != nil {
 		if other, notThere := otherKind.Find(q.def.Mod, def.Type); notThere == nil {
@@ -149,7 +151,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 	return meant
 }
 
-func (q queryCompiler) readOperand(typeName string, p *host.Param, lit host.Literal) operand {
+func (q queryCompiler) readOperand(typeName string, p *host.Param, lit ast.Literal) operand {
 	o := operand{given: true, pos: lit.Pos, reads: noParam}
 	label := fmt.Sprintf("%q of %s", p.Name, typeName)
 	written := lit.Value()

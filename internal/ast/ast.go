@@ -1,6 +1,10 @@
-package host
+// Package ast holds trees as they were written, between the file formats and the compiler.
+package ast
 
-import "github.com/btlua/btlua/host/diag"
+import (
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+)
 
 // Limits on the size of a tree, far above any that is drawn by hand.
 const (
@@ -11,10 +15,13 @@ const (
 	MaxDepth = 200
 	// MaxLevels bounds the nesting of subtrees.
 	MaxLevels = 64
+	// MaxKeys bounds the keys of a tree together with its subtrees, and the values
+	// of an enum.
+	MaxKeys = 4096
 )
 
-// TreeDef is a tree as it was written, before any type or name is looked up.
-type TreeDef struct {
+// Tree is a tree as it was written, before any type or name is looked up.
+type Tree struct {
 	Mod  string
 	Name string
 	Pos  diag.Pos
@@ -25,11 +32,11 @@ type TreeDef struct {
 	Keys []Field
 	// Root is nil if the file was too faulty to give one. The tree's name is
 	// then still known, so that its users are not blamed as well.
-	Root *NodeDef
+	Root *Node
 }
 
-// NodeDef is one use of a node. No NodeDef stands in two places.
-type NodeDef struct {
+// Node is one use of a node. No Node stands in two places.
+type Node struct {
 	// Mod is the mod in which the node's type and tree names are looked up.
 	Mod     string
 	Pos     diag.Pos
@@ -40,10 +47,10 @@ type NodeDef struct {
 	// Fields holds everything not named here, in the order of the file: the
 	// parameters, and settings such as aborts and interval.
 	Fields     []Field
-	Decorators []*NodeDef
-	Services   []*NodeDef
+	Decorators []*Node
+	Services   []*Node
 	// Children holds a composite's branches, or the operands of And, Or and Not.
-	Children []*NodeDef
+	Children []*Node
 }
 
 // Field is a named value. Pos is where its name stands.
@@ -58,4 +65,29 @@ type Literal struct {
 	Pos diag.Pos
 	// Data is a bool, a float64, a string, a []Literal or a []Field.
 	Data any
+}
+
+// Value returns the literal as a value. An array or a table gives a table.
+func (l Literal) Value() blackboard.Value {
+	switch data := l.Data.(type) {
+	case bool:
+		return blackboard.BoolValue(data)
+	case float64:
+		return blackboard.FloatValue(data)
+	case string:
+		return blackboard.StringValue(data)
+	case []Literal:
+		list := make([]blackboard.Value, len(data))
+		for i, item := range data {
+			list[i] = item.Value()
+		}
+		return blackboard.TableValue(list, nil)
+	case []Field:
+		entries := make([]blackboard.Entry, len(data))
+		for i, f := range data {
+			entries[i] = blackboard.Entry{Key: blackboard.StringValue(f.Name), Value: f.Value.Value()}
+		}
+		return blackboard.TableValue(nil, entries)
+	}
+	return blackboard.Value{}
 }

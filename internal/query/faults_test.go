@@ -9,8 +9,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/queryfile"
-	"github.com/btlua/btlua/nodes/query"
 )
 
 func expectFaults(t *testing.T, m mod, want ...string) {

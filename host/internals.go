@@ -1,0 +1,88 @@
+package host
+
+import (
+	"iter"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/wire"
+)
+
+// Internals opens a host to btlua's other packages. It is not for games, and may change.
+func Internals(seam.Key) internals { return internals{} } //nolint:revive // the type stays out of the documentation
+
+type internals struct{}
+
+// Making a host.
+
+func (internals) Compile(sources ast.Sources[*Type]) (*Library, diag.List) {
+	return compileLibrary(sources)
+}
+
+func (internals) New(l *Library, o Options) (*Host, error) { return newHost(l, o) }
+
+// AllowStubs makes agents a little larger and slower, so that Stub works.
+func (internals) AllowStubs(o *Options) { o.stubs = true }
+
+// OnMade has prepare given the host as soon as it is made, before any script runs.
+func (internals) OnMade(o *Options, prepare func(*Host)) {
+	earlier := o.prepare
+	o.prepare = func(h *Host) {
+		if prepare(h); earlier != nil {
+			earlier(h)
+		}
+	}
+}
+
+// Witnessed returns the options with a witness for all agents.
+func (internals) Witnessed(o Options, w witness) Options {
+	o.witness = w
+	return o
+}
+
+// Saving, reloading and recording.
+
+func (internals) NewForRestore(l *Library, o Options) (*Host, error) { return newForRestore(l, o) }
+
+func (internals) BeginSave(h *Host, strings *wire.Strings) (*saving, error) {
+	return h.beginSave(strings)
+}
+
+func (internals) BeginRestore(h *Host, r *wire.Reader) *restoring { return h.beginRestore(r) }
+
+func (internals) Reload(h *Host, l *Library, swap func(), rebind func(to Context, memory any) any) (seam.Moved, error) {
+	return h.reload(l, swap, rebind)
+}
+
+func (internals) NewMemory(c Context) any { return c.newMemory() }
+
+func (internals) StartAfresh(c Context) { c.startAfresh() }
+
+// Tap has each input told before it takes effect. inFrame marks one that came from
+// the function given to StepWith.
+func (internals) Tap(h *Host, tap func(in input, inFrame bool)) { h.tap = tap }
+
+func (internals) Repeat(h *Host, in input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
+
+// HasRun tells whether a tree is the agent's own, or has been.
+func (internals) HasRun(a *Agent, t *Tree) bool { return a.shape.places[placeKey{tree: t}] != nil }
+
+// Scripts and their tests.
+
+// Handle returns the place where the scripts keep their own value for an agent.
+func (internals) Handle(a *Agent) *any { return &a.handle }
+
+// Work returns a running count of the watchers told and the conditions tested,
+// with which a script can be charged for what it sets off.
+func (internals) Work(h *Host) int64 { return h.work }
+
+// Size counts a tree's nodes, with those of its static subtrees.
+func (internals) Size(t *Tree) int { return t.size }
+
+func (internals) Held(h *Host) iter.Seq[blackboard.Value] { return h.held() }
+
+func (internals) Stub(h *Host, n *Node, hooks Hooks) error { return h.stub(n, hooks) }
+
+func (internals) Witness(h *Host) witness { return h.options.witness }

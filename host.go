@@ -50,7 +50,7 @@ type Keys map[string]any
 // pawn is the actor that it controls: nil for none, an ActorID, or the game's own
 // value for the actor, which has a field ID of that type or a method ActorID.
 func (h *Host) Spawn(tree string, pawn any, keys Keys) (*Agent, error) {
-	t, err := h.Library().Tree("", tree)
+	t, err := h.mods.Tree(tree)
 	if err != nil {
 		return nil, err
 	}

@@ -82,5 +82,8 @@ func (m *Mods) With(files map[string]string, more ...Option) (*Mods, error) {
 // Library returns the compiled trees and their node types.
 func (m *Mods) Library() *host.Library { return m.library }
 
+// Tree finds a tree by "mod:tree" or just "tree", as for [host.Agent.Run].
+func (m *Mods) Tree(name string) (*host.Tree, error) { return m.library.Tree("", name) }
+
 // Warnings returns the faults that did not keep the mods from loading.
 func (m *Mods) Warnings() diag.List { return slices.Clone(m.warnings) }

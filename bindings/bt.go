@@ -26,7 +26,9 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		"enum":   rt.declareEnum,
 		"key":    rt.declareKey,
 
-		"wait": rt.wait,
+		"wait":         rt.wait,
+		"wait_message": rt.waitMessage,
+		"copy":         rt.copy,
 		// Files load alike in every host, so for them it is always the beginning.
 		"time": func(L *lua.LState) int {
 			if rt.loading {

@@ -1,12 +1,9 @@
 package bindings
 
 import (
-	"fmt"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/blackboard"
 )
 
 // luaType is a class as all hosts know it: which callbacks it has, and where each
@@ -34,15 +31,13 @@ func (c *class) nodeType(scripts *scripts) *host.Type {
 
 // common returns the hooks that all kinds share.
 func (s *luaType) common() host.Hooks {
-	hooks := host.Hooks{Remembers: true, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
+	hooks := host.Hooks{Remembers: true, Describe: s.describe, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
 	if s.has[receiveTick] {
 		hooks.Tick = func(c host.Context, dt float64) host.Status { return s.node(c).tick(dt) }
 	}
-	if s.has[receiveMessage] {
-		hooks.Message = func(c host.Context, name string, payload blackboard.Value) host.Status {
-			n := s.node(c)
-			return n.status(receiveMessage, n.run(receiveMessage, lua.LString(name), n.rt.toLua(payload)))
-		}
+	hooks.Message = s.message
+	if !s.has[receiveMessage] {
+		engine.HearsOnlyUntilAlarm(&hooks)
 	}
 	return hooks
 }
@@ -98,18 +93,6 @@ func (s *luaType) task(*host.Args) host.Hooks {
 		if s.dropWaits(c); s.has[receiveFinished] {
 			s.node(c).run(receiveFinished, resultNames[result])
 		}
-	}
-	hooks.Describe = func(c host.Context) string {
-		n, _ := (*c.Memory()).(*node)
-		switch {
-		case n != nil && len(n.waits) > 0 && n.nextDeadline() == 0:
-			return "moving"
-		case n != nil && len(n.waits) > 0:
-			return fmt.Sprintf("waits %.2f s more", c.Remaining(n.nextDeadline()))
-		case c.Running() && !s.has[receiveTick] && !s.has[receiveMessage]:
-			return "cannot finish by itself"
-		}
-		return ""
 	}
 	return hooks
 }

@@ -51,7 +51,7 @@ func (rt *runtime) moveTo(L *lua.LState) int {
 	work := rt.work()
 	move, status, err := nodes.BeginMove(n.context, target, options)
 	rt.check(L, err)
-	rt.call.until, rt.call.move = 0, move
+	rt.call.awaited = awaited{move: move}
 	rt.chargeSince(L, work)
 	if status != host.Running {
 		return give(L, lua.LBool(status == host.Succeeded))
@@ -61,12 +61,12 @@ func (rt *runtime) moveTo(L *lua.LState) int {
 
 // resumeMoves goes on with the callbacks whose move has ended.
 func (n *node) resumeMoves() host.Status {
-	status := n.resumeWhere(func(w wait) (lua.LValue, bool) {
+	status := n.resumeWhere(func(w wait) (answer, bool) {
 		if w.move == 0 {
-			return nil, false
+			return answer{}, false
 		}
 		status := nodes.PollMove(n.context, w.move)
-		return lua.LBool(status == host.Succeeded), status != host.Running
+		return answer{lua.LBool(status == host.Succeeded)}, status != host.Running
 	})
 	if !slices.ContainsFunc(n.waits, func(w wait) bool { return w.move != 0 }) {
 		n.context.AwaitWorld(false)

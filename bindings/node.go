@@ -7,7 +7,6 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
 	"github.com/btlua/btlua/nodes"
 )
@@ -48,9 +47,8 @@ type node struct {
 type call struct {
 	node     *node
 	callback callback
-	// The callback is about to wait until a deadline, or for a move to end.
-	until host.Deadline
-	move  world.MoveID
+	// awaited is set as the callback is about to wait.
+	awaited
 }
 
 func (s *luaType) site(c host.Context) *site {
@@ -144,7 +142,7 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 		result = nil
 	case suspended != nil:
 		n.adopt()
-		n.waits = append(n.waits, wait{ended.until, ended.move, ended.callback, suspended})
+		n.waits = append(n.waits, wait{ended.awaited, ended.callback, suspended})
 		if n.context.SetAlarm(n.nextDeadline()); ended.move != 0 {
 			n.context.AwaitWorld(true)
 		}

@@ -151,14 +151,14 @@ func (v *restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 }
 
 func (v *restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
-	w := wait{until: host.Deadline(r.Int()), move: world.MoveID(r.Uint()), callback: callbackCount}
+	w := wait{awaited: awaited{host.Deadline(r.Int()), world.MoveID(r.Uint()), wire.ReadList(r, r.Text)}, callback: callbackCount}
 	name := r.Text()
 	for cb := range callbackCount {
 		if cb.String() == name && callbacks[cb].waitIn.has(kind) {
 			w.callback = cb
 		}
 	}
-	if w.callback == callbackCount || len(n.waits) == maxWaits || w.move != 0 && kind != host.Task {
+	if w.callback == callbackCount || len(n.waits) == maxWaits || len(w.messages) > maxAwaitedNames || w.move != 0 && kind != host.Task {
 		r.Failf("a callback waits where none can")
 		return
 	}

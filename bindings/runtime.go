@@ -49,11 +49,13 @@ type runtime struct {
 	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
 	selfMethods                                                              [4]*lua.LTable // by kind
 	views                                                                    viewCache
-	actors                                                                   actorCache
-	world                                                                    lua.LValue
-	meter                                                                    world.Meter
-	nearby                                                                   []world.ActorID // scratch
-	goMethods                                                                map[methodKey]lua.LValue
+	// gapBytes counts the list slots of new views, which a key such as 100000 makes many.
+	gapBytes  int64
+	actors    actorCache
+	world     lua.LValue
+	meter     world.Meter
+	nearby    []world.ActorID // scratch
+	goMethods map[methodKey]lua.LValue
 }
 
 // modState is one mod in one runtime.

@@ -102,6 +102,7 @@ func (v *saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	wire.WriteList(w, n.waits, func(waiting wait) {
 		w.Int(int64(waiting.until))
 		w.Uint(uint64(waiting.move))
+		wire.WriteList(w, waiting.messages, w.Text)
 		w.Text(waiting.callback.String())
 		if w.Bool(waiting.suspended != nil); waiting.suspended != nil && err == nil {
 			err = v.packer.Suspended(w, waiting.suspended, nodePath{lua.LNil, n, "a local of the waiting " + waiting.callback.String()})

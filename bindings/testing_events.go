@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -103,7 +104,7 @@ func (s *sim) logs(L *lua.LState, function string) lua.LValue {
 // eventFields are named as in a written trace.
 var eventFields = []string{
 	"frame", "time", "agent", "event", "mod", "tree", "node", "type", "name",
-	"result", "cause", "by", "key", "value", "writer", "ok", "text",
+	"result", "cause", "by", "key", "message", "value", "writer", "ok", "text",
 }
 
 func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
@@ -145,6 +146,8 @@ func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
 		text = e.By
 	case "key":
 		text = e.Key
+	case "message":
+		text = e.Message
 	case "text":
 		if text = e.Text; e.Kind == trace.Log {
 			return lua.LString(text)
@@ -231,7 +234,7 @@ func (s *sim) filtered(L *lua.LState, n int, function string) (chosen []*trace.E
 var eventKinds = []string{
 	string(trace.TaskStart), string(trace.TaskFinish), string(trace.Abort), string(trace.ObserverOn), string(trace.ObserverOff),
 	string(trace.ServiceOn), string(trace.ServiceOff), string(trace.Set), string(trace.Log), string(trace.Error),
-	string(trace.Warning), string(trace.TreeEnd),
+	string(trace.Warning), string(trace.TreeEnd), string(trace.Message), string(trace.Reload),
 }
 
 func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*trace.Event) bool {
@@ -243,9 +246,8 @@ func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*
 	case !slices.Contains(eventFields, field):
 		s.rt.vm.Raise(L, "events have no field %.80q%s", field, diag.Suggest(field, eventFields))
 	case field == "event" && isText:
-		// Kinds may be added, so only a near miss is taken for a mistake.
-		if !slices.Contains(eventKinds, kind) && diag.Suggest(kind, eventKinds) != "" {
-			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, diag.Suggest(kind, eventKinds))
+		if !slices.Contains(eventKinds, kind) {
+			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, cmp.Or(diag.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
 		}
 		return func(e *trace.Event) bool { return string(e.Kind) == kind }
 	case field == "node" && isText:

@@ -122,6 +122,11 @@ func eventLine(e *trace.Event) string {
 	case trace.Set:
 		value, _ := json.Marshal(e.Value) // plain data always can be
 		words = append(words, e.Key, "=", string(value))
+	case trace.Message:
+		if words = append(words, e.Message); e.Value != nil {
+			value, _ := json.Marshal(e.Value)
+			words = append(words, string(value))
+		}
 	case trace.Log:
 		words = append(words, strconv.Quote(e.Text))
 	case trace.Error, trace.Warning:

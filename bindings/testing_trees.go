@@ -260,7 +260,9 @@ func (t *tester) assertAborted(L *lua.LState, function string) finding {
 		}
 		askers := setOf(t.nodesNamed(L, a.Host(), by)).paths
 		aborted = slices.ContainsFunc(aborts, func(e *trace.Event) bool {
-			return e.Key == by || slices.ContainsFunc(askers, func(path string) bool { return within(e.By, path) })
+			// A script that is checked in every frame is told of no key, so what it read counts.
+			read := e.Key == "" && slices.ContainsFunc(e.Reads, func(r trace.Read) bool { return r.Key == by })
+			return e.Key == by || read || slices.ContainsFunc(askers, func(path string) bool { return within(e.By, path) })
 		})
 		claim += fmt.Sprintf(" by %q", by)
 	}

@@ -24,7 +24,7 @@ var (
 )
 
 const readOnly = "this table is read-only, since it is a copy of a key, a prop, a parameter, a message or a value of the game's; " +
-	"build a new table and assign that"
+	"change a bt.copy of it, and assign that"
 
 // smallNumbers saves boxing the numbers that keys hold most often.
 var smallNumbers = func() (numbers [1024]lua.LValue) {
@@ -104,7 +104,9 @@ func (rt *runtime) view(v blackboard.Value) lua.LValue {
 		content.RawSet(rt.toLua(e.Key), rt.toLua(e.Value))
 	}
 	const viewBytes = 600
-	if cache.bytes += v.Size() + viewBytes; cache.views == nil || cache.bytes > viewCacheBytes {
+	gap := sandbox.ListBytes(content)
+	rt.gapBytes += gap
+	if cache.bytes += v.Size() + viewBytes + int(gap); cache.views == nil || cache.bytes > viewCacheBytes {
 		*cache = viewCache{views: map[*blackboard.Data]lua.LValue{}}
 	}
 	view := rt.vm.View(content, readOnly, v)
@@ -120,6 +122,10 @@ func (rt *runtime) read(L *lua.LState, v blackboard.Value) lua.LValue {
 	case blackboard.Table:
 		if rt.views.views[v.Data()] == nil {
 			rt.chargeFor(L, v)
+			rt.gapBytes = 0
+			view := rt.view(v)
+			rt.vm.Charge(L, rt.gapBytes/256, rt.gapBytes)
+			return view
 		}
 	case blackboard.Vector:
 		rt.vm.Charge(L, 0, vectorBytes)

@@ -15,10 +15,17 @@ import (
 // ReceiveMessage can be waiting more than once.
 const maxWaits = 256
 
-// wait is a callback that is suspended until a deadline, or else for a move.
+// awaited is what a callback waits for: a deadline, a move, or one of some messages
+// before a deadline.
+type awaited struct {
+	until    host.Deadline
+	move     world.MoveID
+	messages []string
+}
+
+// wait is a callback that is suspended.
 type wait struct {
-	until     host.Deadline
-	move      world.MoveID
+	awaited
 	callback  callback
 	suspended *sandbox.Suspended
 }
@@ -26,7 +33,7 @@ type wait struct {
 // wait is bt.wait.
 func (rt *runtime) wait(L *lua.LState) int {
 	n := rt.waiter(L, "bt.wait")
-	rt.call.until, rt.call.move = n.context.Countdown(rt.numberArgument(L, 1, "bt.wait")), 0
+	rt.call.awaited = awaited{until: n.context.Countdown(rt.numberArgument(L, 1, "bt.wait"))}
 	return rt.vm.Suspend(L)
 }
 
@@ -58,30 +65,33 @@ func (n *node) nextDeadline() (next host.Deadline) {
 
 // resumeWaits goes on with the callbacks whose deadline is due.
 func (n *node) resumeWaits() host.Status {
-	status := n.resumeWhere(func(w wait) (lua.LValue, bool) { return lua.LNil, w.until != 0 && n.context.Remaining(w.until) <= 0 })
+	status := n.resumeWhere(func(w wait) (answer, bool) { return answer{}, w.until != 0 && n.context.Remaining(w.until) <= 0 })
 	n.context.SetAlarm(n.nextDeadline())
 	return status
 }
 
+// answer is what the function that waited returns. The first value is always given.
+type answer [2]lua.LValue
+
 // resumeWhere goes on with the callbacks that are ready, oldest first, until one
 // of them ends the task. One that waits anew is left for the next tick.
-func (n *node) resumeWhere(ready func(wait) (answer lua.LValue, ok bool)) host.Status {
+func (n *node) resumeWhere(ready func(wait) (answer, bool)) host.Status {
 	for i, left := 0, len(n.waits); left > 0 && i < len(n.waits) && !n.finishing; left-- {
 		w := n.waits[i]
-		answer, ok := ready(w)
+		given, ok := ready(w)
 		if !ok {
 			i++
 			continue
 		}
 		n.waits = slices.Delete(n.waits, i, i+1)
-		if status := n.status(w.callback, n.resume(w, answer)); status != host.Running && n.class.kind == host.Task {
+		if status := n.status(w.callback, n.resume(w, given)); status != host.Running && n.class.kind == host.Task {
 			return status
 		}
 	}
 	return host.Running
 }
 
-func (n *node) resume(w wait, answer lua.LValue) lua.LValue {
+func (n *node) resume(w wait, given answer) lua.LValue {
 	if n.barred() {
 		w.suspended.Drop()
 		return nil
@@ -89,7 +99,11 @@ func (n *node) resume(w wait, answer lua.LValue) lua.LValue {
 	rt := n.rt
 	outer := rt.call
 	rt.call = call{node: n, callback: w.callback}
-	result, suspended, err := rt.vm.Resume(w.suspended, answer)
+	results := given[:]
+	if given[1] == nil {
+		results = given[:1]
+	}
+	result, suspended, err := rt.vm.Resume(w.suspended, results...)
 	return n.returned(outer, result, suspended, err)
 }
 

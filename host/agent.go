@@ -114,8 +114,8 @@ func setTag[T any](list *[]tagged[T], tag string, value T) error {
 	switch {
 	case i >= 0:
 		(*list)[i].value = value
-	case len(*list) >= maxTags || len(tag) > maxNameBytes:
-		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, maxNameBytes)
+	case len(*list) >= maxTags || len(tag) > seam.MaxNameBytes:
+		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, seam.MaxNameBytes)
 	default:
 		*list = append(*list, tagged[T]{tag, value})
 	}

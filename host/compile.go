@@ -25,6 +25,7 @@ type compiler struct {
 	open []*Tree
 	// shared holds the first declaration of each shared key.
 	shared map[string]declared
+	sharedDefaults
 	// usedKeys holds the names of the keys that any node uses.
 	usedKeys map[string]bool
 	// outcomes has an entry for each tree that compiled without an error.

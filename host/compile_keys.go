@@ -28,6 +28,7 @@ func (c *treeCompiler) declareKeys() {
 		t.Keys, t.keyNames, t.keyPos = append(t.Keys, key), append(t.keyNames, f.Name), append(t.keyPos, f.Pos)
 		if key.Shared {
 			c.unify(c.shared, declared{key, f.Pos})
+			c.noteSharedDefault(key, f)
 		}
 		if !key.Private {
 			c.agentKeys[f.Name] = declared{key, f.Pos}

@@ -32,7 +32,8 @@ func (c Context) Live() bool { return c.agent.is(c.site, isLive) }
 // Occupied tells whether the node's branch holds the current task.
 func (c Context) Occupied() bool { return c.agent.occupied(c.site.branch) }
 
-// Describe says in a few words how the node stands, or nothing.
+// Describe says in a few words how the node stands, or nothing. Any further lines
+// give details.
 func (c Context) Describe() string {
 	if c.site.hooks.Describe == nil {
 		return ""

@@ -55,6 +55,18 @@ func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 	h := a.host
 	e := a.event(trace.Set, by)
 	e.Key, e.Value, e.Shared = key.key.Name, v.Plain(h.ActorName), key.shared
+	a.emitFromOther(e)
+}
+
+func (a *Agent) emitMessage(m *message) {
+	e := a.event(trace.Message, nil)
+	e.Message, e.Value = m.name, m.payload.Plain(a.host.ActorName)
+	a.emitFromOther(e)
+}
+
+// emitFromOther is for what another agent may have done to this one.
+func (a *Agent) emitFromOther(e *trace.Event) {
+	h := a.host
 	if h.active != nil && h.active != a {
 		e.Writer = h.active.id
 	}

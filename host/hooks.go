@@ -94,6 +94,8 @@ type Hooks struct {
 	// Describe says in a few words how the node stands, for a debugger. It must
 	// change nothing.
 	Describe func(Context) string
+
+	hearsOnlyUntilAlarm bool
 }
 
 // Range is a condition that passes if Arg.Number of a key lies from Min to Max,

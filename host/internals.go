@@ -81,6 +81,10 @@ func (internals) Work(h *Host) int64 { return h.work }
 // Size counts a tree's nodes, with those of its static subtrees.
 func (internals) Size(t *Tree) int { return t.size }
 
+// HearsOnlyUntilAlarm says that a task's Message does nothing while it has no alarm
+// set, and so can end no abort then.
+func (internals) HearsOnlyUntilAlarm(hooks *Hooks) { hooks.hearsOnlyUntilAlarm = true }
+
 func (internals) Held(h *Host) iter.Seq[blackboard.Value] { return h.held() }
 
 func (internals) Stub(h *Host, n *Node, hooks Hooks) error { return h.stub(n, hooks) }

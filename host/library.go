@@ -49,6 +49,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, diag.List) {
 	for _, tree := range lib.trees {
 		c.compile(tree)
 	}
+	c.spreadSharedDefaults()
 	c.warnOfUnusedKeys(sources.KeyUsers)
 	if (c.faults.HasErrors() || c.incomplete) && !sources.KeepFaulty {
 		return nil, c.faults.Sorted()

@@ -4,14 +4,11 @@ import (
 	"fmt"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/seam"
 )
 
-const (
-	// maxMessages bounds the messages that wait for one agent.
-	maxMessages = 4096
-	// maxNameBytes bounds the name of a message, and a tag.
-	maxNameBytes = 1024
-)
+// maxMessages bounds the messages that wait for one agent.
+const maxMessages = 4096
 
 type message struct {
 	name    string
@@ -21,8 +18,8 @@ type message struct {
 // Send queues a message. As the agent's next frame begins, it is given to every
 // live service and then to every running task; if none takes it, it is dropped.
 func (a *Agent) Send(name string, payload blackboard.Value) error {
-	if len(name) > maxNameBytes {
-		return fmt.Errorf("the name of a message has at most %d bytes", maxNameBytes)
+	if len(name) > seam.MaxNameBytes {
+		return fmt.Errorf("the name of a message has at most %d bytes", seam.MaxNameBytes)
 	}
 	if a.removed {
 		return nil
@@ -32,9 +29,12 @@ func (a *Agent) Send(name string, payload blackboard.Value) error {
 		return fmt.Errorf("agent %d has %d messages waiting, which is the limit", a.id, maxMessages)
 	}
 	rare.inPost++
-	err := a.act(job{kind: jobSend, message: &message{name, payload}})
+	m := &message{name, payload}
+	err := a.act(job{kind: jobSend, message: m})
 	if err != nil {
 		rare.inPost--
+	} else if a.traced {
+		a.emitMessage(m)
 	}
 	return err
 }

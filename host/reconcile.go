@@ -115,11 +115,22 @@ func (a *Agent) retestGates(b *site, m *migration) {
 	}
 }
 
-// startAfresh has a running task aborted and started again, in the next search.
+// startAfresh aborts a running task, and has the next search come to it again. If its
+// decorators then refuse it, the flow goes on as after any refusal.
 func (c Context) startAfresh() {
-	if a := c.agent; a.host.active == nil && a.is(c.site, isRunning) {
-		a.enter()
-		a.file(claimed, c.site, Running)
-		a.exit()
+	a, h, t := c.agent, c.agent.host, c.site
+	if h.active != nil || !a.is(t, isRunning) {
+		return
 	}
+	a.enter()
+	a.file(claimed, t, Running)
+	a.pending.limit = noLimit // a claim that is dropped would leave the task waiting for ever
+	if t == a.current() && !a.is(t, isAside) && a.plan == nil {
+		// Ahead of the search, so that the decorators see what the task tidies up.
+		h.full++
+		a.abort(t, &plan{request: request{why: claimed, by: t}})
+		a.waiting = a.is(t, isAborting)
+		a.release(&h.full)
+	}
+	a.exit()
 }

@@ -113,8 +113,8 @@ func (a *Agent) abort(t *site, p *plan) {
 }
 
 func (a *Agent) endHopelessAbort(t *site) {
-	if a.flags[t.pos]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.Message == nil && t.hooks.KeyChanged == nil &&
-		a.timerAt(t.timer)[timerAlarm] == 0 {
+	if a.flags[t.pos]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
+		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerAt(t.timer)[timerAlarm] == 0 {
 		Context{a, t}.Warn(errAbortEndless)
 		a.finish(t, Aborted)
 	}

@@ -16,6 +16,7 @@ const (
 	ServiceOn   Kind = "service_on"
 	ServiceOff  Kind = "service_off"
 	Set         Kind = "set"
+	Message     Kind = "message"
 	Log         Kind = "log"
 	Error       Kind = "error"
 	Warning     Kind = "warning"
@@ -64,10 +65,12 @@ type Event struct {
 
 	// Key is the key that was set, or whose change led to an abort or a refused claim.
 	Key string `json:"key,omitempty"`
-	// Value is the key's new value, in the form of blackboard.Value.Plain.
+	// Message is the name of a message that was sent to the agent.
+	Message string `json:"message,omitempty"`
+	// Value is the key's new value or the message's payload, in the form of blackboard.Value.Plain.
 	Value any `json:"value,omitempty"`
-	// Writer is the agent that set the key, if it was not the key's own. Node
-	// then lies in that agent's tree.
+	// Writer is the agent that set the key or sent the message, if that was another.
+	// Node then lies in that agent's tree.
 	Writer int `json:"writer,omitempty"`
 	// Shared tells that the key which was set is one that all agents share.
 	Shared bool `json:"shared,omitempty"`

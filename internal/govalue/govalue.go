@@ -215,7 +215,11 @@ func fromCollection(h *host.Host, v reflect.Value, depth int) (_ blackboard.Valu
 			add(key.String(), part)
 		}
 	case reflect.Struct:
-		for _, f := range Fields(v.Type()) {
+		fields := Fields(v.Type())
+		if len(fields) == 0 && v.NumField() > 0 {
+			return blackboard.Value{}, fmt.Errorf("a %s has no field with a btlua tag, so nothing of it would be copied", v.Type())
+		}
+		for _, f := range fields {
 			if part, missing := v.FieldByIndexErr(f.Index); missing == nil && f.IsExported() {
 				add(f.Label, part)
 			}

@@ -128,7 +128,7 @@ func baseRawSet(L *lua.LState) int {
 	if view := viewBehind(table); view != nil {
 		view.write(L, key, value)
 	} else {
-		rawSet(L, table, key, value)
+		RawSet(L, table, key, value)
 	}
 	L.SetTop(1)
 	return 1

@@ -118,15 +118,15 @@ func tableInsert(L *lua.LState) int {
 	if position < end {
 		first := max(position, 1)
 		charge(L, (end-first)/movedPerInstruction, 0)
-		rawSet(L, table, integer(end), lua.LFalse) // makes room
+		RawSet(L, table, integer(end), lua.LFalse) // makes room
 		items := layoutOf(table).array
 		copy(items[first:end], items[first-1:])
 		for i := first; i > position; i-- { // Lua 5.1 shifts the keys below 1 too
 			charge(L, 20, 0)
-			rawSet(L, table, integer(i), rawItem(table, i-1))
+			RawSet(L, table, integer(i), rawItem(table, i-1))
 		}
 	}
-	rawSet(L, table, integer(position), L.Get(-1))
+	RawSet(L, table, integer(position), L.Get(-1))
 	return 0
 }
 

@@ -19,7 +19,7 @@ func tableSort(L *lua.LState) int {
 	items := slices.Clone(layoutOf(table).array[:count])
 	mergeSort(items, make([]lua.LValue, count/2), less)
 	for i, item := range items {
-		rawSet(L, table, integer(i+1), item)
+		RawSet(L, table, integer(i+1), item)
 	}
 	return 0
 }

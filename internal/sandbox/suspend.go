@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -45,13 +47,13 @@ func (vm *VM) CheckSuspend(L *lua.LState) {
 	}
 }
 
-// Resume continues a suspended call, in which the suspending function returns result. Its budget
+// Resume continues a suspended call, in which the suspending function returns results. Its budget
 // is as for Start.
-func (vm *VM) Resume(s *Suspended, result lua.LValue) (lua.LValue, *Suspended, *Error) {
+func (vm *VM) Resume(s *Suspended, results ...lua.LValue) (lua.LValue, *Suspended, *Error) {
 	if s == nil || s.entry == nil {
 		return lua.LNil, nil, &Error{Message: "cannot resume a call that is no longer waiting"}
 	}
-	return vm.runApart(s.entry, []lua.LValue{orNil(result)}, s)
+	return vm.runApart(s.entry, results, s)
 }
 
 // Drop abandons the call: the code after its wait never runs. Closures that it made stay usable.
@@ -86,8 +88,8 @@ func (t *thread) save(previous *Suspended) *Suspended {
 	return s
 }
 
-// restore puts a suspended call on the thread, as if its last callee had just returned result.
-func (t *thread) restore(s *Suspended, result lua.LValue) {
+// restore puts a suspended call on the thread, as if its last callee had just returned results.
+func (t *thread) restore(s *Suspended, results []lua.LValue) {
 	s.entry = nil
 	for _, v := range s.registers.array {
 		t.L.Push(v)
@@ -104,10 +106,25 @@ func (t *thread) restore(s *Suspended, result lua.LValue) {
 		stack.array[i].Parent, t.state.currentFrame = t.state.currentFrame, &stack.array[i]
 	}
 
-	if s.resultSlot.count != 0 {
-		t.L.Push(result)
+	count := s.resultSlot.count
+	if count == lua.MultRet {
+		count = len(results)
 	}
-	for range s.resultSlot.count - 1 {
-		t.L.Push(lua.LNil)
+	for i := range count {
+		if i < len(results) {
+			t.L.Push(orNil(results[i]))
+		} else {
+			t.L.Push(lua.LNil)
+		}
 	}
+}
+
+// Where returns the place in a script at which the call waits.
+func (s *Suspended) Where() (file string, line int) {
+	for i := range slices.Backward(s.frames) {
+		if f := &s.frames[i]; isScript(f.Fn) {
+			return f.Fn.Proto.SourceName, f.line()
+		}
+	}
+	return "", 0
 }

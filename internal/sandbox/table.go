@@ -88,8 +88,8 @@ func dropDeadKeys(table *lua.LTable) {
 	}
 }
 
-// rawSet stores a value without metamethods, and charges for the table's growth.
-func rawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
+// RawSet stores a value without metamethods, and charges for the table's growth.
+func RawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
 	t := threadOf(L)
 	t.chargeKey(key)
 	t.vm.noteWrite(table)
@@ -98,6 +98,9 @@ func rawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
 	}
 	L.RawSet(table, key, value)
 }
+
+// ListBytes returns the room that a table has for whole numbers as keys.
+func ListBytes(table *lua.LTable) int64 { return int64(cap(layoutOf(table).array)) * listItemBytes }
 
 // rawItem reads any integer key. LTable.RawGetInt misses those outside the list part.
 func rawItem(table *lua.LTable, index int) lua.LValue {

@@ -140,7 +140,7 @@ func (vm *VM) Spent() Cost {
 	return vm.ownCost()
 }
 
-// run calls fn on a free thread or, given a suspended call, continues that with args[0].
+// run calls fn on a free thread or, given a suspended call, continues that with args.
 func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySuspend bool) (
 	result lua.LValue, suspended *Suspended, err *Error,
 ) {
@@ -168,7 +168,7 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 	}()
 
 	if from != nil {
-		t.restore(from, args[0])
+		t.restore(from, args)
 		t.interpret(t.L, nil)
 	} else {
 		t.call(fn, args)

@@ -8,6 +8,8 @@ type Key struct{}
 const (
 	// MaxHz is the highest frame rate that a host takes.
 	MaxHz = 10000
+	// MaxNameBytes bounds the name of a message, and a tag.
+	MaxNameBytes = 1024
 	// MaxActors bounds the actors of an arena.
 	MaxActors = 100_000
 )

@@ -176,6 +176,25 @@ func TestHoarding(t *testing.T) {
 	}
 }
 
+func TestTablesWithLargeNumbersAsKeysCostWhatTheyTake(t *testing.T) {
+	const sparse = `self.t = self.t or {} local function fresh() self.t[131000] = math.random() return self.t end `
+	for name, c := range map[string]struct{ attack, want string }{
+		"read at once":     {`local k = {} for i = 1, 100 do agent.bb.data = fresh() k[i] = agent.bb.data end`, "exceeded the memory budget"},
+		"read and kept":    {`agent.bb.data = fresh() self[#self + 1] = agent.bb.data`, "hoards memory"},
+		"many in one":      {`agent.bb.data = { fresh(), agent.bb.data }`, "takes more than 4 MiB"},
+		"read and dropped": {`agent.bb.data = fresh() assert(agent.bb.data[131000])`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, mod(fmt.Sprintf(victim, sparse+c.attack, 1, ""), tree), 1, 150)
+			if errors := strings.Join(w.texts(trace.Error), "\n"); !strings.Contains(errors, c.want) || c.want == "" && errors != "" {
+				t.Errorf("got %q, want %q", errors, c.want)
+			}
+			checkMemory(t)
+			runtime.KeepAlive(w)
+		})
+	}
+}
+
 func TestSlicesOfStringsDoNotKeepTheWhole(t *testing.T) {
 	attack := `for i = 1, 10 do local s = ("x"):rep(1e6) self[#self + 1] = { s:sub(1, 2), s:match("x"), s:match("(x)"), s:gmatch("x")() } end`
 	if w := start(t, mod(fmt.Sprintf(victim, attack, 1, ""), tree), 1, 60); w.Errors() != 0 {

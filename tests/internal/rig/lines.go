@@ -33,8 +33,8 @@ func Line(e trace.Event) string {
 		words = append(words, fmt.Sprintf("@%d", e.Agent))
 	}
 	words = append(words, shortKind(e))
-	if e.Kind == trace.Set {
-		words = append(words, e.Key, fmt.Sprint(e.Value))
+	if e.Kind == trace.Set || e.Kind == trace.Message {
+		words = append(words, e.Key, e.Message, fmt.Sprint(e.Value))
 	} else {
 		words = append(words, cmp.Or(e.Name, e.Type), e.Result, e.Text)
 	}
@@ -42,11 +42,12 @@ func Line(e trace.Event) string {
 }
 
 // Lines gives the events of some kinds, spelt as Line does, or with no kinds all
-// but those that explain. Errors and warnings are always kept, so that none goes unnoticed.
+// but messages and those that explain. Errors and warnings are always kept, so that
+// none goes unnoticed.
 func Lines(events []trace.Event, kinds ...string) []string {
 	var lines []string
 	for _, e := range events {
-		if len(kinds) == 0 && !e.Kind.Explains() || slices.Contains(kinds, shortKind(e)) || e.Kind == trace.Error || e.Kind == trace.Warning {
+		if len(kinds) == 0 && !e.Kind.Explains() && e.Kind != trace.Message || slices.Contains(kinds, shortKind(e)) || e.Kind == trace.Error || e.Kind == trace.Warning {
 			lines = append(lines, Line(e))
 		}
 	}

@@ -218,6 +218,8 @@ func (a *Account) tellStory(e *trace.Event) {
 		a.table.row(e, "aborted", display.Magenta, e.Cause)
 	case trace.Set:
 		a.table.row(e, "sets", display.Yellow, a.describeSet(e))
+	case trace.Message:
+		a.table.row(e, "is sent", display.Yellow, a.describeMessage(e))
 	case trace.Log:
 		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
 	case trace.TreeEnd:

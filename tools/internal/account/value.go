@@ -20,17 +20,32 @@ func (a *Account) describeSet(e *trace.Event) string {
 	if tree := a.run.FirstTree(e.Agent); a.table.named && tree != nil && tree.Key(e.Key) != nil {
 		value = describeBriefly(tree.Key(e.Key).Type, e.Value)
 	}
-	if runes := []rune(value); len(runes) > longestValue {
-		value = string(runes[:longestValue]) + "..."
+	return e.Key + " = " + shorten(value) + a.writerOf(e, "written by")
+}
+
+func (a *Account) describeMessage(e *trace.Event) string {
+	text := describeValue(e.Message)
+	if e.Value != nil {
+		text += " with " + shorten(describeValue(e.Value))
 	}
-	text := e.Key + " = " + value
+	return text + a.writerOf(e, "from")
+}
+
+func shorten(value string) string {
+	if runes := []rune(value); len(runes) > longestValue {
+		return string(runes[:longestValue]) + "..."
+	}
+	return value
+}
+
+func (a *Account) writerOf(e *trace.Event, words string) string {
 	switch {
 	case e.Writer == 0:
-		return text
+		return ""
 	case a.table.named:
-		return fmt.Sprintf("%s (written by %s)", text, a.run.Name(e.Writer))
+		return fmt.Sprintf(" (%s %s)", words, a.run.Name(e.Writer))
 	}
-	return fmt.Sprintf("%s (written by agent %d)", text, e.Writer)
+	return fmt.Sprintf(" (%s agent %d)", words, e.Writer)
 }
 
 // describeBriefly is for a scene, which is full of actors and places: it gives an

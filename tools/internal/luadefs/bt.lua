@@ -398,6 +398,20 @@ function bt.vec(x, y, z) end
 ---@param seconds number
 function bt.wait(seconds) end
 
+---Suspends the callback, as `bt.wait` does, until the agent gets a message with one of
+---the names. It returns nothing if `seconds` pass first.
+---@param names string|string[]
+---@param seconds? number
+---@return string? name
+---@return any payload
+function bt.wait_message(names, seconds) end
+
+---A copy of a table, and of the tables in it, that can be changed. It has no metatable.
+---@generic T: table
+---@param original T
+---@return T
+function bt.copy(original) end
+
 ---The simulated seconds.
 ---@return number
 function bt.time() end

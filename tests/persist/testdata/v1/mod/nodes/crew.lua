@@ -40,7 +40,7 @@ function Ledger:ReceiveAbort()
   local add, get = counter(0)
   for page = 1, 4 do
     add(page)
-    bt.wait(0.5)
+    bt.wait_message({ "hurry", "stop" }, 0.5)
   end
   print("pages", get(), "dice", math.random(1000))
   self:FinishAbort()

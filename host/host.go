@@ -1,44 +1,13 @@
 package host
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/seam"
 )
-
-// Options sets up a host. The zero value is fine.
-type Options struct {
-	// Hz is the number of frames in a simulated second; 0 means 60.
-	Hz int
-	// Seed and an agent's id make that agent's random stream.
-	Seed uint64
-	// World is the game, as some of the interfaces of package world. It may be nil.
-	World any
-	// Trace is given every event as it happens. It must not keep the pointer or
-	// call the host.
-	Trace func(*trace.Event)
-	// Traced, if set, chooses the agents to trace as they are spawned. Of the
-	// others, Trace gets only logs, warnings and errors.
-	Traced func(agent int) bool
-	// WorkPerFrame, if not 0, puts off the remaining agents' turns to the next frame
-	// once a frame has done that much work. An instruction of a script counts 1 and a
-	// turn 10, so a million is some tens of milliseconds. A turn is never cut short.
-	WorkPerFrame int64
-	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
-	Profile bool
-
-	// These are for btlua's tools, which set them through Internals.
-	stubs   bool
-	prepare func(*Host)
-	witness witness
-}
 
 // Host runs agents, a frame at a time. It is not safe for use by several
 // goroutines at once; hosts share nothing that changes, so give each its own.
@@ -149,144 +118,6 @@ func (h *Host) SetExtension(key, value any) {
 	if value != nil {
 		h.extensions = append(h.extensions, extension{key, value})
 	}
-}
-
-// Step runs one frame.
-func (h *Host) Step() { h.StepWith(nil) }
-
-// StepWith runs one frame. It first calls inputs, which may be nil, already
-// with that frame's number and time.
-func (h *Host) StepWith(inputs func()) {
-	if h.stepping || h.active != nil {
-		panic("host: Step was called from inside a frame")
-	}
-	h.stepping = true
-	h.frame++
-	h.stepWorld()
-	if inputs != nil {
-		inputs()
-	}
-	awake := h.scheduler.begin(h.frame)
-	h.visiting = true
-	if h.options.WorkPerFrame > 0 {
-		h.visitRationed(awake)
-	} else {
-		h.visitAll(awake)
-	}
-	h.visiting, h.done = false, h.frame
-	h.deliver()
-	h.stepping = false
-	if h.removed > 64 && h.removed > len(h.agents)/2 {
-		h.compact()
-	}
-}
-
-func (h *Host) visitAll(awake *agentSet) {
-	for i, fetched := awake.take(0), int32(none); i >= 0; i = awake.take(i) {
-		if i >= fetched {
-			fetched = h.fetchFrom(awake, i)
-		}
-		h.agents[i].visit()
-	}
-}
-
-// fetchFrom brings the next few agents that are awake into the cache together,
-// which takes little longer than one alone. It returns the index of the last.
-func (h *Host) fetchFrom(awake *agentSet, from int32) int32 {
-	var batch [16]int32
-	for _, from = range awake.peek(from, batch[:0]) {
-		h.fetched += h.agents[from].fetch()
-	}
-	return from
-}
-
-// compact forgets removed agents, so that memory follows the living ones.
-func (h *Host) compact() {
-	old := h.scheduler
-	h.scheduler = scheduler{}
-	h.scheduler.init()
-	living := make([]*Agent, 0, len(h.agents)-h.removed)
-	for _, a := range h.agents {
-		if a.removed {
-			continue
-		}
-		due := old.dueOf(a.index, h.done)
-		a.index = h.scheduler.add()
-		h.scheduler.wakeAt(a.index, due, h.done)
-		living = append(living, a)
-	}
-	h.agents, h.removed = living, 0
-}
-
-// Spawning describes a new agent.
-type Spawning struct {
-	Tree *Tree
-	// Pawn is the actor that the agent controls, or 0. When that is destroyed, the
-	// agent is removed.
-	Pawn world.ActorID
-	// Once runs the tree a single time in place of looping it.
-	Once bool
-	// Keys are written before the tree starts, in order, as Tree.FirstValue has them.
-	Keys []KeyValue
-}
-
-// KeyValue is a value for a key.
-type KeyValue struct {
-	Key   string
-	Value blackboard.Value
-}
-
-// Spawn adds an agent and starts its tree; the first search is made in the next
-// frame. If another agent's hook spawns it, it starts as the frame ends.
-func (h *Host) Spawn(s Spawning) (*Agent, error) {
-	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
-		return nil, err
-	}
-	at := placeKey{tree: s.Tree}
-	layout, err := h.empty.with(h, at)
-	if err != nil {
-		return nil, err
-	}
-	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
-	a.grow(layout)
-	values := make([]blackboard.Value, len(s.Keys))
-	for i, first := range s.Keys {
-		if values[i], err = s.Tree.FirstValue(first, h.options.World); err != nil {
-			return nil, err
-		}
-	}
-	if err := h.roomToPost(); err != nil {
-		return nil, err
-	}
-	if h.tapped() {
-		h.tellSpawn(s)
-	}
-	defer h.leaveInside(h.goInside())
-	h.lastID++
-	a.random = seedStream(h.options.Seed, a.id)
-	if a.traced = h.traces(a.id); a.traced && !h.outlined {
-		h.emitOutlines(nil)
-	}
-	a.index = h.scheduler.add()
-	h.agents = append(h.agents, a)
-	h.considerShortcuts()
-	if a.pawn != 0 {
-		h.pawns[a.pawn] = a
-	}
-	for i, first := range s.Keys {
-		err = errors.Join(err, a.Set(first.Key, values[i]))
-	}
-	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
-}
-
-func (h *Host) checkTree(t *Tree) error {
-	if t == nil {
-		return errors.New("no tree was given")
-	}
-	if own, _ := h.library.Tree(t.Mod, t.Name); own != t {
-		return fmt.Errorf("the tree %q is not from this host's library", t.Name)
-	}
-	return nil
 }
 
 // Agent returns the agent with an id, or nil if there is none or it was removed.

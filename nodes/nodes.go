@@ -4,7 +4,7 @@ package nodes
 
 import "github.com/btlua/btlua/host"
 
-// All returns the built-in types, for host.Sources.
+// All returns the built-in types.
 func All() []*host.Type {
 	return []*host.Type{
 		randomSelector, randomSequence, utilitySelector,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,12 @@ func validate(t *testing.T, schema *jsonschema.Schema, document string) error {
 func TestSchemasAcceptEveryShippedFile(t *testing.T) {
 	fresh, out := filepath.Join(t.TempDir(), "fresh"), t.TempDir()
 	btlua(t, "new", fresh)
-	mods := append(must(filepath.Glob("../../scripts/*")), fresh)
+	mods := []string{fresh}
+	for _, folder := range slices.Concat(must(filepath.Glob("../../scripts/*")), must(filepath.Glob("../../scripts/tutorials/*"))) {
+		if name := filepath.Base(folder); name != "embed.go" && name != "tutorials" {
+			mods = append(mods, folder)
+		}
+	}
 	// Warnings about the mods are no concern of the schemas.
 	if output, err := exec.Command("btlua", append([]string{"types", "--out", out}, mods...)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)

@@ -1,20 +1,15 @@
-// Package layering_test holds the packages to their order, and keeps gopher-lua
-// out of what a game sees.
+// Package layering_test holds the packages to their order.
 package layering_test
 
 import (
-	"io/fs"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/btlua/btlua/tests/internal/golist"
 )
 
-const (
-	module    = "github.com/btlua/btlua"
-	gopherLua = "github.com/yuin/gopher-lua"
-)
+const module = golist.Module
 
 // layers is from the top down. A package may import its own layer and those below.
 // "/..." takes in a folder and all below it, unless a package has its own entry.
@@ -63,44 +58,8 @@ func local(path string) string {
 	return strings.TrimPrefix(path, module+"/")
 }
 
-// list maps the module's packages to the words of a go list template.
-func list(t *testing.T, template string, flags ...string) map[string][]string {
-	t.Helper()
-	touchSources(t)
-	command := exec.Command("go", slices.Concat([]string{"list", "-f", "{{.ImportPath}} " + template}, flags, []string{module + "/..."})...)
-	command.Stderr = t.Output()
-	output, err := command.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	packages := map[string][]string{}
-	for line := range strings.Lines(string(output)) {
-		words := strings.Fields(line)
-		packages[words[0]] = words[1:]
-	}
-	if len(packages[module+"/host"]) == 0 {
-		t.Fatalf("go list told nothing of host:\n%s", output)
-	}
-	return packages
-}
-
-// touchSources lists the module's folders. The test cache cannot see what go list
-// reads, and would otherwise keep a pass after an import has changed.
-func touchSources(t *testing.T) {
-	t.Helper()
-	err := filepath.WalkDir("../..", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestImportsPointDown(t *testing.T) {
-	for path, imports := range list(t, `{{join .Imports " "}}`) {
+	for path, imports := range golist.List(t, `{{join .Imports " "}}`) {
 		from := layerOf(local(path))
 		if from < 0 && len(imports) > 0 {
 			t.Errorf("%s is in no layer; give it one here and in docs/architecture.md", path)
@@ -115,7 +74,7 @@ func TestImportsPointDown(t *testing.T) {
 
 // That keeps out Lua and TOML, whichever library might bring them.
 func TestTheHostNeedsOnlyTheStandardLibrary(t *testing.T) {
-	for path, dependencies := range list(t, `{{join .Deps " "}}`) {
+	for path, dependencies := range golist.List(t, `{{join .Deps " "}}`) {
 		for _, needed := range dependencies {
 			domain, _, _ := strings.Cut(needed, "/")
 			own := within(needed, module+"/host") || slices.Contains(belowHost, local(needed))

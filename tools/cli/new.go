@@ -13,27 +13,42 @@ import (
 )
 
 const newHelp = `New writes a small mod to start from: a tree, three Lua nodes, a test, and the
-files with which editors complete and check it. DIR must be new or empty.`
+files with which editors complete and check it. DIR must be new or empty.
+
+With --demo it writes the demo instead, by default into the folder heist.`
 
 func (a *app) newCommand() *cobra.Command {
-	return &cobra.Command{
+	var demo bool
+	command := &cobra.Command{
 		Use:               "new DIR",
-		Short:             "Write a small mod to start from",
+		Short:             "Write a small mod to start from, or the demo",
 		Long:              newHelp,
-		Example:           "  btlua new village",
+		Example:           "  btlua new village\n  btlua new --demo",
 		ValidArgsFunction: completeFolders,
 		RunE: func(command *cobra.Command, args []string) error {
+			if demo && len(args) == 0 {
+				args = []string{scaffold.DemoName}
+			}
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("name one folder for the mod, as in: " + command.CommandPath() + " village")
+			}
+			program, path := command.Root().Name(), display.Escape(shellPath(args[0]))
+			if demo {
+				if err := scaffold.NewDemo(args[0], a.options...); err != nil {
+					return failure{err}
+				}
+				return a.print(fmt.Sprintf("Made the demo, in which a thief robs a guarded manor. Try:\n\n"+
+					"  %s run %s --view\n  %[1]s studio %[2]s\n  %[1]s test %[2]s\n", program, path))
 			}
 			name, err := scaffold.NewMod(args[0], a.options...)
 			if err != nil {
 				return failure{err}
 			}
-			return a.print(fmt.Sprintf("Made the mod %q. Read trees/main.toml in it, and try:\n\n  %s run %s\n  %[2]s graph %[3]s\n",
-				name, command.Root().Name(), display.Escape(shellPath(args[0]))))
+			return a.print(fmt.Sprintf("Made the mod %q. Read trees/main.toml in it, and try:\n\n  %s run %s\n  %[2]s graph %[3]s\n", name, program, path))
 		},
 	}
+	command.Flags().BoolVar(&demo, "demo", false, "write the demo: a scene, guards, a thief and their tests")
+	return command
 }
 
 var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./:-]+$`)

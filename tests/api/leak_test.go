@@ -1,11 +1,7 @@
-package layering_test
+package api_test
 
 import (
-	"go/importer"
-	"go/token"
 	"go/types"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +24,7 @@ func (seen leakFinder) leaks(t types.Type) bool {
 	}
 	switch t := t.(type) {
 	case *types.Named:
-		if home := t.Obj().Pkg(); home != nil && within(home.Path(), gopherLua) {
+		if home := t.Obj().Pkg(); home != nil && strings.HasPrefix(home.Path(), "github.com/yuin/gopher-lua") {
 			return true
 		}
 		parts = append(slices.Collect(t.TypeArgs().Types()), t.Underlying())
@@ -57,31 +53,23 @@ func (seen leakFinder) leaks(t types.Type) bool {
 	return slices.ContainsFunc(parts, seen.leaks)
 }
 
-func TestNoExportedNameLeadsToGopherLua(t *testing.T) {
-	compiled := list(t, "{{.Export}}", "-export", "-deps")
-	reader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
-		return os.Open(strings.Join(compiled[path], " "))
-	})
-	leaksOf := func(path string) (names []string) {
-		p, err := reader.Import(path)
-		if err != nil {
-			t.Fatal(err)
+func leaksOf(p *types.Package) (names []string) {
+	for _, name := range p.Scope().Names() {
+		if o := p.Scope().Lookup(name); o.Exported() && (leakFinder{}).leaks(o.Type()) {
+			names = append(names, name)
 		}
-		for _, name := range p.Scope().Names() {
-			if o := p.Scope().Lookup(name); o.Exported() && (leakFinder{}).leaks(o.Type()) {
-				names = append(names, name)
-			}
-		}
-		return names
 	}
-	if len(leaksOf(module+"/internal/sandbox")) == 0 {
+	return names
+}
+
+func TestNoExportedNameLeadsToGopherLua(t *testing.T) {
+	public, sandbox := packages(t)
+	if len(leaksOf(sandbox)) == 0 {
 		t.Error("the search finds no gopher-lua type even in the sandbox")
 	}
-	for path, file := range compiled {
-		if within(path, module) && len(file) > 0 && !strings.Contains(path+"/", "/internal/") {
-			if names := leaksOf(path); len(names) > 0 {
-				t.Errorf("%s shows gopher-lua through %v", path, names)
-			}
+	for _, p := range public {
+		if names := leaksOf(p); len(names) > 0 {
+			t.Errorf("%s shows gopher-lua through %v", p.Path(), names)
 		}
 	}
 }

@@ -1,0 +1,125 @@
+package api_test
+
+import (
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/btlua/btlua/tests/internal/golist"
+)
+
+// packages reads those that a game can import, and the sandbox.
+func packages(t *testing.T) (public []*types.Package, sandbox *types.Package) {
+	compiled := golist.List(t, "{{.Export}}", "-export", "-deps")
+	reader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(strings.Join(compiled[path], " "))
+	})
+	for path, file := range compiled {
+		if strings.HasPrefix(path, golist.Module) && len(file) > 0 && !strings.Contains(path+"/", "/internal/") {
+			if p := must(reader.Import(path)); p.Name() != "main" {
+				public = append(public, p)
+			}
+		}
+	}
+	return public, must(reader.Import(golist.Module + "/internal/sandbox"))
+}
+
+// goFeatures leaves out the functions that take a type of an internal package: those
+// are how btlua's own packages reach each other.
+func goFeatures(t *testing.T) (lines []string) {
+	public, _ := packages(t)
+	for _, p := range public {
+		for _, name := range p.Scope().Names() {
+			o := p.Scope().Lookup(name)
+			if f, isFunc := o.(*types.Func); !o.Exported() || isFunc && mentionsInternal(f.Signature().Params()) {
+				continue
+			}
+			for _, line := range declarations(o) {
+				if strings.Contains(line, "internal/") {
+					t.Errorf("%s shows an internal type: %s", p.Path(), line)
+				}
+				lines = append(lines, shortPath(p)+": "+line)
+			}
+		}
+	}
+	return lines
+}
+
+func mentionsInternal(t types.Type) bool { return strings.Contains(spell(t), "internal/") }
+
+func shortPath(p *types.Package) string {
+	return strings.TrimPrefix(strings.TrimPrefix(p.Path(), golist.Module+"/"), "github.com/btlua/")
+}
+
+// spell leaves out the names of parameters, which may change.
+func spell(t types.Type) string {
+	switch t := t.(type) {
+	case *types.Signature:
+		params := spell(t.Params())
+		if t.Variadic() {
+			params += "..."
+		}
+		return strings.TrimSuffix(fmt.Sprintf("func%s(%s) (%s)", typeParams(t.TypeParams()), params, spell(t.Results())), " ()")
+	case *types.Tuple:
+		var parts []string
+		for v := range t.Variables() {
+			parts = append(parts, spell(v.Type()))
+		}
+		return strings.Join(parts, ", ")
+	}
+	return types.TypeString(t, shortPath)
+}
+
+func typeParams(list *types.TypeParamList) (text string) {
+	for p := range list.TypeParams() {
+		text += fmt.Sprintf("[%s %s]", p, spell(p.Constraint()))
+	}
+	return text
+}
+
+func declarations(o types.Object) []string {
+	switch o := o.(type) {
+	case *types.Const:
+		return []string{fmt.Sprintf("const %s %s = %s", o.Name(), spell(o.Type()), o.Val())}
+	case *types.TypeName:
+		if o.IsAlias() {
+			return []string{fmt.Sprintf("type %s = %s", o.Name(), spell(types.Unalias(o.Type())))}
+		}
+		return members(o.Type().(*types.Named))
+	}
+	return []string{o.Name() + " " + spell(o.Type())}
+}
+
+func members(t *types.Named) (lines []string) {
+	name, kind := t.Obj().Name(), spell(t.Underlying())
+	switch under := t.Underlying().(type) {
+	case *types.Struct:
+		kind = "struct"
+		for i := range under.NumFields() {
+			if f := under.Field(i); f.Exported() {
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, f.Name(), spell(f.Type()), under.Tag(i))))
+			}
+		}
+		if types.Comparable(t) {
+			lines = append(lines, name+" is comparable")
+		}
+	case *types.Interface: // on one line, since a game's type could not keep up with a new method
+		var methods []string
+		for m := range under.Methods() {
+			methods = append(methods, m.Name()+strings.TrimPrefix(spell(m.Type()), "func"))
+		}
+		kind = "interface { " + strings.Join(methods, "; ") + " }"
+	}
+	for m := range t.Methods() {
+		if _, pointer := m.Signature().Recv().Type().(*types.Pointer); m.Exported() {
+			receiver := map[bool]string{true: "(*%s).%s %s", false: "%s.%s %s"}[pointer]
+			lines = append(lines, fmt.Sprintf(receiver, name, m.Name(), spell(m.Type())))
+		}
+	}
+	return append(lines, fmt.Sprintf("type %s%s %s", name, typeParams(t.TypeParams()), kind))
+}

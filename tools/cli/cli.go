@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
@@ -37,7 +36,10 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	help := &checkedWriter{to: a.stdout} // cobra drops some errors of writing, and takes others for wrong usage
 	root := a.rootCommand(help)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
-	command, err := root.ExecuteContextC(ctx)
+	command, err := refuseUnknown(root, args)
+	if err == nil {
+		command, err = root.ExecuteContextC(ctx)
+	}
 	if help.err != nil {
 		err = failure{cannotWrite("the output", help.err)}
 	}
@@ -67,6 +69,8 @@ func (a *app) rootCommand(help io.Writer) *cobra.Command {
 		SilenceUsage:          true,
 		Version:               version(),
 	}
+	root.InitDefaultHelpFlag() // or in "--help run" the command is taken for the flag's value
+	root.SetFlagErrorFunc(rewordFlagError)
 	root.SetOut(help)
 	root.SetErr(a.stderr)
 	root.AddCommand(a.runCommand(), a.replayCommand(), a.checkCommand(), a.testCommand())
@@ -76,15 +80,4 @@ func (a *app) rootCommand(help io.Writer) *cobra.Command {
 	root.AddCommand(a.studioCommand())
 	a.addCompletion(root)
 	return root
-}
-
-func refuseCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return errors.New("name a command, as in: btlua run MOD")
-	}
-	var names []string
-	for _, command := range root.Commands() {
-		names = append(names, command.Name())
-	}
-	return fmt.Errorf("unknown command %.80q%s", args[0], diag.Suggest(args[0], names))
 }

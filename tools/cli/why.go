@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,46 +29,51 @@ const whyExamples = `  btlua run scripts/heist --trace heist.jsonl
 
 func (a *app) whyCommand() *cobra.Command {
 	var q explain.Question
+	var agent text
+	frame := number{most: math.MaxInt64}
 	command := &cobra.Command{
 		Use:     "why TRACE [MOD...] --agent ID --node NAME",
 		Short:   "Say from a trace why a node was or was not running",
 		Long:    whyHelp,
 		Example: whyExamples,
 		RunE: func(command *cobra.Command, args []string) error {
-			switch framed := command.Flags().Changed("frame"); {
+			switch {
 			case len(args) == 0:
 				return errors.New("name a trace, as in: btlua why trace.jsonl --agent 1 --node patrol")
-			case q.Agent < 1:
+			case agent == "":
 				return errors.New("give --agent the id of an agent; ids count from 1")
 			case q.Node == "":
 				return errors.New("give --node the name or the path of a node")
-			case framed && q.Frame < 0:
-				return fmt.Errorf("--frame takes a frame from 0 on, not %d", q.Frame)
-			case !framed:
-				q.Frame = -1
 			}
-			return a.why(command.Context(), args[0], args[1:], q)
+			if q.Frame = -1; frame.given {
+				q.Frame = int64(frame.value)
+			}
+			return a.why(command.Context(), args[0], args[1:], string(agent), q)
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&q.Agent, "agent", 0, "the agent's `ID`")
+	flags.Var(&agent, "agent", "the agent's `ID`")
 	flags.StringVar(&q.Node, "node", "", "the node's `NAME`, its path or the end of that, or its type")
-	flags.Int64Var(&q.Frame, "frame", 0, "ask about the end of frame `N` (default: the last)")
+	flags.Var(&frame, "frame", "ask about the end of frame `N` (default: the last)")
 	flags.StringVar(&q.Tree, "tree", "", "look for the node only in the tree `NAME`")
 	return command
 }
 
-func (a *app) why(ctx context.Context, file string, modDirs []string, q explain.Question) error {
+func (a *app) why(ctx context.Context, file string, modDirs []string, agent string, q explain.Question) error {
+	id, notID := strconv.Atoi(agent)
+	q.Agent = id
 	part, err := unlessInterrupted(ctx, func() (agentTrace, error) { return readAgentTrace(file, q.Agent) })
 	if err != nil {
 		return failure{err}
 	}
-	switch {
-	case part.highest == 0:
+	switch _, found := part.agents[q.Agent]; {
+	case len(part.agents) == 0:
 		return errors.New("the trace has no events of any agent")
-	case !part.found:
-		return fmt.Errorf("the trace has no events of agent %d; its agents are from %d to %d", q.Agent, part.lowest, part.highest)
+	case notID != nil:
+		return fmt.Errorf("the trace does not tell which agent is %.80q, so give --agent an id; its agents are %s", agent, part.agents)
+	case !found:
+		return fmt.Errorf("the trace has no events of agent %d; its agents are %s", q.Agent, part.agents)
 	case q.Frame < 0:
 		q.Frame = part.last
 	}
@@ -96,10 +103,9 @@ func (a *app) why(ctx context.Context, file string, modDirs []string, q explain.
 // agentTrace is the part of a trace that concerns one agent.
 type agentTrace struct {
 	events []trace.Event
-	found  bool
-	// These are of the whole trace: its agents' ids, and its last frame.
-	lowest, highest int
-	last            int64
+	// These are of the whole trace: its agents, and its last frame.
+	agents roster
+	last   int64
 }
 
 func readAgentTrace(name string, agent int) (part agentTrace, err error) {
@@ -118,14 +124,13 @@ func readAgentTrace(name string, agent int) (part agentTrace, err error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return part, fmt.Errorf("%s is a folder, not a trace; write one with: btlua run %s --trace FILE", name, name)
 	}
+	part.agents = roster{}
 	err = explain.Scan(name, file, func(e *trace.Event) {
 		if explain.Concerns(e, agent) {
 			part.events = append(part.events, *e)
 		}
-		if e.Agent > 0 && (part.lowest == 0 || e.Agent < part.lowest) {
-			part.lowest = e.Agent
-		}
-		part.found, part.highest, part.last = part.found || e.Agent == agent, max(part.highest, e.Agent), e.Frame
+		part.agents.note(e)
+		part.last = e.Frame
 	})
 	return part, err
 }

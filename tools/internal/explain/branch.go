@@ -40,7 +40,7 @@ func (t *telling) running(n *node) {
 		t.aborting(task)
 	}
 	for _, b := range n.chain() {
-		t.observers(b, "self", "%s observes, and aborts %s if its condition fails.")
+		t.observers(b, "%s observes, and aborts %s if its condition fails.")
 	}
 }
 
@@ -233,14 +233,14 @@ func (t *telling) prospects(n, holder *node) {
 	observed := false
 	if mine.order < theirs.order {
 		for _, b := range n.chain() {
-			observed = mine.holds(b) && t.observers(b, "lower_priority", "%s observes, and takes the agent to %s when the conditions there pass.") || observed
+			observed = mine.holds(b) && t.claimers(b) || observed
 		}
 		if !observed {
 			t.reason(never, mine, "No decorator observes for it, so it waits until a search comes to %s again.", mine.label())
 		}
 	} else if common.Type == "Selector" {
 		for _, b := range holder.chain() {
-			observed = theirs.holds(b) && t.observers(b, "self", "%s observes, and gives up %s if its condition fails.") || observed
+			observed = theirs.holds(b) && t.observers(b, "%s observes, and gives up %s if its condition fails.") || observed
 		}
 		if !observed {
 			t.reason(never, theirs, "No decorator observes to give up %s, and a lower branch cannot abort a higher one: it has to end first.", theirs.label())

@@ -149,6 +149,8 @@ func (f *forest) reach(t *tree, depth int) {
 
 func (n *node) attached() bool { return n.Kind == "decorator" || n.Kind == "service" }
 
+func (n *node) observes(mode string) bool { return n.on && (n.Aborts == mode || n.Aborts == "both") }
+
 func (n *node) label() string { return cmp.Or(n.Name, n.Type) }
 
 func (n *node) place() *Place { return &Place{Tree: n.tree.id, Node: n.Path} }

@@ -158,11 +158,11 @@ func (t *telling) write(at int, fact string) {
 	t.add(r)
 }
 
-// observers tells of a branch's observing decorators that have an abort mode, and
+// observers tells of a branch's observing decorators that can give it up, and
 // whether there are any. format takes the decorator and the branch.
-func (t *telling) observers(branch *node, mode, format string) (found bool) {
+func (t *telling) observers(branch *node, format string) (found bool) {
 	for _, d := range branch.attaches {
-		if d.on && (d.Aborts == mode || d.Aborts == "both") {
+		if d.observes("self") {
 			found = true
 			t.reason(never, d, format, d.label(), branch.label())
 		}

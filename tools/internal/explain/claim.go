@@ -1,0 +1,65 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+)
+
+// watchedParams names the key parameters of the decorators that test only when a key changes.
+var watchedParams = map[string][]string{"Blackboard": {"key"}, "IsBBEntryOfClass": {"key"}, "CompareBBEntries": {"a", "b"}}
+
+// watched returns the keys whose changes alone make a decorator test, as far as its outline tells.
+func (n *node) watched() (keys []string) {
+	for arg := range strings.SplitSeq(n.Args, ", ") {
+		if name, key, _ := strings.Cut(arg, " = "); slices.Contains(watchedParams[n.Type], name) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// claimers tells of the observers that can take the agent to a branch, and whether there are any.
+func (t *telling) claimers(branch *node) (found bool) {
+	for _, d := range branch.attaches {
+		if d.observes("lower_priority") {
+			found = true
+			t.claimer(d, branch)
+		}
+	}
+	return found
+}
+
+// claimer takes care over an observer that waits for a change: its condition may pass all the while.
+func (t *telling) claimer(d, branch *node) {
+	keys, write := d.watched(), never
+	for _, key := range keys {
+		write = max(write, t.lastWrite(key, len(t.events)))
+	}
+	if len(keys) == 0 || t.sawFail(d, branch, write) {
+		t.reason(never, d, "%s observes, and takes the agent to %s when the conditions there pass.", d.label(), branch.label())
+		return
+	}
+	t.reason(never, d, "%s observes, but takes the agent to %s only when %s changes, even if the conditions there pass already.",
+		d.label(), branch.label(), strings.Join(keys, " or "))
+	if write == never || write < max(branch.began, branch.refused) {
+		return
+	}
+	key := t.events[write].Key
+	t.write(write, key+" is "+value(t.events[write].Value))
+	if write < d.switched {
+		t.reason(d.switched, d, "That write came before %s began to observe, in frame %d, so it claimed nothing.", d.label(), t.frame(d.switched))
+	} else {
+		t.reason(write, d, "That write came while the agent was in %s, so it claimed nothing.", branch.label())
+	}
+}
+
+// sawFail tells whether an observer has tested the last write of its keys, and kept the agent out.
+func (t *telling) sawFail(d, branch *node, write int) bool {
+	switch {
+	case write > max(d.switched, branch.last):
+		return true
+	case branch.refused != never && branch.refused == branch.last:
+		return write < branch.refused && (t.asker(branch.refused) == d || t.events[branch.refused].Cause != "")
+	}
+	return t.endedByAbort(branch) && write < branch.aborted && t.asker(branch.aborted) == d
+}

@@ -26,6 +26,8 @@ type Manifest struct {
 
 	namePos diag.Pos
 	needs   []dependency
+	// listed has the names of all needs, loaded or not.
+	listed map[string]bool
 }
 
 type dependency struct {
@@ -80,7 +82,7 @@ func salvageName(folder string, data []byte) string {
 }
 
 func (m *Manifest) readNeeds(top *tomldoc.Table, faults *diag.List) {
-	listed := map[string]bool{}
+	m.listed = map[string]bool{}
 	for _, list := range []string{"depends", "optional_depends"} {
 		for _, item := range top.List(list) {
 			switch name, isText := item.Data.(string); {
@@ -90,10 +92,10 @@ func (m *Manifest) readNeeds(top *tomldoc.Table, faults *diag.List) {
 				faults.Errorf(item.Pos, "a mod's name %s", nameFlaw(name))
 			case name == m.Name:
 				faults.Errorf(item.Pos, "the mod %q cannot depend on itself", name)
-			case listed[name]:
+			case m.listed[name]:
 				faults.Warnf(item.Pos, "%q is listed as a dependency already", name)
 			default:
-				listed[name] = true
+				m.listed[name] = true
 				m.needs = append(m.needs, dependency{name, item.Pos, list != "depends"})
 			}
 		}

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,6 +23,7 @@ func Order(mods []*Manifest, faults *diag.List) []*Manifest {
 	}
 	names := slices.Sorted(maps.Keys(waiting))
 	for _, name := range names {
+		waiting[name].warnOfNearMisses(waiting, names, faults)
 		waiting[name].link(names, faults)
 	}
 	var order []*Manifest
@@ -41,7 +41,6 @@ func Order(mods []*Manifest, faults *diag.List) []*Manifest {
 
 // link divides a mod's needs into those that are loaded and those that are not.
 func (m *Manifest) link(loaded []string, faults *diag.List) {
-	const mostSuggestions = 100
 	m.needs = slices.DeleteFunc(m.needs, func(need dependency) bool {
 		if _, found := slices.BinarySearch(loaded, need.name); found {
 			m.Depends = append(m.Depends, need.name)
@@ -51,17 +50,7 @@ func (m *Manifest) link(loaded []string, faults *diag.List) {
 			m.Absent = append(m.Absent, need.name)
 			return true
 		}
-		hint := ""
-		if len(*faults) < mostSuggestions {
-			hint = diag.Suggest(need.name, slices.DeleteFunc(slices.Clone(loaded), func(name string) bool { return name == m.Name }))
-		}
-		if end := strings.IndexAny(need.name, "<>=@^~"); end > 0 {
-			hint = fmt.Sprintf("; a dependency has no version, so write %q", strings.TrimSpace(need.name[:end]))
-		}
-		if hint == "" {
-			hint = "; give its folder too"
-		}
-		faults.Errorf(need.pos, "%q depends on the mod %q, which is not loaded%s", m.Name, need.name, hint)
+		m.reportMissing(need, loaded, faults)
 		m.Incomplete = true
 		return true
 	})

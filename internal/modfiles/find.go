@@ -182,6 +182,32 @@ func (p place) misplaced() string {
 	return ""
 }
 
+// advice is for a folder that is not a mod.
 func (p place) advice() string {
-	return cmp.Or(p.misplaced(), "; a mod has a mod.toml, or folders such as trees/ and nodes/")
+	if mod, found := p.first(place.isMod); found {
+		return fmt.Sprintf("; it holds mods, such as %q, so give its own path to load them", mod.name)
+	}
+	if advice := p.misplaced(); advice != "" {
+		return advice
+	}
+	if holder, found := p.first(place.holdsMods); found {
+		return fmt.Sprintf("; %s holds mods, so give its own path to load them", holder.given)
+	}
+	return "; a mod has a mod.toml, or folders such as trees/ and nodes/"
+}
+
+func (p place) holdsMods() bool {
+	_, found := p.first(place.isMod)
+	return found
+}
+
+// first returns the first folder in p that fits.
+func (p place) first(fits func(place) bool) (place, bool) {
+	entries, _ := p.entries()
+	for _, entry := range entries {
+		if inner := p.inner(entry.Name()); entry.IsDir() && fits(inner) {
+			return inner, true
+		}
+	}
+	return place{}, false
 }

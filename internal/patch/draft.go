@@ -77,7 +77,7 @@ func (d *draft) add(f *File, e *edit, at *place, node *ast.Node) {
 		size -= count(at.def)
 	}
 	if size > ast.MaxNodes {
-		d.faults.Errorf(e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", d.tree.Name, ast.MaxNodes)
+		d.faults.Errorf(e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", fullName(d.tree), ast.MaxNodes)
 		return
 	}
 	d.size = size

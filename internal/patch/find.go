@@ -70,12 +70,12 @@ func (d *draft) find(mod string, e *edit) *place {
 		return nil
 	case len(nodes) == 0:
 		hint := d.explainLoss(mod, func(was *place) bool { return len(matchNodes(was, e.node.value)) > 0 })
-		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", d.tree.Name, quote(e.node.value), cmp.Or(hint, d.suggestNode(root, e.node.value)))
+		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), cmp.Or(hint, d.suggestNode(root, e.node.value)))
 		d.suggestions++
 		return nil
 	case len(nodes) > 1:
 		d.faults.Errorf(e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
-			quote(e.node.value), len(nodes), d.tree.Name, list(nodes, (*place).path))
+			quote(e.node.value), len(nodes), fullName(d.tree), list(nodes, (*place).path))
 		return nil
 	case e.role == treefile.Branch:
 		return nodes[0]

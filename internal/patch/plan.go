@@ -51,7 +51,7 @@ func NewPlan(trees []*ast.Tree, files []*File, depends map[string][]string, scri
 			continue
 		}
 		if edits[tree] += len(f.edits); edits[tree] > maxEdits {
-			faults.Errorf(f.tree.pos, "the tree %q is given more than %d edits, which is the limit", trees[tree].Name, maxEdits)
+			faults.Errorf(f.tree.pos, "the tree %q is given more than %d edits, which is the limit", fullName(trees[tree]), maxEdits)
 			continue
 		}
 		if len(f.keys) > 0 {
@@ -82,6 +82,9 @@ func (p *Plan) reportMissingTree(f *File, err error, faults *diag.List) {
 			f.mod.Absent[0]+":"+name, name, diag.Suggest(name, visible))
 	}
 }
+
+// fullName has the mod too, since a fault stands in the file of another.
+func fullName(tree *ast.Tree) string { return tree.Mod + ":" + tree.Name }
 
 // adviseOnPath is for a tree that was named by its file.
 func adviseOnPath(name string) string {

@@ -87,7 +87,7 @@ func (d *draft) declare(f *File) {
 		case i >= 0:
 			d.redeclare(f, &d.tree.Keys[i], key)
 		case len(d.tree.Keys) >= ast.MaxKeys:
-			d.faults.Errorf(key.Pos, "with this key the tree %q has more than %d keys, which is the limit", d.tree.Name, ast.MaxKeys)
+			d.faults.Errorf(key.Pos, "with this key the tree %q has more than %d keys, which is the limit", fullName(d.tree), ast.MaxKeys)
 			return
 		default:
 			d.tree.Keys = append(d.tree.Keys, key)

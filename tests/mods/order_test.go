@@ -51,10 +51,10 @@ func TestNamesAndLibrariesOfADependency(t *testing.T) {
 
 func TestFaultsOfManifestsAndFolders(t *testing.T) {
 	for want, files := range map[string]rig.Files{
-		`b/mod.toml:1:12: error: "b" depends on the mod "bsae", which is not loaded; did you mean "base"?`: {
+		`b/mod.toml:1:12: error: the mod "b" depends on the mod "bsae", which is not loaded; did you mean "base"?`: {
 			"base/mod.toml": "", "b/mod.toml": `depends = ["bsae"]`,
 		},
-		`mod.toml:1:12: error: "main" depends on the mod "base", which is not loaded; give its folder too`: {
+		`mod.toml:1:12: error: the mod "main" depends on the mod "base", which is not loaded; give its folder too`: {
 			"mod.toml": onBase, "trees/t.toml": `root = { type = "Strike" }`,
 			"patches/p.toml": `tree = "guard"`, "nodes/n.lua": `require("base:words")`,
 		},

@@ -108,7 +108,7 @@ func TestWhichTreesAPatchMayTouch(t *testing.T) {
 func TestFaultsOfPatches(t *testing.T) {
 	const harmless, after = `node = "yawn", set = { text = "" }`, "error: after this change, at base/trees/guard.toml:"
 	for edit, want := range map[string]string{
-		`node = "rset", remove = true`:                         `10: error: the tree "guard" has no node "rset"; did you mean "rest"?`,
+		`node = "rset", remove = true`:                         `10: error: the tree "base:guard" has no node "rset"; did you mean "rest"?`,
 		`node = "fight/yawn", remove = true`:                   `10: error: ...; did you mean "brain/rest/yawn"?`,
 		`node = "Wait", remove = true`:                         `10: error: "Wait" matches 2 nodes ...: "brain/fight/Wait" or "brain/fight/Wait#2"`,
 		`node = "rest", decorator = "Cooldown", remove = true`: `30: error: "Cooldown" matches 2 ... "tired#1" or "Cooldown#1"`,
@@ -148,7 +148,7 @@ func TestLimitsHoldAfterPatching(t *testing.T) {
 	}
 	files := patched("")
 	files["extra/patches/p.toml"], files["extra/patches/q.toml"] = doubling, doubling
-	expectFaults(t, faultsOf(btlua.Load(files.FS())), `extra/patches/q.toml:3:18: error: with this edit the tree "guard" has more than 65000 nodes, ...`)
+	expectFaults(t, faultsOf(btlua.Load(files.FS())), `extra/patches/q.toml:3:18: error: with this edit the tree "base:guard" has more than 65000 nodes, ...`)
 
 	nesting := []string{`node = "rest", append_child = { type = "Sequence", name = "n0" }`}
 	for i := range ast.MaxDepth - 2 {

@@ -42,6 +42,8 @@ func (a *app) check(dirs []string, asJSON bool) error {
 		faults = mods.Warnings()
 	case !refused:
 		return failure{err}
+	default:
+		faults = pointToNeighbours(faults, dirs)
 	}
 	if asJSON {
 		encoder := json.NewEncoder(a.stdout)

@@ -46,7 +46,7 @@ func argumentsFor(file string) string {
 func (a *app) load(dirs []string) (*btlua.Mods, error) {
 	mods, err := btlua.LoadDirs(dirs, a.options...)
 	if faults, ok := errors.AsType[diag.List](err); ok {
-		a.showFaults(faults)
+		a.showFaults(pointToNeighbours(faults, dirs))
 		return nil, errShown
 	}
 	if err != nil {

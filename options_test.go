@@ -115,3 +115,18 @@ func TestAFaultyGoNodeIsReportedWhenATreeUsesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueryThatTheGameAnswersIsNotWarnedOf(t *testing.T) {
+	files := fstest.MapFS{"trees/main.toml": {Data: []byte(`
+		blackboard = { spot = "vector" }
+		root = { type = "RunEQSQuery", query = "cover", into = "spot" }`)}}
+	for want, options := range [][]btlua.Option{{btlua.GameQueries("cover")}, nil} {
+		mods, err := btlua.Load(files, options...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := mods.Warnings(); len(got) != want {
+			t.Errorf("got %v, want %d warnings", got, want)
+		}
+	}
+}

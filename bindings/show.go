@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/clip"
 	"github.com/btlua/btlua/internal/sandbox"
 )
 
@@ -19,10 +20,7 @@ const longestShown = 600
 func show(v lua.LValue) string {
 	var out strings.Builder
 	writeValue(&out, v, 0)
-	if out.Len() > longestShown {
-		return strings.ToValidUTF8(out.String()[:longestShown], "") + "..."
-	}
-	return out.String()
+	return clip.Bytes(out.String(), longestShown)
 }
 
 var plainName = regexp.MustCompile(`^[A-Za-z_]\w{0,80}$`)

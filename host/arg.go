@@ -68,6 +68,3 @@ func (a *Arg) Set(c Context, v blackboard.Value) error {
 func (a *Arg) SetNumber(c Context, n float64) error {
 	return c.agent.writeNumber(c.site.slots[a.key], n, c.site)
 }
-
-// ref returns the key that the argument names, which it must.
-func (a *Arg) ref(c Context) Ref { return Ref{c.agent, c.site.slots[a.key]} }

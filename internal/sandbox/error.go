@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // Error is a fault in a script, found while compiling or running it.
@@ -67,7 +69,7 @@ func throw(value lua.LValue, cause error) {
 // located puts the innermost script line before a message, and counts the new string against the
 // budget without raising, since an error is already on its way.
 func (t *thread) located(message string) lua.LString {
-	message = clip(message, maxMessageBytes)
+	message = clip.Bytes(message, maxMessageBytes)
 	t.vm.bytes = max(t.vm.bytes-int64(len(message)), 0)
 	if file, line := t.vm.Where(t.L); file != "" {
 		message = place(file, line) + message
@@ -132,11 +134,11 @@ func (t *thread) errorHere(message string) *Error {
 // describeThrown runs no script code: the call has failed, and __tostring could fail again.
 func describeThrown(value lua.LValue) string {
 	if text, ok := asString(value); ok {
-		return clip(text, maxMessageBytes)
+		return clip.Bytes(text, maxMessageBytes)
 	}
 	if table, ok := value.(*lua.LTable); ok {
 		if text, ok := table.RawGetString("message").(lua.LString); ok {
-			return clip(string(text), maxMessageBytes)
+			return clip.Bytes(string(text), maxMessageBytes)
 		}
 	}
 	return fmt.Sprintf("(error object is a %s value)", value.Type())
@@ -151,11 +153,4 @@ func splitPlace(message string) (file string, line int, rest string) {
 	}
 	line, _ = strconv.Atoi(match[2])
 	return match[1], line, message[len(match[0]):]
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 const maxNameBytes = 60
@@ -155,7 +157,7 @@ func origin(f *frame, register int) (kind, name string) {
 	case lua.OP_GETGLOBAL:
 		return "global", describeKey(proto.Constants[i.bx()])
 	case lua.OP_GETUPVAL:
-		return "upvalue", clip(proto.DbgUpvalues[i.b()], maxNameBytes)
+		return "upvalue", clip.Bytes(proto.DbgUpvalues[i.b()], maxNameBytes)
 	case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
 		return "field", constantKey(proto, i)
 	case lua.OP_SELF:
@@ -167,7 +169,7 @@ func origin(f *frame, register int) (kind, name string) {
 func constantKey(proto *lua.FunctionProto, i instruction) string {
 	if i.c()&constantBit != 0 {
 		if key, ok := proto.Constants[i.c()&^constantBit].(lua.LString); ok {
-			return clip(string(key), maxNameBytes)
+			return clip.Bytes(string(key), maxNameBytes)
 		}
 	}
 	return "?"
@@ -210,7 +212,7 @@ func overwrites(i instruction, register int) bool {
 
 func describeKey(key lua.LValue) string {
 	if text, ok := asString(key); ok {
-		return clip(text, maxNameBytes)
+		return clip.Bytes(text, maxNameBytes)
 	}
 	return key.Type().String()
 }

@@ -5,6 +5,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // gopher-lua records the scopes of locals wrongly, so its debug information cannot name the local
@@ -58,7 +60,7 @@ func (m mentions) nameLocals(p *lua.FunctionProto) {
 		i, mention := instruction(p.Code[pc]), m[-1-p.DbgSourcePositions[pc]]
 		name := func(operand, register int) {
 			if v := mention.variables[operand]; v != nil && !loaded[v] {
-				uses = append(uses, &lua.DbgLocalInfo{Name: clip(v.Value, maxNameBytes), StartPc: pc, EndPc: register})
+				uses = append(uses, &lua.DbgLocalInfo{Name: clip.Bytes(v.Value, maxNameBytes), StartPc: pc, EndPc: register})
 			}
 		}
 		switch i.op() {

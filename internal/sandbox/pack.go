@@ -10,6 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/internal/clip"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -176,7 +177,7 @@ func (p *Packer) path(number int) string {
 		case o.parent < 0:
 			steps = append(steps[:min(len(steps), most)], o.key.String())
 		case o.key.Type() == lua.LTString:
-			steps = append(steps, "."+clip(o.key.String(), maxNameBytes))
+			steps = append(steps, "."+clip.Bytes(o.key.String(), maxNameBytes))
 		default:
 			steps = append(steps, "["+describeKey(o.key)+"]")
 		}

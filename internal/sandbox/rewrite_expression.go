@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 func (r *rewriter) expressions(list []ast.Expr) {
@@ -24,7 +26,7 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 	case *ast.NumberExpr: // the compiler reads 0010 as octal, and 1e999 as NaN
 		n, ok := parseNumber(e.Value)
 		if !ok {
-			reject(e.Line(), "malformed number near '%s'", clip(e.Value, maxNameBytes))
+			reject(e.Line(), "malformed number near '%s'", clip.Bytes(e.Value, maxNameBytes))
 		}
 		e.Value = strconv.FormatFloat(n, 'g', -1, 64)
 		r.countConstant(e, e.Value)
@@ -33,7 +35,7 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 	case *ast.IdentExpr:
 		r.countConstant(e, e.Value)
 		if len(e.Value) > maxVariableName {
-			reject(e.Line(), "name '%s' is longer than %d characters", clip(e.Value, maxNameBytes), maxVariableName)
+			reject(e.Line(), "name '%s' is longer than %d characters", clip.Bytes(e.Value, maxNameBytes), maxVariableName)
 		}
 		r.mentions.add(e, e, nil)
 		if e.Value == "arg" {

@@ -10,6 +10,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // syntaxError finds the place and the likely cause of an error of the parser or the compiler.
@@ -63,7 +65,7 @@ func (l *listing) diagnose(i int, err *parse.Error) (blamed token, message strin
 			return l.unclosed(nest)
 		}
 		last := l.get(i - 1)
-		return last, fmt.Sprintf("syntax error: the file ends in the middle of a statement, after '%s'", clip(last.text, maxNameBytes))
+		return last, fmt.Sprintf("syntax error: the file ends in the middle of a statement, after '%s'", clip.Bytes(last.text, maxNameBytes))
 	}
 	if before := l.get(i - 1); t.kind == '/' && before.kind == '/' {
 		t = before
@@ -77,7 +79,7 @@ func (l *listing) diagnose(i int, err *parse.Error) (blamed token, message strin
 	if nest.mismatches(t) {
 		return l.unclosed(nest)
 	}
-	near := fmt.Sprintf("syntax error near '%s'", clip(t.text, maxNameBytes))
+	near := fmt.Sprintf("syntax error near '%s'", clip.Bytes(t.text, maxNameBytes))
 	if cause := l.misplaced(i, nest); cause != "" {
 		return t, near + ": " + cause
 	}
@@ -177,7 +179,7 @@ func (l *listing) unexpected(i int) string {
 	if before.kind == parse.EOF {
 		return "a statement cannot begin with this"
 	}
-	return fmt.Sprintf("this cannot follow '%s'", clip(before.text, maxNameBytes))
+	return fmt.Sprintf("this cannot follow '%s'", clip.Bytes(before.text, maxNameBytes))
 }
 
 func endsValue(t token) bool {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // How many of the innermost and outermost calls a long traceback keeps.
@@ -64,7 +66,7 @@ func (f *frame) calledAs() string {
 	if !found || calls[i].Name == "?" {
 		return ""
 	}
-	return clip(calls[i].Name, maxNameBytes)
+	return clip.Bytes(calls[i].Name, maxNameBytes)
 }
 
 func (t *thread) traceback() []string {

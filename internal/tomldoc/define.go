@@ -70,7 +70,7 @@ func (s *scanner) descend(table *Node, path []segment, form Form) (*Node, *mista
 			next.Form, m = DottedTable, s.weigh(next, key.span.Start)
 		case form == DottedTable, next.Form == Scalar, next.Form == Array, next.Form == InlineTable:
 			m = mistakeAt(key.span.Start, "%q is already defined on line %d, and cannot be added to from here",
-				clip(key.name), next.Key.Line)
+				short(key.name), next.Key.Line)
 		case next.Form == TableArray:
 			next = next.Children[len(next.Children)-1]
 		}
@@ -110,5 +110,5 @@ func (s *scanner) appendTable(parent *Node, key segment, header Span) (table *No
 }
 
 func redefined(key segment, earlier *Node) *mistake {
-	return mistakeAt(key.span.Start, "%q is already defined on line %d", clip(key.name), earlier.Key.Line)
+	return mistakeAt(key.span.Start, "%q is already defined on line %d", short(key.name), earlier.Key.Line)
 }

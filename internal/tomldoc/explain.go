@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/btlua/btlua/internal/clip"
 )
 
 const smartQuotes = "“”„‟‘’‚‛«»″′"
@@ -19,24 +21,15 @@ var (
 	nextEntry = regexp.MustCompile(`^([\w.-]+[ \t]*=|\[\[?[A-Za-z_][^,\n]*\][ \t]*(#|\n|$))`)
 )
 
-// clip shortens a user's text to a length that fits in a message.
-func clip(text string) string {
-	const longest = 60 // characters
-	count := 0
-	for i := range text {
-		if count++; count > longest {
-			return text[:i] + "..."
-		}
-	}
-	return text
-}
+// short is for the user's text in a message.
+func short(text string) string { return clip.Runes(text, 60) }
 
 func tooLarge(number string) string {
 	if strings.ContainsAny(number, ".eE") && !strings.HasPrefix(number, "0x") {
-		return fmt.Sprintf("the number %q is too large", clip(number))
+		return fmt.Sprintf("the number %q is too large", short(number))
 	}
 	return fmt.Sprintf("the whole number %q is too large to be kept exactly; the limit is %d either way",
-		clip(number), int64(maxWhole))
+		short(number), int64(maxWhole))
 }
 
 // strayCharacter explains a character that is invisible or looks like another.
@@ -129,7 +122,7 @@ func (s *scanner) explainWord(word string) *mistake {
 		return s.unexpected("a value")
 	}
 	lower, unsigned := strings.ToLower(word), strings.TrimLeft(word, "+-")
-	shown := clip(word)
+	shown := short(word)
 	switch {
 	case lower == "true", lower == "false":
 		return mistakeAt(s.at, "%q must be in small letters: %s", word, lower)
@@ -138,7 +131,7 @@ func (s *scanner) explainWord(word string) *mistake {
 	case lower == "nil", lower == "null":
 		return mistakeAt(s.at, "TOML has no %q; leave the setting out", word)
 	case strings.HasSuffix(word, `"`), strings.HasSuffix(word, `'`):
-		return mistakeAt(s.at, "the opening quote is missing before %q", clip(word[:len(word)-1]))
+		return mistakeAt(s.at, "the opening quote is missing before %q", short(word[:len(word)-1]))
 	case word[0] == '(':
 		return mistakeAt(s.at, "a list or vector takes square brackets, as in [1, 2]")
 	case dateOrTime.MatchString(word):
@@ -172,7 +165,7 @@ func (s *scanner) runawayString(value *Node) *mistake {
 		return s.strayCharacter(value.Value.Start + i)
 	}
 	return mistakeAt(value.Value.Start, "the text %q runs into what follows it; "+
-		"its closing quote is missing, or it has a quote inside", clip(text[1:len(text)-1]))
+		"its closing quote is missing, or it has a quote inside", short(text[1:len(text)-1]))
 }
 
 // decimalComma explains a whole number that is followed by a comma and digits.
@@ -189,7 +182,7 @@ func (s *scanner) decimalComma(value *Node) *mistake {
 		return nil
 	}
 	return mistakeAt(value.Value.Start, "%q has a decimal comma; write it with a point: %s",
-		clip(whole+","+fraction), clip(whole+"."+fraction))
+		short(whole+","+fraction), short(whole+"."+fraction))
 }
 
 // explainLineEnd is for more text after a value, or after a header if value is nil.

@@ -133,7 +133,7 @@ func (j *joiner) scalar(n *Node, decoded any) any {
 		}
 		return float64(value)
 	default:
-		j.faults.Errorf(at, "%q cannot be read as a value", clip(text))
+		j.faults.Errorf(at, "%q cannot be read as a value", short(text))
 	}
 	return decoded
 }

@@ -137,7 +137,7 @@ func (s *scanner) entry(table *Node) (*Node, *mistake) {
 	}
 	last := path[len(path)-1]
 	if !s.take("=") {
-		return nil, s.explainKeyEnd(path, fmt.Sprintf(`"=" and a value after %q`, clip(last.name)))
+		return nil, s.explainKeyEnd(path, fmt.Sprintf(`"=" and a value after %q`, short(last.name)))
 	}
 	parent, m := s.descend(table, path[:len(path)-1], DottedTable)
 	if m != nil {

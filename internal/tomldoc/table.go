@@ -84,7 +84,7 @@ func (t *Table) RejectUnknownWith(advise func(ast.Field) string) {
 		if hint == "" && len(t.known) > 0 {
 			hint = "; it can have " + strings.Join(t.known, ", ")
 		}
-		t.faults.Errorf(field.Pos, "%s has no setting %q%s", t.what, clip(field.Name), hint)
+		t.faults.Errorf(field.Pos, "%s has no setting %q%s", t.what, short(field.Name), hint)
 	}
 }
 
@@ -195,7 +195,7 @@ func Describe(value ast.Literal) string {
 		}
 		return fmt.Sprintf("the number %.15g", data)
 	case string:
-		return fmt.Sprintf("the text %q", clip(data))
+		return fmt.Sprintf("the text %q", short(data))
 	case []ast.Literal:
 		return "a list"
 	}

@@ -40,7 +40,7 @@ func TestAPlaceMayBeAList(t *testing.T) {
 	})
 }
 
-func TestMistakesWithActorsSayWhatToDo(t *testing.T) {
+func TestMistakesWithActorsGiveAdvice(t *testing.T) {
 	expectErrors(t, map[string]string{
 		`anna.tags = {}`:     "use AddTag(tag) and RemoveTag(tag)",
 		`anna.tags[1] = "x"`: "use AddTag(tag) and RemoveTag(tag)",

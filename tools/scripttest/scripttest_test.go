@@ -58,3 +58,5 @@ func TestSubtests(t *testing.T) {
 		}
 	}
 }
+
+func TestRunLoadsAFolder(t *testing.T) { scripttest.Run(t, "../../scripts/sentry") }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // longestValue is in characters. The trace has the whole of a longer one.
@@ -20,22 +21,15 @@ func (a *Account) describeSet(e *trace.Event) string {
 	if tree := a.run.FirstTree(e.Agent); a.table.named && tree != nil && tree.Key(e.Key) != nil {
 		value = describeBriefly(tree.Key(e.Key).Type, e.Value)
 	}
-	return e.Key + " = " + shorten(value) + a.writerOf(e, "written by")
+	return e.Key + " = " + clip.Runes(value, longestValue) + a.writerOf(e, "written by")
 }
 
 func (a *Account) describeMessage(e *trace.Event) string {
 	text := describeValue(e.Message)
 	if e.Value != nil {
-		text += " with " + shorten(describeValue(e.Value))
+		text += " with " + clip.Runes(describeValue(e.Value), longestValue)
 	}
 	return text + a.writerOf(e, "from")
-}
-
-func shorten(value string) string {
-	if runes := []rune(value); len(runes) > longestValue {
-		return string(runes[:longestValue]) + "..."
-	}
-	return value
 }
 
 func (a *Account) writerOf(e *trace.Event, words string) string {

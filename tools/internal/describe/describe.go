@@ -13,15 +13,6 @@ import (
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
-// Node gives the title and the arguments: `rest: Wait (seconds = 2)`.
-func Node(n *host.Node) string {
-	arguments := Arguments(n)
-	if len(arguments) == 0 {
-		return Title(n)
-	}
-	return Title(n) + " (" + strings.Join(arguments, ", ") + ")"
-}
-
 // Title gives the node's type, after its name if it has one: "rest: Wait".
 func Title(n *host.Node) string {
 	if n.Name == "" {

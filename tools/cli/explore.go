@@ -11,10 +11,11 @@ import (
 	"github.com/btlua/btlua/tools/internal/explore"
 )
 
-const exploreHelp = `Explore drives one agent with generated key changes and waits, made from the
-constants of its tree and scripts. It reports script errors, stuck agents,
-branches that keep aborting each other, and nodes that it never reached. Each
-fault comes with a short scripted test that fails because of it.
+const exploreHelp = `Explore drives one agent with generated key changes, messages and waits, made
+from the constants of its tree and scripts and from what it sees them do. It
+reports script errors, stuck agents, branches that keep aborting each other,
+and nodes that it never reached. Each fault comes with a short scripted test
+that fails because of it.
 
 One seed gives one result. The exit status is 1 if a mod did not load or a
 script raised an error, 2 for wrong usage, and otherwise 0.`
@@ -66,7 +67,7 @@ func (a *app) exploreCommand() *cobra.Command {
 	command.Flags().Var(&treeName, "tree", "explore the tree `NAME` (default: the only tree, or \"main\")")
 	command.Flags().Var(&sceneName, "scene", "drive the first actor with that tree in the scene `NAME`")
 	command.Flags().Var(&seed, "seed", "seed the search with `N`")
-	command.Flags().Var(&runs, "runs", "try `N` sequences of key changes")
+	command.Flags().Var(&runs, "runs", "try `N` sequences of key changes and messages")
 	return command
 }
 

@@ -1,5 +1,5 @@
-// Package explore drives one agent with generated key changes and waits, in search
-// of faults, and shrinks the way to each into a scripted test.
+// Package explore drives one agent with generated key changes, messages and waits,
+// in search of faults, and shrinks the way to each into a scripted test.
 //
 // A script that makes the mod do something new is kept, and later scripts are
 // variations of the kept ones. So a fault behind several steps is found a step at a
@@ -81,6 +81,10 @@ type explorer struct {
 	kept  []script
 	known map[feature]bool
 	work  int64
+	// opened has the happenings of the openings, and probes are those not yet played.
+	opened   map[happening]bool
+	openings []opening
+	probes   []probe
 	// found tells which faults have been dealt with, by their identity.
 	found  map[string]bool
 	result Result
@@ -90,7 +94,7 @@ type explorer struct {
 func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, error) {
 	e := &explorer{
 		Options: options, mods: mods, random: rand.New(rand.NewPCG(options.Seed, 0)),
-		known: map[feature]bool{}, found: map[string]bool{},
+		known: map[feature]bool{}, found: map[string]bool{}, opened: map[happening]bool{},
 	}
 	first, err := e.start(1)
 	if err != nil {
@@ -101,7 +105,7 @@ func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, er
 
 	next := script{seed: 1, steps: []step{{frames: hz}}}
 	allowed := max(leastWork, int64(e.Runs)*workPerRun)
-	for ; e.result.Runs < e.Runs && e.work < allowed && ctx.Err() == nil; next = e.vary() {
+	for ; e.result.Runs < e.Runs && e.work < allowed && ctx.Err() == nil; next = e.next() {
 		e.try(next)
 	}
 	for _, s := range e.kept {
@@ -118,6 +122,7 @@ func (e *explorer) try(s script) {
 	e.result.Runs++
 	r := e.play(s)
 	e.learn(r.hints)
+	e.learnSamples(r.samples)
 	var fresh []feature
 	for f := range r.features {
 		if !e.known[f] {
@@ -126,6 +131,7 @@ func (e *explorer) try(s script) {
 	}
 	e.reportThrashing(s, r)
 	switch {
+	case r.failure == unfair:
 	case r.failure != "" && e.Scene == nil && needsWorld(r.failure):
 		if e.result.CutShort++; e.result.NeedsWorld == "" {
 			e.result.NeedsWorld = r.failure
@@ -144,7 +150,12 @@ func (e *explorer) try(s script) {
 	}
 	if len(fresh) > 0 {
 		// Without its idle steps, a script ends in the state that was new.
-		e.kept = append(e.kept, e.prune(s, func(s script) bool { return len(e.play(s).among(fresh)) == len(fresh) }))
+		short := e.prune(s, func(s script) bool { return len(e.play(s).among(fresh)) == len(fresh) })
+		e.kept = append(e.kept, short)
+		e.noteOpenings(short, e.play(short))
+	}
+	if r.failure == "" {
+		e.noteOpenings(s, r)
 	}
 }
 

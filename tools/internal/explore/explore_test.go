@@ -31,7 +31,7 @@ func only(t *testing.T, result explore.Result, kind explore.Kind, text string) e
 	return result.Findings[0]
 }
 
-const planted = "testdata/planted"
+const planted, post = "testdata/planted", "testdata/post"
 
 func TestFindsThreeKeysInOrder(t *testing.T) {
 	const want = `describe("vault", function()
@@ -91,5 +91,20 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 	first, second := must(explore.Explore(t.Context(), mods, options)), must(explore.Explore(t.Context(), mods, options))
 	if first.Reached < 20 || !reflect.DeepEqual(first, second) {
 		t.Errorf("got %+v\nthen %+v", first, second)
+	}
+}
+
+func TestGuessedPayloadsRaiseNoFalseAlarm(t *testing.T) {
+	if result := run(t, post, "clerk", 1, 200); len(result.Findings) > 0 {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
+func TestFindsAWindowOfOneFrame(t *testing.T) {
+	for seed := range uint64(5) {
+		found := only(t, run(t, post, "gunner", seed, 100), explore.ScriptError, "nodes/post.lua:8: ")
+		if !strings.Contains(found.Test, "agent.bb.target = nil\n    sim:step(1)\n  end)") {
+			t.Errorf("with seed %d the test is\n%s", seed, found.Test)
+		}
 	}
 }

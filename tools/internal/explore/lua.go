@@ -40,10 +40,15 @@ func (e *explorer) test(name string, s script, expect *expectation) string {
 		line("local agent = sim:agent(%s)", quote(e.pawn))
 	}
 	for _, next := range s.steps {
-		if next.frames > 0 {
+		switch {
+		case next.frames > 0:
 			line("sim:step(%d)", next.frames)
-		} else {
-			line("agent.bb%s = %s", index(next.key.Name), literal(next.key, next.value))
+		case next.key != nil:
+			line("agent.bb%s = %s", index(next.key.Name), literal(next.value))
+		case next.value.Type() == 0:
+			line("agent:Send(%s)", quote(next.message.name))
+		default:
+			line("agent:Send(%s, %s)", quote(next.message.name), literal(next.value))
 		}
 	}
 	if expect != nil {
@@ -62,14 +67,21 @@ var (
 		repeat return then true until while`)
 )
 
+func isName(text string) bool {
+	return identifier.MatchString(text) && !slices.Contains(keywords, text)
+}
+
 func index(name string) string {
-	if identifier.MatchString(name) && !slices.Contains(keywords, name) {
+	if isName(name) {
 		return "." + name
 	}
 	return "[" + quote(name) + "]"
 }
 
-func literal(key *blackboard.Key, v blackboard.Value) string {
+func literal(v blackboard.Value) string {
+	if name, isActor := v.Object().(actorName); isActor {
+		return "sim.world:Find(" + quote(string(name)) + ")"
+	}
 	switch t := v.Type(); {
 	case t == 0:
 		return "nil"
@@ -79,10 +91,28 @@ func literal(key *blackboard.Key, v blackboard.Value) string {
 		return fmt.Sprintf("bt.vec(%s, %s, %s)", number(v.Vec().X), number(v.Vec().Y), number(v.Vec().Z))
 	case t&blackboard.Number != 0:
 		return number(v.Number())
-	case key.Type == blackboard.Actor:
-		return "sim.world:Find(" + quote(v.Text()) + ")"
+	case t == blackboard.Table:
+		return constructor(v.Data())
 	}
 	return quote(v.Text())
+}
+
+func constructor(data *blackboard.Data) string {
+	var fields []string
+	for _, item := range data.List {
+		fields = append(fields, literal(item))
+	}
+	for _, entry := range data.Entries {
+		name := entry.Key.Text()
+		if !isName(name) {
+			name = "[" + literal(entry.Key) + "]"
+		}
+		fields = append(fields, name+" = "+literal(entry.Value))
+	}
+	if fields == nil {
+		return "{}"
+	}
+	return "{ " + strings.Join(fields, ", ") + " }"
 }
 
 func number(n float64) string {

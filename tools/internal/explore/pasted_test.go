@@ -12,17 +12,21 @@ import (
 
 func TestPrintedTestsFailForTheirReason(t *testing.T) {
 	for _, c := range []struct {
-		tree, scene string
-		runs        int
-		reason      string
+		dir, tree, scene string
+		runs             int
+		reason           string
 	}{
-		{"vault", "", 1000, "nodes/lock.lua:13: the vault is empty"},
-		{"archer", "", 50, "stuck: top/Shoot never ends"},
-		{"ditherer", "", 50, "thrashing: top/retreat/Blackboard aborts top/approach"},
-		{"greeter", "yard", 200, "nodes/greet.lua:6: statues do not answer"},
+		{planted, "vault", "", 1000, "nodes/lock.lua:13: the vault is empty"},
+		{planted, "archer", "", 50, "stuck: top/Shoot never ends"},
+		{planted, "ditherer", "", 50, "thrashing: top/retreat/Blackboard aborts top/approach"},
+		{planted, "greeter", "yard", 200, "nodes/greet.lua:6: statues do not answer"},
+		{post, "gunner", "", 100, "nodes/post.lua:8: attempt to index field 'at'"},
+		{post, "porter", "", 500, "the door falls in"},
+		{post, "grocer", "shop", 100, "anna has no tea"},
+		{post, "packer", "", 100, "the bag is empty"},
 	} {
 		t.Run(c.tree, func(t *testing.T) {
-			mods := must(btlua.Load(os.DirFS(planted)))
+			mods := must(btlua.Load(os.DirFS(c.dir)))
 			options := explore.Options{Tree: must(mods.Library().Tree("", c.tree)), Seed: 1, Runs: c.runs}
 			if c.scene != "" {
 				options.Scene = must(mods.Scene(c.scene))

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/btlua/btlua"
@@ -19,6 +18,9 @@ const (
 	turnCost  = 10
 )
 
+// unfair is the failure of a run that the explorer's own input has spoilt. It is no finding.
+const unfair = "the input made no sense"
+
 // run plays a script on a host of its own, and is that host's witness. As a scripted
 // test does, it ends with the first error.
 type run struct {
@@ -34,12 +36,18 @@ type run struct {
 	moves int
 	// work is what the run has cost apart from Lua.
 	work int64
+	// stepping tells the mod's doings from the script's. guessing holds from a guessed
+	// message until the agent has taken it in.
+	stepping, guessing bool
 	comparisons
+	sampler
+	timeline
 	aborts
 }
 
 func (e *explorer) start(seed uint64) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
+	r.looked, r.met = map[topic]int{}, map[happening]bool{}
 	options := host.Internals(seam.Key{}).Witnessed(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
 	if e.Scene == nil {
 		if r.host, err = e.mods.NewHost(options); err == nil {
@@ -79,24 +87,32 @@ func (e *explorer) play(s script) *run {
 
 func (r *run) take(s step) {
 	for i := 0; i < s.frames && r.failure == ""; i++ {
+		r.stepping = true
 		r.host.Step()
+		r.stepping, r.guessing = false, false
+		r.sampleDue()
 		r.work += turnCost * int64(r.host.Running())
 	}
 	if s.frames == 0 && r.failure == "" {
 		r.streak = nil
 		clear(r.sinceWrite)
-		_ = r.write(s.key, s.value) // one that is refused is pruned as idle
+		r.give(s)
 	}
 }
 
-func (r *run) write(key *blackboard.Key, value blackboard.Value) error {
-	if r.agent.Removed() {
-		return errors.New("the agent is gone")
+// give writes a key or sends a message. One that is refused is pruned as idle.
+func (r *run) give(s step) {
+	value, whole := r.resolve(s.value)
+	switch {
+	case r.agent.Removed():
+	case !whole && (s.key == nil || s.key.Type != blackboard.Actor):
+		r.failure = unfair
+	case s.message != nil:
+		r.guessing = r.guessing || s.guessed
+		_ = r.agent.Send(s.message.name, value)
+	default:
+		_ = r.agent.Set(s.key.Name, value)
 	}
-	if directory, ok := r.host.World().(world.Directory); ok && key.Type == blackboard.Actor && value.IsSet() {
-		value = blackboard.ActorValue(directory.Find(value.Text()))
-	}
-	return r.agent.Set(key.Name, value)
 }
 
 func (r *run) cost() int64 {
@@ -119,9 +135,18 @@ func (r *run) hear(e *trace.Event) {
 	switch {
 	case r.failure != "":
 	case e.Kind == trace.Error, e.Kind == trace.Warning && lacksPawn(e.Text):
-		r.failure = e.Text
+		if r.failure = e.Text; own && r.guessing {
+			r.failure = unfair
+		}
+	case r.stepping && (e.Kind == trace.Set || e.Kind == trace.Message):
+		if r.await(e); own && e.Kind == trace.Set {
+			r.mark(e)
+		}
 	case own && e.Kind == trace.TaskStart:
-		r.moves++
+		r.moves, r.guessing = r.moves+1, false
+		r.mark(e)
+	case own && e.Kind == trace.TaskFinish:
+		r.mark(e)
 	case own && e.Kind == trace.Abort:
 		r.note(e)
 	}

@@ -18,12 +18,15 @@ type script struct {
 	steps []step
 }
 
-// step waits some frames or, with none, writes a key.
+// step waits some frames or, with none, writes a key or sends a message.
 type step struct {
-	frames int
-	key    *blackboard.Key
-	// value is a name, for an actor key.
+	frames  int
+	key     *blackboard.Key
+	message *message
+	// value has an actorName for each actor.
 	value blackboard.Value
+	// guessed marks a payload that no run has shown.
+	guessed bool
 }
 
 // replace returns the script with other steps in place of some.
@@ -32,6 +35,22 @@ func (s script) replace(from, to int, with ...step) script {
 }
 
 func (s script) then(more ...step) script { return s.replace(len(s.steps), len(s.steps), more...) }
+
+// before returns the part of a script that comes before a frame.
+func (s script) before(frame int) script {
+	left := max(frame-1, 0)
+	for i, next := range s.steps {
+		switch {
+		case next.frames <= left:
+			left -= next.frames
+		case left == 0:
+			return s.replace(i, len(s.steps))
+		default:
+			return s.replace(i, len(s.steps), step{frames: left})
+		}
+	}
+	return s
+}
 
 // joined makes one wait of those that follow each other.
 func (s script) joined() script {
@@ -68,17 +87,17 @@ func (e *explorer) vary() script {
 }
 
 func (e *explorer) change(s script) script {
-	if len(e.keys) == 0 {
+	if !e.hasInputs() {
 		return s.then(e.wait())
 	}
 	at := e.random.IntN(len(s.steps) + 1)
 	switch choice := e.random.IntN(20); {
 	case choice < 11:
-		return s.then(e.write(e.random), e.wait())
+		return s.then(e.input(e.random), e.wait())
 	case choice < 13:
-		return s.replace(at, at, e.write(e.random), e.wait())
+		return s.replace(at, at, e.input(e.random), e.wait())
 	case choice < 15:
-		return s.replace(at, at, e.write(e.random))
+		return s.replace(at, at, e.input(e.random))
 	case choice < 16 && len(e.kept) > 0:
 		return s.then(pick(e.random, e.kept).steps...)
 	case choice < 17:
@@ -88,7 +107,7 @@ func (e *explorer) change(s script) script {
 	case s.steps[at].frames > 0:
 		return s.replace(at, at+1, e.wait())
 	}
-	return s.replace(at, at+1, e.write(e.random))
+	return s.replace(at, at+1, e.input(e.random))
 }
 
 // wait is mostly short, and at times just outlasts a number of the mod's.

@@ -62,8 +62,10 @@ func (e *explorer) simplify(s script, holds func(script) bool) script {
 		return ok
 	}
 	for i, original := range s.steps {
-		if n := original.value.Number(); original.value.Type() == blackboard.Float && n != float64(int32(n)) {
-			attempt(i, step{key: original.key, value: blackboard.FloatValue(float64(int32(n)))})
+		if n := original.value.Number(); original.value.Type() == blackboard.Float && (original.key != nil || original.guessed) && n != float64(int32(n)) {
+			rounded := original
+			rounded.value = blackboard.FloatValue(float64(int32(n)))
+			attempt(i, rounded)
 		}
 		for tooFew, frames := 0, 1; frames < s.steps[i].frames && frames > tooFew; frames = (tooFew + s.steps[i].frames) / 2 {
 			if !attempt(i, step{frames: frames}) {

@@ -11,11 +11,11 @@ import (
 const (
 	// patience is how many seconds an agent may go without starting a task.
 	patience = 300
-	// nudges is how many writes must then fail to move it.
+	// nudges is how many writes and messages must then fail to move it.
 	nudges = 200
 )
 
-// lookForStuck sees whether a script leads to where neither time nor keys move the agent on.
+// lookForStuck sees whether a script leads to where neither time nor inputs move the agent on.
 func (e *explorer) lookForStuck(s script) {
 	// The agent may have some way to go before it comes to rest.
 	s = s.then(step{frames: 20 * hz})
@@ -37,7 +37,7 @@ func (e *explorer) lookForStuck(s script) {
 	}
 	e.result.Findings = append(e.result.Findings, Finding{
 		Kind: Stuck,
-		Text: fmt.Sprintf("%s:%d: %s %s: nothing starts in %d seconds, nor after any key change that was tried",
+		Text: fmt.Sprintf("%s:%d: %s %s: nothing starts in %d seconds, nor after any key change or message that was tried",
 			at.Pos.File, at.Pos.Line, at.Path(), what, patience),
 		Test: e.test("does not get stuck in "+at.Label(), s, &expectation{
 			event: "task_start", frames: patience * hz, comparison: "> 0", complaint: "stuck: " + at.Path() + " " + what,
@@ -77,8 +77,8 @@ func (e *explorer) staysStuck(r *run) bool {
 		r.take(step{frames: hz})
 	}
 	random := rand.New(rand.NewPCG(e.Seed, 1))
-	for i := 0; i < nudges && len(e.keys) > 0 && still(); i++ {
-		r.take(e.write(random))
+	for i := 0; i < nudges && e.hasInputs() && still(); i++ {
+		r.take(e.input(random))
 		r.take(step{frames: 1 + random.IntN(hz)})
 	}
 	// A tree that waits for a rare mix of keys is idle, if any script has given it work.

@@ -63,19 +63,3 @@ func (e *explorer) reportThrashing(s script, r *run) {
 		}),
 	})
 }
-
-// before returns the part of a script that comes before a frame.
-func (s script) before(frame int) script {
-	left := frame - 1
-	for i, next := range s.steps {
-		switch {
-		case next.frames <= left:
-			left -= next.frames
-		case left == 0:
-			return s.replace(i, len(s.steps))
-		default:
-			return s.replace(i, len(s.steps), step{frames: left})
-		}
-	}
-	return s
-}

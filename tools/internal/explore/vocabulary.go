@@ -21,8 +21,11 @@ const (
 
 // vocabulary is what scripts are made from.
 type vocabulary struct {
-	keys  []*candidates
-	waits []int
+	keys []*candidates
+	// tables has the table keys, which join keys once there are samples.
+	tables   map[string]*candidates
+	messages []*message
+	waits    []int
 	// constants holds every number and string of the tree and the scripts.
 	constants map[any]bool
 }
@@ -51,6 +54,7 @@ func newVocabulary(mods *btlua.Mods, r *run) (v vocabulary) {
 	}
 	everything = append(everything, slices.Concat(functions...)...)
 
+	v.tables = map[string]*candidates{}
 	for _, ref := range r.keys {
 		c := &candidates{key: ref.Key(), heard: map[any]bool{}}
 		c.addOwn(r, nodes)
@@ -62,8 +66,13 @@ func newVocabulary(mods *btlua.Mods, r *run) (v vocabulary) {
 		c.add(&c.distant, maxUnlikely, everything...)
 		if len(c.likely) > 0 {
 			v.keys = append(v.keys, c)
+		} else if c.key.Type == blackboard.Table {
+			v.tables[c.key.Name] = c
 		}
 	}
+	v.addAwaited(nodes, slices.Concat(functions...))
+	r.sampleTables()
+	v.learnSamples(r.samples)
 	v.constants = map[any]bool{}
 	for _, literal := range everything {
 		v.constants[literal] = true
@@ -107,7 +116,7 @@ func (c *candidates) addOwn(r *run, nodes []*host.Node) {
 		}
 	case blackboard.Actor:
 		for _, actor := range actorsOf(r.host) {
-			c.close(blackboard.StringValue(actor.Name))
+			c.close(actorCalled(actor.Name))
 		}
 		if c.closed {
 			c.close(blackboard.Value{})
@@ -173,7 +182,7 @@ func (c *candidates) add(pool *[]blackboard.Value, most int, literals ...any) {
 				offer(blackboard.StringValue(literal))
 			}
 		case float64:
-			if math.IsInf(literal, 0) || math.IsNaN(literal) {
+			if !finite(literal) {
 				continue
 			}
 			for _, n := range [...]float64{literal, math.Floor(literal) + 1, math.Ceil(literal) - 1} {
@@ -204,8 +213,26 @@ func (v *vocabulary) learn(hints []hint) {
 	}
 }
 
-func (v *vocabulary) write(random *rand.Rand) step {
-	c := pick(random, v.keys)
+// candidatesOf returns nil for a key that is not written.
+func (v *vocabulary) candidatesOf(key string) *candidates {
+	if i := slices.IndexFunc(v.keys, func(c *candidates) bool { return c.key.Name == key }); i >= 0 {
+		return v.keys[i]
+	}
+	return nil
+}
+
+func (v *vocabulary) hasInputs() bool { return len(v.keys)+len(v.messages) > 0 }
+
+// input writes a key or sends a message.
+func (v *vocabulary) input(random *rand.Rand) step {
+	i := random.IntN(len(v.keys) + len(v.messages))
+	if i < len(v.keys) {
+		return v.keys[i].write(random)
+	}
+	return v.messages[i-len(v.keys)].send(random)
+}
+
+func (c *candidates) write(random *rand.Rand) step {
 	pool := c.likely
 	switch choice := random.IntN(10); {
 	case choice < 2 && len(c.nearby) > 0:

@@ -42,7 +42,7 @@ func (r *run) await(e *trace.Event) {
 	} else if !slices.ContainsFunc(r.keys, func(ref host.Ref) bool { return ref.Key().Type == blackboard.Table && ref.Key().Name == e.Key }) {
 		return
 	}
-	if a := r.host.Host.Agent(e.Agent); r.looked[about] < samplesPerRun && a != nil && a.Tree() == r.agent.Tree() {
+	if a := r.host.Agent(e.Agent); r.looked[about] < samplesPerRun && a != nil && a.Tree() == r.agent.Tree() {
 		r.looked[about]++
 		r.due = append(r.due, *e)
 	}
@@ -50,7 +50,7 @@ func (r *run) await(e *trace.Event) {
 
 func (r *run) sampleDue() {
 	for _, e := range r.due {
-		switch a := r.host.Host.Agent(e.Agent); {
+		switch a := r.host.Agent(e.Agent); {
 		case a == nil:
 		case e.Kind == trace.Set:
 			r.sampleKey(a, e.Key)

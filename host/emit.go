@@ -34,6 +34,15 @@ func (s *site) nodePath() string {
 
 func (a *Agent) emit(kind trace.Kind, s *site) { a.host.options.Trace(a.event(kind, s)) }
 
+func (a *Agent) emitStart(t *site) {
+	e := a.event(trace.TaskStart, t)
+	if a.pawn != 0 {
+		actor, _ := a.host.Actor(a.pawn)
+		e.Pawn = actor.Name
+	}
+	a.host.options.Trace(e)
+}
+
 func (a *Agent) emitSwitch(s *site, ofDecorator, ofService trace.Kind) {
 	if s.kind == Decorator {
 		a.emit(ofDecorator, s)

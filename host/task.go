@@ -32,7 +32,7 @@ func (a *Agent) startTask(t *site) {
 		*a.timerAt(t.timer) = timer{}
 	}
 	if a.traced {
-		a.emit(trace.TaskStart, t)
+		a.emitStart(t)
 	}
 	if a.witnessed() {
 		a.tell(decision{Kind: seam.Started, Node: t.node})

@@ -47,6 +47,9 @@ type Event struct {
 	Type string `json:"type,omitempty"`
 	Name string `json:"name,omitempty"`
 
+	// Pawn is the name of the agent's pawn, as a task starts.
+	Pawn string `json:"pawn,omitempty"`
+
 	// Result is "succeeded", "failed" or "aborted".
 	Result string `json:"result,omitempty"`
 	// Cause says in words who asked for an abort, and why. By is the path of the

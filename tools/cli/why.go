@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ func (a *app) whyCommand() *cobra.Command {
 			case len(args) == 0:
 				return errors.New("name a trace, as in: btlua why trace.jsonl --agent 1 --node patrol")
 			case agent == "":
-				return errors.New("give --agent the id of an agent; ids count from 1")
+				return errors.New("give --agent the id of an agent, counted from 1, or its pawn's name")
 			case q.Node == "":
 				return errors.New("give --node the name or the path of a node")
 			}
@@ -53,7 +52,7 @@ func (a *app) whyCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.Var(&agent, "agent", "the agent's `ID`")
+	flags.Var(&agent, "agent", "the agent's `ID`, or its pawn's name")
 	flags.StringVar(&q.Node, "node", "", "the node's `NAME`, its path or the end of that, or its type")
 	flags.Var(&frame, "frame", "ask about the end of frame `N` (default: the last)")
 	flags.StringVar(&q.Tree, "tree", "", "look for the node only in the tree `NAME`")
@@ -61,20 +60,17 @@ func (a *app) whyCommand() *cobra.Command {
 }
 
 func (a *app) why(ctx context.Context, file string, modDirs []string, agent string, q explain.Question) error {
-	id, notID := strconv.Atoi(agent)
-	q.Agent = id
-	part, err := unlessInterrupted(ctx, func() (agentTrace, error) { return readAgentTrace(file, q.Agent) })
+	part, err := unlessInterrupted(ctx, func() (agentTrace, error) { return readAgentTrace(file, agent) })
 	if err != nil {
 		return failure{err}
 	}
-	switch _, found := part.agents[q.Agent]; {
-	case len(part.agents) == 0:
+	if len(part.agents) == 0 {
 		return errors.New("the trace has no events of any agent")
-	case notID != nil:
-		return fmt.Errorf("the trace does not tell which agent is %.80q, so give --agent an id; its agents are %s", agent, part.agents)
-	case !found:
-		return fmt.Errorf("the trace has no events of agent %d; its agents are %s", q.Agent, part.agents)
-	case q.Frame < 0:
+	}
+	if q.Agent, err = part.agents.find(agent); err != nil {
+		return err
+	}
+	if q.Frame < 0 {
 		q.Frame = part.last
 	}
 	if len(modDirs) > 0 {
@@ -108,7 +104,7 @@ type agentTrace struct {
 	last   int64
 }
 
-func readAgentTrace(name string, agent int) (part agentTrace, err error) {
+func readAgentTrace(name, agent string) (part agentTrace, err error) {
 	file := os.Stdin
 	if name == "-" {
 		name = "standard input"
@@ -126,10 +122,10 @@ func readAgentTrace(name string, agent int) (part agentTrace, err error) {
 	}
 	part.agents = roster{}
 	err = explain.Scan(name, file, func(e *trace.Event) {
-		if explain.Concerns(e, agent) {
+		// What concerns no agent in particular is kept for any.
+		if part.agents.note(e); part.agents.mayBe(e.Agent, agent) || explain.Concerns(e, -1) {
 			part.events = append(part.events, *e)
 		}
-		part.agents.note(e)
 		part.last = e.Frame
 	})
 	return part, err

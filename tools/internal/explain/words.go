@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // Bounds on an answer.
@@ -182,13 +183,7 @@ func values(reads []trace.Read) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-func value(v any) string {
-	text := []rune(spell(v))
-	if len(text) > longestValue {
-		return string(text[:longestValue]) + "..."
-	}
-	return string(text)
-}
+func value(v any) string { return clip.Runes(spell(v), longestValue) }
 
 func spell(v any) string {
 	switch v := v.(type) {

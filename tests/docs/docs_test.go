@@ -2,11 +2,13 @@
 //
 // A fenced block whose language is followed by a path is a file of the page's
 // mod. A console block holds commands, each after "$ ", and what they print, in
-// which "..." stands for anything. A Go block must be an excerpt of code that
-// is compiled.
+// which "..." stands for anything. The commands of an sh block must succeed,
+// unless they are tests, benchmarks or servers. A Go block must be an excerpt of
+// code that is compiled.
 package docs_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -58,9 +60,11 @@ func TestExamples(t *testing.T) {
 				case language == "console":
 					runConsole(t, dir, body)
 					unrun = ""
+				case language == "sh":
+					runConsole(t, dir, asConsole(body))
 				case language == "go" && !strings.Contains(code, squeeze(body)):
 					t.Errorf("this is no excerpt of any Go file:\n%s", body)
-				case language == "lua" || language == "toml":
+				case language == "lua" || language == "toml" || language == "":
 					t.Errorf("this example has no path, so nothing runs it:\n%s", body)
 				}
 			}
@@ -81,7 +85,18 @@ func write(t *testing.T, path, content string) {
 	}
 }
 
-var word = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+var notRun = regexp.MustCompile(`^(\w+=\S+ )*(go test|go run \./tests/bench|btlua studio) `)
+
+// asConsole rewrites an sh block as a console block that takes any output.
+func asConsole(block string) string {
+	var console strings.Builder
+	for line := range strings.Lines(block) {
+		if line, _, _ = strings.Cut(line, " #"); !notRun.MatchString(line) {
+			console.WriteString("$ " + strings.TrimSpace(line) + "\n...\n")
+		}
+	}
+	return console.String()
+}
 
 func runConsole(t *testing.T, dir, block string) {
 	t.Helper()
@@ -90,22 +105,44 @@ func runConsole(t *testing.T, dir, block string) {
 	}
 	for _, example := range strings.Split("\n"+block, "\n$ ")[1:] {
 		line, want, _ := strings.Cut(example, "\n")
-		args := word.FindAllString(strings.Replace(line, "go run ./cmd/btlua", "btlua", 1), -1)
-		if args[0] != "btlua" {
-			t.Fatalf("cannot run %q", line)
-		}
-		for i, arg := range args {
-			if args[i] = strings.Trim(arg, `'"`); strings.HasPrefix(arg, "scripts/") {
-				args[i] = must(filepath.Abs(filepath.Join(root, arg)))
-			}
-		}
-		command := exec.Command(must(os.Executable()), args[1:]...)
-		command.Dir, command.Env = dir, append(os.Environ(), asCLI+"=1")
-		output, err := command.CombinedOutput()
-		if want = strings.TrimSpace(want); !matches(want, strings.TrimSpace(string(output))) || want == "..." && err != nil {
+		output, err := runLine(dir, line)
+		mustSucceed := strings.Trim(want, ".\n") == ""
+		if want = strings.TrimSpace(want); !matches(want, strings.TrimSpace(string(output))) || mustSucceed && err != nil {
 			t.Errorf("$ %s\nthe page shows:\n%s\nbut it prints (%v):\n%.3000s", line, want, err, output)
 		}
 	}
+}
+
+var word = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+
+// runLine runs a command in dir, where "scripts/" and "../btlua" lead into the checkout.
+func runLine(dir, line string) ([]byte, error) {
+	checkout := must(filepath.Abs(root))
+	args := word.FindAllString(strings.Replace(line, "go run ./cmd/btlua", "btlua", 1), -1)
+	for i, arg := range args {
+		if args[i] = strings.Replace(strings.Trim(arg, `'"`), "../btlua", checkout, 1); strings.HasPrefix(arg, "scripts/") {
+			args[i] = filepath.Join(checkout, arg)
+		}
+	}
+	var command *exec.Cmd
+	switch {
+	case args[0] == "btlua":
+		command = exec.Command(must(os.Executable()), args[1:]...)
+		command.Env = append(os.Environ(), asCLI+"=1")
+	case args[0] == "go":
+		command = exec.Command("go", args[1:]...)
+		// Building this test has put all that a game needs in the module cache.
+		command.Env = append(os.Environ(), "GOPROXY=off", "GOSUMDB=off", "GOWORK=off")
+		if strings.HasPrefix(line, "go run ./examples/") {
+			dir = checkout
+		}
+	case len(args) == 4 && args[0] == "cp" && args[1] == "-R":
+		return nil, os.CopyFS(filepath.Join(dir, args[3]), os.DirFS(args[2]))
+	default:
+		return nil, fmt.Errorf("the test cannot run %s", args[0])
+	}
+	command.Dir = dir
+	return command.CombinedOutput()
 }
 
 func matches(want, got string) bool {

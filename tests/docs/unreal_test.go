@@ -86,7 +86,7 @@ func goNames() names {
 	all := names{}
 	for prefix, t := range map[string]reflect.Type{
 		"Agent": reflect.TypeFor[*btlua.Agent](), "Host": reflect.TypeFor[*btlua.Host](),
-		"Context":     reflect.TypeFor[*btlua.Context](),
+		"Context": reflect.TypeFor[*btlua.Context](), "Mods": reflect.TypeFor[*btlua.Mods](),
 		"btlua.Param": reflect.TypeFor[btlua.Param[int]](), "btlua.Key": reflect.TypeFor[btlua.Key[int]](),
 	} {
 		for method := range t.Methods() {

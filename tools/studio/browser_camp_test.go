@@ -61,8 +61,8 @@ map
 
 const (
 	alarmBox   = `[data-key="alarm"] input`
-	noiseField = `[data-key="noise"] input`
-	moodField  = `[data-key="mood"] input`
+	noiseField = `[data-key="noise"] textarea`
+	moodField  = `[data-key="mood"] textarea`
 	chart      = ".timeline-chart"
 )
 

@@ -27,6 +27,7 @@ func TestBrowser(t *testing.T) {
 		{"a node explains itself", readExplanation},
 		{"breakpoints stop the run", stopAtBreakpoints},
 		{"typing survives polling and a refusal", typeIntoKeys},
+		{"a long table is read and edited in full", editLongTable},
 		{"a saved edit changes the agent", editAndSave},
 		{"the arena and the list pick an agent", pickAgents},
 		{"an error shows its source, and markup stays text", errorsAndMarkup},
@@ -125,7 +126,7 @@ func typeIntoKeys(browser context.Context, t *testing.T) {
 	game.play(1)
 	page.seeValue(moodField, "calm")
 	page.press("2" + kb.Enter)
-	page.see(`[data-key="noise"] input[title="42"]`, "")
+	page.see(noiseField+`[title="42"]`, "")
 
 	page.retype(noiseField, "loud"+kb.Enter)
 	page.see(".toast.error", "noise")
@@ -135,6 +136,23 @@ func typeIntoKeys(browser context.Context, t *testing.T) {
 
 	game.play(2 * tabHz)
 	page.seeNo(".key-row.changed")
+}
+
+func editLongTable(browser context.Context, t *testing.T) {
+	const field = `[data-key="pack"] textarea`
+	files := campFiles()
+	files["trees/main.toml"] = strings.Replace(campTree, "[blackboard]", "[blackboard]\npack = 'table'", 1)
+	game := startTabGame(t, files, startCampScene)
+	page := openTab(browser, t, game.studio)
+	game.set(t, "pack", map[string]any{"coin": 5, "note": strings.Repeat("a long way ", 12)})
+	shown := `{ coin = 5, note = "` + strings.Repeat("a long way ", 12) + `" }`
+	page.seeValue(field, shown)
+	page.until(`((e) => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth)(document.querySelector(%s))`, field)
+
+	page.click(field)
+	page.do("selecting the 5", chromedp.Evaluate[chromedp.Void]("document.activeElement.setSelectionRange(9, 10)"))
+	page.press("6" + kb.Enter)
+	page.seeValue(field+`[title^="{ coin = 6,"]`, strings.Replace(shown, "5", "6", 1))
 }
 
 func editAndSave(browser context.Context, t *testing.T) {

@@ -1,80 +1,69 @@
 package studio
 
+// This file spells values as the page shows them, which is as they can be typed in.
+
 import (
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/BurntSushi/toml"
+
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-// longestText bounds a value or a line as the page is given it, in bytes.
-const longestText = 2000
+const (
+	// longestText bounds a line, or a value of a past frame, in bytes.
+	longestText = 2000
+	// largestValue bounds the Size of a value that is spelt out.
+	largestValue = 64 << 10
+)
 
-// typed is a value as someone typed it: TOML, or bare text.
-type typed struct {
-	text string
-	// parsed is unset if the text is not TOML.
-	parsed blackboard.Value
+// textOfValue spells all of a value or none of it, since half of one could be written back.
+func textOfValue(h *host.Host, value blackboard.Value) string {
+	if value.Size() > largestValue {
+		return fmt.Sprintf("(%s of about %d kB)", value.Type().Article(), value.Size()>>10)
+	}
+	return textOf(value.Plain(h.ActorName))
 }
 
-func parseTyped(text string) typed {
-	var faults diag.List
-	if fields, ok := tomldoc.Parse("", []byte("value = "+text), &faults); ok && len(fields) == 1 {
-		return typed{text, fields[0].Value.Value()}
-	}
-	return typed{text: text}
-}
-
-func (t typed) valueFor(key *blackboard.Key, in any) (blackboard.Value, error) {
-	const named = blackboard.String | blackboard.Enum | blackboard.Actor | blackboard.Class
-	value := t.parsed
-	switch {
-	case t.text == "":
-		return blackboard.Value{}, nil
-	case key.Type&named != 0 && value.Type() != blackboard.String:
-		value = blackboard.StringValue(t.text)
-	case value.Type() == 0:
-		return value, fmt.Errorf("the key %q takes %s, and %.80q is not a TOML value", key.Name, key.Type.Article(), t.text)
-	}
-	if directory, ok := in.(world.Directory); ok && key.Type == blackboard.Actor {
-		id := directory.Find(value.Text())
-		if id == 0 {
-			return value, fmt.Errorf("there is no actor %.80q", value.Text())
-		}
-		return blackboard.ActorValue(id), nil
-	}
-	return value, nil
-}
-
-// textOf spells a value from Value.Plain so that it can be typed in again.
+// textOf spells a value from Value.Plain, and leaves text bare where it can.
 func textOf(plain any) string {
-	if text, ok := plain.(string); ok && !strings.HasPrefix(text, `"`) && !strings.HasPrefix(text, "'") {
-		return clip(text)
+	if plain == nil {
+		return ""
 	}
-	return clip(literalOf(plain))
+	if text, ok := plain.(string); ok && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) && !looksQuoted.MatchString(text) {
+		return text
+	}
+	return literalOf(plain)
 }
 
-var bareKey = regexp.MustCompile(`^[\w-]+$`)
+var (
+	looksQuoted = regexp.MustCompile(`^ *["']`)
+	bareKey     = regexp.MustCompile(`^[\w-]+$`)
+)
 
+// literalOf spells a value from Value.Plain as TOML.
 func literalOf(plain any) string {
 	var parts []string
 	switch v := plain.(type) {
-	case nil:
-		return ""
+	case nil: // a gap in a list, for which TOML has no word
+		return `"nil"`
 	case string:
-		return strconv.Quote(v)
+		text, _ := toml.Marshal(strings.ToValidUTF8(v, "\uFFFD")) // a string cannot fail
+		return string(text)
 	case float64:
-		if whole := int64(v); float64(whole) == v {
-			return strconv.FormatInt(whole, 10)
+		if size := math.Abs(v); size > 1<<53 || size < 1e-6 && size > 0 {
+			return strconv.FormatFloat(v, 'e', -1, 64)
 		}
-		return strconv.FormatFloat(v, 'g', 7, 64)
+		return strconv.FormatFloat(v+0, 'f', -1, 64) // adding 0 turns -0 into 0
 	case []any:
 		for _, item := range v {
 			parts = append(parts, literalOf(item))
@@ -82,20 +71,25 @@ func literalOf(plain any) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			value := literalOf(v[name])
-			if !bareKey.MatchString(name) {
-				name = strconv.Quote(name)
-			}
-			parts = append(parts, name+" = "+value)
+			parts = append(parts, fieldText(name)+" = "+literalOf(v[name]))
 		}
 		return "{ " + strings.Join(parts, ", ") + " }"
 	}
 	return fmt.Sprint(plain)
 }
 
-func clip(text string) string {
-	if len(text) <= longestText {
+func fieldText(name string) string {
+	if bareKey.MatchString(name) {
+		return name
+	}
+	return literalOf(name)
+}
+
+func clip(text string) string { return clipTo(text, longestText) }
+
+func clipTo(text string, most int) string {
+	if len(text) <= most {
 		return text
 	}
-	return strings.ToValidUTF8(text[:longestText], "") + "…"
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }

@@ -13,9 +13,10 @@ import (
 var errNoEditing = refusal{errors.New("this studio does not edit files"), http.StatusForbidden}
 
 type keyWrite struct {
-	Agent int    `json:"agent"`
-	Key   string `json:"key"`
-	Text  string `json:"text"`
+	Agent int     `json:"agent"`
+	Key   string  `json:"key"`
+	Text  string  `json:"text"`
+	Was   *string `json:"was"`
 }
 
 // addRoutes adds the routes that change a host or its files.
@@ -46,7 +47,7 @@ func (l *live) control(ctx context.Context, order control) (any, error) {
 }
 
 func (l *live) set(ctx context.Context, write keyWrite) (any, error) {
-	typed := parseTyped(write.Text)
+	typed := parseTyped(write.Text, write.Was)
 	return struct{}{}, l.between(ctx, func(h *btlua.Host) error {
 		agent := h.Agent(write.Agent)
 		if agent == nil {
@@ -56,7 +57,7 @@ func (l *live) set(ctx context.Context, write keyWrite) (any, error) {
 		if err != nil {
 			return err
 		}
-		value, err := typed.valueFor(ref.Key(), h.World())
+		value, err := typed.valueFor(h.Host, ref.Key(), ref.Get())
 		if err != nil {
 			return err
 		}

@@ -57,6 +57,9 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 		if past := l.watch(agent); past != nil {
 			then, logs = past.at(frame), past.logs
 			view.Clock.Oldest, view.Frame = past.oldest(), then.frame
+			if then.frame == h.Frame() {
+				then.keys = past.wholeKeys(h.Host)
+			}
 		}
 		var ground *arena.Arena
 		if ground, inArena = h.World().(*arena.Arena); inArena && view.Frame == h.Frame() {

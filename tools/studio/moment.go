@@ -3,13 +3,11 @@ package studio
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 )
-
-// largestValue bounds the Size of a value that is spelt out.
-const largestValue = 64 << 10
 
 // moment is how an agent stood as a frame ended. Its slices never change, and are
 // shared with the moment before where they are equal.
@@ -102,7 +100,7 @@ func (p *history) captureKeys(frame int64, agent *host.Agent, last []keyRow) []k
 			rows, copied = slices.Clone(last), true
 		}
 		p.values[i] = value
-		rows[i] = keyRow{Name: key.Name, Type: key.Type.String(), Values: key.Values, Text: textOfValue(agent.Host(), value)}
+		rows[i] = keyRow{Name: key.Name, Type: key.Type.String(), Values: key.Values, Text: clip(textOfValue(agent.Host(), value))}
 		if !fresh {
 			rows[i].Changed = frame
 		}
@@ -110,11 +108,15 @@ func (p *history) captureKeys(frame int64, agent *host.Agent, last []keyRow) []k
 	return rows
 }
 
-func textOfValue(h *host.Host, value blackboard.Value) string {
-	if value.Type() == blackboard.Table && value.Size() > largestValue {
-		return fmt.Sprintf("(a table of about %d kB)", value.Size()>>10)
+// wholeKeys gives the keys of the last moment with nothing clipped.
+func (p *history) wholeKeys(h *host.Host) []keyRow {
+	rows := slices.Clone(p.at(now).keys)
+	for i, row := range rows {
+		if strings.HasSuffix(row.Text, "…") {
+			rows[i].Text = textOfValue(h, p.values[i])
+		}
 	}
-	return textOf(value.Plain(h.ActorName))
+	return rows
 }
 
 func (m moment) fill(view *stateView) {

@@ -72,7 +72,7 @@ func (s *replayed) fill(view *stateView) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.writes)) {
 		e := s.writes[key]
-		view.Keys = append(view.Keys, keyRow{Name: key, Type: guessType(e.Value), Text: textOf(e.Value), Changed: e.Frame})
+		view.Keys = append(view.Keys, keyRow{Name: key, Type: guessType(e.Value), Text: clipTo(textOf(e.Value), largestValue), Changed: e.Frame})
 	}
 }
 

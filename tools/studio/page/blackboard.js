@@ -10,6 +10,9 @@ import { store, subscribe } from "./store.js";
 /** @type {Record<string, string>} */
 const examples = { int: "3", float: "0.5", vector: "[1, 2, 0]", actor: "an actor's name", tags: '["A", "B"]', table: "{ a = 1 }" };
 
+/** The characters that fit beside a key's name. A longer value gets the panel's whole width. */
+const shortText = 16;
+
 /** @param {HTMLElement} element */
 export function mount(element) {
   const note = el("span", { class: "keys-note" });
@@ -49,27 +52,39 @@ function makeRow(agent, key) {
   const field = makeField(key);
   const stop = el("button", { class: "key-breakpoint", title: `Pause when ${key.name} changes` });
   const name = el("span", { class: "key-name" }, key.name, el("small", {}, key.type));
-  const element = el("div", { class: "key-row" }, stop, name, field);
+  const isTyped = field instanceof HTMLTextAreaElement;
+  const box = el("div", { class: "key-value" }, field);
+  const element = el("div", { class: "key-row" }, stop, name, box);
   element.dataset.key = key.name;
   field.ariaLabel = key.name;
   const isMine = (/** @type {Breakpoint} */ breakpoint) => breakpoint.agent === agent && breakpoint.key === key.name;
-  const isTyped = field instanceof HTMLInputElement && field.type === "text";
 
   let latest = key;
   let writes = 0;
   /** Whether the field holds typing that has been neither sent nor given up. */
   let edited = false;
+  /** The text that the typing began from. */
+  let was = key.text;
   function fill() {
-    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = latest.text === "true";
-    else if (field.value !== latest.text) field.value = latest.text;
+    was = latest.text;
+    if (field instanceof HTMLInputElement) field.checked = was === "true";
+    else if (field.value !== was) field.value = was;
+    // It stays wide, so that a busy key does not shake the list.
+    if (isTyped && was.length > shortText) element.classList.add("wide");
+    grow();
+  }
+
+  /** The style sheet sizes the field by an unseen copy of its text. */
+  function grow() {
+    if (isTyped && box.dataset.text !== field.value) box.dataset.text = field.value;
   }
 
   async function write() {
-    const text = field instanceof HTMLInputElement && field.type === "checkbox" ? String(field.checked) : field.value;
+    const text = field instanceof HTMLInputElement ? String(field.checked) : field.value;
     writes++;
     edited = false;
     try {
-      await post("set", { agent, key: key.name, text });
+      await post("set", { agent, key: key.name, text, was });
       field.ariaInvalid = null;
       // Giving up the focus lets the field follow the key again.
       if (isTyped && field.value === text) field.blur();
@@ -83,6 +98,10 @@ function makeRow(agent, key) {
 
   // "change" would miss a value that is typed back in after the game has replaced it.
   field.addEventListener("input", () => (isTyped ? (edited = true) : write()));
+  field.addEventListener("input", grow);
+  box.addEventListener("beforeinput", (event) => {
+    if (event.inputType === "insertLineBreak") event.preventDefault(); // Enter sends
+  });
   field.addEventListener("blur", () => {
     if (document.activeElement === field) return; // only the window lost the focus
     field.ariaInvalid = null;
@@ -90,7 +109,7 @@ function makeRow(agent, key) {
     edited = false;
   });
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && edited) void write();
+    if (event.key === "Enter" && edited && !event.isComposing) void write();
     if (event.key !== "Escape") return;
     edited = false;
     fill();
@@ -134,7 +153,7 @@ function isOpen(field) {
 function makeField(key) {
   if (key.type === "bool") return el("input", { type: "checkbox" });
   if (key.values?.length) return el("select", {}, ...key.values.map((value) => el("option", { value }, value)));
-  const field = el("input", { type: "text", placeholder: "unset", autocomplete: "off" });
+  const field = el("textarea", { rows: 1, placeholder: "unset", autocomplete: "off" });
   field.spellcheck = false;
   if (key.type === "int" || key.type === "float") field.inputMode = "decimal";
   field.addEventListener("focus", () => (field.placeholder = examples[key.type] ?? ""));

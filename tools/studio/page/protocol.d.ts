@@ -138,8 +138,8 @@ export interface Answer {
 }
 
 export interface Control { paused?: boolean; step?: number; speed?: number }
-/** text is as for --set; an empty one clears the key. */
-export interface KeyWrite { agent: number; key: string; text: string }
+/** text is as for --set; an empty one clears the key. was is the text that was edited: a table that no longer has it is not written. */
+export interface KeyWrite { agent: number; key: string; text: string; was?: string }
 /** On a node (it starts or is entered) or on a key (it changes), for one agent. */
 export interface Breakpoint { agent: number; place?: Place; key?: string }
 

@@ -29,6 +29,8 @@ func TestBrowser(t *testing.T) {
 		{"typing survives polling and a refusal", typeIntoKeys},
 		{"a long table is read and edited in full", editLongTable},
 		{"a saved edit changes the agent", editAndSave},
+		{"a description of several lines is whole in the details", readDescription},
+		{"names stay inside the map", namesAtTheEdges},
 		{"the arena and the list pick an agent", pickAgents},
 		{"an error shows its source, and markup stays text", errorsAndMarkup},
 		{"a trace can be scrubbed but not changed", readTrace},
@@ -59,6 +61,7 @@ func abortAndScrub(browser context.Context, t *testing.T) {
 	page.see(drawnNode("rest")+".active", "")
 	page.seeNo(drawnNode("run") + ".active")
 	page.see(alarmBox+":disabled:not(:checked)", "")
+	page.see(".agent-row.later:not(.watched)", "now: rest")
 
 	page.press(kb.End + kb.ArrowLeft + kb.ArrowLeft)
 	page.see(".timeline-position", fmt.Sprintf("Frame %d (", game.frame()-2))
@@ -179,6 +182,36 @@ func editAndSave(browser context.Context, t *testing.T) {
 	setAlarm(page)
 	game.play(2)
 	page.see(".log-log", "To arms!")
+}
+
+func readDescription(browser context.Context, t *testing.T) {
+	_, page := openCamp(browser, t)
+	page.click(drawnNode("rest"))
+	page.see("#node-now", "left")
+	page.do("lengthening the description", chromedp.Evaluate[chromedp.Void](`{
+		const real = fetch;
+		window.fetch = async (...request) => {
+			const reply = await real(...request), body = await reply.json();
+			for (const show of body?.shows ?? []) show.text = "waits\n<b>more</b>";
+			return Response.json(body, reply);
+		};
+	}`))
+	page.see("#node-now", "waits\n<b>more</b>")
+	page.until(`document.querySelector(%s).textContent === "waits"`, drawnNode("rest")+" .node-show")
+}
+
+func namesAtTheEdges(browser context.Context, t *testing.T) {
+	files := campFiles()
+	files["scenes/main.toml"] = "rows = ['" + strings.Repeat("................', '", 5) + "................']\n" +
+		"[[actors]]\nname = '" + strings.Repeat("Ada", 30) + "'\nat = [15, 0]\ntree = 'main'\n[[actors]]\nname = 'well'\nat = [0, 5]"
+	page := openTab(browser, t, startTabGame(t, files, startCampScene).studio)
+	page.do("noting where names are drawn", chromedp.Evaluate[chromedp.Void](`{
+		const canvas = document.querySelector(".arena-map"), pen = canvas.getContext("2d");
+		window.inside = {};
+		pen.fillText = (text, x, y) => inside[text.slice(0, 3)] =
+			x >= 0 && x + pen.measureText(text).width <= canvas.clientWidth && y >= 6 && y <= canvas.clientHeight - 6;
+	}`))
+	page.until(`inside.Ada && inside.wel !== false`)
 }
 
 func pickAgents(browser context.Context, t *testing.T) {

@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,6 +115,7 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 		return draftView{}, draftConflict{err}
 	}
 	var outcome editOutcome
+	var travelledTo string
 	switch {
 	case r.Method == http.MethodGet, request.Action == "discard":
 	case request.Action == "save":
@@ -123,12 +125,12 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 		notice += " Your last step was not carried out."
 	case request.Action == "edit" && request.Edit != nil:
 		if outcome, err = request.Edit.apply(d.draw(live)); err == nil {
-			d.record(outcome.Change)
+			d.file = outcome.File
 		}
 	case request.Action == "undo":
-		err = d.travel(&d.undo, &d.redo, "undo")
+		travelledTo, err = d.travel(&d.undo, &d.redo, "undo")
 	case request.Action == "redo":
-		err = d.travel(&d.redo, &d.undo, "redo")
+		travelledTo, err = d.travel(&d.redo, &d.undo, "redo")
 	default:
 		err = fmt.Errorf("the action must be edit (with an edit), undo, redo, save or discard, not %q", request.Action)
 	}
@@ -139,17 +141,21 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 		e.check(d)
 	}
 	drawn := d.draw(live)
+	var selected string
+	if n := cmp.Or(drawn.views[outcome.Node], drawn.views[drawn.nodes[travelledTo]]); n != nil {
+		selected = n.Path
+	}
+	if outcome.File != nil {
+		d.record(outcome.Undo, cmp.Or(request.Edit.Node, request.Edit.Parent), selected)
+	}
 	view := draftView{
 		Tree: drawn.tree, Dirty: d.dirty(), CanUndo: len(d.undo) > 0, CanRedo: len(d.redo) > 0,
-		Faults: []faultView{}, Notice: notice,
+		Faults: []faultView{}, Select: selected, Notice: notice,
 	}
 	for _, fault := range d.faults {
 		if fault.File == d.file.Name || fault.Severity == diag.Error {
 			view.Faults = append(view.Faults, viewOfFault(fault))
 		}
-	}
-	if selected := drawn.views[outcome.Node]; selected != nil {
-		view.Select = selected.Path
 	}
 	if view.Notice == "" {
 		view.Notice = outcome.notice

@@ -25,11 +25,17 @@ type draft struct {
 	path       string
 	saved      []byte // what the disk held when it was last read or written
 	file       *treeedit.File
-	undo, redo []treeedit.Splice
+	undo, redo []draftStep
 
 	// The result of the last load with this draft. library is nil after errors.
 	library *host.Library
 	faults  diag.List
+}
+
+// draftStep is a way back or forth, with the paths of its node before and after it is taken.
+type draftStep struct {
+	treeedit.Splice
+	from, to string
 }
 
 // readTreeFile reads one byte more than a tree file may have, for Parse to refuse.
@@ -60,12 +66,12 @@ func readDraft(path, name string) (*draft, error) {
 
 func (d *draft) dirty() bool { return !bytes.Equal(d.saved, d.file.Data) }
 
-func (d *draft) record(change treeedit.Change) {
-	d.file = change.File
-	if change.Undo.Size() == 0 {
+// record takes the way back from an edit, and the paths of its node around it.
+func (d *draft) record(undo treeedit.Splice, before, after string) {
+	if undo.Size() == 0 {
 		return
 	}
-	d.undo, d.redo = append(d.undo, change.Undo), nil
+	d.undo, d.redo = append(d.undo, draftStep{undo, after, before}), nil
 	kept, size := 0, 0
 	for _, step := range slices.Backward(d.undo) {
 		if size += step.Size(); kept == maxUndoSteps || size > maxUndoBytes {
@@ -76,17 +82,18 @@ func (d *draft) record(change treeedit.Change) {
 	d.undo = slices.Delete(d.undo, 0, len(d.undo)-kept)
 }
 
-// travel takes a step from one stack, and leaves the way back on the other.
-func (d *draft) travel(from, to *[]treeedit.Splice, verb string) error {
+// travel takes a step from one stack, and leaves the way back on the other. It gives the path to select.
+func (d *draft) travel(from, to *[]draftStep, verb string) (string, error) {
 	last := len(*from) - 1
 	if last < 0 {
-		return draftConflict{fmt.Errorf("there is nothing to %s", verb)}
+		return "", draftConflict{fmt.Errorf("there is nothing to %s", verb)}
 	}
-	change, err := d.file.Apply((*from)[last])
+	step := (*from)[last]
+	change, err := d.file.Apply(step.Splice)
 	if err == nil {
-		d.file, *from, *to = change.File, (*from)[:last], append(*to, change.Undo)
+		d.file, *from, *to = change.File, (*from)[:last], append(*to, draftStep{change.Undo, step.to, step.from})
 	}
-	return err
+	return step.to, err
 }
 
 // checkDisk compares contents, since a time stamp can miss a quick second write.

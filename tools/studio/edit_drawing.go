@@ -163,6 +163,20 @@ func (g *drawing) number(view *nodeView) *nodeView {
 	return view
 }
 
+// fieldNames follows the order of a compiled node, so that a fault does not shuffle its lines.
+func (g *drawing) fieldNames(n *treeedit.Node) []string {
+	var names []string
+	if t := g.findType(n.Type, g.kindOf(n)); t != nil {
+		for _, p := range slices.Concat(t.Params, t.Kind.Settings()) {
+			if _, given := n.Fields[p.Name]; given && !slices.Contains(names, p.Name) {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(n.Fields)), func(name string) bool { return slices.Contains(names, name) })
+	return append(names, unknown...)
+}
+
 // view describes one node, without what is below it.
 func (g *drawing) view(n *treeedit.Node, path string) *nodeView {
 	view := &nodeView{
@@ -175,6 +189,7 @@ func (g *drawing) view(n *treeedit.Node, path string) *nodeView {
 	}
 	if compiled := g.compiled[n.Pos]; compiled != nil {
 		view.Lines = append(view.Lines, describe.Arguments(compiled)...)
+		view.Patched = patchesOf(compiled)
 		if compiled.Aborts != host.AbortNone {
 			view.Aborts = compiled.Aborts.String()
 		}
@@ -182,7 +197,7 @@ func (g *drawing) view(n *treeedit.Node, path string) *nodeView {
 			view.Subtree = compiled.Subtree.String()
 		}
 	} else {
-		for _, name := range slices.Sorted(maps.Keys(n.Fields)) {
+		for _, name := range g.fieldNames(n) {
 			if name != "type" && name != "name" && name != "note" {
 				view.Lines = append(view.Lines, display.Escape(name+" = "+strings.Join(strings.Fields(n.Fields[name]), " ")))
 			}

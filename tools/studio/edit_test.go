@@ -316,3 +316,19 @@ func TestDraftMovesAnOperatorDownPastItsOperands(t *testing.T) {
 		t.Errorf("the first rows are %s and %s", rows[0].Type, rows[1].Type)
 	}
 }
+
+func TestUndoAndRedoSelectTheirNode(t *testing.T) {
+	r, _ := newEditRig(t, `root = { type = "Sequence", name = "a", children = [{ type = "Sequence", name = "b" }, { type = "Wait", seconds = 1 }] }`)
+	r.do(`{"op": "move", "node": "a/Wait", "parent": "a/b", "index": 0}`)
+	if back, forth := r.do("undo").Select, r.do("redo").Select; back != "a/Wait" || forth != "a/b/Wait" {
+		t.Errorf("undo selects %q, and redo %q", back, forth)
+	}
+}
+
+func TestAFaultKeepsTheOrderOfParameters(t *testing.T) {
+	r, _ := newEditRig(t, `root = { type = "Wait", name = "a", seconds = 2, deviation = 1 }`)
+	want := append(r.do("discard").Tree.Root.Lines, "bad = 1")
+	if got := r.do(`{"op": "set", "node": "a", "field": "bad", "value": "1"}`).Tree.Root.Lines; !slices.Equal(got, want) {
+		t.Errorf("the lines are %q, want %q", got, want)
+	}
+}

@@ -30,7 +30,8 @@ type history struct {
 	// values are those behind the keys of the last moment.
 	values []blackboard.Value
 	asked  *askedQuery
-	logs   []logLine
+	// messages are apart from logs, so that many of one hide none of the other.
+	logs, messages []logLine
 
 	// events are never written over, so a request may keep an earlier slice.
 	events []trace.Event
@@ -118,7 +119,7 @@ func (p *history) lastTaskIn(tree string) (depth int, path string) {
 }
 
 func weigh(e *trace.Event) int {
-	weight := 400 + len(e.Text) + weighPlain(e.Value)
+	weight := 400 + len(e.Text) + len(e.Message) + weighPlain(e.Value)
 	for _, read := range e.Reads {
 		weight += 32 + weighPlain(read.Value)
 	}

@@ -100,6 +100,13 @@ func (l *live) hear(e *trace.Event, past *history) {
 	case e.Kind == trace.Log && past != nil:
 		l.lastLine++
 		past.logs = appendLine(past.logs, lineOf(l.lastLine, e))
+	case e.Kind == trace.Message && past != nil:
+		sender := unnamed(e.Writer)
+		if agent := l.prepared.Agent(e.Writer); agent != nil {
+			sender = rowOf(agent).Name
+		}
+		l.lastLine++
+		past.messages = appendLine(past.messages, lineOfMessage(l.lastLine, e, sender))
 	case e.Kind != trace.Log && isLine(e.Kind):
 		l.lastLine++
 		l.notices = appendLine(l.notices, lineOf(l.lastLine, e))

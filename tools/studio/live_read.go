@@ -49,13 +49,13 @@ func (l *live) tree(ctx context.Context, id string) (treeView, error) {
 func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, error) {
 	view := emptyState()
 	var then moment
-	var notices, logs []logLine
+	var notices, logs, messages []logLine
 	var inArena bool
 	err := l.between(ctx, func(h *btlua.Host) error {
 		view.Clock, view.Frame, notices = l.viewOfClock(), h.Frame(), l.notices
 		view.Breakpoints = append(view.Breakpoints, l.breakpoints...)
 		if past := l.watch(agent); past != nil {
-			then, logs = past.at(frame), past.logs
+			then, logs, messages = past.at(frame), past.logs, past.messages
 			view.Clock.Oldest, view.Frame = past.oldest(), then.frame
 			if then.frame == h.Frame() {
 				then.keys = past.wholeKeys(h.Host)
@@ -71,7 +71,7 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 		return view, err
 	}
 	then.fill(&view)
-	view.Log = mergeLines(view.Frame, notices, logs)
+	view.Log = mergeLines(view.Frame, notices, logs, messages)
 	if inArena {
 		view.Scene = then.scene()
 	}

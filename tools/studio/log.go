@@ -10,7 +10,7 @@ import (
 	"github.com/btlua/btlua/host/trace"
 )
 
-// maxLines bounds an agent's logs, and apart from those, everyone's notices.
+// maxLines bounds each of an agent's logs, its messages, and everyone's notices.
 const maxLines = 200
 
 type logLine struct {
@@ -47,6 +47,22 @@ func lineOf(id int, e *trace.Event) logLine {
 		}
 	}
 	return line
+}
+
+// lineOfMessage takes the name of the agent that sent it, which counts only if one did.
+func lineOfMessage(id int, e *trace.Event, sender string) logLine {
+	return logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: tellMessage(e, sender)}
+}
+
+func tellMessage(e *trace.Event, sender string) string {
+	text := e.Message
+	if e.Writer != 0 {
+		text += " from " + sender
+	}
+	if e.Value != nil {
+		text += ": " + literalOf(e.Value)
+	}
+	return clip(text)
 }
 
 // appendLine never writes over a line, so a request may keep an earlier slice.

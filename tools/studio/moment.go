@@ -9,6 +9,9 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
+// longestDescription bounds a run-time description, which may list a script's fields, in bytes.
+const longestDescription = 8 << 10
+
 // moment is how an agent stood as a frame ended. Its slices never change, and are
 // shared with the moment before where they are equal.
 type moment struct {
@@ -43,7 +46,7 @@ func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
 	m.row, m.tasks, m.live = rowOf(agent), nodesOf(tasks, last.tasks), nodesOf(live, last.live)
 	for _, c := range slices.Concat(tasks, live) {
 		if text := describeNow(c); text != "" {
-			m.shows = append(m.shows, shown{c.Node(), clip(text)})
+			m.shows = append(m.shows, shown{c.Node(), clipTo(text, longestDescription)})
 		}
 	}
 	m.shows = shared(m.shows, last.shows)

@@ -136,14 +136,14 @@ func (r *recorded) state(_ context.Context, agent int, frame int64) (stateView, 
 	if view.Frame = last.Frame; frame != now {
 		view.Frame = min(max(frame, first.Frame), last.Frame)
 	}
-	var logs []logLine
+	var logs, messages []logLine
 	if r.own[agent] != nil {
 		then := r.replay(agent, r.concerning(agent), view.Frame)
 		then.fill(&view)
 		row := r.rows[sort.Search(len(r.rows), func(i int) bool { return r.rows[i].ID >= agent })]
-		view.Agent.Tree, logs = cmp.Or(view.Agent.Tree, row.Tree), then.logs
+		view.Agent.Tree, logs, messages = cmp.Or(view.Agent.Tree, row.Tree), then.logs, then.messages
 	}
-	view.Log = mergeLines(view.Frame, r.notices, logs)
+	view.Log = mergeLines(view.Frame, r.notices, logs, messages)
 	return view, nil
 }
 

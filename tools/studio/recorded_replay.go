@@ -17,8 +17,8 @@ type replayed struct {
 	// tasks and live give the index of the event that switched each on.
 	tasks, live map[place]int
 	// writes has the last write of each key.
-	writes map[string]*trace.Event
-	logs   []logLine
+	writes         map[string]*trace.Event
+	logs, messages []logLine
 }
 
 func (r *recorded) replay(agent int, indices []int, frame int64) *replayed {
@@ -51,6 +51,8 @@ func (r *recorded) replay(agent int, indices []int, frame int64) *replayed {
 			s.writes[e.Key] = e
 		case trace.Log:
 			s.logs = appendLine(s.logs, lineOf(i+1, e))
+		case trace.Message:
+			s.messages = appendLine(s.messages, lineOfMessage(i+1, e, unnamed(e.Writer)))
 		}
 	}
 	return s

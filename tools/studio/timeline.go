@@ -54,7 +54,7 @@ func timelineOf(told story) timelineView {
 				ended := &spans[lanes[lane]]
 				ended.To, ended.Result, lanes[lane] = &e.Frame, e.Result, free
 			}
-		case trace.Abort, trace.Set, trace.Error:
+		case trace.Abort, trace.Set, trace.Message, trace.Error:
 			if e.Frame >= told.oldest {
 				marked[e.Kind] = append(marked[e.Kind], e)
 			}
@@ -74,7 +74,7 @@ const maxLanes = 256
 // marksOf bounds each kind by itself, so that a busy key hides no abort.
 func marksOf(marked map[trace.Kind][]*trace.Event) []mark {
 	marks := []mark{}
-	for _, kind := range []trace.Kind{trace.Set, trace.Abort, trace.Error} {
+	for _, kind := range []trace.Kind{trace.Set, trace.Message, trace.Abort, trace.Error} {
 		events := marked[kind]
 		for _, e := range events[max(len(events)-maxSpans, 0):] {
 			marks = append(marks, mark{e.Frame, kind, tell(e)})
@@ -84,11 +84,13 @@ func marksOf(marked map[trace.Kind][]*trace.Event) []mark {
 	return marks
 }
 
-// tell words a write, an abort or an error.
+// tell words a write, a message, an abort or an error.
 func tell(e *trace.Event) string {
 	switch {
 	case e.Kind == trace.Abort:
 		return labelOf(e) + " was aborted: " + e.Cause
+	case e.Kind == trace.Message:
+		return "message " + tellMessage(e, unnamed(e.Writer))
 	case e.Kind != trace.Set:
 		return clip(e.Text)
 	case e.Value == nil:

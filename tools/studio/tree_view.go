@@ -40,11 +40,29 @@ type nodeView struct {
 	Decorators []*nodeView `json:"decorators"`
 	Services   []*nodeView `json:"services"`
 	Children   []*nodeView `json:"children"`
+	Patched    []patchView `json:"patched,omitempty"`
 
 	// The rest is for drafts.
 	Fields map[string]string `json:"fields,omitempty"`
 	Faults []faultView       `json:"faults,omitempty"`
 	Locked string            `json:"locked,omitempty"`
+}
+
+// patchView tells where a patch set a parameter.
+type patchView struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// patchesOf goes by the file, since only a patch gives a node a value from another.
+func patchesOf(n *host.Node) (views []patchView) {
+	for _, arg := range n.Args {
+		if arg.Given && arg.Pos.File != n.Pos.File {
+			views = append(views, patchView{arg.Name, arg.Pos.File, arg.Pos.Line})
+		}
+	}
+	return views
 }
 
 type faultView struct {
@@ -82,7 +100,7 @@ func viewOfNode(n *host.Node) *nodeView {
 	view := &nodeView{
 		Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Note: n.Note,
 		Lines: append([]string{}, describe.Arguments(n)...),
-		Order: n.Order, First: n.First, Past: n.Past, File: n.Pos.File, Line: n.Pos.Line,
+		Order: n.Order, First: n.First, Past: n.Past, File: n.Pos.File, Line: n.Pos.Line, Patched: patchesOf(n),
 		Decorators: viewsOfNodes(n.Decorators), Services: viewsOfNodes(n.Services), Children: viewsOfNodes(n.Children),
 	}
 	if n.Aborts != host.AbortNone {

@@ -207,3 +207,31 @@ func TestOfACrowdTheNearestAreSent(t *testing.T) {
 		t.Errorf("%d actors are sent, the last at %v", len(actors), actors[len(actors)-1].At)
 	}
 }
+
+func TestAPatchedParameterNamesItsPatch(t *testing.T) {
+	fair := filepath.Join(t.TempDir(), "fair")
+	putEditedFile(t, filepath.Join(fair, "mod.toml"), `depends = ["town"]`)
+	putEditedFile(t, filepath.Join(fair, "patches", "late.toml"), "tree = 'watchman'\n[[edit]]\nnode = 'flee'\nset = { seconds = 5 }")
+	mods := checked(btlua.LoadDirs([]string{loadTown(t, nil).List()[0].Dir, fair}))
+	g := startGame(t, mods, 1, Options{}, btlua.Options{})
+	for _, tree := range []treeView{fetch[treeView](g, "tree?tree="+watchmanID, ""), fetch[draftView](g, "draft?tree="+watchmanID, "").Tree} {
+		flee := tree.Root.Children[0]
+		if p := flee.Patched; len(p) != 1 || p[0].Name != "seconds" || filepath.Base(p[0].File) != "late.toml" || p[0].Line != 4 || flee.Decorators[0].Patched != nil {
+			t.Errorf("the node is %+v", flee)
+		}
+	}
+}
+
+func TestMessagesAreListedForTheirReceiver(t *testing.T) {
+	g := startWatchmen(t, 2, Options{})
+	g.play(1)
+	hear := func(e trace.Event) { g.studio.live.hear(&e, g.studio.live.followed[e.Agent]) }
+	hear(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bid", Value: map[string]any{"price": 4.0}, Writer: 2})
+	hear(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bell"})
+	if log := g.state("agent=1").Log; len(log) != 3 || log[1].Text != "bid from agent 2: { price = 4 }" || log[2].Text != "bell" || len(g.state("agent=2").Log) != 1 {
+		t.Errorf("the log is %+v", log)
+	}
+	if marks := fetch[timelineView](g, "timeline?agent=1", "").Marks; len(marks) != 2 || marks[1].Text != "message bell" {
+		t.Errorf("the marks are %+v", marks)
+	}
+}

@@ -32,7 +32,8 @@ export function mount(element) {
     }
     for (const row of rows.splice(page.agents.length)) row.element.remove();
     const watched = store.state?.agent;
-    page.agents.forEach((agent, i) => rows[i].show(watched?.id === agent.id ? watched : agent));
+    // Only the watched agent's row goes back in time.
+    page.agents.forEach((agent, i) => (watched?.id === agent.id ? rows[i].show(watched, false) : rows[i].show(agent, store.frame !== null)));
 
     const past = page.offset + page.agents.length;
     const whole = page.agents.length === page.total;
@@ -69,7 +70,7 @@ export function mount(element) {
   next.addEventListener("click", () => {
     if (page.offset === offsets.at(-1)) turnTo([...offsets, page.offset + page.agents.length]);
   });
-  subscribe(["agent", "state"], draw);
+  subscribe(["agent", "state", "frame"], draw);
 }
 
 function makeRow() {
@@ -79,11 +80,16 @@ function makeRow() {
   element.addEventListener("click", () => update({ agent: Number(element.dataset.agent), frame: null }));
   return {
     element,
-    /** @param {AgentRow} agent */
-    show(agent) {
+    /**
+     * @param {AgentRow} agent
+     * @param {boolean} later whether it is of the latest frame, while the page shows an earlier one
+     */
+    show(agent, later) {
       const label = agent.name || `agent ${agent.id}`;
       setText(name, label);
-      setText(task, agent.state === "running" ? agent.task.split("/").at(-1) ?? "" : agent.state);
+      const doing = agent.state === "running" ? agent.task.split("/").at(-1) ?? "" : agent.state;
+      setText(task, later ? `now: ${doing}` : doing);
+      element.classList.toggle("later", later);
       const title = `${label} (${agent.id}) runs ${agent.tree}\n${agent.task}`;
       if (element.title !== title) element.title = title;
       if (element.dataset.agent !== String(agent.id)) element.dataset.agent = String(agent.id);

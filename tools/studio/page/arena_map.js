@@ -1,4 +1,5 @@
 // Draws the arena and what is in it.
+import { shortened } from "./panel.js";
 
 /** @typedef {import("./protocol").Arena} Arena */
 /** @typedef {import("./protocol").Scene} Scene */
@@ -7,6 +8,8 @@
 /** @typedef {{scale: number, left: number, top: number}} View */
 
 const margin = 6;
+/** Half the height of a name, with its outline. */
+const halfLine = 7;
 const raysOfCone = 360;
 /** In a larger crowd, only the watched agent is named. */
 const mostNames = 40;
@@ -146,7 +149,7 @@ function drawPath({ pen, colour }, view, path) {
 }
 
 /** @type {(surface: Surface, view: View, scene: Scene, cell: number, watched: number | null) => void} */
-function drawActors({ pen, colour, width }, view, scene, cell, watched) {
+function drawActors({ pen, colour, width, height }, view, scene, cell, watched) {
   const radius = Math.max(3, Math.min(7, cell * 0.4));
   const rank = (/** @type {Scene["actors"][number]} */ actor) => (actor.agent <= 0 ? 0 : actor.agent === watched ? 2 : 1);
   pen.lineJoin = "round";
@@ -173,15 +176,19 @@ function drawActors({ pen, colour, width }, view, scene, cell, watched) {
     const [x, y] = toScreen(view, actor.at);
     const named = rank(actor) === 2 || (scene.actors.length <= mostNames && (rank(actor) === 1 || cell >= roomyCell));
     if (!named) continue;
-    const length = pen.measureText(actor.name).width;
+    const name = shortened(pen, actor.name, width - 4);
+    const length = pen.measureText(name).width;
+    // A name changes sides where the canvas ends.
+    const step = (rank(actor) === 0 ? 1 : -1) * (radius + 8);
+    const inside = (/** @type {number} */ level) => Math.max(halfLine, Math.min(level, height - halfLine));
     /** @type {Point} */
-    const at = [Math.max(2, Math.min(x - length / 2, width - length - 2)), y + (rank(actor) === 0 ? 1 : -1) * (radius + 8)];
+    const at = [Math.max(2, Math.min(x - length / 2, width - length - 2)), inside(inside(y + step) === y + step ? y + step : y - step)];
     if (taken.some(([left, right, level]) => at[0] < right && left < at[0] + length && Math.abs(level - at[1]) < 11)) continue;
     taken.push([at[0], at[0] + length, at[1]]);
     pen.fillStyle = inkOf(actor);
     pen.strokeStyle = colour("bg");
     pen.lineWidth = 3;
-    pen.strokeText(actor.name, ...at);
-    pen.fillText(actor.name, ...at);
+    pen.strokeText(name, ...at);
+    pen.fillText(name, ...at);
   }
 }

@@ -61,7 +61,7 @@ export function act(action) {
     /** @type {Draft} */
     const draft = await post("draft", { tree, action });
     dismissErrors(); // the refusal of an earlier save no longer holds
-    if (tree === store.treeID) update({ draft });
+    if (tree === store.treeID) update({ draft, selected: draft.select ?? store.selected });
     if (draft.notice) toast(draft.notice);
   });
 }

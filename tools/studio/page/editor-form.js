@@ -2,7 +2,7 @@
 
 import { el, fill } from "./dom.js";
 import { parameterRow, textRow } from "./editor-fields.js";
-import { nodeHeading } from "./inspector.js";
+import { nodeHeading, patchNotes } from "./inspector.js";
 import { store, subscribe, update } from "./store.js";
 import { findNode, indexOf, typeOf } from "./tree-model.js";
 
@@ -66,6 +66,7 @@ function nodeForm(node) {
     type?.doc && el("p", { class: "hint" }, type.doc),
     node.locked && el("p", { class: "fault warning" }, `This node cannot be edited here. ${node.locked}`),
     ...(node.faults ?? []).map((fault) => el("p", { class: `fault ${fault.severity}` }, fault.text)),
+    ...patchNotes(node),
     ...parametersOf(node, type).map((param) => parameterRow(node, param)),
     textRow(node, "name"),
     textRow(node, "note"),

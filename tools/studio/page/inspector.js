@@ -17,10 +17,11 @@ const abortMeanings = {
 /** @param {HTMLElement} element */
 export function mount(element) {
   const heading = el("div", { class: "about" });
+  const now = el("code", { id: "node-now" });
   const why = el("div", { id: "why" });
   const details = el("div", { class: "about" });
   const breakpoint = el("button", { id: "toggle-breakpoint", class: "host-only", onclick: () => toggleBreakpoint(store.selected) });
-  element.append(heading, why, details);
+  element.append(heading, why, now, details);
 
   subscribe(["tree", "selected"], ({ tree, selected }) => {
     const node = findNode(tree, selected)?.node;
@@ -35,6 +36,9 @@ export function mount(element) {
     element.scrollTop = 0;
   });
   subscribe(["state", "selected", "tree"], () => setText(breakpoint, hasBreakpoint(store.selected) ? "Remove breakpoint" : "Set breakpoint"));
+  subscribe(["state", "selected", "tree"], ({ state, tree, selected }) => {
+    setText(now, state?.shows.find((show) => show.tree === tree?.id && show.node === selected)?.text ?? "");
+  });
   keepAnswering(why);
 }
 
@@ -51,10 +55,16 @@ function describe(node) {
   return [
     node.note && el("p", { class: "node-note" }, node.note),
     node.lines.length > 0 && el("code", { class: "node-arguments" }, node.lines.join("\n")),
+    ...patchNotes(node),
     node.aborts && el("p", { class: "hint" }, abortMeanings[node.aborts]),
     doc && el("p", { class: "hint" }, doc),
-    node.file && el("p", { class: "hint" }, `${node.file}:${node.line}`),
+    node.file && el("p", { class: "hint" }, `${node.patched ? "The node is at " : ""}${node.file}:${node.line}`),
   ];
+}
+
+/** @param {import("./protocol").TreeNode} node */
+export function patchNotes(node) {
+  return (node.patched ?? []).map(({ name, file, line }) => el("p", { class: "hint node-patch" }, `${name} is set by the patch ${file}:${line}`));
 }
 
 function legend() {

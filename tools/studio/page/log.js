@@ -1,4 +1,4 @@
-// The watched agent's logs, and anyone's errors with their source.
+// The watched agent's logs and messages, and anyone's errors with their source.
 import { openPlace } from "./actions.js";
 import { get } from "./api.js";
 import { el, messageOf } from "./dom.js";

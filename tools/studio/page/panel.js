@@ -93,3 +93,11 @@ export function showTip(tip, event, text) {
   tip.style.left = `${Math.max(4, Math.min(event.clientX + 10, innerWidth - tip.offsetWidth - 4))}px`;
   tip.style.top = `${Math.max(4, event.clientY - tip.offsetHeight - 10)}px`;
 }
+
+/** @type {(pen: CanvasRenderingContext2D, text: string, room: number) => string} */
+export function shortened(pen, text, room) {
+  const needed = pen.measureText(text).width;
+  if (needed <= room) return text;
+  const kept = Math.floor((text.length * (room - 12)) / needed);
+  return kept < 2 ? "" : `${text.slice(0, kept)}…`;
+}

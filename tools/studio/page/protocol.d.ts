@@ -64,6 +64,8 @@ export interface TreeNode {
   subtree?: TreeID;
   file: string;
   line: number;
+  /** The parameters that patches set, and where. */
+  patched?: { name: string; file: string; line: number }[];
   decorators: TreeNode[];
   services: TreeNode[];
   children: TreeNode[];
@@ -97,16 +99,16 @@ export interface State {
   active: Place[];
   /** Observing decorators and ticking services. */
   live: Place[];
-  /** Run-time descriptions. */
+  /** Run-time descriptions. The first line of each is short enough for its node. */
   shows: (Place & { text: string })[];
   keys: KeyRow[];
-  /** The latest, oldest first: the agent's logs, and anyone's errors, warnings and reloads. */
+  /** The latest, oldest first: the agent's logs and messages, and anyone's errors, warnings and reloads. */
   log: LogLine[];
   breakpoints: Breakpoint[];
   scene?: Scene;
 }
 export interface KeyRow { name: string; type: string; text: string; values?: string[]; changed: number }
-export interface LogLine { id: number; frame: number; agent: number; kind: "log" | "error" | "warning" | "reload"; text: string; place?: Place; file?: string; line?: number; traceback?: string[] }
+export interface LogLine { id: number; frame: number; agent: number; kind: "log" | "message" | "error" | "warning" | "reload"; text: string; place?: Place; file?: string; line?: number; traceback?: string[] }
 export interface Source { file: string; first: number; lines: string[] }
 
 export interface AgentRow { id: number; name: string; tree: TreeID; task: string; state: "running" | "paused" | "stopped" | "removed" }
@@ -115,7 +117,7 @@ export interface AgentPage { total: number; offset: number; agents: AgentRow[] }
 export interface Timeline {
   /** to is missing while the task runs. Tasks that overlap have different lanes. */
   spans: (Place & { label: string; lane: number; from: number; to?: number; result?: "succeeded" | "failed" | "aborted" })[];
-  marks: { frame: number; kind: "abort" | "set" | "error"; text: string }[];
+  marks: { frame: number; kind: "abort" | "set" | "message" | "error"; text: string }[];
 }
 
 /** World units; x to the right, y down. rows has "." for an open cell and "#" for a wall. Points are measured from the corner of the first cell. */

@@ -1,4 +1,5 @@
 // Draws a timeline, and finds what lies under the pointer.
+import { shortened } from "./panel.js";
 
 /** @typedef {import("./protocol").Timeline} Timeline */
 /** @typedef {import("./panel.js").Surface} Surface */
@@ -13,7 +14,7 @@ const lanesTop = 32;
 const tallestLane = 26;
 const narrowestSpan = 2;
 const spanColours = { running: "accent", succeeded: "ok", failed: "failed", aborted: "aborted" };
-const markColours = { abort: "aborted", set: "muted", error: "failed" };
+const markColours = { abort: "aborted", set: "muted", message: "accent", error: "failed" };
 
 /** @type {(chart: Chart, frame: number) => number} */
 const xOf = (chart, frame) => margin + ((frame - chart.from) / (chart.to - chart.from)) * (chart.width - 2 * margin);
@@ -109,14 +110,6 @@ function drawSpans({ pen, colour }, chart) {
   }
 }
 
-/** @type {(pen: CanvasRenderingContext2D, text: string, room: number) => string} */
-function shortened(pen, text, room) {
-  const needed = pen.measureText(text).width;
-  if (needed <= room) return text;
-  const kept = Math.floor((text.length * (room - 12)) / needed);
-  return kept < 2 ? "" : `${text.slice(0, kept)}…`;
-}
-
 /** @type {(surface: Surface, chart: Chart) => void} */
 function drawMarks({ pen, colour }, chart) {
   const { marks } = chart.timeline;
@@ -128,7 +121,9 @@ function drawMarks({ pen, colour }, chart) {
     const x = xOf(chart, mark.frame);
     pen.fillStyle = colour(markColours[mark.kind]);
     pen.beginPath();
-    if (mark.kind === "error") {
+    if (mark.kind === "message") {
+      pen.rect(x - 2, rulerBottom + 2, 4, 4);
+    } else if (mark.kind === "error") {
       pen.arc(x, rulerBottom + 7, 5, 0, 2 * Math.PI);
     } else {
       pen.moveTo(x - 5, rulerBottom + 2);

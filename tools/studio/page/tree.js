@@ -110,7 +110,7 @@ function showState(glide) {
   mark("live", partsAt(state?.live));
   mark("breakpoint", partsAt(state?.breakpoints.flatMap((point) => (point.agent === store.agent && point.place) || [])));
 
-  const texts = new Map(here(state?.shows).map((show) => [show.node, show.text]));
+  const texts = new Map(here(state?.shows).map((show) => [show.node, show.text.split("\n", 1)[0]]));
   for (const [path, element] of drawing.shows) setText(element, texts.get(path) ?? "");
 
   // While a node is selected its reader decides what is in sight.

@@ -327,7 +327,7 @@ func TestUndoAndRedoSelectTheirNode(t *testing.T) {
 
 func TestAFaultKeepsTheOrderOfParameters(t *testing.T) {
 	r, _ := newEditRig(t, `root = { type = "Wait", name = "a", seconds = 2, deviation = 1 }`)
-	want := append(r.do("discard").Tree.Root.Lines, "bad = 1")
+	want := slices.Concat(r.do("discard").Tree.Root.Lines, []string{"bad = 1"})
 	if got := r.do(`{"op": "set", "node": "a", "field": "bad", "value": "1"}`).Tree.Root.Lines; !slices.Equal(got, want) {
 		t.Errorf("the lines are %q, want %q", got, want)
 	}

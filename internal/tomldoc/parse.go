@@ -90,10 +90,12 @@ func (j *joiner) items(array *Node, decoded any) []ast.Literal {
 	tables, _ := decoded.([]map[string]any)
 	items := make([]ast.Literal, len(array.Children))
 	for i, child := range array.Children {
+		// A list that lacks items is no guide to any. The library drops all but
+		// the tables from one, if a table in it has the key "".
 		var value any
-		if i < len(values) {
+		if len(values) == len(items) {
 			value = values[i]
-		} else if i < len(tables) {
+		} else if len(tables) == len(items) {
 			value = tables[i]
 		}
 		items[i] = j.literal(child, value)

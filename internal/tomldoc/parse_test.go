@@ -133,6 +133,17 @@ func TestDottedKeysSurviveAnEarlierArrayOfTheirName(t *testing.T) {
 	}
 }
 
+func TestListsSurviveAnEmptyKey(t *testing.T) {
+	got := listing("", mustParse(t, `y = [[1], { "" = "x" }, { "" = "z" }, "a"]`))
+	want := []string{
+		`/y 1:1 = 1:5`, `/y[0] 1:6`, `/y[0][0] 1:7 1`, `/y[1] 1:11`, `/y[1]/ 1:13 = 1:18 "x"`,
+		`/y[2] 1:25`, `/y[2]/ 1:27 = 1:32 "z"`, `/y[3] 1:39 "a"`,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func nestedLists(depth int) string {
 	return "a = " + strings.Repeat("[", depth) + strings.Repeat("]", depth)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/clip"
 )
 
 const (
@@ -85,11 +86,4 @@ func fieldText(name string) string {
 	return literalOf(name)
 }
 
-func clip(text string) string { return clipTo(text, longestText) }
-
-func clipTo(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clipped(text string) string { return clip.Bytes(text, longestText) }

@@ -33,7 +33,7 @@ func isLine(kind trace.Kind) bool {
 var leadingPosition = regexp.MustCompile(`^([^\n]+?\.(?i:lua|toml)):(\d{1,9})\b`)
 
 func lineOf(id int, e *trace.Event) logLine {
-	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clip(e.Text), Traceback: slices.Clone(e.Traceback)}
+	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clipped(e.Text), Traceback: slices.Clone(e.Traceback)}
 	if e.Node != "" {
 		line.Place = new(placeOfEvent(e))
 	}
@@ -62,7 +62,7 @@ func tellMessage(e *trace.Event, sender string) string {
 	if e.Value != nil {
 		text += ": " + literalOf(e.Value)
 	}
-	return clip(text)
+	return clipped(text)
 }
 
 // appendLine never writes over a line, so a request may keep an earlier slice.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/clip"
 )
 
 // longestDescription bounds a run-time description, which may list a script's fields, in bytes.
@@ -46,7 +47,7 @@ func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
 	m.row, m.tasks, m.live = rowOf(agent), nodesOf(tasks, last.tasks), nodesOf(live, last.live)
 	for _, c := range slices.Concat(tasks, live) {
 		if text := describeNow(c); text != "" {
-			m.shows = append(m.shows, shown{c.Node(), clipTo(text, longestDescription)})
+			m.shows = append(m.shows, shown{c.Node(), clip.Bytes(text, longestDescription)})
 		}
 	}
 	m.shows = shared(m.shows, last.shows)
@@ -103,7 +104,7 @@ func (p *history) captureKeys(frame int64, agent *host.Agent, last []keyRow) []k
 			rows, copied = slices.Clone(last), true
 		}
 		p.values[i] = value
-		rows[i] = keyRow{Name: key.Name, Type: key.Type.String(), Values: key.Values, Text: clip(textOfValue(agent.Host(), value))}
+		rows[i] = keyRow{Name: key.Name, Type: key.Type.String(), Values: key.Values, Text: clipped(textOfValue(agent.Host(), value))}
 		if !fresh {
 			rows[i].Changed = frame
 		}
@@ -115,7 +116,7 @@ func (p *history) captureKeys(frame int64, agent *host.Agent, last []keyRow) []k
 func (p *history) wholeKeys(h *host.Host) []keyRow {
 	rows := slices.Clone(p.at(now).keys)
 	for i, row := range rows {
-		if strings.HasSuffix(row.Text, "…") {
+		if strings.HasSuffix(row.Text, "...") {
 			rows[i].Text = textOfValue(h, p.values[i])
 		}
 	}

@@ -139,7 +139,7 @@ func excerpt(mods *btlua.Mods, shown string, line int) (sourceView, error) {
 	view, number := sourceView{File: shown, First: max(line-sourceContext, 1), Lines: []string{}}, 0
 	for text := range bytes.Lines(bytes.TrimPrefix(file.Data, []byte("\ufeff"))) {
 		if number++; number >= view.First && number-sourceContext <= line {
-			view.Lines = append(view.Lines, clip(strings.TrimRight(string(text), "\r\n")))
+			view.Lines = append(view.Lines, clipped(strings.TrimRight(string(text), "\r\n")))
 		}
 	}
 	return view, nil

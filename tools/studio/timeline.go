@@ -92,9 +92,9 @@ func tell(e *trace.Event) string {
 	case e.Kind == trace.Message:
 		return "message " + tellMessage(e, unnamed(e.Writer))
 	case e.Kind != trace.Set:
-		return clip(e.Text)
+		return clipped(e.Text)
 	case e.Value == nil:
 		return e.Key + " was cleared"
 	}
-	return e.Key + " = " + clip(literalOf(e.Value))
+	return e.Key + " = " + clipped(literalOf(e.Value))
 }

@@ -11,7 +11,8 @@ import (
 // draft is a copy of a tree that is being patched.
 type draft struct {
 	tree     *ast.Tree
-	size     int // in nodes
+	trees    []*ast.Tree // all, as patched so far
+	size     int         // in nodes
 	scripted func(typeName string) bool
 	faults   *diag.List
 	// setters holds who last set each value, and replacers who brought in each

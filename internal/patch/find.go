@@ -70,7 +70,7 @@ func (d *draft) find(mod string, e *edit) *place {
 		return nil
 	case len(nodes) == 0:
 		hint := d.explainLoss(mod, func(was *place) bool { return len(matchNodes(was, e.node.value)) > 0 })
-		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), cmp.Or(hint, d.suggestNode(root, e.node.value)))
+		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), cmp.Or(hint, d.suggestTree(e.node.value), d.suggestNode(root, e.node.value)))
 		d.suggestions++
 		return nil
 	case len(nodes) > 1:
@@ -157,6 +157,20 @@ func (d *draft) findAttachment(mod string, e *edit, owner *place) *place {
 }
 
 func bare(name string) string { return name[strings.Index(name, ":")+1:] }
+
+// suggestTree is for a name that is in another tree, most often a subtree.
+func (d *draft) suggestTree(name string) string {
+	if d.suggestions >= mostSuggestions {
+		return ""
+	}
+	for _, tree := range d.trees {
+		root := &place{def: tree.Root, repeat: 1}
+		if tree.Root != nil && slices.ContainsFunc(matchNodes(root, name), func(p *place) bool { return p.def.Name == name }) {
+			return fmt.Sprintf("; the tree %q has one, and needs a patch of its own", fullName(tree))
+		}
+	}
+	return ""
+}
 
 func (d *draft) suggestNode(root *place, name string) string {
 	if d.suggestions >= mostSuggestions {

@@ -111,7 +111,7 @@ func (p *Plan) after(steps int, faults *diag.List) []*ast.Tree {
 		d := drafts[s.tree]
 		if d == nil {
 			d = newDraft(trees[s.tree], p.scripted, faults)
-			drafts[s.tree], trees[s.tree] = d, d.tree
+			drafts[s.tree], trees[s.tree], d.trees = d, d.tree, trees
 		}
 		if s.edit == nil {
 			d.declare(s.file)

@@ -23,6 +23,11 @@ func (d *draft) set(f *File, at *place, fields []ast.Field) {
 	}
 	path := at.path()
 	for _, field := range fields {
+		// Arguments are meant for one tree or query, so they go when that does.
+		if field.Name == "with" && isTable(field.Value) && !d.scripted(def.Type) && !slices.ContainsFunc(fields, namesAFile) {
+			d.setArguments(f, at, field)
+			continue
+		}
 		by, label := author{f.mod.Name, field.Pos}, at.label()
 		d.claim(value{node: def, field: field.Name}, by, path)
 		switch text, _ := field.Value.Data.(string); field.Name {
@@ -48,6 +53,21 @@ func (d *draft) set(f *File, at *place, fields []ast.Field) {
 	if slices.ContainsFunc(fields, decisive) {
 		def.Mod = f.mod.Name
 	}
+}
+
+// setArguments sets the named ones and keeps the rest, so that two mods can each change one.
+func (d *draft) setArguments(f *File, at *place, with ast.Field) {
+	var merged []ast.Field
+	if i := slices.IndexFunc(at.def.Fields, named(with.Name)); i >= 0 {
+		old, _ := at.def.Fields[i].Value.Data.([]ast.Field)
+		merged = slices.Clone(old)
+	}
+	for _, argument := range with.Value.Data.([]ast.Field) {
+		d.claim(value{node: at.def, field: "with." + argument.Name}, author{f.mod.Name, argument.Pos}, at.path())
+		merged = withField(merged, argument)
+	}
+	with.Value.Data = merged
+	at.def.Fields = withField(at.def.Fields, with)
 }
 
 func namesAFile(f ast.Field) bool { return f.Name == "tree" || f.Name == "query" }

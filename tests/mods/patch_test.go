@@ -94,6 +94,26 @@ func TestTheLaterModWinsWithAWarning(t *testing.T) {
 		`both set "text" of "brain/rest/yawn"; "more" loads later, so it wins`)
 }
 
+func TestPatchesOfASubtreesArguments(t *testing.T) {
+	files := func(edit string) rig.Files {
+		files := patched(edits(edit))
+		files["base/trees/guard.toml"] = `root = { type = "RunBehavior", name = "call", tree = "act", with = { a = "one", b = "two" } }`
+		files["base/trees/act.toml"] = `blackboard = { a = { type = "string", default = "none" }, b = "string" }
+			root = { type = "Sequence", children = [{ type = "Log", name = "first", text = "$a" }, { type = "Log", text = "$b" }] }`
+		return files
+	}
+	both := files(`node = "call", set.with.b = "three"`)
+	expect(t, spoken(run(t, rig.Load(t, both), "guard")), "one, three")
+	both["more/mod.toml"], both["more/patches/p.toml"] = onBase, "tree = 'guard'\n"+edits(`node = "call", set.with.a = "four"`)
+	mods := rig.Load(t, both)
+	expect(t, spoken(run(t, mods, "guard")), "four, three")
+	expectFaults(t, mods.Warnings())
+
+	expect(t, spoken(run(t, rig.Load(t, files(`node = "call", set = { tree = "act", with.b = "three" }`)), "guard")), "none, three")
+	expectFaults(t, faultsOf(btlua.Load(files(`node = "first", remove = true`).FS())),
+		`extra/patches/p.toml:3:10: error: the tree "base:guard" has no node "first"; the tree "base:act" has one, and needs a patch of its own`)
+}
+
 func TestWhichTreesAPatchMayTouch(t *testing.T) {
 	files := patched("")
 	files["extra/mod.toml"] = ""

@@ -130,7 +130,7 @@ func (r *request) cause() string {
 	case r.why == givenUp:
 		return fmt.Sprintf("%s gave up %s", who, branch)
 	case r.why == withdrawn:
-		return fmt.Sprintf("%s withdrew its claim for %s", who, branch)
+		return fmt.Sprintf("%s failed during an abort, and had the search begin again at %s", who, branch)
 	case r.why == claimed && r.by.kind == Task && r.by.form == formHooks:
 		return fmt.Sprintf("the script of %s has changed since the save", who)
 	case r.why == claimed && r.by.kind == Task:

@@ -16,7 +16,7 @@ var keyTestParams = []host.Param{
 	key("key", blackboard.Any, "The key to test."),
 	choice("op", "The test. A key is set unless it is false, 0, \"\", the first enum value or unset.",
 		"set", "not_set", "==", "!=", "<", "<=", ">", ">=", "contains", "not_contains"),
-	optional("value", blackboard.Any, "What to compare with; needed by every test but set and not_set."),
+	optional("value", blackboard.Any, "What to compare with; needed by every test but set and not_set. A key given here is read, but not observed."),
 	choice("notify", "With value_change, a change that leaves the test passing restarts the running branch.",
 		"result_change", "value_change"),
 }

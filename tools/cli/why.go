@@ -85,7 +85,11 @@ func (a *app) why(ctx context.Context, file string, modDirs []string, agent stri
 		return err
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "Agent %d, frame %d", q.Agent, q.Frame)
+	fmt.Fprintf(&text, "Agent %d", q.Agent)
+	if pawn := part.agents[q.Agent].pawn; pawn != "" {
+		fmt.Fprintf(&text, " (%s)", display.Escape(pawn))
+	}
+	fmt.Fprintf(&text, ", frame %d", q.Frame)
 	if q.Frame > part.last {
 		fmt.Fprintf(&text, " (the trace's last event is in frame %d)", part.last)
 	}

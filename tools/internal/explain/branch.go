@@ -136,6 +136,16 @@ func (t *telling) endedByAbort(n *node) bool {
 	return n.finished != never && n.finished == n.last && n.aborted != never && t.events[n.finished].Result == "aborted"
 }
 
+// endedWithItsMainTask tells whether n's last abort was only the usual end of a parallel in it.
+func (t *telling) endedWithItsMainTask(n *node) bool {
+	if !t.endedByAbort(n) {
+		return false
+	}
+	by := t.asker(n.aborted)
+	return by != nil && by.Kind == "task" && !by.runsSubtree() && by != t.about[n.aborted] &&
+		by.parent != nil && by.finished != never && n.holds(by.parent)
+}
+
 // own explains n by an event at a node that it holds, or that holds it.
 func (t *telling) own(n, focus *node, at int) {
 	if focus != n && focus.holds(n) && focus.refused != at && n.last != never && n.last >= focus.began {
@@ -155,6 +165,12 @@ func (t *telling) own(n, focus *node, at int) {
 		t.refusal(at)
 	case !n.holds(focus):
 		t.headline("%s was not reached: it lies within %s, and %s.", n.label(), focus.label(), t.outcome(at))
+	case t.endedWithItsMainTask(n):
+		main := t.asker(n.aborted)
+		t.headline("%s is not running: the main task %s, which ended %s.", n.label(), t.outcome(main.finished), main.parent.label())
+		t.lastError(main.finished)
+		t.reason(n.aborted, t.about[n.aborted], "That cut short %s, in the background.", t.about[n.aborted].label())
+		t.told = n.finished
 	case t.endedByAbort(n):
 		t.headline("%s was aborted in frame %d: %s.", n.label(), t.frame(n.aborted), t.events[n.aborted].Cause)
 		t.writesBehind(n.aborted)

@@ -35,6 +35,10 @@ func (t *telling) claimer(d, branch *node) {
 	for _, key := range keys {
 		write = max(write, t.lastWrite(key, len(t.events)))
 	}
+	if key := t.unheard(d, keys, max(write, branch.last)); key != "" {
+		t.reason(never, d, "%s observes only %s, so the write of %s claimed nothing.", d.label(), strings.Join(keys, " and "), key)
+		return
+	}
 	if len(keys) == 0 || t.sawFail(d, branch, write) {
 		t.reason(never, d, "%s observes, and takes the agent to %s when the conditions there pass.", d.label(), branch.label())
 		return
@@ -51,6 +55,21 @@ func (t *telling) claimer(d, branch *node) {
 	} else {
 		t.reason(write, d, "That write came while the agent was in %s, so it claimed nothing.", branch.label())
 	}
+}
+
+// unheard returns a key that an observer reads but does not watch, if it was written after an event.
+func (t *telling) unheard(d *node, watched []string, since int) string {
+	for _, at := range []int{d.parent.refused, d.parent.aborted} {
+		if len(watched) == 0 || at == never || t.asker(at) != d {
+			continue
+		}
+		for _, read := range t.events[at].Reads {
+			if !slices.Contains(watched, read.Key) && t.lastWrite(read.Key, len(t.events)) > since {
+				return read.Key
+			}
+		}
+	}
+	return ""
 }
 
 // sawFail tells whether an observer has tested the last write of its keys, and kept the agent out.

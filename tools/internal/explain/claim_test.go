@@ -42,8 +42,10 @@ func TestAnObserverThatWaitsForAChange(t *testing.T) {
 		"never written":             {lower, -1, 0, already},
 		"another one refused":       {lower + `, { type = "Blackboard", key = "shut" }`, -1, 0, already},
 		"two keys":                  {`{ type = "CompareBBEntries", a = "offer", b = "asked", aborts = "both" }`, -1, 0, "only when offer or asked changes"},
-		"seen to fail":              {lower, 6, 0, plain},
-		"given up":                  {both, 1, 0, plain},
+		"a key as the value": {`{ type = "Blackboard", key = "asked", op = "<", value = "$offer", aborts = "both" }`, 4, 2,
+			"Blackboard observes only asked, so the write of offer claimed nothing."},
+		"seen to fail": {lower, 6, 0, plain},
+		"given up":     {both, 1, 0, plain},
 	} {
 		mods := must(btlua.Load(fstest.MapFS{"trees/main.toml": {Data: fmt.Appendf(nil, stallTree, c.decorators)}}))
 		var events []trace.Event

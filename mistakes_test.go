@@ -53,6 +53,8 @@ func TestAnActorWithoutAGoValueNamesTheCause(t *testing.T) {
 		start+"it is an actor whose btlua_test.unit was passed by value; the game must pass a pointer")
 	expect(t, sayings(nil, &unit{ID: 1}, `print(me.rank)`),
 		start+"the game has not exposed its Go type with btlua.Expose[*btlua_test.unit]")
+	expect(t, sayings(nil, &unit{ID: 1}, `me:Crash()`, exposed),
+		`error nodes/try.lua:1: an actor has no field "Crash"; the game has not listed that method in btlua.Expose[*btlua_test.unit]`)
 	expect(t, script(t, filledUnit(), `me:Greet(world:Numbered(3))`),
 		"nodes/try.lua:2: bad argument #1 to unit:Greet (unit expected, got an actor for which the world's method Object gives no Go value)")
 }

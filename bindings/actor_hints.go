@@ -3,6 +3,7 @@ package bindings
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -17,7 +18,7 @@ const tagsAreReadOnly = "an actor's tags are read-only; use AddTag(tag) and Remo
 var actorMethods = []string{"IsValid", "HasTag", "AddTag", "RemoveTag", "IsA", "Teleport", "Destroy"}
 
 func (rt *runtime) refuseActorField(L *lua.LState, a *actor, name string) {
-	rt.vm.Raise(L, "an actor has no field %.80q%s", name, cmp.Or(rt.suggestMember(a, name), rt.whyNothingIsExposed(a)))
+	rt.vm.Raise(L, "an actor has no field %.80q%s", name, cmp.Or(rt.suggestMember(a, name), rt.whyNothingIsExposed(a), rt.whyHidden(a, name)))
 }
 
 // hintAtActorMethod is needed where actors have props: any name may be one, so a
@@ -53,6 +54,18 @@ func (rt *runtime) whyNothingIsExposed(a *actor) string {
 		return fmt.Sprintf("; the game has not exposed its Go type with btlua.Expose[%T]", value)
 	}
 	return ""
+}
+
+// whyHidden ends a message, or is "" unless the actor's Go value has a method of that name.
+func (rt *runtime) whyHidden(a *actor, name string) string {
+	value := govalue.ObjectOf(rt.host, a.id)
+	if value == nil {
+		return ""
+	}
+	if _, has := reflect.TypeOf(value).MethodByName(name); !has {
+		return ""
+	}
+	return fmt.Sprintf("; the game has not listed that method in btlua.Expose[%T]", value)
 }
 
 func (rt *runtime) warnOfUnknownClass(L *lua.LState, class string) {

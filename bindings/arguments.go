@@ -2,6 +2,8 @@ package bindings
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -9,6 +11,9 @@ import (
 // wrongArgument raises the error for argument n of a function. A method is
 // named "agent:Send", and its receiver does not count.
 func (rt *runtime) wrongArgument(L *lua.LState, n int, function, wanted string) {
+	if name, ofBT := strings.CutPrefix(function, "bt."); ofBT && slices.ContainsFunc(rt.modOrder, func(m *modState) bool { return m.bt == L.Get(1) }) {
+		rt.vm.Raise(L, "%s is not a method: call it with a dot, as in %s(...), not with a colon", name, function)
+	}
 	shown := n
 	for _, r := range function {
 		if r == ':' {

@@ -99,6 +99,7 @@ func TestMistakesInCallbacks(t *testing.T) {
 		`self.FinishExecute(true)`: `call it with a colon`,
 		`agent:Stpo()`:             `did you mean "Stop"?`,
 		`agent:Run("mian")`:        `unknown tree "mian"; did you mean "main"?`,
+		`bt:wait(1)`:               `call it with a dot, as in bt.wait(...)`,
 		`bt.wait("long")`:          `bad argument #1 to bt.wait (number expected, got string)`,
 		`bt.vec(1, 2).x = 3`:       `a vector cannot be changed`,
 		`print(bt.vec(1, 2) + 1)`:  `cannot add a vector and a number`,
@@ -147,12 +148,26 @@ func TestRequireSuggestsTheModulesName(t *testing.T) {
 	}
 }
 
+func TestAHelperMayHaveTheNameOfAGoHook(t *testing.T) {
+	mods, err := load(execute(`pcall(function() self:Tick() end)`)+` function T:Tick() end function T:Execute() end`, `{ type = "T" }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, w := range mods.Warnings() {
+		if strings.Contains(w.Message, "never called") {
+			t.Error(w)
+		}
+	}
+}
+
 func TestFaultsInClasses(t *testing.T) {
 	const class = `local T = bt.task("T") `
 	for script, want := range map[string]string{
 		class + `function T:RecieveTick() end`:                        `warning: RecieveTick is not a callback of a task, so it is never called; did you mean "ReceiveTick"?`,
 		class + `function T:ReceiveActivation() end`:                  `warning: T is a task, and a task has no callback ReceiveActivation`,
 		class + `function T.ReceiveExecute(agent) agent.bb.n = 1 end`: `warning: T.ReceiveExecute is given self first`,
+		class + `function T:Execute() end`:                            `warning: Execute is a name from Go or C++, so it is never called; in Lua it is ReceiveExecute`,
+		class + `bt.service("S").OnBecomeRelevant = function() end`:   `in Lua it is ReceiveActivation`,
 		class + `T.ReceiveTick = 1`:                                   `error: T.ReceiveTick must be a function`,
 		class + `bt.task("T")`:                                        `error: there is already a task called "T"`,
 		class + `bt.wait(1)`:                                          `error: bt.wait works only in a callback`,

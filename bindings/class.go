@@ -160,6 +160,8 @@ func (c *class) check(faults *diag.List) {
 		case isCallback:
 		case isFunction && slices.Contains(others, name):
 			faults.Warnf(at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
+		case isFunction && c.meantAs(name) != "":
+			faults.Warnf(at, "%s is a name from Go or C++, so it is never called; in Lua it is %s", name, c.meantAs(name))
 		case isFunction && diag.Suggest(name, own) != "":
 			faults.Warnf(at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), diag.Suggest(name, own))
 		case c.kind == host.Decorator && name != checkOnlyOnChange && diag.Suggest(name, []string{checkOnlyOnChange}) != "":

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -103,6 +104,17 @@ var typeAliases = map[string]string{
 	"vec": "vector", "vec2": "vector", "vec3": "vector", "tag": "tags", "list": "table", "array": "table",
 }
 
+// declarationFor spells the key that was probably meant by a bare first value.
+func declarationFor(first ast.Literal) string {
+	switch value := first.Data.(type) {
+	case bool:
+		return fmt.Sprintf(`{ type = "bool", default = %t }`, value)
+	case float64:
+		return fmt.Sprintf(`{ type = "float", default = %s }`, first.Value())
+	}
+	return `{ type = "vector", default = [...] }, or likewise for "tags" or "table"`
+}
+
 func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[string]ast.Literal) bool {
 	lit, hasType := given["type"]
 	name, isText := lit.Data.(string)
@@ -113,8 +125,8 @@ func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[
 	case !hasType:
 		c.faults.Errorf(at, "the key %q needs a type: one of %s", key.Name, strings.Join(types, ", "))
 	case !isText:
-		c.faults.Errorf(lit.Pos, "the key %q needs the name of a type, not %s; write a first value as { type = \"float\", default = 1 }",
-			key.Name, lit.Value().Describe())
+		c.faults.Errorf(lit.Pos, "the key %q needs the name of a type, not %s; write a first value as %s",
+			key.Name, lit.Value().Describe(), declarationFor(lit))
 	case !known:
 		hint := diag.Suggest(name, types)
 		if alias := typeAliases[strings.ToLower(name)]; alias != "" {

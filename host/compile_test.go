@@ -90,6 +90,8 @@ func TestFaultsInDecorators(t *testing.T) {
 
 func TestFaultsInKeysDoNotBlameTheirUsers(t *testing.T) {
 	for _, c := range [][2]string{
+		{`k = ^100`, `the key "k" needs the name of a type, not 100; write a first value as { type = "float", default = 100 }`},
+		{`k = ^true`, `the key "k" needs the name of a type, not true; write a first value as { type = "bool", default = true }`},
 		{`k = ^"number"`, `unknown key type "number"; did you mean "float"?`},
 		{`k = { type = "int", default = ^1.5 }`, `wrong default: the key "k" takes an int, not 1.5`},
 		{`k = { type = "int", ^defualt = 1 }`, `a key has no field "defualt"; did you mean "default"?`},

@@ -68,7 +68,7 @@ func TestAnInterruptedRunKeepsItsFiles(t *testing.T) {
 			dir := workshop(t)
 			run := begin(t, dir, "run m --tree odd --save a.sav --record a.rec --trace a.jsonl "+flags)
 			run.await("  warning  ") // the row in the account, not the fault at load
-			run.end(signal, 0, "No errors, 1 warning.\n")
+			run.end(signal, 0, "No errors, 2 warnings.\n")
 			written, err := os.ReadFile(filepath.Join(dir, "a.jsonl"))
 			check(t, err)
 			if succeed(t, dir, "replay", "a.rec", "m", "--trace", "-") != string(written) {

@@ -89,6 +89,7 @@ func New(w io.Writer, options Options) *Account {
 // Begin introduces a run that has just started, and tells what happened as it did.
 func (a *Account) Begin(run *drive.Run) {
 	a.run = run
+	a.tally.warnings += len(run.Host.Mods().Warnings()) // shown as the mods were loaded
 	a.table.fit(run, a.options, a.followed)
 	if a.options.Detail >= Story {
 		a.introduce()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua"
@@ -59,7 +60,7 @@ func create(dir string, files map[string][]byte, options []btlua.Option) (err er
 		return fmt.Errorf("%s is a file; name a new or empty folder", dir)
 	}
 	switch entries, err := os.ReadDir(dir); {
-	case len(entries) > 0:
+	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".git" }):
 		return fmt.Errorf("%s is not empty; name a new or empty folder", dir)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err

@@ -2,6 +2,7 @@ package scaffold_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/btlua/btlua"
@@ -15,5 +16,18 @@ func TestAFailureLeavesTheFolderEmpty(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("%v is left", left)
+	}
+}
+
+func TestANewRepositoryCountsAsEmpty(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, ".git"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := scaffold.NewMod(dir); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := scaffold.NewMod(dir); err == nil {
+		t.Error("a mod was written over")
 	}
 }

@@ -3,9 +3,11 @@ package host
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/prefetch"
 	"github.com/btlua/btlua/internal/seam"
 )
 
@@ -60,7 +62,7 @@ type Agent struct {
 	// for memory, and this way an agent's lines can all be fetched at once.
 	room struct {
 		words [8]uint64
-		flags [56]siteFlags
+		flags [48]siteFlags
 		lists [16]uint16
 	}
 
@@ -70,12 +72,9 @@ type Agent struct {
 	handle any
 }
 
-// fetch reads each cache line that a turn needs. Go has no prefetch, so the
-// result must be stored somewhere.
-func (a *Agent) fetch() uint64 {
-	return uint64(a.seen) + uint64(a.pending.why) + uint64(len(a.flags)+len(a.store.Words)) +
-		a.room.words[0] + a.room.words[7] + uint64(a.room.flags[40]) + uint64(a.room.lists[15])
-}
+// fetch begins to bring the agent into the cache. An agent is kept to prefetch.Bytes,
+// which is also a size that Go's allocator aligns to cache lines.
+func (a *Agent) fetch() { prefetch.Block(unsafe.Pointer(a)) }
 
 // rareState is what most agents never need.
 type rareState struct {

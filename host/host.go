@@ -34,7 +34,6 @@ type Host struct {
 	spent      int64
 	nextInLine int
 	queued     []int32
-	fetched    uint64 // means nothing; see Agent.fetch
 
 	empty        *shape
 	shared       blackboard.Store

@@ -110,7 +110,7 @@ func (a *Agent) Get(name string) (blackboard.Value, error) {
 
 // Set writes a key, as Ref.Set does.
 func (a *Agent) Set(name string, v blackboard.Value) error {
-	a.host.fetched += a.fetch()
+	a.fetch()
 	ref, err := a.Key(name)
 	if err != nil {
 		return err

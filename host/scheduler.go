@@ -163,18 +163,26 @@ func (s *agentSet) add(i int32) {
 
 func (s *agentSet) has(i int32) bool { return s.words[i>>6]&(1<<(i&63)) != 0 }
 
-// peek fills a batch with the least indices. None is less than from. It looks
-// only as far as one word of the second level reaches.
-func (s *agentSet) peek(from int32, batch []int32) []int32 {
-	for filled := s.filled[from>>12]; filled != 0; filled &= filled - 1 {
-		w := int(from>>12)<<6 | bits.TrailingZeros64(filled)
-		for word := s.words[w]; word != 0; word &= word - 1 {
-			if batch = append(batch, int32(w<<6|bits.TrailingZeros64(word))); len(batch) == cap(batch) {
-				return batch
-			}
+// pastAll is above every index, and leaves room to add 1.
+const pastAll = math.MaxInt32 - 1
+
+// after returns the least index above i, or pastAll.
+func (s *agentSet) after(i int32) int32 {
+	w := int(i+1) >> 6
+	if w >= len(s.words) {
+		return pastAll
+	}
+	if word := s.words[w] >> ((i + 1) & 63); word != 0 {
+		return i + 1 + int32(bits.TrailingZeros64(word))
+	}
+	later := ^uint64(1) << (w & 63)
+	for f := w >> 6; f < len(s.filled); f, later = f+1, math.MaxUint64 {
+		if filled := s.filled[f] & later; filled != 0 {
+			w = f<<6 | bits.TrailingZeros64(filled)
+			return int32(w<<6 | bits.TrailingZeros64(s.words[w]))
 		}
 	}
-	return batch
+	return pastAll
 }
 
 // take removes and returns the least index, or -1. None is less than from.

@@ -30,23 +30,26 @@ func (h *Host) StepWith(inputs func()) {
 	}
 }
 
+// fetchAhead is how many turns it takes for an agent to arrive from memory.
+const fetchAhead = 4
+
 func (h *Host) visitAll(awake *agentSet) {
-	for i, fetched := awake.take(0), int32(none); i >= 0; i = awake.take(i) {
-		if i >= fetched {
-			fetched = h.fetchFrom(awake, i)
-		}
+	fetched := int32(none)
+	for n := 0; n < fetchAhead && fetched != pastAll; n++ {
+		fetched = h.fetchAfter(awake, fetched)
+	}
+	for i := awake.take(0); i >= 0; i = awake.take(i) {
+		fetched = h.fetchAfter(awake, fetched)
 		h.agents[i].visit()
 	}
 }
 
-// fetchFrom brings the next few agents that are awake into the cache together,
-// which takes little longer than one alone. It returns the index of the last.
-func (h *Host) fetchFrom(awake *agentSet, from int32) int32 {
-	var batch [16]int32
-	for _, from = range awake.peek(from, batch[:0]) {
-		h.fetched += h.agents[from].fetch()
+// fetchAfter fetches the next agent that is awake, and returns its index.
+func (h *Host) fetchAfter(awake *agentSet, i int32) int32 {
+	if i = awake.after(i); i != pastAll {
+		h.agents[i].fetch()
 	}
-	return from
+	return i
 }
 
 // compact forgets removed agents, so that memory follows the living ones.

@@ -34,7 +34,7 @@ var layers = [][]string{
 
 var belowHost = []string{
 	"host/blackboard", "host/trace", "host/world", "host/diag",
-	"internal/ast", "internal/clip", "internal/scope", "internal/seam", "internal/wire",
+	"internal/ast", "internal/clip", "internal/prefetch", "internal/scope", "internal/seam", "internal/wire",
 }
 
 // layerOf returns the index of a package's layer, or -1.

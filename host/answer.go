@@ -62,3 +62,9 @@ func (a *Agent) checkIsSilent(d *site) bool {
 	occupied, flags := a.occupied(d.branch), a.flags[d.pos]
 	return !d.checksWhen(occupied) || flags&isAnswered != 0 && (flags&isYes != 0 != d.invert != d.negated) == occupied
 }
+
+// rests is checkIsSilent for a decorator with a kept answer and nothing else to do
+// in a frame. Most observers are so, most of the time.
+func (a *Agent) rests(d *site) bool {
+	return d.onlyChecks && a.flags[d.pos]&isAnswered != 0 && a.checkIsSilent(d)
+}

@@ -30,7 +30,7 @@ func (a *Agent) visit() {
 	if a.ticking > 0 {
 		h.light++
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.ticks {
+			if s := a.shape.sites[pos]; s.ticks && !a.rests(s) {
 				a.tickAttachment(s)
 			}
 		}
@@ -150,7 +150,7 @@ func (a *Agent) idleFrames() int64 {
 	}
 	if a.ticking > 0 {
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.ticks && frames > 1 {
+			if s := a.shape.sites[pos]; s.ticks && frames > 1 && !a.rests(s) {
 				frames = min(frames, a.nextDue(s), a.nextPoll(s))
 			}
 		}

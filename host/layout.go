@@ -169,6 +169,7 @@ func (l *layout) equip(s *site) {
 			s.timer = l.takeWords(timerWords)
 		}
 		s.ticks = timed || s.checks || hooks.Poll != nil
+		s.onlyChecks = s.checks && !timed && hooks.Poll == nil
 	}
 }
 

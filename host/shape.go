@@ -80,6 +80,7 @@ type site struct {
 	aborts           AbortMode
 	invert, negated  bool
 	checks           bool
+	onlyChecks       bool // it has no timer and no Poll
 	// tracks is set for a composite whose last child and repeat mark are needed.
 	tracks bool
 	// hasAttachments is set for a composite with any attachment inside it.

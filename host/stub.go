@@ -23,6 +23,7 @@ func (l *layout) prepareForStubs(s *site) {
 		s.takeStub(stub)
 	}
 	s.ticks = s.kind == Service || s.kind == Decorator && s.aborts != AbortNone
+	s.onlyChecks = false // a stub may tick
 	switch {
 	case s.timer != none:
 	case s.ticks || s.main:

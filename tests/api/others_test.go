@@ -3,7 +3,6 @@ package api_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
 var luaName = regexp.MustCompile(`^(?:---@class ([\w.]+)|---@field (\w+)|function ([\w.:]+)\()`)
@@ -62,10 +62,9 @@ var (
 	listedFlag    = regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)`)
 )
 
-func commandFeatures(*testing.T) (lines []string) {
+func commandFeatures(t *testing.T) (lines []string) {
 	help := func(words ...string) string {
-		command := exec.Command(must(os.Executable()), append(words, "--help")...)
-		command.Env = append(os.Environ(), asCLI+"=1")
+		command := selfcli.Command(t.Context(), append(words, "--help")...)
 		text := string(must(command.Output()))
 		for _, flag := range listedFlag.FindAllStringSubmatch(text, -1) {
 			lines = append(lines, strings.Join(strings.Fields(fmt.Sprint("btlua ", strings.Join(words, " "), " ", flag[2], " ", flag[1])), " "))

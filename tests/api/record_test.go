@@ -11,22 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/tools/cli"
+	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
-const (
-	root  = "../../"
-	asCLI = "BTLUA_TEST_AS_CLI"
-)
+const root = "../../"
 
 var update = flag.Bool("update", false, "add what is new to the record; nothing is ever removed")
 
-func TestMain(m *testing.M) {
-	if os.Getenv(asCLI) != "" {
-		os.Exit(cli.Main())
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { selfcli.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {

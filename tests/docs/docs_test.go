@@ -8,6 +8,7 @@
 package docs_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,20 +18,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/tools/cli"
+	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
-const (
-	root  = "../.."
-	asCLI = "BTLUA_TEST_AS_CLI"
-)
+const root = "../.."
 
-func TestMain(m *testing.M) {
-	if os.Getenv(asCLI) != "" {
-		os.Exit(cli.Main())
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { selfcli.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -127,8 +120,7 @@ func runLine(dir, line string) ([]byte, error) {
 	var command *exec.Cmd
 	switch {
 	case args[0] == "btlua":
-		command = exec.Command(must(os.Executable()), args[1:]...)
-		command.Env = append(os.Environ(), asCLI+"=1")
+		command = selfcli.Command(context.Background(), args[1:]...)
 	case args[0] == "go":
 		command = exec.Command("go", args[1:]...)
 		// Building this test has put all that a game needs in the module cache.

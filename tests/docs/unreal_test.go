@@ -5,7 +5,6 @@ import (
 	"go/parser"
 	"go/token"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -17,6 +16,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
 // A mention is a piece of code in docs/unreal.md that is not one of Unreal's names.
@@ -164,8 +164,7 @@ func fileWords(dir string) names {
 
 func runCLI(t *testing.T, args ...string) string {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), must(os.Executable()), args...)
-	command.Env = append(os.Environ(), asCLI+"=1")
+	command := selfcli.Command(t.Context(), args...)
 	output, err := command.CombinedOutput()
 	if err != nil {
 		t.Errorf("btlua %s: %v\n%s", strings.Join(args, " "), err, output)

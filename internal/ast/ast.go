@@ -67,6 +67,12 @@ type Literal struct {
 	Data any
 }
 
+// IsTable tells whether the literal has fields.
+func (l Literal) IsTable() bool {
+	_, ok := l.Data.([]Field)
+	return ok
+}
+
 // Value returns the literal as a value. An array or a table gives a table.
 func (l Literal) Value() blackboard.Value {
 	switch data := l.Data.(type) {

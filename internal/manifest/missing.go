@@ -12,6 +12,7 @@ import (
 
 const (
 	mostSuggestions = 100
+	dropVersion     = "; a dependency has no version, so write %q"
 	giveFolder      = "; give its folder too"
 )
 
@@ -33,7 +34,7 @@ func (m *Manifest) reportMissing(need dependency, loaded []string, faults *diag.
 		hint = diag.Suggest(need.name, slices.DeleteFunc(slices.Clone(loaded), func(name string) bool { return name == m.Name }))
 	}
 	if bare, versioned := withoutVersion(need.name); versioned {
-		hint = fmt.Sprintf("; a dependency has no version, so write %q", bare)
+		hint = fmt.Sprintf(dropVersion, bare)
 	}
 	if hint == "" {
 		hint = giveFolder
@@ -62,7 +63,7 @@ func (m *Manifest) warnOfNearMisses(mods map[string]*Manifest, loaded []string, 
 		})
 		hint := diag.Suggest(need.name, others)
 		if bare, versioned := withoutVersion(need.name); versioned && slices.Contains(others, bare) {
-			hint = fmt.Sprintf("; a dependency has no version, so write %q", bare)
+			hint = fmt.Sprintf(dropVersion, bare)
 		}
 		if hint != "" {
 			faults.Warnf(need.pos, "the optional dependency %q is not loaded%s", need.name, hint)

@@ -86,7 +86,7 @@ func Parse(mod *manifest.Manifest, file string, data []byte, faults *diag.List) 
 	f := &File{mod: mod, tree: readName(top, "tree", faults), keys: top.Fields("blackboard")}
 	f.nodes = treefile.NewNodes(mod.Name, top.Fields("nodes"), faults)
 	before := len(*faults)
-	if field, _ := top.Field("edit"); isTable(field.Value) {
+	if field, _ := top.Field("edit"); field.Value.IsTable() {
 		faults.Errorf(field.Pos, "the header of an edit takes double brackets: [[edit]]")
 	} else {
 		for _, table := range top.Tables("edit", "an edit") {
@@ -140,7 +140,7 @@ func readEdit(table *tomldoc.Table, faults *diag.List) *edit {
 		if verb := verbsByOtherNames[field.Name]; verb != "" {
 			return fmt.Sprintf("; did you mean %q?", verb)
 		}
-		if e.action.Name == "" && !isTable(field.Value) {
+		if e.action.Name == "" && !field.Value.IsTable() {
 			return fmt.Sprintf("; to change a parameter, write set = { %.40s = ... }", field.Name)
 		}
 		return ""
@@ -203,9 +203,4 @@ func (f *File) checkNodes() {
 	if !f.faulty {
 		f.nodes.WarnUnused(`; a patch's own node takes effect only through an [[edit]], as in replace = "NAME"`)
 	}
-}
-
-func isTable(value ast.Literal) bool {
-	_, ok := value.Data.([]ast.Field)
-	return ok
 }

@@ -69,8 +69,7 @@ func (d *draft) find(mod string, e *edit) *place {
 	case len(nodes) != 1 && e.optional:
 		return nil
 	case len(nodes) == 0:
-		hint := d.explainLoss(mod, func(was *place) bool { return len(matchNodes(was, e.node.value)) > 0 })
-		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), cmp.Or(hint, d.suggestTree(e.node.value), d.suggestNode(root, e.node.value)))
+		d.faults.Errorf(e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), d.explainMiss(mod, root, e.node.value))
 		d.suggestions++
 		return nil
 	case len(nodes) > 1:
@@ -158,11 +157,22 @@ func (d *draft) findAttachment(mod string, e *edit, owner *place) *place {
 
 func bare(name string) string { return name[strings.Index(name, ":")+1:] }
 
-// suggestTree is for a name that is in another tree, most often a subtree.
-func (d *draft) suggestTree(name string) string {
+// explainMiss ends the message about a node that is not there. Each search is made only if the last told nothing.
+func (d *draft) explainMiss(mod string, root *place, name string) string {
 	if d.suggestions >= mostSuggestions {
 		return ""
 	}
+	if hint := d.explainLoss(mod, func(was *place) bool { return len(matchNodes(was, name)) > 0 }); hint != "" {
+		return hint
+	}
+	if hint := d.suggestTree(name); hint != "" {
+		return hint
+	}
+	return suggestNode(root, name)
+}
+
+// suggestTree is for a name that is in another tree, most often a subtree.
+func (d *draft) suggestTree(name string) string {
 	for _, tree := range d.trees {
 		root := &place{def: tree.Root, repeat: 1}
 		if tree.Root != nil && slices.ContainsFunc(matchNodes(root, name), func(p *place) bool { return p.def.Name == name }) {
@@ -172,10 +182,7 @@ func (d *draft) suggestTree(name string) string {
 	return ""
 }
 
-func (d *draft) suggestNode(root *place, name string) string {
-	if d.suggestions >= mostSuggestions {
-		return ""
-	}
+func suggestNode(root *place, name string) string {
 	segments := parsePath(name)
 	last := segments[len(segments)-1].label
 	var labels []string

@@ -24,7 +24,7 @@ func (d *draft) set(f *File, at *place, fields []ast.Field) {
 	path := at.path()
 	for _, field := range fields {
 		// Arguments are meant for one tree or query, so they go when that does.
-		if field.Name == "with" && isTable(field.Value) && !d.scripted(def.Type) && !slices.ContainsFunc(fields, namesAFile) {
+		if field.Name == "with" && field.Value.IsTable() && !d.scripted(def.Type) && !slices.ContainsFunc(fields, namesAFile) {
 			d.setArguments(f, at, field)
 			continue
 		}
@@ -123,7 +123,7 @@ func (d *draft) redeclare(f *File, old *ast.Field, key ast.Field) {
 	for _, field := range declaration(key) {
 		switch i := slices.IndexFunc(merged, named(field.Name)); {
 		case i >= 0 && equal(merged[i].Value, field.Value):
-		case i >= 0 && !isTable(key.Value) && !isKeyType(field.Value):
+		case i >= 0 && !key.Value.IsTable() && !isKeyType(field.Value):
 			d.faults.Errorf(field.Value.Pos, "%s is not a type; to give the key %q another default, write { default = ... }",
 				tomldoc.Describe(field.Value), key.Name)
 			return

@@ -58,7 +58,7 @@ func NewNodes(mod string, tables []ast.Field, faults *diag.List) *Nodes {
 	for _, field := range tables {
 		n.names = append(n.names, field.Name)
 		n.tables[field.Name] = &table{Field: field}
-		if !isTable(field.Value) {
+		if !field.Value.IsTable() {
 			n.notATable(field)
 		}
 	}
@@ -120,14 +120,14 @@ func (n *Nodes) WarnUnused(advice string) {
 	faults := n.faults
 	n.faults = new(diag.List)
 	for _, name := range n.names {
-		if t := n.tables[name]; !t.used && isTable(t.Value) {
+		if t := n.tables[name]; !t.used && t.Value.IsTable() {
 			n.named(name, t.Pos, likelyRole(t.Value)) // marks what this table uses
 			t.used = false
 		}
 	}
 	n.faults = faults
 	for _, name := range n.names {
-		if t := n.tables[name]; !t.used && isTable(t.Value) {
+		if t := n.tables[name]; !t.used && t.Value.IsTable() {
 			faults.Warnf(t.Pos, "node %q is never used%s", name, advice)
 		}
 	}
@@ -140,9 +140,4 @@ func likelyRole(node ast.Literal) Role {
 		return Decorator
 	}
 	return Branch
-}
-
-func isTable(value ast.Literal) bool {
-	_, ok := value.Data.([]ast.Field)
-	return ok
 }

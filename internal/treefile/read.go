@@ -82,7 +82,7 @@ func (n *Nodes) list(owner *template, field ast.Field, role Role) []*template {
 	if !ok {
 		n.faults.Errorf(field.Value.Pos, "%q must be a list in square brackets, even of one node, not %s",
 			field.Name, tomldoc.Describe(field.Value))
-		if _, isName := field.Value.Data.(string); isName || isTable(field.Value) {
+		if _, isName := field.Value.Data.(string); isName || field.Value.IsTable() {
 			entries = []ast.Literal{field.Value}
 		}
 	}

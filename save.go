@@ -72,11 +72,11 @@ func (h *Host) encode() ([][]byte, error) {
 // save that is refused leaves it as it was. A save of the arena needs none, and
 // fills one that is given.
 func (m *Mods) Restore(from io.Reader, options Options) (*Host, error) {
-	body, err := savefile.Save.Read(from)
+	body, version, err := savefile.Save.Read(from)
 	if err != nil {
 		return nil, err
 	}
-	h, err := m.decode(wire.NewReader(body), options)
+	h, err := m.decode(wire.NewReader(body, version), options)
 	if err != nil {
 		return nil, fmt.Errorf("the save cannot be restored: %w", err)
 	}

@@ -108,7 +108,7 @@ type Frames struct {
 
 // Frames starts at the first frame.
 func (rec *Recording) Frames() *Frames {
-	return &Frames{r: wire.NewReader(rec.frames), last: rec.Last, next: Frame{Number: rec.First - 1}}
+	return &Frames{r: wire.NewReader(rec.frames, rec.Version), last: rec.Last, next: Frame{Number: rec.First - 1}}
 }
 
 // At returns a frame, which must be the one after that of the last call.

@@ -49,6 +49,8 @@ type Header struct {
 
 // Recording is a file that has been read, and found sound all through.
 type Recording struct {
+	// Version is that of the file's format.
+	Version int
 	Header
 	// Reloaded holds every version of a file that a reload brought.
 	Reloaded []Version
@@ -87,7 +89,7 @@ func Write(w io.Writer, h Header, frames []byte) error {
 
 // Read reads a recording that cannot be trusted.
 func Read(from io.Reader) (*Recording, error) {
-	packed, err := savefile.Recording.Read(from)
+	packed, version, err := savefile.Recording.Read(from)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +99,7 @@ func Read(from io.Reader) (*Recording, error) {
 	}
 	var rec *Recording
 	if err == nil {
-		rec, err = decode(body)
+		rec, err = decode(body, version)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the recording is damaged: %w", err)
@@ -105,9 +107,9 @@ func Read(from io.Reader) (*Recording, error) {
 	return rec, nil
 }
 
-func decode(body []byte) (*Recording, error) {
-	r := wire.NewReader(body)
-	rec := &Recording{Header: Header{
+func decode(body []byte, version int) (*Recording, error) {
+	r := wire.NewReader(body, version)
+	rec := &Recording{Version: version, Header: Header{
 		Hz: int(r.Between(1, seam.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
 		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
 		First: r.Between(0, lastFrame),

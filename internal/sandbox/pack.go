@@ -192,7 +192,13 @@ func (p *Packer) Flush() (some bool, err error) {
 	for ; p.written < len(p.objects) && err == nil; p.written++ {
 		switch o := p.objects[p.written]; o.kind {
 		case objectState, objectTable, objectHostTable:
-			err = p.table(o.object.(*lua.LTable), o.kind != objectHostTable)
+			table, meta := o.object.(*lua.LTable), lua.LNil
+			if o.kind != objectHostTable {
+				meta = table.Metatable
+			}
+			if err = p.value(p.bodies, meta, p.written, lua.LString("(its metatable)")); err == nil {
+				err = writeEntries(p.bodies, table, func(v, key lua.LValue) error { return p.value(p.bodies, v, p.written, key) })
+			}
 		case objectUpvalue:
 			err = p.value(p.bodies, o.object.(*lua.Upvalue).Value(), p.written, nil)
 		case objectClosure, objectMatcher:
@@ -208,27 +214,6 @@ func (p *Packer) Flush() (some bool, err error) {
 		}
 	}
 	return some, err
-}
-
-// table keeps the keys that were removed, since they decide the order of pairs if they come back.
-func (p *Packer) table(table *lua.LTable, withMetatable bool) error {
-	w, layout, meta := p.bodies, layoutOf(table), lua.LNil
-	if withMetatable {
-		meta = table.Metatable
-	}
-	err := p.value(w, meta, p.written, lua.LString("(its metatable)"))
-	w.Count(len(layout.array))
-	for i := 0; i < len(layout.array) && err == nil; i++ {
-		err = p.value(w, layout.array[i], p.written, integer(i+1))
-	}
-	w.Count(len(layout.keys))
-	for i := 0; i < len(layout.keys) && err == nil; i++ {
-		key := layout.keys[i]
-		if err = p.value(w, key, p.written, lua.LString("(a key)")); err == nil {
-			err = p.value(w, table.RawGetH(key), p.written, key)
-		}
-	}
-	return err
 }
 
 // Suspended writes a waiting call.

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"iter"
+
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -187,4 +189,28 @@ func attachment[T any](v lua.LValue) *T {
 		}
 	}
 	return nil
+}
+
+// rawGet is table[key] without metamethods.
+func rawGet(table *lua.LTable, key lua.LValue) lua.LValue { return table.RawGet(key) }
+
+// rawSet is table[key] = value without metamethods or a charge, for use between calls.
+func rawSet(table *lua.LTable, key, value lua.LValue) { table.RawSet(key, value) }
+
+// entries yields a table's keys and values in the order of pairs, without a charge. The loop may
+// change or remove entries, but not add any.
+func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
+	return func(yield func(key, value lua.LValue) bool) {
+		layout := layoutOf(table)
+		for i, value := range layout.array {
+			if value != lua.LNil && !yield(integer(i+1), value) {
+				return
+			}
+		}
+		for _, key := range layout.keys {
+			if value := table.RawGetH(key); value != lua.LNil && !yield(key, value) {
+				return
+			}
+		}
+	}
 }

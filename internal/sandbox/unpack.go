@@ -161,37 +161,11 @@ func (u *Unpacker) table(r *wire.Reader, table *lua.LTable, withMetatable bool) 
 			table.Metatable = meta
 		}
 	}
-	layout := layoutOf(table)
-	if layout.array = wire.ReadList(r, func() lua.LValue { return u.Value(r) }); len(layout.array) > maxListLength {
-		r.Failf("a list is too long")
-	}
-	count := r.Count()
-	if count > 0 {
-		room := min(count, 1024)
-		layout.strdict, layout.keys, layout.k2i = make(map[string]lua.LValue, room), make([]lua.LValue, 0, room), make(map[lua.LValue]int, room)
-	}
-	for ; count > 0 && r.Err() == nil; count-- {
-		setSaved(table, u.Value(r), u.Value(r))
-	}
+	readEntries(r, table, func() lua.LValue { return u.Value(r) })
 	for i := 0; i < len(loaded); i += 2 {
-		_, saved := layout.k2i[loaded[i]]
+		_, saved := layoutOf(table).k2i[loaded[i]]
 		if _, inList := listIndex(loaded[i]); !saved && !inList {
-			table.RawSet(loaded[i], loaded[i+1])
+			rawSet(table, loaded[i], loaded[i+1])
 		}
 	}
-}
-
-// setSaved also gives a removed key its place in the order.
-func setSaved(table *lua.LTable, key, value lua.LValue) {
-	n, isNumber := key.(lua.LNumber)
-	if _, inList := listIndex(key); key == lua.LNil || inList || isNumber && math.IsNaN(float64(n)) {
-		return
-	}
-	if layout := layoutOf(table); key.Type() != lua.LTString && layout.dict == nil {
-		layout.dict = map[lua.LValue]lua.LValue{}
-	}
-	if value == lua.LNil {
-		table.RawSetH(key, lua.LTrue)
-	}
-	table.RawSetH(key, value)
 }

@@ -33,8 +33,8 @@ type Format struct {
 
 // The formats.
 var (
-	Save      = Format{"save", "btluaSAV", 1}
-	Recording = Format{"recording", "btluaREC", 1}
+	Save      = Format{"save", "btluaSAV", 2}
+	Recording = Format{"recording", "btluaREC", 2}
 )
 
 // Write writes a file whose body is the parts joined.
@@ -58,41 +58,41 @@ func (f Format) Write(w io.Writer, parts ...[]byte) error {
 	return nil
 }
 
-// Read returns the body of a file that is whole.
-func (f Format) Read(r io.Reader) ([]byte, error) {
+// Read returns the body and the version of a file that is whole.
+func (f Format) Read(r io.Reader) ([]byte, int, error) {
 	var header [headerSize]byte
 	n, err := io.ReadFull(r, header[:])
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, err
+		return nil, 0, err
 	}
 	magic := string(header[:min(n, magicSize)])
 	version, size := binary.LittleEndian.Uint32(header[magicSize:]), binary.LittleEndian.Uint32(header[magicSize+4:])
 	switch {
 	case n == 0:
-		return nil, fmt.Errorf("the %s is empty", f.name)
+		return nil, 0, fmt.Errorf("the %s is empty", f.name)
 	case magic != f.magic && (magic == Save.magic || magic == Recording.magic):
-		return nil, fmt.Errorf("this is not a %s: saves are for --restore, and recordings for replay", f.name)
+		return nil, 0, fmt.Errorf("this is not a %s: saves are for --restore, and recordings for replay", f.name)
 	case magic != f.magic[:len(magic)]:
-		return nil, fmt.Errorf("this is not a btlua %s", f.name)
+		return nil, 0, fmt.Errorf("this is not a btlua %s", f.name)
 	case n < headerSize:
-		return nil, fmt.Errorf("the %s is truncated: it ends within its header", f.name)
+		return nil, 0, fmt.Errorf("the %s is truncated: it ends within its header", f.name)
 	case version == 0 || version > f.Version:
-		return nil, fmt.Errorf("the %s has version %d, and this btlua reads up to version %d; it needs a newer btlua", f.name, version, f.Version)
+		return nil, 0, fmt.Errorf("the %s has version %d, and this btlua reads up to version %d; it needs a newer btlua", f.name, version, f.Version)
 	case size > MaxSize:
-		return nil, fmt.Errorf("the %s is too large: it claims %d MiB, and the limit is %d", f.name, size>>20, MaxSize>>20)
+		return nil, 0, fmt.Errorf("the %s is too large: it claims %d MiB, and the limit is %d", f.name, size>>20, MaxSize>>20)
 	}
 	var body bytes.Buffer // grows with what is there, not with what is claimed
 	switch read, err := body.ReadFrom(io.LimitReader(r, int64(size)+1)); {
 	case err != nil:
-		return nil, err
+		return nil, 0, err
 	case read < int64(size):
-		return nil, fmt.Errorf("the %s is truncated: it has %d of its %d bytes", f.name, read+headerSize, size+headerSize)
+		return nil, 0, fmt.Errorf("the %s is truncated: it has %d of its %d bytes", f.name, read+headerSize, size+headerSize)
 	case read > int64(size):
-		return nil, fmt.Errorf("the %s is damaged: it goes on past its end", f.name)
+		return nil, 0, fmt.Errorf("the %s is damaged: it goes on past its end", f.name)
 	case crc32.ChecksumIEEE(body.Bytes()) != binary.LittleEndian.Uint32(header[magicSize+8:]):
-		return nil, fmt.Errorf("the %s is damaged or was altered: its checksum is wrong", f.name)
+		return nil, 0, fmt.Errorf("the %s is damaged or was altered: its checksum is wrong", f.name)
 	}
-	return body.Bytes(), nil
+	return body.Bytes(), int(version), nil
 }
 
 // Replace writes a file under another name, and gives it its own only once it is

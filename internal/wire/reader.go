@@ -16,12 +16,16 @@ type Reader struct {
 
 // file is what the parts of one file share.
 type file struct {
+	version int
 	strings []string
 	err     error
 }
 
-// NewReader returns a Reader with no strings yet.
-func NewReader(data []byte) *Reader { return &Reader{data, &file{}} }
+// NewReader returns a Reader, with no strings yet, for data in a version of its format.
+func NewReader(data []byte, version int) *Reader { return &Reader{data, &file{version: version}} }
+
+// Version returns the version of the file's format.
+func (r *Reader) Version() int { return r.file.version }
 
 // ReadStrings reads what Strings.Encode returned, for Text to use.
 func (r *Reader) ReadStrings() {

@@ -31,7 +31,10 @@ func saved(t testing.TB, h *btlua.Host) []byte {
 	return file.Bytes()
 }
 
-func bodyOf(file []byte) []byte { return must(savefile.Save.Read(bytes.NewReader(file))) }
+func bodyOf(file []byte) []byte {
+	body, _, err := savefile.Save.Read(bytes.NewReader(file))
+	return must(body, err)
+}
 
 // heistIsUnchanged plays the heist to its end, and interrupts it every so many frames.
 func heistIsUnchanged(t *testing.T, every int64, interrupt interruption) {

@@ -26,7 +26,8 @@ func sealed(level int, parts ...[]byte) []byte {
 }
 
 func bodyOf(file []byte) []byte {
-	return must(io.ReadAll(flate.NewReader(bytes.NewReader(must(savefile.Recording.Read(bytes.NewReader(file)))))))
+	packed, _, err := savefile.Recording.Read(bytes.NewReader(file))
+	return must(io.ReadAll(flate.NewReader(bytes.NewReader(must(packed, err)))))
 }
 
 func TestDamageIsRefusedWithItsCause(t *testing.T) {

@@ -26,7 +26,7 @@ func readSave(name text) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	var save bytes.Buffer
-	_, err = savefile.Save.Read(io.TeeReader(file, &save))
+	_, _, err = savefile.Save.Read(io.TeeReader(file, &save))
 	return save.Bytes(), err
 }
 

@@ -4,6 +4,7 @@ package savefile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -96,7 +97,8 @@ func (f Format) Read(r io.Reader) ([]byte, int, error) {
 }
 
 // Replace writes a file under another name, and gives it its own only once it is
-// safely on the disk. A device or a pipe is written directly.
+// safely on the disk. If that fails, or write panics, the older file stays and nothing
+// is left beside it. A device or a pipe is written directly.
 func Replace(path string, write func(io.Writer) error) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -107,17 +109,16 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(write(file), file.Close())
+		return writeAndClose(file, write)
 	}
 	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".btlua-%016x.tmp", rand.Uint64()))
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
-		if err = fill(file, old, write); err == nil {
-			err = os.Rename(temporary, path)
-		}
+		defer os.Remove(temporary) //nolint:errcheck // after the rename it is gone
+		err = writeAndClose(file, func(io.Writer) error { return fill(file, old, write) })
 	}
-	if err != nil {
-		_ = os.Remove(temporary) // it may never have been made
+	if err == nil {
+		err = os.Rename(temporary, path)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == temporary {
 		pathErr.Path = path
@@ -125,7 +126,12 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 	return err
 }
 
-// fill closes the file. old is the file that it will replace, or nil.
+func writeAndClose(file *os.File, write func(io.Writer) error) (err error) {
+	defer func() { err = cmp.Or(err, file.Close()) }()
+	return write(file)
+}
+
+// fill puts a file's content on the disk. old is the file that it will replace, or nil.
 func fill(file *os.File, old fs.FileInfo, write func(io.Writer) error) error {
 	err := write(file)
 	if err == nil && old != nil {
@@ -133,9 +139,6 @@ func fill(file *os.File, old fs.FileInfo, write func(io.Writer) error) error {
 	}
 	if err == nil {
 		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
 	}
 	return err
 }

@@ -44,67 +44,78 @@ func (h *Host) SceneName() string { return h.scene }
 // that is done to it from outside, and a digest of its trace. It traces every agent,
 // whatever Options.Traced says.
 //
-// What a game does to its own world is not recorded.
+// What a game does to its own world is not recorded. A recording that reaches a limit,
+// or meets an input that it cannot hold, ends with the frame before. A warning in the
+// trace says so then, and the host runs on.
 func (m *Mods) Record(b Beginning) (*Host, error) {
-	r, tell := &recorder{kept: map[recording.Place]bool{}}, b.Trace
+	r, tell := &recorder{}, b.Trace
 	b.Traced, b.Trace = nil, func(e *trace.Event) {
-		if r.log.Event(e); tell != nil {
+		ended := r.log.Event(e)
+		if tell != nil {
 			tell(e)
 		}
+		r.warn(ended)
 	}
 	h, err := m.Begin(b)
 	if err != nil {
 		return nil, err
 	}
-	r.header = recording.Header{
+	header := recording.Header{
 		Hz: h.Hz(), Seed: h.Seed(), WorkPerFrame: b.WorkPerFrame, First: h.Frame(),
 		Scene: h.scene, Once: b.Once, Keys: slices.Clone(b.Keys), Save: slices.Clone(b.Save),
 	}
 	for _, mod := range m.mods {
-		r.header.Files = append(r.header.Files, recording.Fingerprints(mod.Name, mod.Mod)...)
+		header.Files = append(header.Files, recording.Fingerprints(mod.Name, mod.Mod)...)
 	}
-	r.log.Begin(h.Frame())
-	engine.Tap(h.Host, func(in seam.Input[host.KeyValue], inFrame bool) { r.log.Input(h.Frame(), in, inFrame) })
-	h.recorder = r
+	h.recorder, r.host = r, h
+	r.warn(r.log.Begin(header))
+	engine.Tap(h.Host, func(in seam.Input[host.KeyValue], inFrame bool) { r.warn(r.log.Input(h.Frame(), in, inFrame)) })
 	return h, nil
 }
 
 // WriteRecording writes the run so far, between frames, for a host that [Mods.Record]
 // made. The recording goes on.
+//
+// After an input that no recording can hold, such as a Go pointer, it writes the frames
+// before that input and returns an error that names it.
 func (h *Host) WriteRecording(w io.Writer) error {
-	if h.recorder == nil {
-		return errors.New("the host is not being recorded; make it with Mods.Record")
+	if err := h.recorder.write(w); err != nil {
+		return err
 	}
-	frames, err := h.recorder.log.Frames()
-	if err != nil {
-		return fmt.Errorf("cannot record: %w", err)
-	}
-	h.recorder.header.Last = h.Frame()
-	return recording.Write(w, h.recorder.header, frames)
+	return h.recorder.log.Refused()
 }
 
 // WriteRecordingFile is WriteRecording to a file, which is replaced whole or not at all.
 func (h *Host) WriteRecordingFile(path string) error {
-	return savefile.Replace(path, h.WriteRecording)
+	if err := savefile.Replace(path, h.recorder.write); err != nil {
+		return err
+	}
+	return h.recorder.log.Refused()
 }
 
+// recorder is nil for a host that is not recorded.
 type recorder struct {
-	header recording.Header
-	log    recording.Log
-	// kept marks the files whose originals are in the header.
-	kept map[recording.Place]bool
+	host *Host
+	log  recording.Log
+}
+
+func (r *recorder) write(w io.Writer) error {
+	if r == nil {
+		return errors.New("the host is not being recorded; make it with Mods.Record")
+	}
+	r.warn(r.log.Reach(r.host.Frame()))
+	return r.log.Write(w)
+}
+
+// warn tells why the recording has just ended, if it has.
+func (r *recorder) warn(ended error) {
+	if ended != nil {
+		r.host.Emit(trace.Event{Kind: trace.Warning, Text: ended.Error()})
+	}
 }
 
 func (r *recorder) reloaded(frame int64, old, now *Mods) {
-	before := old.files()
-	changes := before.ChangesTo(now.files())
-	for _, v := range changes {
-		if !r.kept[v.Place] {
-			r.kept[v.Place] = true
-			r.header.Originals = append(r.header.Originals, before.At(v.Place))
-		}
-	}
-	r.log.Reload(frame, changes)
+	r.warn(r.log.Reload(frame, old.files(), now.files()))
 }
 
 func (m *Mods) files() recording.Files {

@@ -59,6 +59,11 @@ func (h *Hasher) Digest() Digest {
 	return d
 }
 
+// maxDigestSize bounds the length of Digest without making it.
+func (h *Hasher) maxDigestSize() int {
+	return runningSize + len(h.byAgent)*(binary.MaxVarintLen64+shortSize)
+}
+
 // NextFrame begins a frame.
 func (h *Hasher) NextFrame() { clear(h.byAgent) }
 

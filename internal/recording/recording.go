@@ -25,9 +25,6 @@ const (
 	maxItems = 1 << 20
 )
 
-// ErrTooLong is for a run that does not fit in a recording.
-var ErrTooLong = fmt.Errorf("a recording holds at most %d MiB of inputs and %d frames", MaxSize>>20, maxFrames)
-
 // Header says how a run began, and when it ended.
 type Header struct {
 	Hz           int
@@ -57,26 +54,42 @@ type Recording struct {
 	frames   []byte
 }
 
-// Write writes a recording, with what a Log has gathered.
-func Write(w io.Writer, h Header, frames []byte) error {
-	var head wire.Writer
-	head.Int(int64(h.Hz))
-	head.Uint(h.Seed)
-	head.Int(h.WorkPerFrame)
-	writeText(&head, h.Scene)
-	head.Bool(h.Once)
-	if err := writeKeys(&head, h.Keys); err != nil {
+func (h Header) write(w *wire.Writer) error {
+	w.Int(int64(h.Hz))
+	w.Uint(h.Seed)
+	w.Int(h.WorkPerFrame)
+	writeText(w, h.Scene)
+	w.Bool(h.Once)
+	if err := writeKeys(w, h.Keys); err != nil {
 		return err
 	}
-	head.Bytes(h.Save)
-	head.Int(h.First)
-	head.Int(h.Last - h.First)
-	wire.WriteList(&head, h.Files, func(f Fingerprint) { f.write(&head) })
-	writeVersions(&head, h.Originals)
-	head.Count(len(frames))
-	if len(head.Data())+len(frames) > MaxSize || h.Last-h.First > maxFrames {
-		return ErrTooLong
+	w.Bytes(h.Save)
+	w.Int(h.First)
+	w.Int(h.Last - h.First)
+	wire.WriteList(w, h.Files, func(f Fingerprint) { f.write(w) })
+	writeVersions(w, h.Originals)
+	return nil
+}
+
+func readHeader(r *wire.Reader) Header {
+	h := Header{
+		Hz: int(r.Between(1, seam.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
+		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
+		First: r.Between(0, lastFrame),
 	}
+	h.Last = h.First + r.Between(0, maxFrames)
+	h.Files = readList(r, func() Fingerprint { return readFingerprint(r) })
+	h.Originals = readVersions(r)
+	return h
+}
+
+// write writes a recording, which its Log has kept within the bounds.
+func write(w io.Writer, h Header, frames []byte) error {
+	var head wire.Writer
+	if err := h.write(&head); err != nil {
+		return err
+	}
+	head.Count(len(frames))
 	var packed bytes.Buffer
 	packer, _ := flate.NewWriter(&packed, flate.DefaultCompression) // only a wrong level fails
 	_, headErr := packer.Write(head.Data())
@@ -109,14 +122,7 @@ func Read(from io.Reader) (*Recording, error) {
 
 func decode(body []byte, version int) (*Recording, error) {
 	r := wire.NewReader(body, version)
-	rec := &Recording{Version: version, Header: Header{
-		Hz: int(r.Between(1, seam.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
-		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
-		First: r.Between(0, lastFrame),
-	}}
-	rec.Last = rec.First + r.Between(0, maxFrames)
-	rec.Files = readList(r, func() Fingerprint { return readFingerprint(r) })
-	rec.Originals = readVersions(r)
+	rec := &Recording{Version: version, Header: readHeader(r)}
 	if rec.frames = r.Bytes(); !r.Done() {
 		r.Failf("it goes on past its last frame")
 	}
@@ -149,7 +155,7 @@ func readList[T any](r *wire.Reader, read func() T) []T { return readWithin(r, n
 func readWithin[T any](r *wire.Reader, allowance *int, read func() T) (items []T) {
 	count := r.Count()
 	if *allowance -= count; *allowance < 0 {
-		r.Failf("a list is too long")
+		r.Failf("a list is too long: the limit is %d items", maxItems)
 	}
 	for ; count > 0 && r.Err() == nil; count-- {
 		items = append(items, read())

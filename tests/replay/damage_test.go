@@ -31,14 +31,14 @@ func bodyOf(file []byte) []byte {
 }
 
 func TestDamageIsRefusedWithItsCause(t *testing.T) {
-	file := must(os.ReadFile("testdata/v1/yard.rec"))
+	file, _ := playYard(must(btlua.LoadDirs([]string{frozenMod})))
 	changed := func(at int, to byte) []byte { return slices.Concat(file[:at], []byte{to}, file[at+1:]) }
 	body := bodyOf(file)
 	cases := map[string][]byte{
 		"is empty":               nil,
 		"is truncated":           file[:len(file)-1],
 		"checksum is wrong":      changed(40, ^file[40]),
-		"needs a newer btlua":    changed(8, 2),
+		"needs a newer btlua":    changed(8, byte(savefile.Recording.Version+1)),
 		"goes on past its last":  sealed(flate.NoCompression, body, []byte{0}),
 		"recording is damaged: ": sealed(flate.NoCompression, body[:len(body)-1]),
 		"not a btlua recording":  []byte("root = 1"),
@@ -56,6 +56,8 @@ func TestDamageIsRefusedWithItsCause(t *testing.T) {
 // FuzzReplay alters what lies under the checksum and the compression, and runs what is accepted.
 func FuzzReplay(f *testing.F) {
 	mods := must(btlua.LoadDirs([]string{frozenMod}))
+	fresh, _ := playYard(mods)
+	f.Add(bodyOf(fresh))
 	f.Add(bodyOf(must(os.ReadFile("testdata/v1/yard.rec"))))
 	f.Fuzz(func(_ *testing.T, body []byte) {
 		rec, err := btlua.ReadRecording(bytes.NewReader(sealed(flate.NoCompression, body)))

@@ -33,6 +33,25 @@ func TestTheSampleOfVersion1Replays(t *testing.T) {
 	}
 }
 
+// The command of the last release with version 1 wrote this sample, under --restore and
+// --watch. Its mod is as that run left it. Neither may ever change.
+func TestAWatchedRunOfVersion1Replays(t *testing.T) {
+	mods := must(btlua.LoadDirs([]string{"testdata/v1-watched/market"}))
+	text, difference := replayed(mods, must(os.ReadFile("testdata/v1-watched/market.rec")))
+	if difference != nil {
+		t.Fatal(difference)
+	}
+	for _, want := range []string{
+		"attempt to perform arithmetic on a table value", "must return true or false to finish",
+		"alarmed claimed hide when alarm changed", "a reload changed the tree", "-2=debt 0=none 2.5=half owner=me",
+		`"ok":false`, "fresh fish", "cheap fish", "changed: nodes/trade.lua", `{"frame":152,`,
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the trace lacks %s", want)
+		}
+	}
+}
+
 func TestEveryInputIsRepeated(t *testing.T) {
 	mods := must(btlua.LoadDirs([]string{frozenMod}))
 	file, text := playYard(mods)

@@ -152,3 +152,32 @@ func TestAWatchedRunEndsAtItsLastFrame(t *testing.T) {
 		t.Errorf("the run wrote\n%s", &w.read)
 	}
 }
+
+func TestATreeThatIsBrieflyGoneCostsNoAgent(t *testing.T) {
+	for _, gone := range []string{"m/trees/main.toml", "m/trees", "m"} {
+		t.Run(gone, func(t *testing.T) {
+			t.Parallel()
+			w := startEdited(t, "--agents", "2", "--trace", "-", "--record", "a.rec")
+			w.await(`"text":"one"`)
+			w.write("nodes/other.lua", "-- the mod is never empty")
+			w.awaitEvent(trace.Reload)
+
+			here, away := filepath.Join(w.Dir, gone), filepath.Join(w.Dir, "away")
+			w.must(os.Rename(here, away))
+			if e := w.awaitEvent(trace.Reload); *e.OK || gone != "m" && !strings.Contains(e.Text, `"m:main" is gone, which would remove 2 agents`) {
+				t.Errorf("the edit gives %+v", e)
+			}
+			w.await(`"text":"one"`)
+			w.must(os.Rename(away, here))
+			w.await("no file has changed; 2 of 2 agents kept their place")
+			w.write("trees/main.toml", sayTree("two"))
+			w.await(`"text":"two"`)
+
+			w.must(w.Process.Signal(os.Interrupt))
+			w.end()
+			if replayed := w.btlua("replay", "a.rec", "m", "--trace", "-"); replayed != w.read.String() {
+				t.Errorf("the replay's trace is\n%s\nand the run's was\n%s", replayed, &w.read)
+			}
+		})
+	}
+}

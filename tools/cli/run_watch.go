@@ -27,7 +27,8 @@ func (r *reloader) reloadIfChanged(h *btlua.Host) diag.List {
 		return nil
 	}
 	known := h.Mods().Warnings()
-	if _, err := h.Reload(h.Mods().Reread()); err != nil {
+	mods, loadErr := h.Mods().Reread()
+	if err := drive.Reload(h, mods, loadErr); err != nil {
 		if faults, ok := errors.AsType[diag.List](err); ok {
 			return faults
 		}

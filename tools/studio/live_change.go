@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/tools/internal/drive"
 )
 
 var errNoEditing = refusal{errors.New("this studio does not edit files"), http.StatusForbidden}
@@ -82,10 +83,7 @@ func (l *live) loadWith(overlay map[string][]byte) (*btlua.Mods, error) {
 
 func (l *live) reload(ctx context.Context) error {
 	mods, loadErr := l.mods.Load().Reread()
-	return l.between(ctx, func(h *btlua.Host) error {
-		_, err := h.Reload(mods, loadErr)
-		return err
-	})
+	return l.between(ctx, func(h *btlua.Host) error { return drive.Reload(h, mods, loadErr) })
 }
 
 func (l *live) diskPath(shown string) (string, bool) {

@@ -235,3 +235,17 @@ func TestMessagesAreListedForTheirReceiver(t *testing.T) {
 		t.Errorf("the marks are %+v", marks)
 	}
 }
+
+func TestASaveFromTheEditorCostsNoAgent(t *testing.T) {
+	g := startGame(t, loadTown(t, map[string]string{"trees/cat.toml": `root = { type = "Wait" }`}), 1, Options{}, btlua.Options{})
+	checked(g.host.Spawn("cat", nil, nil))
+	g.play(2)
+	if err := os.Remove(filepath.Join(g.host.Mods().List()[0].Dir, "trees", "cat.toml")); err != nil {
+		t.Fatal(err)
+	}
+	g.post("draft", `{"tree": "town:watchman", "action": "edit", "edit": {"op": "delete", "node": "top/flee/alarmed"}}`)
+	view := fetch[draftView](g, "draft", `{"tree": "town:watchman", "action": "save"}`)
+	if !strings.Contains(view.Notice, `"town:cat" is gone, which would remove 1 agent`) || g.host.Len() != 2 {
+		t.Errorf("the save leaves %d agents, and says %q", g.host.Len(), view.Notice)
+	}
+}

@@ -7,11 +7,19 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 )
+
+// Commands would inherit an ignored SIGHUP from tests that run under nohup, but not a caught one.
+func init() {
+	if filepath.Ext(os.Args[0]) == ".test" && signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
 
 // underWay is a command whose two streams are read as one.
 type underWay struct {
@@ -54,7 +62,7 @@ func (c *underWay) end(signal os.Signal, status int, last string) {
 }
 
 func forEachSignal(t *testing.T, name string, test func(*testing.T, os.Signal)) {
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(name+"/"+signal.String(), func(t *testing.T) {
 			t.Parallel()
 			test(t, signal)

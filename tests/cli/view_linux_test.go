@@ -38,7 +38,7 @@ func onTerminal(t *testing.T, args ...string) *watched {
 	if err != nil {
 		t.Skip("there are no terminals here:", err)
 	}
-	t.Cleanup(func() { check(t, user.Close()) })
+	t.Cleanup(func() { _ = user.Close() }) // a test may have closed it
 	check(t, unix.IoctlSetPointerInt(int(user.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(user.Fd()), unix.TIOCGPTN)
 	check(t, err)

@@ -15,17 +15,24 @@ const echo = 200 * time.Millisecond
 
 var errInterrupted = errors.New("interrupted")
 
-// catchSignals returns a context that ends on Ctrl-C or SIGTERM. A second Ctrl-C ends
-// the process at once.
+// catchSignals returns a context that ends on Ctrl-C, SIGTERM or SIGHUP. A second Ctrl-C
+// ends the process at once. A second SIGHUP never does, since a terminal that is closed
+// and its shell each send one.
 func catchSignals() (_ context.Context, release func()) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(echo, stop) })
+
+	stopHangup := func() {}
+	if !signal.Ignored(syscall.SIGHUP) { // catching it would undo nohup
+		ctx, stopHangup = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
 
 	// With the signal caught, a closed pipe is an ordinary failed write.
 	brokenPipe := make(chan os.Signal, 1)
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	return ctx, func() {
 		stop()
+		stopHangup()
 		signal.Stop(brokenPipe)
 	}
 }

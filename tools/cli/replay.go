@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -34,8 +33,8 @@ func (a *app) replayCommand() *cobra.Command {
 		Args:    needRecordingAndMods,
 		RunE: func(command *cobra.Command, args []string) error {
 			name := text(args[0])
-			if sameFile(name, how.trace) {
-				return errors.New("--trace needs a file of its own")
+			if sameFile(name, how.traceTarget().path) {
+				return errTraceClash
 			}
 			recording, err := unlessInterrupted(command.Context(), func() (*btlua.Recording, error) { return readRecording(name) })
 			if err != nil {

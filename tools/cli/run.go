@@ -26,7 +26,8 @@ name. Text that ends in @ and digits needs TOML's quotes.
 
 --watch reloads each file as it is saved. A broken edit is shown, and the old
 version runs on. --save and --record write their files as the run ends, also
-after Ctrl-C. With --restore, --frames counts from the saved frame.
+after Ctrl-C or when the terminal is closed. With --restore, --frames counts
+from the saved frame.
 
 With --trace FILE only problems and a summary are printed. With --trace - the
 trace alone goes to standard output, and problems go to standard error.
@@ -52,7 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: runExamples,
 		Args:    needMods,
 		RunE: func(command *cobra.Command, dirs []string) error {
-			if err := cmp.Or(what.check(), how.keep.check(what.restore, how.trace)); err != nil {
+			if err := cmp.Or(what.check(), how.keep.check(what.restore, how.traceTarget())); err != nil {
 				return err
 			}
 			var watchErr error

@@ -40,6 +40,15 @@ func (f *outputFlags) register(flags *pflag.FlagSet) {
 	f.view.register(flags)
 }
 
+var errTraceClash = errors.New("--trace needs a file of its own")
+
+func (f *outputFlags) traceTarget() target {
+	if f.trace == "-" {
+		return target{}
+	}
+	return target{path: f.trace, what: "the trace to " + string(f.trace)}
+}
+
 // output is all that a run writes: an account, progress, and perhaps a trace
 // or a view.
 type output struct {
@@ -75,7 +84,7 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 			out.progress.to.terminal = false // it would land in the middle of the trace's lines
 		}
 	default:
-		out.traceName = "the trace to " + string(flags.trace)
+		out.traceName = flags.traceTarget().what
 		file, err := os.Create(string(flags.trace))
 		if err != nil {
 			return nil, cannotWrite(out.traceName, err)

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -21,40 +19,23 @@ func (f *keepFlags) register(flags *pflag.FlagSet) {
 }
 
 // check refuses, before the run, files that it could not leave behind.
-func (f keepFlags) check(restore, trace text) error {
-	if trace == "-" {
-		trace = ""
-	}
+func (f keepFlags) check(restore text, trace target) error {
 	for _, file := range []text{f.save, f.record, restore} {
 		if file == "-" {
 			return errors.New("--save, --restore and --record each need a file; - is only for --trace")
 		}
 	}
-	switch {
-	case sameFile(f.save, f.record), sameFile(restore, f.record):
-		return errors.New("--record needs a file of its own: a recording is not a save")
-	case sameFile(trace, f.save), sameFile(trace, f.record), sameFile(trace, restore):
-		return errors.New("--trace needs a file of its own")
-	}
-	for _, file := range []text{f.save, f.record} {
-		if _, err := os.Stat(filepath.Dir(string(file))); err != nil {
-			return failure{cannotWrite(string(file), err)}
+	clash := func() error {
+		switch {
+		case sameFile(f.save, f.record), sameFile(restore, f.record):
+			return errors.New("--record needs a file of its own: a recording is not a save")
+		case sameFile(trace.path, f.save), sameFile(trace.path, f.record), sameFile(trace.path, restore):
+			return errTraceClash
 		}
-		if info, err := os.Stat(string(file)); err == nil && info.IsDir() {
-			return failure{cannotWrite(string(file), errors.New("is a directory"))}
-		}
+		return nil
 	}
-	return nil
-}
-
-// sameFile lets devices pass, which can take any number of writers.
-func sameFile(a, b text) bool {
-	infoA, errA := os.Stat(string(a))
-	infoB, errB := os.Stat(string(b))
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
-	}
-	return a != "" && b != "" && filepath.Clean(string(a)) == filepath.Clean(string(b))
+	return checkTargets(clash, trace,
+		target{path: f.save, what: string(f.save), replaced: true}, target{path: f.record, what: string(f.record), replaced: true})
 }
 
 // keep saves first, so that the recording has a save's warnings as the trace does.

@@ -39,6 +39,24 @@ type testFlags struct {
 	cover, watch, verbose bool
 }
 
+func (f testFlags) junitTarget() target {
+	return target{path: text(f.junit), what: "the results to " + f.junit}
+}
+
+func (f testFlags) lcovTarget() target {
+	return target{path: text(f.lcov), what: "the coverage to " + f.lcov}
+}
+
+// check refuses, before any test runs, reports that could not be written.
+func (f testFlags) check() error {
+	return checkTargets(func() error {
+		if sameFile(text(f.junit), text(f.lcov)) {
+			return errors.New("--junit and --lcov each need a file of their own")
+		}
+		return nil
+	}, f.junitTarget(), f.lcovTarget())
+}
+
 func (a *app) testCommand() *cobra.Command {
 	var how testFlags
 	command := &cobra.Command{
@@ -48,6 +66,9 @@ func (a *app) testCommand() *cobra.Command {
 		Example: testExamples,
 		Args:    needMods,
 		RunE: func(command *cobra.Command, dirs []string) error {
+			if err := how.check(); err != nil {
+				return err
+			}
 			if how.watch {
 				return a.testOnSave(command.Context(), dirs, how)
 			}
@@ -126,7 +147,7 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 		problems = append(problems, errors.New("found no tests; they go in tests/**/*_test.lua"))
 	}
 	if how.junit != "" {
-		problems = append(problems, cannotWrite("the results to "+how.junit, os.WriteFile(how.junit, suite.JUnit(results), 0o666)))
+		problems = append(problems, cannotWrite(how.junitTarget().what, os.WriteFile(how.junit, suite.JUnit(results), 0o666)))
 	}
 	if coverage != nil {
 		problems = append(problems, writeCoverage(out, coverage.Report(), how))
@@ -156,7 +177,7 @@ func writeCoverage(out *bufio.Writer, report *cover.Report, how testFlags) error
 		return nil
 	}
 	var lcov bytes.Buffer
-	return cmp.Or(report.WriteLCOV(&lcov), cannotWrite("the coverage to "+how.lcov, os.WriteFile(how.lcov, lcov.Bytes(), 0o666)))
+	return cmp.Or(report.WriteLCOV(&lcov), cannotWrite(how.lcovTarget().what, os.WriteFile(how.lcov, lcov.Bytes(), 0o666)))
 }
 
 func writeResult(out *bufio.Writer, colour display.Colour, r suite.Result, verbose bool) {

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/btlua/btlua/internal/savefile"
+)
+
+// target is a file that a command will write. It has no path if its flag was not given.
+type target struct {
+	path text
+	// what is its name in an error.
+	what string
+	// replaced is set if savefile.Replace writes it, which needs the folder and not the file.
+	replaced bool
+}
+
+// checkTargets finds the files that cannot be written before any work is done, and
+// leaves all of them as they were. It calls clash while each exists, so that sameFile
+// sees through any two names for a new file.
+func checkTargets(clash func() error, targets ...target) error {
+	for _, t := range targets {
+		if t.path == "" {
+			continue
+		}
+		made, err := t.try()
+		if made != "" {
+			defer os.Remove(made) //nolint:errcheck // at worst it stays until it is written
+		}
+		if err != nil {
+			return failure{cannotWrite(t.what, err)}
+		}
+	}
+	return clash()
+}
+
+var errOnlyTrying = errors.New("only trying")
+
+// try opens the target and writes nothing. It returns the file that it made, if any.
+func (t target) try() (made string, err error) {
+	path := string(t.path)
+	info, statErr := os.Stat(path)
+	switch {
+	case statErr != nil:
+	case info.Mode()&fs.ModeNamedPipe != 0:
+		return "", nil // its reader would take the closing for the end
+	case info.Mode().IsRegular() && t.replaced:
+		if err := savefile.Replace(path, func(io.Writer) error { return errOnlyTrying }); !errors.Is(err, errOnlyTrying) {
+			return "", err
+		}
+		return "", nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return "", err
+	}
+	if errors.Is(statErr, fs.ErrNotExist) {
+		made, err = filepath.EvalSymlinks(path) // a link that led nowhere must stay
+	}
+	return made, errors.Join(err, file.Close())
+}
+
+// sameFile lets devices pass, which can take any number of writers.
+func sameFile(a, b text) bool {
+	infoA, errA := os.Stat(string(a))
+	infoB, errB := os.Stat(string(b))
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
+}

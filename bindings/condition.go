@@ -164,7 +164,7 @@ func (r *recorder) say(what string, key lua.LValue) string {
 func (r *recorder) indexSelf(key lua.LValue) (known bool, next *lua.LTable, doubt string) {
 	n := r.node
 	switch arg := n.keyed[key]; {
-	case n.self.RawGet(key) != lua.LNil:
+	case sandbox.RawGet(&n.self, key) != lua.LNil:
 		return true, nil, r.say("it reads what is stored in self.", key)
 	case arg != nil:
 		return true, nil, r.readKey(arg.Key.Name)

@@ -49,13 +49,11 @@ type runtime struct {
 	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
 	selfMethods                                                              [4]*lua.LTable // by kind
 	views                                                                    viewCache
-	// gapBytes counts the list slots of new views, which a key such as 100000 makes many.
-	gapBytes  int64
-	actors    actorCache
-	world     lua.LValue
-	meter     world.Meter
-	nearby    []world.ActorID // scratch
-	goMethods map[methodKey]lua.LValue
+	actors                                                                   actorCache
+	world                                                                    lua.LValue
+	meter                                                                    world.Meter
+	nearby                                                                   []world.ActorID // scratch
+	goMethods                                                                map[methodKey]lua.LValue
 }
 
 // modState is one mod in one runtime.

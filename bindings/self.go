@@ -35,7 +35,7 @@ func (s *site) makeSelfMeta(n *host.Node) {
 		meta.RawSetString("__index", rt.vm.Function(func(L *lua.LState) int {
 			arg := keyed[L.Get(2)]
 			if arg == nil {
-				return give(L, L.GetTable(fixed, L.Get(2)))
+				return give(L, sandbox.Index(L, fixed, L.Get(2)))
 			}
 			if owner := rt.nodeOf(L.Get(1)); owner != nil {
 				return give(L, rt.read(L, arg.Value(owner.context)))

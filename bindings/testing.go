@@ -96,7 +96,7 @@ func (t *tester) newBT() *lua.LTable {
 	bt.Metatable = t.table(map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
 		for _, s := range slices.Backward(t.sims) {
 			if s.rt != t.libraries {
-				return give(L, s.rt.mods[t.Mod].bt.RawGet(L.Get(2)))
+				return give(L, sandbox.RawGet(s.rt.mods[t.Mod].bt, L.Get(2)))
 			}
 		}
 		return give(L, t.member(L, "before bt.sim() is called, bt", bt))

@@ -11,6 +11,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/sandbox"
 )
 
 // finding is what an assertion has found. It is worded only if it fails.
@@ -66,7 +67,7 @@ func (t *tester) newAssert() *lua.LTable {
 			"__index": func(L *lua.LState) int {
 				word := t.assertWord(L, i, shownKey(L.Get(2)))
 				t.vm.Charge(L, 100, 500)
-				t.chains[i].RawSet(L.Get(2), word)
+				sandbox.Fill(t.chains[i], L.Get(2), word)
 				return give(L, word)
 			},
 			"__call": func(L *lua.LState) int {

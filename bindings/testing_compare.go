@@ -47,13 +47,13 @@ func (c *comparer) compare(expected, got lua.LValue, depth int) *difference {
 		c.begun[pair] = true
 	}
 	for key, item := range sandbox.Pairs(c.L, a) {
-		if d := c.compare(item, b.RawGet(key), depth+1); d != nil {
+		if d := c.compare(item, sandbox.RawGet(b, key), depth+1); d != nil {
 			d.path = "[" + show(key) + "]" + d.path
 			return d
 		}
 	}
 	for key, item := range sandbox.Pairs(c.L, b) {
-		if a.RawGet(key) == lua.LNil {
+		if sandbox.RawGet(a, key) == lua.LNil {
 			return &difference{"[" + show(key) + "]", lua.LNil, item}
 		}
 	}

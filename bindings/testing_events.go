@@ -170,7 +170,7 @@ func (s *sim) plainToLua(value any) lua.LValue {
 	case []any:
 		list := s.rt.vm.Table(len(value), 0)
 		for i, item := range value {
-			list.RawSetInt(i+1, s.plainToLua(item))
+			sandbox.Fill(list, lua.LNumber(i+1), s.plainToLua(item))
 		}
 		return list
 	case map[string]any:

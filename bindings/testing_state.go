@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/sandbox"
 )
 
 // savedSim is what sim:save gives.
@@ -60,7 +61,7 @@ func (t *tester) takeRestore(L *lua.LState) *savedSim {
 	others := t.table(nil)
 	for key, value := range entries(options) {
 		if shownKey(key) != "restore" {
-			others.RawSet(key, value)
+			sandbox.Fill(others, key, value)
 		}
 	}
 	L.Replace(1, others)

@@ -98,15 +98,13 @@ func (rt *runtime) view(v blackboard.Value) lua.LValue {
 	}
 	content := rt.vm.Table(len(data.List), len(data.Entries))
 	for i, item := range data.List {
-		content.RawSet(luaNumber(float64(i+1)), rt.toLua(item))
+		sandbox.Fill(content, luaNumber(float64(i+1)), rt.toLua(item))
 	}
 	for _, e := range data.Entries {
-		content.RawSet(rt.toLua(e.Key), rt.toLua(e.Value))
+		sandbox.Fill(content, rt.toLua(e.Key), rt.toLua(e.Value))
 	}
 	const viewBytes = 600
-	gap := sandbox.ListBytes(content)
-	rt.gapBytes += gap
-	if cache.bytes += v.Size() + viewBytes + int(gap); cache.views == nil || cache.bytes > viewCacheBytes {
+	if cache.bytes += v.Size() + viewBytes; cache.views == nil || cache.bytes > viewCacheBytes {
 		*cache = viewCache{views: map[*blackboard.Data]lua.LValue{}}
 	}
 	view := rt.vm.View(content, readOnly, v)
@@ -122,10 +120,6 @@ func (rt *runtime) read(L *lua.LState, v blackboard.Value) lua.LValue {
 	case blackboard.Table:
 		if rt.views.views[v.Data()] == nil {
 			rt.chargeFor(L, v)
-			rt.gapBytes = 0
-			view := rt.view(v)
-			rt.vm.Charge(L, rt.gapBytes/256, rt.gapBytes)
-			return view
 		}
 	case blackboard.Vector:
 		rt.vm.Charge(L, 0, vectorBytes)
@@ -148,15 +142,10 @@ func contentOf(v lua.LValue) *lua.LTable {
 
 // entries yields a table's entries in the order of pairs.
 func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
-	return func(yield func(key, value lua.LValue) bool) {
-		if table == nil {
-			return
-		}
-		key, value := table.Next(lua.LNil)
-		for key != lua.LNil && yield(key, value) {
-			key, value = table.Next(key)
-		}
+	if table == nil {
+		return func(func(key, value lua.LValue) bool) {}
 	}
+	return sandbox.Entries(table)
 }
 
 // fromLua copies a script's value. If it is wanted as an object, a table or a

@@ -14,15 +14,11 @@ type Data struct {
 	// or actors.
 	Entries []Entry
 
-	size, gaps, depth int
+	size, depth int
 }
 
 // valueBytes is what Size counts for a value, apart from its text.
 const valueBytes = 48
-
-// freeGaps is how many bytes of a table's gaps its size leaves out: enough for one
-// table that is keyed by ids. Only a script that reads the table pays for those.
-const freeGaps = 2 << 20
 
 // Size estimates the bytes that the value would take if it were copied in full.
 // Tables can share their parts, so it can be far more than it does take.
@@ -32,7 +28,7 @@ func (v Value) Size() int {
 		size += valueBytes + len(tag)
 	}
 	if data := v.Data(); data != nil {
-		size += data.size + max(0, data.gaps-freeGaps)
+		size += data.size
 	}
 	return size
 }
@@ -55,32 +51,20 @@ func TableValue(list []Value, entries []Entry) Value {
 	for _, item := range list {
 		data.count(item)
 	}
-	gap := 0
 	for _, e := range entries {
 		data.count(e.Key)
 		data.count(e.Value)
-		gap = max(gap, gapBytes(e.Key.Number()))
 	}
-	data.gaps += gap
 	return Value{typ: Table, ref: data}
 }
 
 func (d *Data) count(part Value) {
 	d.depth = max(d.depth, part.Depth())
 	if inner := part.Data(); inner != nil {
-		d.size, d.gaps = d.size+valueBytes+inner.size, d.gaps+inner.gaps
+		d.size += valueBytes + inner.size
 	} else {
 		d.size += part.Size()
 	}
-}
-
-// gapBytes is what a number as a key takes in Lua, which keeps a slot for each
-// smaller one, up to a limit.
-func gapBytes(key float64) int {
-	if key >= 1 && key < 1<<17 {
-		return 16 * int(key)
-	}
-	return 0
 }
 
 // Get returns the entry with a string key, or unset.

@@ -32,13 +32,18 @@ func (e *Env) Get(name string) lua.LValue { return e.globals.RawGetString(name) 
 
 // KeepGlobals returns a function that gives all globals their present values again.
 func (e *Env) KeepGlobals() (restore func()) {
+	var names []lua.LValue
 	kept := map[lua.LValue]lua.LValue{}
-	e.globals.ForEach(func(name, value lua.LValue) { kept[name] = value })
+	for name, value := range entries(e.globals) {
+		names, kept[name] = append(names, name), value
+	}
 	return func() {
 		e.vm.noteWrite(e.globals)
-		e.globals.ForEach(func(name, _ lua.LValue) { kept[name] = orNil(kept[name]) })
-		for name, value := range kept {
-			e.globals.RawSet(name, value)
+		for name := range entries(e.globals) {
+			rawSet(e.globals, name, orNil(kept[name]))
+		}
+		for _, name := range names {
+			rawSet(e.globals, name, kept[name])
 		}
 	}
 }

@@ -9,14 +9,16 @@ import (
 // Approximate sizes of gopher-lua's objects. They are constants so that a budget ends at the same
 // instruction on every platform.
 const (
-	tableBytes     = 96
-	listItemBytes  = 32 // twice a slot, as lists grow by copying
-	hashPartBytes  = 600
-	hashKeyBytes   = 160
-	closureBytes   = 64
-	upvalueBytes   = 56
-	stringBytes    = 16
-	maxStringBytes = 1 << 20
+	tableBytes      = 96
+	listItemBytes   = 32 // twice a slot, as lists grow by copying
+	sparsePartBytes = 112
+	sparseKeyBytes  = 48
+	hashPartBytes   = 600
+	hashKeyBytes    = 160
+	closureBytes    = 64
+	upvalueBytes    = 56
+	stringBytes     = 16
+	maxStringBytes  = 1 << 20
 )
 
 // How much bulk work counts as one instruction.
@@ -85,8 +87,8 @@ func (t *thread) exhausted(ofBytes bool) {
 }
 
 // meteredOps are the instructions that allocate, are slow, or need correcting.
-const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_SETLIST | 1<<lua.OP_CLOSURE |
-	1<<lua.OP_SETGLOBAL | 1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
+const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_CLOSURE |
+	1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
 	1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_CLOSE | 1<<lua.OP_POW |
 	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_SETUPVAL | takenOps
 
@@ -155,16 +157,8 @@ func (t *thread) meter(f *frame, i instruction) {
 		t.meterLookup(t.operand(f, i.b()), t.operand(f, i.c()))
 	case lua.OP_SETUPVAL:
 		t.vm.noteUpvalueWrite(f.Fn.Upvalues[i.b()])
-	case lua.OP_SETGLOBAL:
-		envOf(f.Fn).prepareWrite(t.L, f.Fn.Proto.Constants[i.bx()])
 	case lua.OP_NEWTABLE:
 		t.charge(2, tableBytes+(i.b()+i.c())*listItemBytes)
-	case lua.OP_SETLIST:
-		items := i.b()
-		if items == 0 {
-			items = t.openValues(f, i)
-		}
-		t.charge(items/slotsPerInstruction, items*listItemBytes)
 	case lua.OP_CLOSURE:
 		upvalues := int(f.Fn.Proto.FunctionPrototypes[i.bx()].NumUpvalues)
 		t.charge(2+upvalues, closureBytes+upvalues*upvalueBytes)
@@ -189,28 +183,14 @@ func (t *thread) meterComparison(f *frame, i instruction, perInstruction int) {
 	}
 }
 
-// chargeKey pays for hashing a long string.
-func (t *thread) chargeKey(key lua.LValue) {
-	if s, ok := key.(lua.LString); ok && len(s) >= copiedPerInstruction {
-		t.charge(len(s)/copiedPerInstruction, 0)
-	}
+// keyCost is the work of hashing a key, which only a long string makes.
+func keyCost(key lua.LValue) int {
+	s, _ := key.(lua.LString)
+	return len(s) / copiedPerInstruction
 }
 
-// meterAssignment follows __newindex to the table that will take the key, if any will.
-func (t *thread) meterAssignment(target, key lua.LValue) {
-	for range lua.MaxTableGetLoop {
-		t.chargeKey(key)
-		table, ok := target.(*lua.LTable)
-		if !ok {
-			return
-		}
-		if t.vm.noteWrite(table); table.RawGet(key) != lua.LNil {
-			return
-		}
-		if target = metafield(table, "__newindex"); target == lua.LNil {
-			t.prepareNewKey(table, key)
-			return
-		}
-		t.charge(chainStepCost, 0)
+func (t *thread) chargeKey(key lua.LValue) {
+	if cost := keyCost(key); cost > 0 {
+		t.charge(cost, 0)
 	}
 }

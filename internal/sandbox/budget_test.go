@@ -21,8 +21,6 @@ func TestOverruns(t *testing.T) {
 		"ignored by Go":   {`return reenter(function() while true do end end)`, "instructions"},
 		"shared":          {`for i = 1, 100 do reenter(function() for j = 1, 5000 do end end) end`, "instructions"},
 		"caught errors":   {`for i = 1, 1000 do pcall(error) end`, "instructions"},
-		"dead keys":       {`local t = {} for i = 1, 1000 do t[-i] = 1 end for i = 1, 1000 do t[-i] = nil end for i = 1, 100 do next(t) end`, "instructions"},
-		"dead items":      {`local t = {} t[2e4] = 1 for i = 1, 100 do next(t) end`, "instructions"},
 		"long comparison": {long + `for i = 1, 100 do local _ = s < u end`, "instructions"},
 		"long equality":   {long + `for i = 1, 100 do local _ = s == u end`, "instructions"},
 		"long key":        {long + `for i = 1, 100 do local _ = _G[s] end`, "instructions"},
@@ -31,9 +29,7 @@ func TestOverruns(t *testing.T) {
 		"strings":         {long + `for i = 1, 10 do local _ = i .. s end`, "memory"},
 		"tables":          {`local t while true do t = {t} end`, "memory"},
 		"keys":            {`local t = {} for i = 1, 7000 do t[-i] = i end`, "memory"},
-		"far index":       {`local t = {} t[1e5] = 1`, "memory"},
-		"rawset":          {`rawset({}, 1e5, 1)`, "memory"},
-		"__newindex":      {`setmetatable({}, {__newindex = {}})[1e5] = 1`, "memory"},
+		"sparse keys":     {`local t = {} for i = 1, 1e9, 1000 do t[i], t[i + 100], t[-i] = 1, 1, 1 end`, "memory"},
 		"closures":        {`local f while true do local g = f f = function() return g end end`, "memory"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -109,7 +105,6 @@ func TestHardLimitsAreOrdinaryErrors(t *testing.T) {
 		`local function f(...) return f(unpack({}, 1, 7000)), f(...) end f()`:   "stack overflow",
 		`return setmetatable({}, {__index = function(t, k) return t[k] end}).x`: "stack overflow",
 		`local function f() error(reenter(f), 0) end f()`:                       "nested too deeply",
-		`local t = {} for i = 1, 2^17 do t[i] = i end return #t`:                "more than 131071 items",
 		`local function f() local _, e = pcall(f) error(e, 0) end f()`:          "stack overflow",
 	} {
 		err := newFixture(t, Limits{}).fail(body)

@@ -17,7 +17,7 @@ func (t *thread) meterLookup(object, key lua.LValue) {
 		return
 	}
 	for depth := range lua.MaxTableGetLoop {
-		if table, ok := object.(*lua.LTable); ok && table.RawGet(key) != lua.LNil {
+		if table, ok := object.(*lua.LTable); ok && rawGet(table, key) != lua.LNil {
 			return
 		}
 		if object = metafield(object, "__index"); object == lua.LNil {

@@ -25,6 +25,8 @@ var slowLoops = func() map[string]struct{ setup, step string } {
 		"insert":           {list, `table.insert(t, 1, 0) t[#t] = nil`},
 		"insert below 1":   {`local t = {}`, `table.insert(t, -1000, nil)`},
 		"remove":           {list, `t[#t + 1] = table.remove(t, 1)`},
+		"sparse insert":    {`local t = {} for i = 100, 5000, 10 do t[i] = i end`, `table.insert(t, 1, 0) table.remove(t, 1)`},
+		"cut and join":     {list, `for i = 1, 40 do t[i] = nil end for i = 1, 40 do t[i] = i end`},
 		"concat":           {list, `table.concat(t)`},
 		"maxn":             {list, `table.maxn(t)`},
 		"sort":             {list, `table.sort(t)`},

@@ -8,5 +8,6 @@
 // RaiseError. It must not use PCall, Resume or Yield, which bypass the bookkeeping here; [VM.Call]
 // and [VM.Suspend] take their place. It must not keep the *lua.LState after it returns.
 //
-// Importing the package lowers the process-wide lua.MaxArrayIndex.
+// The methods of a lua.LTable do not know how sparse keys are kept here. Unless a key is a string or
+// the table is a new list, use [RawGet], [RawSet], [Fill], [Index], [Pairs] and [Entries].
 package sandbox

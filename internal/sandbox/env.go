@@ -40,7 +40,6 @@ func init() {
 	if errLayout != nil {
 		return
 	}
-	lua.MaxArrayIndex = maxListLength + 1
 	loadProtectedCalls()
 	stringTable := stringLibrary().pureBut("gmatch").table()
 	baseTemplate = baseLibrary().pureBut("getmetatable", "rawequal", "rawget", "rawset", "setmetatable", "tostring").table()
@@ -87,7 +86,7 @@ func (vm *VM) NewEnv(options EnvOptions) *Env {
 func envOf(fn *lua.LFunction) *Env { return attachment[Env](fn.Env) }
 
 // Set defines a global.
-func (e *Env) Set(name string, v lua.LValue) { e.globals.RawSetString(name, orNil(v)) }
+func (e *Env) Set(name string, v lua.LValue) { rawSet(e.globals, lua.LString(name), orNil(v)) }
 
 // Run executes a file, which may not suspend, and returns its first result or LNil. Scripts can
 // write the Env's globals only while a Run is in progress.
@@ -101,12 +100,12 @@ func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
 	return result, err
 }
 
-// prepareWrite refuses, or charges for, an assignment to a global.
-func (e *Env) prepareWrite(L *lua.LState, name lua.LValue) {
+// assign is a script's assignment to a global.
+func (e *Env) assign(L *lua.LState, name, value lua.LValue) {
 	if e.loading == 0 {
 		raisef(L, "cannot set global '%s' from a callback: declare it local, or use self or bt.shared", describeKey(name))
 	}
-	threadOf(L).meterAssignment(e.globals, name)
+	RawSet(L, e.globals, name, value)
 }
 
 // printCost makes a flood of lines an overrun, whatever the host does with each.

@@ -148,10 +148,9 @@ func eachEntry(table *lua.LTable, visit func(key, value lua.LValue, step func() 
 		}
 		return fmt.Sprint("entry", position)
 	}
-	for i, value := range layout.array {
-		if key = integer(i + 1); value != lua.LNil {
-			visit(key, value, step)
-		}
+	for index, value := layout.nextItem(0); index > 0; index, value = layout.nextItem(index) {
+		key = integer(index)
+		visit(key, value, step)
 	}
 	for position, key = range layout.keys {
 		if value := table.RawGetH(key); value != lua.LNil {

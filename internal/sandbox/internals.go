@@ -82,7 +82,7 @@ type tableLayout struct {
 	array   []lua.LValue
 	dict    map[lua.LValue]lua.LValue
 	strdict map[string]lua.LValue
-	keys    []lua.LValue // every hash key ever stored, in order of first insertion
+	keys    []lua.LValue // the hash keys, removed ones too, in order of first insertion
 	k2i     map[lua.LValue]int
 }
 

@@ -105,18 +105,16 @@ func (s *Scale) settle() int64 {
 
 func (s *Scale) openTable(table *lua.LTable) {
 	layout := layoutOf(table)
-	s.bytes += tableBytes + int64(cap(layout.array))*listItemBytes*3/4 + int64(len(layout.keys))*hashKeyBytes
+	s.bytes += tableBytes + int64(layout.listBytes())*3/4 + int64(len(layout.keys))*hashKeyBytes
 	if len(layout.keys) > 0 {
 		s.bytes += hashPartBytes - hashKeyBytes
 	}
 	s.add(table.Metatable)
-	for i, v := range layout.array {
-		if n, ok := v.(lua.LNumber); ok {
-			// gopher-lua boxes numbers in blocks, and one kept number keeps its whole block alive.
-			layout.array[i] = n
-		} else {
-			s.add(v)
-		}
+	for i := range layout.array {
+		s.addItem(&layout.array[i])
+	}
+	for item := range layout.sparse().all() {
+		s.addItem(&item.value)
 	}
 	for _, key := range layout.keys {
 		s.add(key)
@@ -129,14 +127,23 @@ func (s *Scale) openTable(table *lua.LTable) {
 	}
 }
 
+func (s *Scale) addItem(slot *lua.LValue) {
+	if n, ok := (*slot).(lua.LNumber); ok {
+		// gopher-lua boxes numbers in blocks, and one kept number keeps its whole block alive.
+		*slot = n
+	} else {
+		s.add(*slot)
+	}
+}
+
 // Clear drops all that a table holds, and keeps its metatable.
 func (vm *VM) Clear(table *lua.LTable) {
 	vm.noteWrite(table)
 	*table = lua.LTable{Metatable: table.Metatable}
 }
 
-// Empty tells whether nothing was ever stored in a table.
+// Empty tells whether a table holds nothing, and remembers no removed key.
 func Empty(table *lua.LTable) bool {
 	layout := layoutOf(table)
-	return len(layout.keys) == 0 && len(layout.array) == 0
+	return len(layout.keys) == 0 && layout.listBytes() == 0
 }

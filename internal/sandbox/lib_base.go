@@ -119,7 +119,7 @@ func baseRawEqual(L *lua.LState) int {
 func baseRawGet(L *lua.LState) int {
 	table, key := checkReadable(L, 1), checkAny(L, 2)
 	threadOf(L).chargeKey(key)
-	L.Push(table.RawGet(key))
+	L.Push(rawGet(table, key))
 	return 1
 }
 
@@ -215,7 +215,7 @@ func packArguments(L *lua.LState) int {
 	charge(L, count, tableBytes+hashPartBytes+count*listItemBytes)
 	table := newTable(count, 1)
 	for n := 1; n <= count; n++ {
-		table.RawSetInt(n, L.Get(n))
+		rawSet(table, integer(n), L.Get(n))
 	}
 	table.RawSetString("n", integer(count))
 	L.Push(table)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -112,15 +113,16 @@ func tableInsert(L *lua.LState) int {
 	default:
 		raisef(L, "wrong number of arguments to 'insert'")
 	}
-	if end > maxListLength {
-		raisef(L, "cannot insert into a list of %d items", maxListLength)
-	}
 	if position < end {
 		first := max(position, 1)
-		charge(L, (end-first)/movedPerInstruction, 0)
-		RawSet(L, table, integer(end), lua.LFalse) // makes room
-		items := layoutOf(table).array
-		copy(items[first:end], items[first-1:])
+		if l := layoutOf(table); end == len(l.array)+1 {
+			charge(L, (end-first)/movedPerInstruction, 0)
+			RawSet(L, table, integer(end), lua.LFalse) // makes room
+			copy(l.array[first:end], l.array[first-1:])
+			l.array[first-1] = lua.LFalse // so that a nil stored here counts as a removal
+		} else {
+			shiftSparse(L, table, first, end-1, 1)
+		}
 		for i := first; i > position; i-- { // Lua 5.1 shifts the keys below 1 too
 			charge(L, 20, 0)
 			RawSet(L, table, integer(i), rawItem(table, i-1))
@@ -137,10 +139,41 @@ func tableRemove(L *lua.LState) int {
 	if position < 1 || position > last {
 		return 0
 	}
+	L.Push(rawItem(table, position))
+	l := layoutOf(table)
+	if last > len(l.array) {
+		RawSet(L, table, integer(position), lua.LNil)
+		shiftSparse(L, table, position+1, last, -1)
+		return 1
+	}
 	charge(L, (last-position)/movedPerInstruction, 0)
-	items := layoutOf(table).array
-	L.Push(items[position-1])
-	copy(items[position-1:], items[position:])
-	items[last-1] = lua.LNil
+	copy(l.array[position-1:], l.array[position:])
+	work := l.removeItem(last)
+	if position <= len(l.array) && l.array[position-1] == lua.LNil { // two gaps may have met
+		work += l.closeGap(position)
+	}
+	charge(L, work, 0)
 	return 1
+}
+
+// shiftSparse moves the items from first to last by one index, up or down, into a free one.
+func shiftSparse(L *lua.LState, table *lua.LTable, first, last, by int) {
+	var items []sortedItem
+	for index := first; index <= last; index++ {
+		charge(L, 2, 0)
+		if value := rawItem(table, index); value != lua.LNil {
+			items = append(items, sortedItem{index, value})
+		} else if next, _ := layoutOf(table).nextItem(index); index < maxSparseIndex && next > 0 {
+			index = min(next, maxSparseIndex) - 1
+		}
+	}
+	if by > 0 {
+		slices.Reverse(items)
+	}
+	for i, item := range items {
+		RawSet(L, table, integer(item.key+by), item.value)
+		if i+1 == len(items) || items[i+1].key+by != item.key {
+			RawSet(L, table, integer(item.key), lua.LNil)
+		}
+	}
 }

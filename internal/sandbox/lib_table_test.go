@@ -30,13 +30,12 @@ func TestSortKeepsEveryItemWhateverTheComparatorDoes(t *testing.T) {
 
 func TestTableErrors(t *testing.T) {
 	for body, want := range map[string]string{
-		`table.sort({1, 2}, function() wait() end)`:       "cannot wait inside",
-		`table.sort({1, 2}, wait)`:                        "cannot wait inside",
-		`table.foreachi({1}, function() wait() end)`:      "cannot wait inside",
-		`table.sort({1, "a"})`:                            "attempt to compare string with number",
-		`table.sort({{}, {}})`:                            "attempt to compare two table values",
-		`table.concat({1, 2, 3}, ("x"):rep(6e5))`:         "string is too long",
-		`local t = {} t[2^17 - 1] = 1 table.insert(t, 1)`: "cannot insert into a list of 131071 items",
+		`table.sort({1, 2}, function() wait() end)`:  "cannot wait inside",
+		`table.sort({1, 2}, wait)`:                   "cannot wait inside",
+		`table.foreachi({1}, function() wait() end)`: "cannot wait inside",
+		`table.sort({1, "a"})`:                       "attempt to compare string with number",
+		`table.sort({{}, {}})`:                       "attempt to compare two table values",
+		`table.concat({1, 2, 3}, ("x"):rep(6e5))`:    "string is too long",
 	} {
 		if err := newFixture(t, Limits{}).fail(body); err.Line != 1 || !strings.Contains(err.Message, want) {
 			t.Errorf("%s: got %v", body, err)

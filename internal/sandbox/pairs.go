@@ -15,3 +15,12 @@ func Pairs(L *lua.LState, table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 		}
 	}
 }
+
+// Entries is Pairs without a charge.
+func Entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] { return entries(table) }
+
+// RawGet is table[key] without metamethods. The table's own methods miss sparse keys.
+func RawGet(table *lua.LTable, key lua.LValue) lua.LValue { return rawGet(table, key) }
+
+// Fill is RawSet without a charge, for a table that the host is building.
+func Fill(table *lua.LTable, key, value lua.LValue) { rawSet(table, key, value) }

@@ -207,7 +207,7 @@ func (t *thread) recordLookup(object, key lua.LValue) {
 		if !isTable || t.recordView(table) {
 			return
 		}
-		if t.recordRead(table, key); table.RawGet(key) != lua.LNil {
+		if t.recordRead(table, key); rawGet(table, key) != lua.LNil {
 			return
 		}
 		meta, _ := table.Metatable.(*lua.LTable)

@@ -51,8 +51,8 @@ func addNewFields(to, from *lua.LTable, setBefore []lua.LValue) {
 		known[setBefore[i]] = true
 	}
 	eachEntry(from, func(key, value lua.LValue, _ func() string) {
-		if !known[key] && to.RawGet(key) == lua.LNil {
-			to.RawSet(key, value)
+		if !known[key] && rawGet(to, key) == lua.LNil {
+			rawSet(to, key, value)
 		}
 	})
 }
@@ -61,18 +61,9 @@ func replaceValues(table *lua.LTable, replace func(lua.LValue) lua.LValue) {
 	if viewBehind(table) != nil {
 		return
 	}
-	layout := layoutOf(table)
-	for i, v := range layout.array {
-		layout.array[i] = replace(v)
-	}
-	for key, v := range layout.strdict {
+	for key, v := range entries(table) {
 		if other := replace(v); isObject(v) && other != v {
-			layout.strdict[key] = other
-		}
-	}
-	for key, v := range layout.dict {
-		if other := replace(v); isObject(v) && other != v {
-			layout.dict[key] = other
+			rawSet(table, key, other)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"slices"
-
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -16,7 +14,10 @@ func tableSort(L *lua.LState) int {
 		less = func(a, b lua.LValue) bool { return lua.LVAsBool(callFunction(L, comparator, a, b)) }
 	}
 	charge(L, 4+4*count, count*listItemBytes)
-	items := slices.Clone(layoutOf(table).array[:count])
+	items := make([]lua.LValue, count)
+	for i := range items {
+		items[i] = rawItem(table, i+1)
+	}
 	mergeSort(items, make([]lua.LValue, count/2), less)
 	for i, item := range items {
 		RawSet(L, table, integer(i+1), item)

@@ -76,7 +76,7 @@ func lookUpReplacement(L *lua.LState, table *lua.LTable, key lua.LValue) lua.LVa
 	for range lua.MaxTableGetLoop {
 		charge(L, 3, 0)
 		threadOf(L).chargeKey(key)
-		if value := table.RawGet(key); value != lua.LNil {
+		if value := rawGet(table, key); value != lua.LNil {
 			return value
 		}
 		switch handler := metafield(table, "__index").(type) {
@@ -87,7 +87,7 @@ func lookUpReplacement(L *lua.LState, table *lua.LTable, key lua.LValue) lua.LVa
 		case *lua.LFunction:
 			return callFunction(L, handler, table, key)
 		default:
-			return L.GetTable(handler, key)
+			return Index(L, handler, key)
 		}
 	}
 	raisef(L, "loop in gettable")

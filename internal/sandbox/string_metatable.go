@@ -22,7 +22,7 @@ func findAddedStringMethod(L *lua.LState) int {
 	method := lua.LNil
 	if caller := stateOf(L).currentFrame.Parent; caller != nil && isScript(caller.Fn) {
 		if own, ok := caller.Fn.Env.RawGetString("string").(*lua.LTable); ok {
-			method = own.RawGet(L.Get(2))
+			method = rawGet(own, L.Get(2))
 		}
 	}
 	L.Push(method)

@@ -2,14 +2,12 @@ package sandbox
 
 import (
 	"iter"
+	"math"
 
 	lua "github.com/yuin/gopher-lua"
 )
 
-// maxListLength is the last index that a table keeps in its list part. gopher-lua fills that part
-// with nils up to any index stored in it, so by default one assignment can take a gigabyte. Larger
-// indices go to the hash part, where everything but the length operator finds them.
-const maxListLength = 1<<17 - 1
+// A table has a list part (table_list.go) and a hash part (table_hash.go). This file joins the two.
 
 func newTable(array, hash int) *lua.LTable {
 	table := &lua.LTable{Metatable: lua.LNil}
@@ -25,138 +23,161 @@ func newTable(array, hash int) *lua.LTable {
 	return table
 }
 
-// listIndex reports whether a key belongs to the list part.
-func listIndex(key lua.LValue) (int, bool) {
-	n, ok := key.(lua.LNumber)
-	if !ok || !(n >= 1 && n <= maxListLength) {
-		return 0, false
+// rawGet is table[key] without metamethods.
+func rawGet(table *lua.LTable, key lua.LValue) lua.LValue {
+	l := layoutOf(table)
+	if index, whole := wholeKey(key); whole {
+		if slot := l.slot(index); slot != nil {
+			return *slot
+		}
+		if index <= maxSparseIndex {
+			return lua.LNil
+		}
 	}
-	return int(n), lua.LNumber(int(n)) == n
+	return l.hashed(key)
 }
 
-// prepareNewKey charges for storing a key that the table lacks. It also starts each part small,
-// where gopher-lua would make room for 32 entries.
-func (t *thread) prepareNewKey(table *lua.LTable, key lua.LValue) {
-	if before := attachment[newKeyWatcher](table.Metatable); before != nil {
-		(*before)(table)
+// rawItem is rawGet for any whole number.
+func rawItem(table *lua.LTable, index int) lua.LValue {
+	if array := layoutOf(table).array; index >= 1 && index <= len(array) {
+		return array[index-1]
 	}
-	layout := layoutOf(table)
-	if index, ok := listIndex(key); ok {
-		if added := index - len(layout.array); added > 0 {
-			t.charge(added/slotsPerInstruction, added*listItemBytes)
-		}
-		if layout.array == nil {
-			layout.array = make([]lua.LValue, 0, max(index, 4))
-		}
+	return rawGet(table, lua.LNumber(index))
+}
+
+// rawSet is table[key] = value without metamethods or a charge, for use between calls.
+func rawSet(table *lua.LTable, key, value lua.LValue) {
+	l := layoutOf(table)
+	if _, present := l.replace(key, value); present || value == lua.LNil {
 		return
 	}
-	if _, known := layout.k2i[key]; known {
-		return
-	}
-	if live := len(layout.strdict) + len(layout.dict); len(layout.keys) > 2*live+mostDeadKeys {
-		t.charge(4*len(layout.keys), live*hashKeyBytes)
-		dropDeadKeys(table)
-	}
-	if len(layout.keys) == 0 {
-		t.charge(8, hashPartBytes)
+	if index, whole := wholeKey(key); whole && l.takes(index) {
+		l.addItem(index, value)
 	} else {
-		t.charge(8, hashKeyBytes)
-	}
-	if _, isString := key.(lua.LString); isString && layout.strdict == nil {
-		layout.strdict = map[string]lua.LValue{}
-	} else if !isString && layout.dict == nil {
-		layout.dict = map[lua.LValue]lua.LValue{}
+		l.setHashed(key, value)
 	}
 }
 
-// mostDeadKeys is how many more removed keys than present ones a table may remember.
-const mostDeadKeys = 32
-
-// dropDeadKeys forgets removed keys, which gopher-lua keeps for ever so that next can go on from
-// one. Lua lets that fail once a table gains a key, so that is when it is done.
-func dropDeadKeys(table *lua.LTable) {
-	layout := layoutOf(table)
-	old := *layout
-	layout.keys, layout.k2i = nil, map[lua.LValue]int{}
-	layout.strdict, layout.dict = map[string]lua.LValue{}, map[lua.LValue]lua.LValue{}
-	for _, key := range old.keys {
-		value := old.dict[key]
-		if name, isString := key.(lua.LString); isString {
-			value = old.strdict[string(name)]
-		}
-		if value != nil {
-			table.RawSetH(key, value)
+// replace changes or removes a key, if the table has it.
+func (l *tableLayout) replace(key, value lua.LValue) (work int, present bool) {
+	if index, whole := wholeKey(key); whole {
+		switch slot := l.slot(index); {
+		case slot != nil && value == lua.LNil:
+			return l.removeItem(index), true
+		case slot != nil:
+			*slot = value
+			return 0, true
+		case index <= maxSparseIndex:
+			return 0, false
 		}
 	}
+	if present = l.hashed(key) != lua.LNil; present {
+		l.setHashed(key, value)
+	}
+	return 0, present
 }
 
 // RawSet stores a value without metamethods, and charges for the table's growth.
 func RawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
-	t := threadOf(L)
+	if t := threadOf(L); !t.replace(table, key, value) {
+		t.addKey(table, key, value)
+	}
+}
+
+// replace begins every store by a script. It does the store, and says so, if the table has the key.
+func (t *thread) replace(table *lua.LTable, key, value lua.LValue) bool {
 	t.chargeKey(key)
 	t.vm.noteWrite(table)
-	if table.RawGet(key) == lua.LNil {
-		t.prepareNewKey(table, key)
+	work, present := layoutOf(table).replace(key, value)
+	if work > 0 {
+		t.charge(work, 0)
 	}
-	L.RawSet(table, key, value)
+	return present
 }
 
-// ListBytes returns the room that a table has for whole numbers as keys.
-func ListBytes(table *lua.LTable) int64 { return int64(cap(layoutOf(table).array)) * listItemBytes }
-
-// rawItem reads any integer key. LTable.RawGetInt misses those outside the list part.
-func rawItem(table *lua.LTable, index int) lua.LValue {
-	if index >= 1 && index <= maxListLength {
-		return table.RawGetInt(index)
-	}
-	return table.RawGetH(lua.LNumber(index))
+func isValidKey(key lua.LValue) bool {
+	n, isNumber := key.(lua.LNumber)
+	return key != lua.LNil && (!isNumber || !math.IsNaN(float64(n)))
 }
 
-// length is the # operator without metamethods. It drops trailing nils, so that none is searched twice.
-func length(L *lua.LState, table *lua.LTable) int {
-	layout := layoutOf(table)
-	n := len(layout.array)
-	for n > 0 && layout.array[n-1] == lua.LNil {
-		n--
+// addKey stores a key that replace did not find.
+func (t *thread) addKey(table *lua.LTable, key, value lua.LValue) {
+	if !isValidKey(key) {
+		t.L.RawSet(table, key, value) // raises the error
 	}
-	if n < len(layout.array) {
-		layout.array = layout.array[:n]
+	if value == lua.LNil {
+		return
 	}
-	if n == maxListLength && rawItem(table, n+1) != lua.LNil {
-		raisef(L, "cannot take the length of a list of more than %d items", maxListLength)
+	if before := attachment[newKeyWatcher](table.Metatable); before != nil {
+		(*before)(table)
 	}
-	return n
+	l := layoutOf(table)
+	if index, whole := wholeKey(key); whole && l.takes(index) {
+		// The cost is known only afterwards. It is bounded by what the table held already.
+		before := l.listBytes()
+		work := l.addItem(index, value)
+		t.charge(work, l.listBytes()-before)
+		return
+	}
+	if _, known := l.k2i[key]; !known {
+		if l.mostlyDead() {
+			t.charge(4*len(l.keys), l.hashedCount()*hashKeyBytes)
+			l.dropDeadKeys()
+		}
+		if len(l.keys) == 0 {
+			t.charge(hashKeyCost, hashPartBytes)
+		} else {
+			t.charge(hashKeyCost, hashKeyBytes)
+		}
+	}
+	l.setHashed(key, value)
 }
 
-// nextEntry returns the entry after key, or LNil at the end: first the list, then the other keys in
-// order of first insertion. Unlike LTable.Next it charges for the dead slots that it passes.
+// nextEntry returns the entry after key, or LNil at the end: first the list part in rising order,
+// then the other keys in order of first insertion.
 func nextEntry(L *lua.LState, table *lua.LTable, key lua.LValue) (lua.LValue, lua.LValue) {
-	t, layout := threadOf(L), layoutOf(table)
-	position := 0
-	if index, inList := listIndex(key); inList || key == lua.LNil {
-		for i := index; i < len(layout.array); i++ {
-			if value := layout.array[i]; value != lua.LNil {
-				t.charge((i-index)/slotsPerInstruction, 0)
-				return integer(i + 1), value
+	t, l := threadOf(L), layoutOf(table)
+	index, inList := wholeKey(key)
+	inList, from := inList || key == lua.LNil, 0
+	if !inList || index > maxSparseIndex {
+		t.chargeKey(key)
+		if place, known := l.k2i[key]; known {
+			inList, from = false, place+1
+		} else if !inList && !l.released() {
+			raisef(L, "invalid key to 'next'")
+		} else if !inList {
+			return lua.LNil, lua.LNil
+		}
+	}
+	if inList {
+		if next, value := l.nextItem(index); next > 0 {
+			t.charge(min(next-index-1, maxNewGap)/slotsPerInstruction, 0)
+			return integer(next), value
+		}
+	}
+	place, value, work := l.nextKey(from)
+	if t.charge(work, 0); value == lua.LNil {
+		return lua.LNil, lua.LNil
+	}
+	return l.keys[place], value
+}
+
+// entries yields a table's keys and values in the order of pairs, without a charge. The loop may
+// change or remove entries, but not add any.
+func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
+	return func(yield func(key, value lua.LValue) bool) {
+		l := layoutOf(table)
+		for index, value := l.nextItem(0); index > 0; index, value = l.nextItem(index) {
+			if !yield(integer(index), value) {
+				return
 			}
 		}
-		t.charge((len(layout.array)-index)/slotsPerInstruction, 0)
-	} else {
-		t.chargeKey(key)
-		previous, known := layout.k2i[key]
-		if !known {
-			raisef(L, "invalid key to 'next'")
-		}
-		position = previous + 1
-	}
-	for _, key := range layout.keys[position:] {
-		t.charge(2, 0)
-		t.chargeKey(key)
-		if value := table.RawGetH(key); value != lua.LNil {
-			return key, value
+		for place, value, _ := l.nextKey(0); value != lua.LNil; place, value, _ = l.nextKey(place + 1) {
+			if !yield(l.keys[place], value) {
+				return
+			}
 		}
 	}
-	return lua.LNil, lua.LNil
 }
 
 // metafield reads a field of the metatable of a table or userdata, whether or not it is protected.
@@ -189,28 +210,4 @@ func attachment[T any](v lua.LValue) *T {
 		}
 	}
 	return nil
-}
-
-// rawGet is table[key] without metamethods.
-func rawGet(table *lua.LTable, key lua.LValue) lua.LValue { return table.RawGet(key) }
-
-// rawSet is table[key] = value without metamethods or a charge, for use between calls.
-func rawSet(table *lua.LTable, key, value lua.LValue) { table.RawSet(key, value) }
-
-// entries yields a table's keys and values in the order of pairs, without a charge. The loop may
-// change or remove entries, but not add any.
-func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
-	return func(yield func(key, value lua.LValue) bool) {
-		layout := layoutOf(table)
-		for i, value := range layout.array {
-			if value != lua.LNil && !yield(integer(i+1), value) {
-				return
-			}
-		}
-		for _, key := range layout.keys {
-			if value := table.RawGetH(key); value != lua.LNil && !yield(key, value) {
-				return
-			}
-		}
-	}
 }

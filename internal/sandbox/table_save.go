@@ -1,58 +1,73 @@
 package sandbox
 
 import (
-	"math"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/wire"
 )
 
 // writeEntries writes a table's content. write is given each value, and the key that leads to it.
-// Removed keys are kept, since they decide the order of pairs if they come back.
+// Removed keys are kept, since they decide the order of pairs if they come back, and so is the end
+// of the array, which decides what later stores cost.
 func writeEntries(w *wire.Writer, table *lua.LTable, write func(v, key lua.LValue) error) (err error) {
-	layout := layoutOf(table)
-	w.Count(len(layout.array))
-	for i := 0; i < len(layout.array) && err == nil; i++ {
-		err = write(layout.array[i], integer(i+1))
+	l := layoutOf(table)
+	w.Count(len(l.array))
+	for i := 0; i < len(l.array) && err == nil; i++ {
+		err = write(l.array[i], integer(i+1))
 	}
-	w.Count(len(layout.keys))
-	for i := 0; i < len(layout.keys) && err == nil; i++ {
-		key := layout.keys[i]
+	w.Count(l.sparse().count)
+	previous := len(l.array) + 1
+	for item := range l.sparse().all() {
+		if err != nil {
+			break
+		}
+		w.Count(item.key - previous - 1)
+		previous, err = item.key, write(item.value, integer(item.key))
+	}
+	w.Count(len(l.keys))
+	for i := 0; i < len(l.keys) && err == nil; i++ {
+		key := l.keys[i]
 		if err = write(key, lua.LString("(a key)")); err == nil {
-			err = write(table.RawGetH(key), key)
+			err = write(l.hashed(key), key)
 		}
 	}
 	return err
 }
 
-// readEntries fills an empty table with what writeEntries wrote.
+// readEntries fills an empty table with what writeEntries wrote. Version 1 has no sparse keys, and
+// any number of nils in the array.
 func readEntries(r *wire.Reader, table *lua.LTable, read func() lua.LValue) {
-	layout := layoutOf(table)
-	if layout.array = wire.ReadList(r, read); len(layout.array) > maxListLength {
-		r.Failf("a list is too long")
+	l := layoutOf(table)
+	l.array = wire.ReadList(r, read)
+	previous := len(l.array) + 1
+	for index := 1; index <= len(l.array); index++ {
+		if l.array[index-1] == lua.LNil {
+			l.closeGap(index)
+		}
 	}
-	count := r.Count()
-	if count > 0 {
-		room := min(count, 1024)
-		layout.strdict, layout.keys, layout.k2i = make(map[string]lua.LValue, room), make([]lua.LValue, 0, room), make(map[lua.LValue]int, room)
+	if r.Version() > 1 {
+		for count := r.Count(); count > 0 && r.Err() == nil; count-- {
+			skipped, _ := r.Below(maxIndex - previous)
+			previous += skipped + 1
+			if value := read(); value != lua.LNil {
+				l.needExtra().sparse.add(previous, value)
+			}
+		}
 	}
-	for ; count > 0 && r.Err() == nil; count-- {
-		setSaved(table, read(), read())
+	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
+		key, value := read(), read()
+		switch index, whole := wholeKey(key); {
+		case key == lua.LNil:
+			l.addEmptyPlace()
+		case !isValidKey(key) || whole && (index <= max(maxSparseIndex, len(l.array)) || l.slot(index) != nil):
+			r.Failf("a table has the key %s out of place", describeKey(key))
+		case value == lua.LNil:
+			l.place(key)
+		default:
+			l.setHashed(key, value)
+		}
 	}
-}
-
-// setSaved also gives a removed key its place in the order.
-func setSaved(table *lua.LTable, key, value lua.LValue) {
-	n, isNumber := key.(lua.LNumber)
-	if _, inList := listIndex(key); key == lua.LNil || inList || isNumber && math.IsNaN(float64(n)) {
-		return
+	if len(l.array) >= maxSparseIndex {
+		l.absorb() // version 1 kept the rest of a long list as hash keys
 	}
-	if layout := layoutOf(table); key.Type() != lua.LTString && layout.dict == nil {
-		layout.dict = map[lua.LValue]lua.LValue{}
-	}
-	if value == lua.LNil {
-		table.RawSetH(key, lua.LTrue)
-	}
-	table.RawSetH(key, value)
 }

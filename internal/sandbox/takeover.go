@@ -7,9 +7,10 @@ import (
 )
 
 // gopher-lua's % rounds differently from Lua's and takes up to 2,000 steps, its # obeys __len on
-// tables, and it reaches a field of a userdata only through a call. The hook cannot cancel an
-// instruction, so the interpreter is given OP_NOP in place of these, and the hook does their work.
-const takenOps uint64 = 1<<lua.OP_MOD | 1<<lua.OP_LEN |
+// tables, it reaches a field of a userdata only through a call, and it knows nothing of sparse keys.
+// The hook cannot cancel an instruction, so the interpreter is given OP_NOP in place of these, and
+// the hook does their work.
+const takenOps uint64 = 1<<lua.OP_MOD | 1<<lua.OP_LEN | 1<<lua.OP_SETLIST | 1<<lua.OP_SETGLOBAL |
 	1<<lua.OP_GETTABLE | 1<<lua.OP_GETTABLEKS | 1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS
 
 func (i instruction) among(ops uint64) bool { return ops&(1<<(i.op()&63)) != 0 }
@@ -40,6 +41,10 @@ func (t *thread) operate(f *frame, i instruction) {
 			t.setRegister(f, i.a(), t.index(t.operand(f, i.b()), t.operand(f, i.c())))
 		case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
 			t.assign(t.operand(f, i.a()), t.operand(f, i.b()), t.operand(f, i.c()))
+		case lua.OP_SETLIST:
+			t.setList(f, i)
+		case lua.OP_SETGLOBAL:
+			envOf(f.Fn).assign(t.L, f.Fn.Proto.Constants[i.bx()], t.operand(f, i.a()))
 		case lua.OP_LEN:
 			t.setRegister(f, i.a(), t.lengthOf(f, i))
 		default:
@@ -66,7 +71,7 @@ func (t *thread) setRegister(f *frame, register int, value lua.LValue) {
 func (t *thread) index(object, key lua.LValue) lua.LValue {
 	switch object := object.(type) {
 	case *lua.LTable:
-		if value := object.RawGet(key); value != lua.LNil || object.Metatable == lua.LNil {
+		if value := rawGet(object, key); value != lua.LNil || object.Metatable == lua.LNil {
 			t.chargeKey(key)
 			return value
 		}
@@ -79,7 +84,28 @@ func (t *thread) index(object, key lua.LValue) lua.LValue {
 		}
 	}
 	t.meterLookup(object, key)
-	return t.L.GetTable(orNil(object), key)
+	return Index(t.L, orNil(object), key)
+}
+
+// Index is L.GetTable, but finds sparse keys too.
+func Index(L *lua.LState, object, key lua.LValue) lua.LValue {
+	if _, whole := wholeKey(key); !whole {
+		return L.GetTable(object, key)
+	}
+	for range lua.MaxTableGetLoop {
+		if table, ok := object.(*lua.LTable); ok {
+			if value := rawGet(table, key); value != lua.LNil {
+				return value
+			}
+		}
+		handler := metafield(object, "__index")
+		if handler == lua.LNil || handler.Type() == lua.LTFunction {
+			return L.GetTable(object, key) // gives nil, calls the handler, or raises the error
+		}
+		object = handler
+	}
+	raisef(L, "loop in gettable")
+	return nil
 }
 
 // assign is object[key] = value.
@@ -90,6 +116,52 @@ func (t *thread) assign(object, key, value lua.LValue) {
 			return
 		}
 	}
-	t.meterAssignment(object, key)
-	t.L.SetTable(orNil(object), key, value)
+	for range lua.MaxTableGetLoop {
+		table, isTable := object.(*lua.LTable)
+		if !isTable {
+			t.chargeKey(key)
+		} else if t.replace(table, key, value) {
+			return
+		}
+		handler := metafield(object, "__newindex")
+		if isTable && handler == lua.LNil {
+			t.addKey(table, key, value)
+			return
+		}
+		if isTable {
+			t.charge(chainStepCost, 0)
+		}
+		if handler == lua.LNil || handler.Type() == lua.LTFunction {
+			t.L.SetTable(orNil(object), key, value) // calls the handler, or raises the error
+			return
+		}
+		object = handler
+	}
+	raisef(t.L, "loop in settable")
+}
+
+// setList stores a batch of a constructor's list items.
+func (t *thread) setList(f *frame, i instruction) {
+	batch, count := i.c(), i.b()
+	if batch == 0 { // too large for the instruction, so it is the next word
+		batch = int(codeOf(f.Fn.Proto)[f.Pc])
+		f.Pc++
+	}
+	paid := count
+	if count == 0 {
+		paid = t.openValues(f, i)
+		count = paid - 1
+	}
+	t.charge(paid/slotsPerInstruction, paid*listItemBytes)
+	table, first := t.operand(f, i.a()).(*lua.LTable), (batch-1)*lua.FieldsPerFlush+1
+	t.vm.noteWrite(table)
+	l := layoutOf(table)
+	for n := range count {
+		value := orNil(t.state.reg.array[f.LocalBase+i.a()+1+n])
+		if first+n == len(l.array)+1 && value != lua.LNil && l.extra() == nil && first+n < maxSparseIndex {
+			l.array = append(l.array, value)
+		} else {
+			rawSet(table, integer(first+n), value)
+		}
+	}
 }

@@ -55,6 +55,5 @@ func (v *view) write(L *lua.LState, key, value lua.LValue) {
 	if v.env == nil {
 		raisef(L, "%s", v.writeError)
 	}
-	v.env.prepareWrite(L, key)
-	L.RawSet(v.backing, key, value)
+	v.env.assign(L, key, value)
 }

@@ -176,18 +176,19 @@ func TestHoarding(t *testing.T) {
 	}
 }
 
-func TestTablesWithLargeNumbersAsKeysCostWhatTheyTake(t *testing.T) {
-	const sparse = `self.t = self.t or {} local function fresh() self.t[131000] = math.random() return self.t end `
-	for name, c := range map[string]struct{ attack, want string }{
-		"read at once":     {`local k = {} for i = 1, 100 do agent.bb.data = fresh() k[i] = agent.bb.data end`, "exceeded the memory budget"},
-		"read and kept":    {`agent.bb.data = fresh() self[#self + 1] = agent.bb.data`, "hoards memory"},
-		"many in one":      {`agent.bb.data = { fresh(), agent.bb.data }`, "takes more than 4 MiB"},
-		"read and dropped": {`agent.bb.data = fresh() assert(agent.bb.data[131000])`, ""},
+func TestTablesWithLargeNumbersAsKeysCostByTheirEntries(t *testing.T) {
+	const sparse = `local function fresh() return { [131000] = math.random(), [2^26 - 1] = 1 } end `
+	for name, use := range map[string]string{
+		"read at once":  `local k = {} for i = 1, 100 do agent.bb.data = fresh() k[i] = agent.bb.data end`,
+		"read and kept": `agent.bb.data = fresh() self[#self + 1] = agent.bb.data`,
+		"many in one":   `local k = {} for i = 1, 100 do k[i] = fresh() end agent.bb.data = k assert(agent.bb.data[100][131000])`,
+		"copied":        `agent.bb.data = fresh() self[#self + 1] = bt.copy(agent.bb.data) assert(self[#self][2^26 - 1] == 1)`,
+		"walked":        `agent.bb.data = fresh() assert(next(agent.bb.data) == 131000 and table.maxn(agent.bb.data) == 2^26 - 1)`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := start(t, mod(fmt.Sprintf(victim, sparse+c.attack, 1, ""), tree), 1, 150)
-			if errors := strings.Join(w.texts(trace.Error), "\n"); !strings.Contains(errors, c.want) || c.want == "" && errors != "" {
-				t.Errorf("got %q, want %q", errors, c.want)
+			w := start(t, mod(fmt.Sprintf(victim, sparse+use, 1, ""), tree), 1, 150)
+			if w.Errors() != 0 {
+				t.Errorf("got %q", w.texts(trace.Error))
 			}
 			checkMemory(t)
 			runtime.KeepAlive(w)

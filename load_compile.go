@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/internal/patch"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/queryfile"
+	"github.com/btlua/btlua/internal/sandbox"
 	"github.com/btlua/btlua/internal/scenefile"
 	"github.com/btlua/btlua/internal/scope"
 	"github.com/btlua/btlua/internal/treefile"
@@ -18,6 +19,11 @@ import (
 // compile takes mods from their files to a library. No stage stops at an error,
 // so that one pass finds every fault.
 func compile(o origin) (*Mods, error) {
+	if err := sandbox.CheckLayout(); err != nil {
+		var faults diag.List
+		faults.Errorf(diag.Pos{}, "%v", err)
+		return nil, faults
+	}
 	var s settings
 	for _, option := range o.options {
 		option(&s)

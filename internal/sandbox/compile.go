@@ -20,8 +20,12 @@ type Chunk struct {
 	functions []*lua.FunctionProto // by the index in their birthplace
 }
 
+// CheckLayout returns an error if the program was built with a gopher-lua that the sandbox does
+// not fit. Nothing else in this package may then be used.
+func CheckLayout() error { return errLayout }
+
 // Compile compiles Lua 5.1 source. The name, such as "nodes/guard.lua", appears in errors.
-func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
+func Compile(name string, source []byte) (*Chunk, *Error) {
 	if errLayout != nil {
 		return nil, &Error{File: name, Line: 1, Message: errLayout.Error()}
 	}
@@ -29,6 +33,14 @@ func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
 		return nil, &Error{File: name, Line: 1, Message: fmt.Sprintf("file is too large: the limit is %d KiB", maxSourceBytes>>10)}
 	}
 	source = stripPreamble(source)
+	chunk, failure := compile(name, source, false)
+	if failure != nil && failure.Message == lostBatch {
+		return compile(name, source, true)
+	}
+	return chunk, failure
+}
+
+func compile(name string, source []byte, spareLocals bool) (chunk *Chunk, failure *Error) {
 	statements, err := parse.Parse(bytes.NewReader(source), name)
 	if err != nil {
 		return nil, syntaxError(name, source, err)
@@ -45,7 +57,7 @@ func Compile(name string, source []byte) (chunk *Chunk, failure *Error) {
 		}
 	}()
 	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
-	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source))}
+	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source)), spareLocals: spareLocals}
 	proto, err := lua.Compile(r.file(statements), name)
 	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
 		compileErr.Line = r.mentions.realLine(compileErr.Line)

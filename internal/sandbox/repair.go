@@ -34,6 +34,7 @@ func repair(p *lua.FunctionProto, intrinsicPrefix string) {
 	}
 	p.IsVarArg &^= lua.VarArgNeedsArg // the rewriter builds arg for the few functions that use it
 	repairConstructors(p)
+	rejectOverflows(p)
 	takeOver(p)
 
 	// The compiler leaves about 15 KB of spare capacity in each function.
@@ -43,6 +44,27 @@ func repair(p *lua.FunctionProto, intrinsicPrefix string) {
 		repair(inner, intrinsicPrefix)
 	}
 }
+
+// rejectOverflows finds the operands that the compiler lets wrap around.
+func rejectOverflows(p *lua.FunctionProto) {
+	for pc := 0; pc < len(p.Code); pc += instruction(p.Code[pc]).width(p) {
+		switch i := instruction(p.Code[pc]); i.op() {
+		case lua.OP_JMP, lua.OP_FORLOOP: // too long a jump back lands twice maxJump past its target
+			if pc+i.sbx() > 2*maxJump {
+				reject(p.DbgSourcePositions[pc], "%s", tooLongToJump)
+			}
+		case lua.OP_CLOSURE: // the compiler counts the registers of every other instruction
+			if i.a() == math.MaxUint8 {
+				reject(p.DbgSourcePositions[pc], "%s", tooManyRegisters)
+			}
+		}
+	}
+}
+
+// lostBatch is the error for a constructor whose last batch has lost its number. One past 511 takes
+// a word of its own, which in a function without locals the compiler may drop as a needless move.
+// Compile then tries again with a spare local in each function.
+const lostBatch = "this table has too many items to be used here; assign it to a local first"
 
 // repairConstructors renumbers the batches of 50 in which a constructor stores its list items. The
 // compiler loses numbers past 511, gives a final call the number of a full batch before it, and
@@ -56,6 +78,8 @@ func repairConstructors(p *lua.FunctionProto) {
 		width := i.width(p)
 		afterKeyedField := previous.a() == i.a() && (previous.op() == lua.OP_SETTABLE || previous.op() == lua.OP_SETTABLEKS)
 		switch {
+		case i.op() == lua.OP_SETLIST && width == 2 && !isPlaceholder(instruction(p.Code[pc+1])):
+			reject(p.DbgSourcePositions[pc], lostBatch)
 		case i.op() == lua.OP_NEWTABLE:
 			batches[i.a()] = 0
 		case i.op() != lua.OP_SETLIST:
@@ -75,4 +99,9 @@ func repairConstructors(p *lua.FunctionProto) {
 		previous = i
 		pc += width
 	}
+}
+
+// isPlaceholder knows the zero that stands for a batch's number, also once it was merged with moves.
+func isPlaceholder(word instruction) bool {
+	return word == 0 || word.op() == lua.OP_MOVEN && word.a() == 0 && word.b() == 0
 }

@@ -15,10 +15,14 @@ const (
 	maxConstantWork = 200_000_000 // it finds each constant by searching all earlier ones
 )
 
+// maxJump is the highest number that a jump instruction holds: first its label, then its distance.
+const maxJump = 1<<17 - 1
+
 // rewriter replaces the constructs that gopher-lua compiles wrongly with equivalent ones that it
 // compiles correctly. The names that it introduces are in parentheses, so no script can spell them.
 type rewriter struct {
 	intrinsicPrefix string
+	spareLocals     bool // see lostBatch
 
 	depth        int
 	functions    int // seen so far
@@ -32,6 +36,7 @@ type rewriter struct {
 // functionScope is what the rewriter knows of the innermost function.
 type functionScope struct {
 	constants map[string]int // the position of each
+	labels    int            // at least as many as the compiler will make
 	usesDots  bool
 }
 
@@ -39,7 +44,14 @@ func (r *rewriter) file(statements []ast.Stmt) []ast.Stmt {
 	r.scope.constants = map[string]int{}
 	r.block(statements)
 	r.mentions.mark()
-	return statements
+	return r.withSpareLocal(statements)
+}
+
+func (r *rewriter) withSpareLocal(body []ast.Stmt) []ast.Stmt {
+	if !r.spareLocals || len(body) == 0 {
+		return body
+	}
+	return slices.Concat([]ast.Stmt{declare(body[0], []string{"(spare)"})}, body)
 }
 
 // at gives a new node the line of the one that it stands for.
@@ -53,6 +65,24 @@ func (r *rewriter) descend(node ast.PositionHolder) {
 	if r.depth++; r.depth > maxSyntaxDepth {
 		reject(node.Line(), "code is nested more than %d levels deep", maxSyntaxDepth)
 	}
+	if r.scope.labels += labelsOf(node); r.scope.labels > maxJump {
+		reject(node.Line(), "too many conditions and loops in one function; split it up")
+	}
+}
+
+// labelsOf returns the most labels that the compiler makes for a node, once it is rewritten.
+func labelsOf(node ast.PositionHolder) int {
+	switch node.(type) {
+	case *ast.RelationalOpExpr:
+		return 1
+	case *ast.IfStmt:
+		return 3
+	case *ast.LogicalOpExpr, *ast.NumberForStmt:
+		return 4
+	case *ast.WhileStmt, *ast.RepeatStmt, *ast.GenericForStmt:
+		return 9
+	}
+	return 0
 }
 
 func (r *rewriter) block(statements []ast.Stmt) {

@@ -163,5 +163,6 @@ func (r *rewriter) function(f *ast.FunctionExpr) {
 		pack := r.intrinsicCall(f, packIntrinsic, at(f, &ast.Comma3Expr{}))
 		f.Stmts = slices.Concat([]ast.Stmt{declare(f, []string{"arg"}, pack)}, f.Stmts)
 	}
+	f.Stmts = r.withSpareLocal(f.Stmts)
 	r.scope = outer
 }

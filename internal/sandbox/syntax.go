@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,10 +15,25 @@ import (
 	"github.com/btlua/btlua/internal/clip"
 )
 
+const (
+	tooManyRegisters = "too many local variables: a function, or a file's top level, holds at most 200 at once, " +
+		"counting arguments and operands; put some in a table"
+	tooLongToJump = "too much code in one loop or branch; move some into functions"
+)
+
+// compilerLimits explains the limits of gopher-lua's compiler, by its own words for them.
+var compilerLimits = map[string]string{
+	"too many local variables":                    tooManyRegisters,
+	"register overflow":                           tooManyRegisters,
+	"register overflow(too many local variables)": tooManyRegisters,
+	"too long to jump.":                           tooLongToJump,
+}
+
 // syntaxError finds the place and the likely cause of an error of the parser or the compiler.
 func syntaxError(name string, source []byte, err error) *Error {
 	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
-		return withColumn(&Error{File: name, Line: max(compileErr.Line, 1), Message: compileErr.Message}, source)
+		message := cmp.Or(compilerLimits[compileErr.Message], compileErr.Message)
+		return withColumn(&Error{File: name, Line: max(compileErr.Line, 1), Message: message}, source)
 	}
 	l := newListing(source)
 	parseErr, ok := errors.AsType[*parse.Error](err)

@@ -141,13 +141,20 @@ func TestFloodsAreBounded(t *testing.T) {
 	full := r.spawn(world.Spawn{Tags: tags, Props: props})[0]
 	refused(t, r.AddTag(full, "more"), "at most 64 tags")
 	refused(t, r.SetProp(full, "more", blackboard.IntValue(1)), "at most 256 props")
-	refused(t, second(r.Spawn(world.Spawn{Tags: tags, Count: 9000})), "at most 500000 tags")
-	refused(t, second(r.Spawn(world.Spawn{Props: props, Count: 2000})), "at most 500000 props")
+	refused(t, second(r.Spawn(world.Spawn{Tags: tags, Count: 32_000})), "at most 2000000 tags")
+	refused(t, second(r.Spawn(world.Spawn{Props: props, Count: 8000})), "at most 2000000 props")
 
 	large := blackboard.StringValue(strings.Repeat("x", 40<<20))
-	equal(t, r.SetProp(id, "a", large), nil)
-	equal(t, r.SetProp(id, "a", large), nil)
-	refused(t, r.SetProp(id, "b", large), "at most 64 MiB")
+	for _, name := range strings.Fields("a a b c d e f") {
+		equal(t, r.SetProp(id, name, large), nil)
+	}
+	refused(t, r.SetProp(id, "g", large), "at most 256 MiB")
+
+	name := strings.Repeat("n", maxNameBytes-1)
+	refused(t, second(r.Spawn(world.Spawn{Name: name, Count: 10})), "at most 128 bytes long, not 129")
+	for _, id := range r.spawn(world.Spawn{Name: name, Count: 9}) {
+		r.Destroy(id)
+	}
 
 	r.spawn(world.Spawn{Count: 89_000})
 	r.run(1)

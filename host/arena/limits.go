@@ -12,10 +12,10 @@ const (
 	maxSpawnsPerFrame = 10_000
 	maxNameBytes      = 128 // of an actor, a class, a tag, a prop or an animation
 	maxTagsEach       = 64
-	maxTags           = 500_000
+	maxTags           = 2_000_000
 	maxPropsEach      = 256
-	maxProps          = 500_000
-	maxPropBytes      = 64 << 20
+	maxProps          = 2_000_000
+	maxPropBytes      = 256 << 20
 	maxNoises         = 1 << 16
 )
 

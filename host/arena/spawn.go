@@ -196,6 +196,11 @@ func (b *batch) claimNames(name string, count int) ([]string, error) {
 	if err := checkName("the name of an actor", name); err != nil {
 		return nil, err
 	}
+	if count > 1 {
+		if err := checkName("the name of an actor, with its number,", name+strconv.Itoa(count)); err != nil {
+			return nil, err
+		}
+	}
 	names := make([]string, count)
 	for i := range names {
 		if count == 1 {

@@ -109,7 +109,7 @@ func readStart(fsys fs.FS, name string, most int64) ([]byte, error) {
 
 func (r *reader) read(name string) {
 	// One byte more than the limit is enough for the file to be refused.
-	data, err := readStart(r.fsys, name, textfile.MaxSize+1)
+	data, err := readStart(r.fsys, name, int64(textfile.MaxSizeOf(name))+1)
 	if err != nil {
 		r.unreadable(name, err)
 		return

@@ -6,14 +6,28 @@ package textfile
 import (
 	"bytes"
 	"fmt"
+	"path"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/btlua/btlua/host/diag"
 )
 
-// MaxSize is the size in bytes of the largest file that Decode takes. A caller
-// need read no more than MaxSize+1 bytes of a file.
-const MaxSize = 8 << 20
+// The sizes in bytes of the largest files that Decode takes. The largest map fits
+// also in UTF-16, with Windows' line ends.
+const (
+	MaxSize    = 8 << 20
+	maxMapSize = 40 << 20
+)
+
+// MaxSizeOf returns the limit for a file of this name. A caller need read no more
+// than one byte beyond it.
+func MaxSizeOf(file string) int {
+	if ext := strings.ToLower(path.Ext(file)); ext == ".map" || ext == ".txt" {
+		return maxMapSize
+	}
+	return MaxSize
+}
 
 const (
 	byteOrderMark = "\uFEFF"
@@ -28,8 +42,8 @@ type flaw string
 // since a wrong guess would silently change names. The text may share memory
 // with data, which is left unchanged.
 func Decode(file string, data []byte, faults *diag.List) (text []byte, ok bool) {
-	if len(data) > MaxSize {
-		faults.Errorf(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", MaxSize>>20)
+	if limit := MaxSizeOf(file); len(data) > limit {
+		faults.Errorf(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", limit>>20)
 		return nil, false
 	}
 	text, cause := toUTF8(data)

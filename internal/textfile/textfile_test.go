@@ -35,6 +35,13 @@ func savedForms(text string) map[string]string {
 	}
 }
 
+func TestTheLargestMapFitsInAnyEncoding(t *testing.T) {
+	const largest = 2 * (100 + 4096*(4096+len("\r\n")))
+	if MaxSizeOf("maps/a.MAP") < largest || MaxSizeOf("scenes/a.txt") < largest || MaxSizeOf("scenes/a.toml") != MaxSize {
+		t.Error("only maps may be larger than other files, and the largest must fit")
+	}
+}
+
 func TestEverySavedFormGivesTheSameText(t *testing.T) {
 	for _, want := range []string{"", "a", "a = 1\n\n\tb = \"é 😀 \uFFFD\"\n", "#上一个守卫的名字是安娜\n", "# часовой"} {
 		for form, data := range savedForms(want) {

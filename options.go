@@ -43,20 +43,24 @@ func Expose[T any](methods ...string) Option {
 	}
 }
 
-// Limits bounds what scripts may do. A field left at zero takes its default. All
-// are counted, never timed, so they strike at the same point in every run.
+// Limits bounds what scripts may do. A field left at zero takes its default, which
+// grows with a large crowd; one that is set does not grow. All are counted, never
+// timed, so they strike at the same point in every run.
 type Limits struct {
 	// Instructions and Bytes are the budget of one callback, or of its part between
-	// two waits. Bytes counts garbage too. The defaults are 4 million and 64 MiB.
+	// two waits. Bytes counts garbage too. The defaults are 4 million and 64 MiB,
+	// or 400 and 4 KiB for each agent if that is more.
 	Instructions, Bytes int64
 	// LoadInstructions and LoadBytes are the budget of one file in nodes/, with
 	// what it requires. The defaults are 20 million and 128 MiB.
 	LoadInstructions, LoadBytes int64
 	// FrameInstructions bounds all of a mod's callbacks in one frame together, and
-	// all of its files as they load. The default is 200 million.
+	// all of its files as they load. The default is 200 million, or in a frame
+	// 20,000 for each agent if that is more.
 	FrameInstructions int64
 	// KeptBytes, plus KeptBytesPerAgent for each agent, bounds what one mod keeps,
 	// and likewise all keys and messages together. The defaults are 96 MiB and 8 KiB.
+	// If both are left at zero, the bound is at least 64 KiB for each agent.
 	KeptBytes, KeptBytesPerAgent int64
 }
 

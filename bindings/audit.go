@@ -19,7 +19,8 @@ type auditor struct {
 	// all lists the nodes oldest first, so that an audit always blames the same one.
 	all []*node
 	// boards is the account of all keys and messages, whichever mod wrote them.
-	boards account
+	boards  account
+	spawned spawned
 }
 
 // account is the standing of one mod's memory, or of the blackboards'.
@@ -29,6 +30,9 @@ type account struct {
 	tolerated int64
 	// loaded is at least what the mod's files have kept as they loaded.
 	loaded int64
+	// workLimit is the mod's budget for the frame. It does not fall as agents are removed, since
+	// they may have had their turn.
+	workLimit int64
 }
 
 func (rt *runtime) enlist(n *node) {
@@ -47,8 +51,8 @@ func (rt *runtime) noteWritten(bytes int64) {
 }
 
 func (rt *runtime) audit() {
-	limits := rt.scripts.options.Limits
-	limit := limits.KeptBytes + limits.KeptBytesPerAgent*int64(rt.host.Len())
+	rt.spawned.recount(rt.host)
+	limit := keptLimit(rt.scripts.options.Limits, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids))
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 	scale := sandbox.NewScale()
 	common, inNodes := map[*modState]int64{}, map[*modState]int64{}

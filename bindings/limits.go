@@ -10,11 +10,41 @@ import (
 	"github.com/btlua/btlua/internal/script"
 )
 
-func withDefaults(l script.Limits) script.Limits {
-	l.FrameInstructions = cmp.Or(l.FrameInstructions, 200_000_000)
-	l.KeptBytes = cmp.Or(l.KeptBytes, 96<<20)
-	l.KeptBytesPerAgent = cmp.Or(l.KeptBytesPerAgent, 8<<10)
-	return l
+// The defaults of a mod's limits, and what they grow to for each agent of a crowd.
+const (
+	defaultFrameInstructions, frameInstructionsPerAgent = 200_000_000, 20_000
+	defaultKeptBytes, defaultKeptBytesPerAgent          = 96 << 20, 8 << 10
+	keptBytesPerAgentOfCrowd                            = 64 << 10
+)
+
+// A mod can spawn agents, and must not raise its limits without end by that.
+const (
+	// maxCrowdBySpawning is how far such agents raise the budgets of a callback and a frame.
+	maxCrowdBySpawning = 100_000
+	// maxKeptBySpawning is how much they add to what may be kept.
+	maxKeptBySpawning = 1 << 30
+)
+
+// crowd returns the number of agents by which the budgets of a callback and a frame grow.
+func (rt *runtime) crowd() int {
+	agents := rt.host.Len()
+	return max(min(agents, maxCrowdBySpawning), agents-len(rt.spawned.ids))
+}
+
+func frameLimit(l script.Limits, agents int) int64 {
+	return cmp.Or(l.FrameInstructions, max(defaultFrameInstructions, frameInstructionsPerAgent*int64(agents)))
+}
+
+// keptLimit takes the numbers of agents that the game and that scripts have spawned.
+func keptLimit(l script.Limits, ofGame, ofScripts int) int64 {
+	forAgents := func(each int64) int64 { return each*int64(ofGame) + min(each*int64(ofScripts), maxKeptBySpawning) }
+	switch {
+	case l.KeptBytesPerAgent != 0:
+		return cmp.Or(l.KeptBytes, defaultKeptBytes) + l.KeptBytesPerAgent*int64(ofGame+ofScripts)
+	case l.KeptBytes != 0:
+		return l.KeptBytes + forAgents(defaultKeptBytesPerAgent)
+	}
+	return max(defaultKeptBytes+forAgents(defaultKeptBytesPerAgent), forAgents(keptBytesPerAgentOfCrowd))
 }
 
 func limitsOfCalls(l script.Limits) sandbox.Limits {
@@ -74,11 +104,12 @@ func (n *node) settle(cb callback) bool {
 	spent := rt.vm.Spent()
 	n.context.Spend(spent.Instructions)
 	if frame := rt.host.Frame(); m.workFrame != frame {
-		m.work, m.workFrame = 0, frame
+		m.work, m.workFrame, m.workLimit = 0, frame, 0
 	}
-	if m.work += spent.Instructions; m.work > rt.scripts.options.Limits.FrameInstructions && !m.quarantined {
+	m.workLimit = max(m.workLimit, frameLimit(rt.scripts.options.Limits, rt.crowd()))
+	if m.work += spent.Instructions; m.work > m.workLimit && !m.quarantined {
 		n.quarantine(ofMod, &host.Failure{Pos: n.class.placeOf(cb), Message: fmt.Sprintf(
-			"the mod's callbacks together exceeded the budget of %d instructions for one frame", rt.scripts.options.Limits.FrameInstructions)})
+			"the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit)})
 	}
 	if spent.Bytes > 0 || n.written > 0 {
 		n.adopt() // so that an audit can tell who it was
@@ -96,15 +127,16 @@ func (n *node) settle(cb callback) bool {
 // files together have taken too much.
 func (rt *runtime) afterLoading(m *modState, chunk *sandbox.Chunk) *sandbox.Error {
 	limits, spent := rt.scripts.options.Limits, rt.vm.Spent()
+	mostWork, mostKept := frameLimit(limits, 0), keptLimit(limits, 0, 0)
 	m.work, m.workFrame = m.work+spent.Instructions, -1
 	m.loaded += spent.Bytes
 	rt.headroom -= spent.Bytes
 	message := ""
-	if m.work > limits.FrameInstructions {
-		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", limits.FrameInstructions)
-	} else if m.loaded > limits.KeptBytes {
-		if m.loaded = rt.weighMod(sandbox.NewScale(), m); m.loaded > limits.KeptBytes {
-			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, limits.KeptBytes>>20)
+	if m.work > mostWork {
+		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", mostWork)
+	} else if m.loaded > mostKept {
+		if m.loaded = rt.weighMod(sandbox.NewScale(), m); m.loaded > mostKept {
+			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, mostKept>>20)
 		}
 	}
 	if message == "" {

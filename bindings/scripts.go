@@ -60,7 +60,6 @@ func (m *compiledMod) compile(source script.Source, faults *diag.List) *sandbox.
 // that it found, so that trees can still be checked.
 func Load(mods []script.Mod, options script.Options) (script.Scripts, diag.List) {
 	var faults diag.List
-	options.Limits = withDefaults(options.Limits)
 	s := &scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}}
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
@@ -121,6 +120,7 @@ func (s *scripts) Attach(h *host.Host) error { return s.attach(newRuntime(s, h))
 
 func (s *scripts) attach(rt *runtime) error {
 	var faults diag.List
+	rt.vm.Agents = rt.crowd
 	rt.joinTest()
 	rt.load(&faults)
 	if faults.HasErrors() {

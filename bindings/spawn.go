@@ -13,7 +13,57 @@ import (
 )
 
 // spawnCost is how many instructions a script is charged for each new actor.
-const spawnCost = 500
+const spawnCost = 100
+
+// maxSpawnedBytes bounds the agents that scripts have spawned. A game's world may
+// have no limit on actors, and none knows how large their trees are.
+const maxSpawnedBytes = 1 << 30
+
+// spawned keeps track of the agents that scripts have spawned.
+type spawned struct {
+	// ids and bytes include the agents that were removed since the last recount.
+	ids   []int
+	bytes int64
+	// fullUntil is the first frame in which it is worth looking for room again.
+	fullUntil int64
+}
+
+// agentBytes estimates an agent's own memory, which grows with its tree.
+func agentBytes(tree *host.Tree) int64 {
+	if tree == nil {
+		return 512
+	}
+	return 512 + 16*int64(engine.Size(tree))
+}
+
+func (s *spawned) add(a *host.Agent, tree *host.Tree) {
+	s.ids, s.bytes = append(s.ids, a.ID()), s.bytes+agentBytes(tree)
+}
+
+func (s *spawned) recount(h *host.Host) {
+	ids := s.ids
+	s.ids, s.bytes = ids[:0], 0
+	for _, id := range ids {
+		if a := h.Agent(id); a != nil {
+			s.add(a, a.Tree())
+		}
+	}
+}
+
+// makeRoom returns an error unless agents of so many more bytes fit.
+func (s *spawned) makeRoom(h *host.Host, bytes int64) error {
+	if len(s.ids) > 2*h.Len()+64 {
+		s.recount(h)
+	}
+	if s.bytes+bytes > maxSpawnedBytes && h.Frame() >= s.fullUntil {
+		s.recount(h)
+		s.fullUntil = h.Frame() + 1
+	}
+	if s.bytes+bytes > maxSpawnedBytes {
+		return fmt.Errorf("the agents that scripts have spawned can take at most %d MiB; remove those that are done", maxSpawnedBytes>>20)
+	}
+	return nil
+}
 
 // spawnFields are those of an actor in a scene file.
 var spawnFields = []host.Param{
@@ -84,18 +134,19 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 	agent, err := rt.agentToSpawn(L, function, given)
 	rt.check(L, err)
 
-	// A script pays for agents as for its own memory, since a large tree makes them large.
-	bytes := int64(512)
+	// The script pays for the actors. Their agents, which a large tree makes large, have a limit of their own.
+	count := int64(spawn.Count)
+	rt.vm.Charge(L, spawnCost*count, agentBytes(nil)*count)
 	if agent.Tree != nil {
-		bytes += 16 * int64(engine.Size(agent.Tree))
+		rt.check(L, rt.spawned.makeRoom(rt.host, agentBytes(agent.Tree)*count))
 	}
-	rt.vm.Charge(L, spawnCost*int64(spawn.Count), bytes*int64(spawn.Count))
 	ids, err := spawner.Spawn(spawn)
 	rt.check(L, err)
 	for i := 0; i < len(ids) && agent.Tree != nil; i++ {
 		agent.Pawn = ids[i]
-		_, err := rt.host.Spawn(agent)
+		a, err := rt.host.Spawn(agent)
 		rt.check(L, err)
+		rt.spawned.add(a, agent.Tree)
 	}
 	if spawn.Count > 1 || len(ids) == 0 {
 		return rt.actorList(L, ids)

@@ -65,6 +65,7 @@ func (s *scripts) RunTests(file script.TestFile) {
 	// A runtime's own hooks serve one host, and these must serve every simulation.
 	t.vm = sandbox.New(limitsOfCalls(s.options.Limits))
 	t.vm.Changed, t.vm.Random, t.vm.NameOf, t.vm.MethodHint = t.forgetAllAnswers, t.random, typeName, t.methodHint
+	t.vm.Agents = t.largestCrowd
 	t.env = t.vm.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
 	t.pcall, t.find = t.env.Get("pcall"), contentOf(t.env.Get("string")).RawGetString("find")
 	t.simMeta = t.newSimMeta()
@@ -84,6 +85,13 @@ func (s *scripts) RunTests(file script.TestFile) {
 		return
 	}
 	t.runGroup(root)
+}
+
+func (t *tester) largestCrowd() (agents int) {
+	for _, s := range t.sims {
+		agents = max(agents, s.rt.crowd())
+	}
+	return agents
 }
 
 func (t *tester) reportFault(name string, line int, outcome script.TestOutcome) {

@@ -90,7 +90,7 @@ func (t *thread) interpret(L *lua.LState, base *frame) {
 		t.meterEntry(base.Fn)
 	}
 	switch {
-	case t.nesting > maxNesting:
+	case t.nesting-1 > maxNesting:
 		raisef(L, "stack overflow")
 	case base != nil && base.Fn.IsG:
 		t.stock(L, base)

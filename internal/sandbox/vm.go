@@ -10,17 +10,24 @@ import (
 
 // Limits bounds the work of a script. A field left at zero takes its default.
 type Limits struct {
-	// Instructions is the budget of one Start, Resume or outermost Call; the default is 4 million.
-	// Library functions count their work in the same unit.
+	// Instructions is the budget of one Start, Resume or outermost Call; library functions count
+	// their work in the same unit.
 	Instructions int64
 
-	// Bytes is what such a call may allocate, garbage included; the default is 64 MiB.
+	// Bytes is what such a call may allocate, garbage included.
 	Bytes int64
 
 	// LoadInstructions and LoadBytes are the budget of an outermost Env.Run, with the files that it
 	// requires. The defaults are 20 million and 128 MiB.
 	LoadInstructions, LoadBytes int64
 }
+
+// The default budget of a call, and what it grows to for each agent of a crowd: one callback may
+// have to visit them all.
+const (
+	defaultInstructions, instructionsPerAgent = 4_000_000, 400
+	defaultBytes, bytesPerAgent               = 64 << 20, 4 << 10
+)
 
 // maxCallDepth bounds calls that re-enter the VM from a Go function.
 const maxCallDepth = 32
@@ -49,6 +56,8 @@ type VM struct {
 
 	// MethodHint gives the end of the error for calling a method that is nil, or "". It may be nil.
 	MethodHint func(receiver lua.LValue, method string) string
+	// Agents gives the size of the crowd, with which the default budget of a call grows. It may be nil.
+	Agents func() int
 
 	limits Limits
 	budget
@@ -70,15 +79,25 @@ type VM struct {
 
 // New returns a VM with no environments.
 func New(limits Limits) *VM {
-	return &VM{
-		limits: Limits{
-			Instructions:     cmp.Or(limits.Instructions, 4_000_000),
-			Bytes:            cmp.Or(limits.Bytes, 64<<20),
-			LoadInstructions: cmp.Or(limits.LoadInstructions, 20_000_000),
-			LoadBytes:        cmp.Or(limits.LoadBytes, 128<<20),
-		},
-		files: map[string]bool{},
+	limits.LoadInstructions = cmp.Or(limits.LoadInstructions, 20_000_000)
+	limits.LoadBytes = cmp.Or(limits.LoadBytes, 128<<20)
+	return &VM{limits: limits, files: map[string]bool{}}
+}
+
+// callLimits returns the budget of a call that begins now.
+func (vm *VM) callLimits() (instructions, bytes int64) {
+	var agents int64
+	if vm.Agents != nil {
+		agents = int64(vm.Agents())
 	}
+	instructions, bytes = vm.limits.Instructions, vm.limits.Bytes
+	if instructions == 0 {
+		instructions = max(defaultInstructions, instructionsPerAgent*agents)
+	}
+	if bytes == 0 {
+		bytes = max(defaultBytes, bytesPerAgent*agents)
+	}
+	return instructions, bytes
 }
 
 // Function makes a Go function callable from Lua.
@@ -100,7 +119,7 @@ func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
 // Call runs fn, which may not suspend, and returns its first result or LNil. Made from within
 // another call, it draws on that call's budget.
 func (vm *VM) Call(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Error) {
-	vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+	vm.refill(vm.callLimits())
 	result, _, err := vm.run(fn, args, nil, false)
 	return result, err
 }
@@ -113,13 +132,14 @@ func (vm *VM) Start(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Suspend
 }
 
 func (vm *VM) runApart(fn *lua.LFunction, args []lua.LValue, from *Suspended) (lua.LValue, *Suspended, *Error) {
+	instructions, bytes := vm.callLimits()
 	if vm.depth == vm.floor {
-		vm.refill(vm.limits.Instructions, vm.limits.Bytes)
+		vm.refill(instructions, bytes)
 		return vm.run(fn, args, from, true)
 	}
 	outer := vm.budget
 	// What the calls in progress have allocated may all be alive, so less is left for this one.
-	vm.budget = newBudget(vm.limits.Instructions, min(vm.limits.Bytes, max(outer.bytes, vm.limits.Bytes/32)))
+	vm.budget = newBudget(instructions, min(bytes, max(outer.bytes, bytes/32)))
 	result, suspended, err := vm.run(fn, args, from, true)
 	if vm.overrun == nil {
 		outer.payFor(vm.used())

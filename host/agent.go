@@ -144,7 +144,7 @@ const (
 	isActive = isRunning | isAborting
 )
 
-func (a *Agent) is(s *site, f siteFlags) bool { return a.flags[s.pos]&f != 0 }
+func (a *Agent) is(s *site, f siteFlags) bool { return a.flags[a.shape.pos(s)]&f != 0 }
 
 func (a *Agent) more() *rareState {
 	if a.rare == nil {
@@ -171,19 +171,23 @@ func (a *Agent) current() *site {
 // occupied tells whether a branch holds its level's current task.
 func (a *Agent) occupied(branch *site) bool { return branch.holds(a.task) }
 
-// grow gives the agent a larger shape. New keys get their first values.
-func (a *Agent) grow(to *shape) {
-	added := to.slots[len(a.shape.slots):]
+// grow gives the agent a larger shape, of whose parts it had some already. New keys
+// get their first values.
+func (a *Agent) grow(to *shape, had int) {
 	a.shape = to
-	a.flags = resized(a.flags, len(to.sites), a.room.flags[:])
+	a.flags = resized(a.flags, int(to.size), a.room.flags[:])
 	a.store.Words = resized(a.store.Words, int(to.words), a.room.words[:])
 	a.store.Refs = resized(a.store.Refs, int(to.refs), nil)
 	if a.live == nil { // these move out by themselves if they must grow
 		const half = len(a.room.lists) / 2
 		a.live, a.watchers = a.room.lists[:0:half], a.room.lists[half:half]
 	}
-	for _, s := range added {
-		a.store.Put(s.key, s.at, s.initial)
+	for _, p := range to.parts[had:] {
+		for _, s := range p.slots {
+			if to.holder(s) == s {
+				a.store.Put(s.key, to.at(s), s.initial)
+			}
+		}
 	}
 }
 
@@ -191,27 +195,25 @@ func resized[T any](old []T, n int, room []T) []T {
 	switch {
 	case n <= len(room):
 		return room[:n]
-	case n == len(old):
-		return old
+	case len(old) == 0:
+		return make([]T, n)
 	}
-	grown := make([]T, n)
-	copy(grown, old)
-	return grown
+	return append(old, make([]T, n-len(old))...)
 }
 
 // placeFor returns the place of a tree at a dynamic subtree task, or with no
 // task as the agent's own. It grows the agent on first use.
 func (a *Agent) placeFor(task *site, tree *Tree) (*place, error) {
-	at := placeKey{task, tree}
-	if p := a.shape.places[at]; p != nil {
+	at, had := placeKey{task, tree}, len(a.shape.parts)
+	if p := a.host.catalog.find(a.shape, at); p != nil {
 		return p, nil
 	}
-	larger, err := a.shape.with(a.host, at)
+	larger, err := a.host.catalog.add(a.shape, at, a)
 	if err != nil {
 		return nil, err
 	}
-	a.grow(larger)
-	return larger.places[at], nil
+	a.grow(larger, had)
+	return larger.parts[had].places[0], nil
 }
 
 // warnOfRootDecorators is for a tree that no RunBehavior task runs.
@@ -270,7 +272,7 @@ func (a *Agent) Tasks() []Context {
 func (a *Agent) Live() []Context {
 	live := make([]Context, len(a.live))
 	for i, pos := range a.live {
-		live[i] = Context{a, a.shape.sites[pos]}
+		live[i] = Context{a, a.shape.site(pos)}
 	}
 	return live
 }

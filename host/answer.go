@@ -5,7 +5,7 @@ const sharedBit = 1 << 63
 
 // DependOn tells the host that the answer of the running Condition hook depends
 // on one of its agent's keys.
-func (c Context) DependOn(key Ref) { c.site.reads |= key.slot.bit }
+func (c Context) DependOn(key Ref) { c.site.reads |= key.agent.shape.holder(key.slot).bit }
 
 // KeepAnswer promises that what the running Condition hook is about to return
 // stands until a key given to DependOn is written, or ForgetAnswer is called. While
@@ -15,7 +15,7 @@ func (c Context) KeepAnswer() { c.agent.host.keeper = c.site }
 
 func (a *Agent) keepAnswer(d *site, answer bool) {
 	if a.is(d, isLive) {
-		a.flags[d.pos] = a.flags[d.pos]&^isYes | isAnswered | isYes*siteFlags(boolWord(answer))
+		a.flags[a.shape.pos(d)] = a.flags[a.shape.pos(d)]&^isYes | isAnswered | isYes*siteFlags(boolWord(answer))
 		a.keeps |= d.reads
 	}
 }
@@ -23,7 +23,7 @@ func (a *Agent) keepAnswer(d *site, answer bool) {
 // ForgetAnswer takes back KeepAnswer. It may be called at any time.
 func (c Context) ForgetAnswer() {
 	if a := c.agent; c.site.kind == Decorator && a.is(c.site, isAnswered) {
-		a.flags[c.site.pos] &^= isAnswered
+		a.flags[a.shape.pos(c.site)] &^= isAnswered
 		a.wake()
 	}
 }
@@ -34,7 +34,7 @@ func (h *Host) ForgetAnswers() {
 	h.work += int64(len(h.agents)) / 16
 	for _, a := range h.agents {
 		for _, pos := range a.live {
-			Context{a, a.shape.sites[pos]}.ForgetAnswer()
+			Context{a, a.shape.site(pos)}.ForgetAnswer()
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (h *Host) ForgetAnswers() {
 // forgetAnswers drops the answers that depend on some keys.
 func (a *Agent) forgetAnswers(keys uint64) {
 	for _, pos := range a.live {
-		if a.shape.sites[pos].reads&keys != 0 {
+		if a.shape.site(pos).reads&keys != 0 {
 			a.flags[pos] &^= isAnswered
 		}
 	}
@@ -59,12 +59,12 @@ func (a *Agent) hearShared() {
 
 // checkIsSilent tells whether check is known to send nothing, as things stand.
 func (a *Agent) checkIsSilent(d *site) bool {
-	occupied, flags := a.occupied(d.branch), a.flags[d.pos]
+	occupied, flags := a.occupied(d.branch), a.flags[a.shape.pos(d)]
 	return !d.checksWhen(occupied) || flags&isAnswered != 0 && (flags&isYes != 0 != d.invert != d.negated) == occupied
 }
 
 // rests is checkIsSilent for a decorator with a kept answer and nothing else to do
 // in a frame. Most observers are so, most of the time.
 func (a *Agent) rests(d *site) bool {
-	return d.onlyChecks && a.flags[d.pos]&isAnswered != 0 && a.checkIsSilent(d)
+	return d.onlyChecks && a.flags[a.shape.pos(d)]&isAnswered != 0 && a.checkIsSilent(d)
 }

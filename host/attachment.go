@@ -10,7 +10,7 @@ import (
 // levelEnd returns the index in the live list just past the entries of a level.
 func (a *Agent) levelEnd(level *place) int {
 	end := len(a.live)
-	for end > 0 && int32(a.live[end-1]) >= level.past {
+	for end > 0 && int32(a.live[end-1]) >= a.shape.end(level) {
 		end--
 	}
 	return end
@@ -21,11 +21,11 @@ func (a *Agent) switchOn(s *site) bool {
 	if a.is(s, isLive) {
 		return false
 	}
-	a.flags[s.pos] |= isLive
+	a.flags[a.shape.pos(s)] |= isLive
 	if end := a.levelEnd(s.place); end == len(a.live) {
-		a.live = append(a.live, uint16(s.pos))
+		a.live = append(a.live, uint16(a.shape.pos(s)))
 	} else {
-		a.live = slices.Insert(a.live, end, uint16(s.pos))
+		a.live = slices.Insert(a.live, end, uint16(a.shape.pos(s)))
 	}
 	if s.ticks {
 		a.ticking++
@@ -47,10 +47,10 @@ func (a *Agent) switchOff(s *site) {
 	if !a.is(s, isLive) {
 		return
 	}
-	a.flags[s.pos] &^= isLive | isAwaiting | isPrompted | isAnswered
+	a.flags[a.shape.pos(s)] &^= isLive | isAwaiting | isPrompted | isAnswered
 	// The level's last entry moves into the gap, as in Unreal.
 	last := a.levelEnd(s.place) - 1
-	a.live[slices.Index(a.live, uint16(s.pos))] = a.live[last]
+	a.live[slices.Index(a.live, uint16(a.shape.pos(s)))] = a.live[last]
 	a.live = cut(a.live, last)
 	if s.ticks {
 		a.ticking--
@@ -65,9 +65,9 @@ func (a *Agent) switchOff(s *site) {
 	switch {
 	case s.timer == none:
 	case s.kind == Service: // its countdown resumes when it next goes on
-		a.timerAt(s.timer)[timerAlarm] = 0
+		a.timerOf(s)[timerAlarm] = 0
 	default:
-		*a.timerAt(s.timer) = timer{}
+		*a.timerOf(s) = timer{}
 	}
 }
 
@@ -83,7 +83,7 @@ func cut(list []uint16, at int) []uint16 {
 func (a *Agent) tickAttachment(s *site) {
 	c := Context{a, s}
 	if s.timer != none {
-		t := a.timerAt(s.timer)
+		t := a.timerOf(s)
 		t.advance(1)
 		if a.awaitIsDue(s) {
 			a.callAwait(s)
@@ -119,13 +119,13 @@ func (s *site) setting(i int) *Arg { return s.node.Args[len(s.node.Type.Params)+
 func (a *Agent) drawInterval(s *site) {
 	c := Context{a, s}
 	seconds := c.Deviate(s.setting(settingInterval).Number(c), s.setting(settingDeviation).Number(c))
-	a.setWord(s.timer+timerLeft, uint64(a.host.ticks(seconds)))
+	a.setWord(a.shape.word(s, s.timer)+timerLeft, uint64(a.host.ticks(seconds)))
 }
 
 // searchStart tells a service that a search has entered its composite.
 func (a *Agent) searchStart(s *site) {
 	c, ticks := Context{a, s}, s.hooks.Tick != nil
-	if ticks && (a.timerAt(s.timer).left() <= 0 || s.setting(settingRestartTimer).Bool(c)) {
+	if ticks && (a.timerOf(s).left() <= 0 || s.setting(settingRestartTimer).Bool(c)) {
 		a.drawInterval(s)
 	}
 	if s.hooks.SearchStart != nil {

@@ -1,10 +1,10 @@
 package host
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"io"
-	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
 )
@@ -14,14 +14,12 @@ import (
 // chart with the present trees by name, and a new agent is settled from the image.
 // A save is no more than charts and images in a file.
 
-// A chart describes a shape by names, so that it outlives its trees.
+// A chart describes a part or a whole shape by names, so that it outlives its trees.
 type chart struct {
 	places []chartPlace // in the order of their positions
 	sites  []chartSite  // by position
 	slots  []chartSlot
 	words  int
-
-	slotIndex map[*slot]int32 // only in a chart of a living shape
 }
 
 type chartPlace struct {
@@ -47,43 +45,96 @@ type chartSlot struct {
 	name   string
 	owner  int32 // the index of the place that it is private to, or none
 	shared bool
+	// repeated marks a key that an earlier part has too, and holds the value of.
+	repeated bool
+	slot     *slot // only in a chart of a living part
 }
 
-func (s *shape) allPlaces() []*place {
-	var places []*place
-	for pos := int32(0); int(pos) < len(s.sites); pos = s.sites[pos].place.past {
-		places = append(places, s.sites[pos].place)
+// chart describes a part, as if no task ran it. nil stands for the part that an
+// orphan lacks: a chart needs a tree, so that has one which none is named after.
+func (p *part) chart() *chart {
+	if p == nil {
+		return &chart{
+			words: timerWords, places: []chartPlace{{task: none, size: 1}},
+			sites: []chartSite{{parent: none, kind: Composite, timer: none, links: none, numbers: none}},
+		}
 	}
-	return places
-}
-
-func (s *shape) chart() *chart {
-	c := &chart{words: int(s.words), slotIndex: map[*slot]int32{}}
-	places := s.allPlaces()
-	if len(places) == 0 { // see Agent.orphan; a chart needs a tree, so this has one that none is named after
-		c.places = []chartPlace{{task: none, size: 1}}
-		c.sites = []chartSite{{parent: none, kind: Composite, timer: none, links: none, numbers: none}}
-	}
-	for _, p := range places {
-		c.places = append(c.places, chartPlace{p.tree.Mod, p.tree.Name, positionOf(p.task), p.past - p.first})
-		for _, key := range p.slots {
-			if _, known := c.slotIndex[key]; !known {
-				c.slotIndex[key] = int32(len(c.slots))
-				c.slots = append(c.slots, chartSlot{key.key.Name, int32(slices.Index(places, key.owner)), key.shared})
+	c := &chart{words: int(p.words)}
+	owners, listed := map[*place]int32{nil: none}, map[*slot]bool{}
+	for i, at := range p.places {
+		task := int32(none)
+		if owners[at] = int32(i); i > 0 {
+			task = at.task.pos
+		}
+		c.places = append(c.places, chartPlace{at.tree.Mod, at.tree.Name, task, at.past - at.first})
+		for _, key := range at.slots {
+			// An argument may lend a key of another part.
+			if !listed[key] && (key.shared || key.added == at.added) {
+				listed[key] = true
+				c.slots = append(c.slots, chartSlot{name: key.key.Name, owner: owners[key.owner], shared: key.shared, slot: key})
 			}
 		}
 	}
-	for _, site := range s.sites {
+	for _, site := range p.sites {
 		c.sites = append(c.sites, site.chart())
 	}
 	return c
 }
 
-func positionOf(s *site) int32 {
-	if s == nil {
-		return none
+// A chartPart is the chart of one of an agent's parts, by its number, and the position
+// of the task that runs it, or none.
+type chartPart struct {
+	chart int
+	task  int32
+}
+
+// partsKey is the same for equal lists.
+func partsKey(parts []chartPart) string {
+	var key []byte
+	for _, p := range parts {
+		key = binary.AppendVarint(binary.AppendUvarint(key, uint64(p.chart)), int64(p.task))
 	}
-	return s.pos
+	return string(key)
+}
+
+// join returns the chart of a whole agent.
+func join(charts []*chart, parts []chartPart) *chart {
+	if len(parts) == 1 {
+		return charts[parts[0].chart]
+	}
+	size := 0
+	for _, p := range parts {
+		size += len(charts[p.chart].sites)
+	}
+	whole, named := &chart{words: timerWords, sites: make([]chartSite, 0, size)}, map[string]bool{}
+	shift := func(n *int32, least int32, by int) {
+		if *n >= least {
+			*n += int32(by)
+		}
+	}
+	for _, p := range parts {
+		c, places, sites, words := charts[p.chart], len(whole.places), len(whole.sites), whole.words-timerWords
+		for _, at := range c.places {
+			shift(&at.task, 0, sites)
+			whole.places = append(whole.places, at)
+		}
+		whole.places[places].task = p.task
+		for _, s := range c.sites {
+			shift(&s.parent, 0, sites)
+			shift(&s.timer, timerWords, words)
+			shift(&s.links, timerWords, words)
+			shift(&s.numbers, timerWords, words)
+			whole.sites = append(whole.sites, s)
+		}
+		for _, s := range c.slots {
+			if shift(&s.owner, 0, places); s.owner == none {
+				s.repeated, named[s.name] = named[s.name], true
+			}
+			whole.slots = append(whole.slots, s)
+		}
+		whole.words = words + c.words
+	}
+	return whole
 }
 
 // above returns the node whose path the site's path continues.
@@ -95,11 +146,21 @@ func (s *site) above() *site {
 }
 
 func (s *site) chart() chartSite {
-	n := s.node
-	return chartSite{
-		segment: n.segment, typeName: n.Type.Mod + ":" + n.Type.Name, parent: positionOf(s.above()), kind: s.kind, main: s.main,
-		signature: n.signature(), timer: s.timer, links: s.links, numbers: s.numbers, count: int32(s.hooks.Numbers),
+	n, parent := s.node, int32(none)
+	if above := s.above(); above != nil {
+		parent = above.pos
 	}
+	return chartSite{
+		segment: n.segment, typeName: n.Type.Mod + ":" + n.Type.Name, parent: parent, kind: s.kind, main: s.main,
+		signature: s.signature(), timer: s.timer, links: s.links, numbers: s.numbers, count: int32(s.hooks.Numbers),
+	}
+}
+
+func (s *site) signature() uint64 {
+	if s.signed == 0 {
+		s.signed = s.node.signature()
+	}
+	return s.signed
 }
 
 // signature is a hash of a branch's decorators or, for a decorator or a service, 0.

@@ -14,9 +14,9 @@ const nextFailed = -2
 func (a *Agent) choose(p *plan, c, previous *site) *site {
 	if p.jumps() {
 		if c.tracks {
-			a.setWord(c.links+linkRepeat, 0)
+			a.setWord(a.link(c, linkRepeat), 0)
 		}
-		if previous == nil && c.pos < p.origin && p.origin < c.past {
+		if previous == nil && a.shape.pos(c) < p.origin && p.origin < a.shape.past(c) {
 			b := p.by.branch
 			for b.parent != c {
 				b = b.parent
@@ -51,11 +51,11 @@ func (a *Agent) choose(p *plan, c, previous *site) *site {
 
 // takeRepeat uses up a composite's repeat mark, and returns the marked child.
 func (a *Agent) takeRepeat(c *site) *site {
-	repeat := a.store.Words[c.links+linkRepeat]
+	repeat := a.store.Words[a.link(c, linkRepeat)]
 	if repeat == 0 {
 		return nil
 	}
-	a.setWord(c.links+linkRepeat, 0)
+	a.setWord(a.link(c, linkRepeat), 0)
 	return c.children[repeat-1]
 }
 
@@ -103,7 +103,7 @@ func (c Context) Repeat() {
 		c.Error(errEndlessSearch)
 		return
 	}
-	c.agent.setWord(parent.links+linkRepeat, uint64(b.index)+1)
+	c.agent.setWord(c.agent.link(parent, linkRepeat), uint64(b.index)+1)
 }
 
 // Fresh tells a decorator's Enter hook that the entry is not a repeat.
@@ -112,7 +112,7 @@ func (c Context) Fresh() bool {
 	if b.parent == nil || !b.parent.tracks {
 		return true
 	}
-	last := c.agent.store.Words[b.parent.links+linkLast]
+	last := c.agent.store.Words[c.agent.link(b.parent, linkLast)]
 	return last == 0 || last != uint64(b.index)+1 && b.parent.form != formParallel
 }
 

@@ -10,7 +10,7 @@ func (a *Agent) commit() {
 	}
 	from := int32(0)
 	if p.task != nil {
-		from = p.task.pos + 1
+		from = a.shape.pos(p.task) + 1
 	}
 	a.clear(p, from, noLimit)
 	for _, e := range p.exits {
@@ -46,21 +46,20 @@ func (a *Agent) moveOn(task *site, result Status) {
 // switchMarked carries out the marks. Services go on last, and whatever went on
 // then gets the tick that it missed earlier in the frame.
 func (a *Agent) switchMarked(p *plan) {
-	sites := a.shape.sites
 	servicesWait, ticksMissed := false, false
 	for i := range p.marks {
 		switch m := &p.marks[i]; m.kind {
 		case markAbort:
-			if t := sites[m.pos]; a.is(t, isRunning) {
+			if t := a.shape.site(m.pos); a.is(t, isRunning) {
 				a.abort(t, p)
 			}
 		case markOff:
 			// The services of a looping tree's root stay on from pass to pass.
-			if s := sites[m.pos]; a.once || s.branch != a.top.root {
+			if s := a.shape.site(m.pos); a.once || s.branch != a.top.root {
 				a.switchOff(s)
 			}
 		case markOn:
-			if s := sites[m.pos]; s.kind == Service {
+			if s := a.shape.site(m.pos); s.kind == Service {
 				servicesWait = true
 			} else if a.switchOn(s) {
 				m.kind, ticksMissed = markFresh, ticksMissed || s.ticks
@@ -71,13 +70,13 @@ func (a *Agent) switchMarked(p *plan) {
 		return
 	}
 	for i := range p.marks {
-		if m := &p.marks[i]; m.kind == markOn && a.switchOn(sites[m.pos]) {
+		if m := &p.marks[i]; m.kind == markOn && a.switchOn(a.shape.site(m.pos)) {
 			m.kind = markFresh
 		}
 	}
 	for _, m := range p.marks {
 		if m.kind == markFresh {
-			a.tickAttachment(sites[m.pos])
+			a.tickAttachment(a.shape.site(m.pos))
 		}
 	}
 }

@@ -56,13 +56,13 @@ func (c Context) numberAt(i int) int32 {
 	if uint(i) >= uint(c.site.hooks.Numbers) {
 		panic("host: the node has fewer Numbers than that")
 	}
-	return c.site.numbers + int32(i)
+	return c.agent.shape.word(c.site, c.site.numbers) + int32(i)
 }
 
 // Memory returns the place of the value that Hooks.Remembers asked for. It is
 // nil at first, and is kept until the agent is removed. The pointer holds only
 // during the hook.
-func (c Context) Memory() *any { return &c.agent.store.Refs[c.site.memory] }
+func (c Context) Memory() *any { return &c.agent.store.Refs[c.agent.shape.memory(c.site)] }
 
 // newMemory returns what Hooks.NewMemory does, or nil if the node has none.
 func (c Context) newMemory() any {

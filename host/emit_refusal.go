@@ -20,7 +20,7 @@ func (a *Agent) claimRefused(branch *site) {
 
 // emitRefusal must directly follow the test of the branch's gate.
 func (a *Agent) emitRefusal(branch *site, changed *slot) {
-	d := a.shape.sites[a.host.lastTested]
+	d := a.host.lastTested
 	e := a.event(trace.Refused, branch)
 	e.By = d.nodePath()
 	if changed != nil {
@@ -56,7 +56,7 @@ func (a *Agent) appendReads(reads []trace.Read, d *site) []trace.Read {
 		if i, declared := d.scope.tree.keyIndex[name]; declared {
 			add(d.scope.slots[i])
 		} else {
-			add(a.shape.keys[name])
+			add(a.shape.key(name))
 		}
 	}
 	return reads

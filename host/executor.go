@@ -25,8 +25,8 @@ type executor struct {
 	finishes []finishing
 	// keeper is the decorator whose running condition has called KeepAnswer.
 	keeper *site
-	// lastTested is the position of the decorator that closed the gate last found closed.
-	lastTested int32
+	// lastTested is the decorator that closed the gate last found closed.
+	lastTested *site
 
 	// search is the search under way, and searches counts them.
 	search   *plan
@@ -140,9 +140,10 @@ func (h *Host) dropQueuedRequests() {
 }
 
 // beingPruned tells whether a position lies in a composite that is queued for pruning.
-func (h *Host) beingPruned(pos int32) bool {
+func (a *Agent) beingPruned(pos int32) bool {
+	h := a.host
 	return slices.ContainsFunc(h.queue[h.head:], func(j job) bool {
-		return j.kind == jobPrune && j.site.pos <= pos && pos < j.site.past
+		return j.kind == jobPrune && a.shape.pos(j.site) <= pos && pos < a.shape.past(j.site)
 	})
 }
 

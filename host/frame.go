@@ -30,7 +30,7 @@ func (a *Agent) visit() {
 	if a.ticking > 0 {
 		h.light++
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.ticks && !a.rests(s) {
+			if s := a.shape.site(pos); s.ticks && !a.rests(s) {
 				a.tickAttachment(s)
 			}
 		}
@@ -110,14 +110,14 @@ func (a *Agent) skip(frames int64) {
 		a.timerAt(0).advance(frames)
 		for _, t := range a.mains() {
 			if t.timer != none {
-				a.timerAt(t.timer).advance(frames)
+				a.timerOf(t).advance(frames)
 			}
 		}
 	}
 	if a.ticking > 0 {
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.timer != none {
-				a.timerAt(s.timer).advance(frames)
+			if s := a.shape.site(pos); s.timer != none {
+				a.timerOf(s).advance(frames)
 			}
 		}
 	}
@@ -150,7 +150,7 @@ func (a *Agent) idleFrames() int64 {
 	}
 	if a.ticking > 0 {
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.ticks && frames > 1 && !a.rests(s) {
+			if s := a.shape.site(pos); s.ticks && frames > 1 && !a.rests(s) {
 				frames = min(frames, a.nextDue(s), a.nextPoll(s))
 			}
 		}

@@ -13,7 +13,7 @@ func (a *Agent) gate(branch *site) bool {
 	}
 	for _, d := range branch.decorators {
 		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
-			a.host.lastTested = d.pos
+			a.host.lastTested = d
 			return false
 		}
 	}
@@ -22,9 +22,9 @@ func (a *Agent) gate(branch *site) bool {
 
 func (a *Agent) testGate(g *Gate, p *place) bool {
 	if g.Leaf != nil {
-		d := a.shape.sites[p.first+int32(g.Leaf.Order)]
+		d := a.shape.site(uint16(a.shape.begin(p) + int32(g.Leaf.Order)))
 		pass := a.condition(d)
-		a.host.lastTested = d.pos
+		a.host.lastTested = d
 		return pass
 	}
 	// One passing operand decides an Or; one failing operand the other two.
@@ -51,10 +51,14 @@ func (a *Agent) condition(d *site) bool {
 }
 
 func (a *Agent) inRange(d *site) bool {
-	n := math.Float64frombits(a.store.Words[d.rangeAt])
+	at := d.rangeAt
+	if d.added != nil {
+		at = a.shape.at(d.slots[d.hooks.Range.Key.key])
+	}
+	n := math.Float64frombits(a.store.Words[at])
 	inside := boolWord(n >= d.low)&boolWord(n <= d.high) != 0
 	if s := a.host.shortcuts; s != nil && s.learning {
-		s.note(d, inside)
+		s.note(d, at, inside)
 	}
 	return inside != d.outside
 }
@@ -65,7 +69,7 @@ func (a *Agent) callCondition(d *site) bool {
 	if test == nil {
 		return true
 	}
-	if flags := a.flags[d.pos]; flags&isAnswered != 0 {
+	if flags := a.flags[a.shape.pos(d)]; flags&isAnswered != 0 {
 		return (flags&isYes != 0) != d.invert
 	}
 	h.work++

@@ -10,9 +10,11 @@ import (
 
 func (a *Agent) held() iter.Seq[blackboard.Value] {
 	return func(yield func(blackboard.Value) bool) {
-		for _, s := range a.shape.slots {
-			if _, refs := s.key.Size(); refs > 0 && !yield(a.load(s)) {
-				return
+		for _, p := range a.shape.parts {
+			for _, s := range p.slots {
+				if _, refs := s.key.Size(); refs > 0 && a.shape.holder(s) == s && !yield(a.load(s)) {
+					return
+				}
 			}
 		}
 		if a.rare != nil {

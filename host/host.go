@@ -35,7 +35,7 @@ type Host struct {
 	nextInLine int
 	queued     []int32
 
-	empty        *shape
+	catalog      *catalog
 	shared       blackboard.Store
 	sharedKeys   map[string]*slot
 	sharedWrites uint32
@@ -75,8 +75,9 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	}
 	h := &Host{
 		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
-		empty: emptyShape(), sharedKeys: map[string]*slot{},
+		sharedKeys: map[string]*slot{},
 	}
+	h.catalog = newCatalog(h)
 	h.scheduler.init()
 	h.meetWorld()
 	if options.prepare != nil {

@@ -55,32 +55,67 @@ type jobImage struct {
 	message   message
 }
 
-// charts gives each shape one chart.
-type charts map[*shape]*chart
-
-func (cs charts) of(s *shape) *chart {
-	if cs[s] == nil {
-		cs[s] = s.chart()
-	}
-	return cs[s]
+// charts numbers the charts of the parts that it is asked about.
+type charts struct {
+	list    []*chart
+	numbers map[*part]int
+	// The last answer of the method of is kept, since neighbours are mostly alike.
+	lastShape *shape
+	lastSize  int32
+	last      *chart
 }
 
-func (c *chart) placeIndex(p *place) int32 {
-	first := int32(0)
-	for i := 0; p != nil && i < len(c.places); i++ {
-		if first == p.first {
-			return int32(i)
+func (cs *charts) partsOf(s *shape) []chartPart {
+	if len(s.parts) == 0 { // see Agent.orphan
+		return []chartPart{{cs.number(nil), none}}
+	}
+	parts := make([]chartPart, len(s.parts))
+	for i, p := range s.parts {
+		parts[i] = chartPart{cs.number(p.part), s.position(p.places[0].task)}
+	}
+	return parts
+}
+
+func (cs *charts) number(p *part) int {
+	n, known := cs.numbers[p]
+	if !known {
+		if cs.numbers == nil {
+			cs.numbers = map[*part]int{}
 		}
-		first += c.places[i].size
+		n, cs.numbers[p], cs.list = len(cs.list), len(cs.list), append(cs.list, p.chart())
 	}
-	return none
+	return n
 }
 
-func (c *chart) slot(s *slot) int32 {
-	if i, known := c.slotIndex[s]; known {
-		return i
+func (cs *charts) of(s *shape) *chart {
+	if cs.lastShape != s || cs.lastSize != s.size {
+		parts := cs.partsOf(s)
+		cs.lastShape, cs.lastSize, cs.last = s, s.size, join(cs.list, parts)
 	}
-	return none
+	return cs.last
+}
+
+// placeIndex returns the index that a place has in the shape's chart, or none for nil.
+func (s *shape) placeIndex(p *place) int32 {
+	if p == nil {
+		return none
+	}
+	before := 0
+	for _, in := range s.parts {
+		if i := slices.Index(in.places, p); i >= 0 {
+			return int32(before + i)
+		}
+		before += len(in.places)
+	}
+	return 0 // an orphan's
+}
+
+// slot takes a key's holder, or nil.
+func (c *chart) slot(s *slot) int32 {
+	if s == nil {
+		return none
+	}
+	return int32(slices.IndexFunc(c.slots, func(listed chartSlot) bool { return listed.slot == s }))
 }
 
 func nameOf(t *Tree) qualified {
@@ -94,19 +129,19 @@ func nameOf(t *Tree) qualified {
 func (a *Agent) capture(c *chart, to *image) {
 	a.catchUp(a.host.done)
 	*to = image{
-		chart: c, top: c.placeIndex(a.top), level: c.placeIndex(a.level), task: positionOf(a.task),
+		chart: c, top: a.shape.placeIndex(a.top), level: a.shape.placeIndex(a.level), task: a.shape.position(a.task),
 		flags: append(to.flags[:0], a.flags...), words: append(to.words[:0], a.store.Words...),
 		live: append(to.live[:0], a.live...), watchers: append(to.watchers[:0], a.watchers...),
-		values: slices.Grow(to.values[:0], len(c.slots))[:len(c.slots)], pending: c.request(&a.pending),
+		values: slices.Grow(to.values[:0], len(c.slots))[:len(c.slots)], pending: c.request(a.shape, &a.pending),
 	}
-	for s, i := range c.slotIndex {
-		if to.values[i] = (blackboard.Value{}); !s.shared {
-			to.values[i] = a.load(s)
+	for i, s := range c.slots {
+		if to.values[i] = (blackboard.Value{}); !s.shared && !s.repeated {
+			to.values[i] = a.load(s.slot)
 		}
 	}
 	if p := a.plan; p != nil {
 		to.plan = &planImage{
-			requestImage: c.request(&p.request), travelling: p.travelling, unwound: positionOf(p.unwound), task: positionOf(p.task),
+			requestImage: c.request(a.shape, &p.request), travelling: p.travelling, unwound: a.shape.position(p.unwound), task: a.shape.position(p.task),
 			marks: p.marks, undo: p.undo,
 		}
 		for _, e := range p.exits {
@@ -119,20 +154,20 @@ func (a *Agent) capture(c *chart, to *image) {
 	}
 	to.messages, to.cooldowns = rare.messages, rare.cooldowns
 	for _, t := range rare.mains {
-		to.mains = append(to.mains, uint16(t.pos))
+		to.mains = append(to.mains, uint16(a.shape.pos(t)))
 	}
 	for _, s := range rare.noted {
 		to.noted = append(to.noted, c.slot(s))
 	}
 	for _, j := range rare.afterStop {
-		to.afterStop = append(to.afterStop, c.job(j))
+		to.afterStop = append(to.afterStop, c.job(a.shape, j))
 	}
 	for _, t := range rare.subtrees {
 		to.subtrees = append(to.subtrees, tagged[qualified]{t.tag, nameOf(t.value)})
 	}
 }
 
-func (c *chart) request(r *request) requestImage {
+func (c *chart) request(s *shape, r *request) requestImage {
 	if r.why == noRequest {
 		return requestImage{anchor: none, by: none, limit: none, key: none}
 	}
@@ -140,13 +175,13 @@ func (c *chart) request(r *request) requestImage {
 	if r.limit != noLimit {
 		limit = r.limit - 1
 	}
-	return requestImage{r.why, r.result, r.anchor.pos, r.by.pos, limit, c.slot(r.key)}
+	return requestImage{r.why, r.result, s.pos(r.anchor), s.pos(r.by), limit, c.slot(r.key)}
 }
 
-func (c *chart) job(j job) jobImage {
+func (c *chart) job(s *shape, j job) jobImage {
 	to := jobImage{
 		kind: j.kind, result: j.result, signal: j.signal, once: j.once,
-		site: positionOf(j.site), key: c.slot(j.key), tree: nameOf(j.tree), ticks: j.ticks,
+		site: s.position(j.site), key: c.slot(j.key), tree: nameOf(j.tree), ticks: j.ticks,
 	}
 	if j.message != nil {
 		to.message = *j.message
@@ -158,7 +193,7 @@ func (c *chart) job(j job) jobImage {
 func (l *Library) tree(name qualified) *Tree { return l.treeIndex.Get(name.mod, name.name) }
 
 // job returns false for one that has lost its node, key or tree.
-func (m *migration) job(h *Host, from jobImage) (job, bool) {
+func (m *matches) job(h *Host, from jobImage) (job, bool) {
 	j := job{
 		kind: from.kind, result: from.result, signal: from.signal, once: from.once, site: m.site(from.site),
 		tree: h.library.tree(from.tree), ticks: from.ticks, message: &from.message,

@@ -64,7 +64,7 @@ func (a *Agent) tellJob(j job) {
 		in.Name, in.Value = j.message.name, j.message.payload
 	}
 	if j.site != nil {
-		in.Node = int(j.site.pos)
+		in.Node = int(a.shape.pos(j.site))
 	}
 	switch kind {
 	case seam.InputFinish:
@@ -125,10 +125,10 @@ func (a *Agent) repeat(in input, tree *Tree) error {
 var errNoSuchNode = errors.New("the agent has no node that takes this input")
 
 func (a *Agent) repeatAtNode(in input) error {
-	if a.removed || in.Node < 0 || in.Node >= len(a.shape.sites) {
+	if a.removed || in.Node < 0 || in.Node >= int(a.shape.size) {
 		return errNoSuchNode
 	}
-	s := a.shape.sites[in.Node]
+	s := a.shape.site(uint16(in.Node))
 	switch result := Status(in.Number); {
 	case in.Kind == seam.InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
 		Context{a, s}.Finish(result)

@@ -67,7 +67,9 @@ func (internals) Tap(h *Host, tap func(in input, inFrame bool)) { h.tap = tap }
 func (internals) Repeat(h *Host, in input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
 
 // HasRun tells whether a tree is the agent's own, or has been.
-func (internals) HasRun(a *Agent, t *Tree) bool { return a.shape.places[placeKey{tree: t}] != nil }
+func (internals) HasRun(a *Agent, t *Tree) bool {
+	return a.host.catalog.find(a.shape, placeKey{tree: t}) != nil
+}
 
 // Scripts and their tests.
 

@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -22,7 +21,7 @@ type Ref struct {
 }
 
 // Key returns the key's declaration.
-func (r Ref) Key() *blackboard.Key { return r.slot.key }
+func (r Ref) Key() *blackboard.Key { return r.agent.shape.holder(r.slot).key }
 
 // Get returns the key's value.
 func (r Ref) Get() blackboard.Value { return r.agent.load(r.slot) }
@@ -73,10 +72,10 @@ func (a *Agent) findKey(p *place, name string) (Ref, error) {
 	} else if i, known := p.tree.keyIndex[name]; known {
 		return Ref{a, p.slots[i]}, nil
 	}
-	if s := a.shape.keys[name]; s != nil {
+	if s := a.shape.key(name); s != nil {
 		return Ref{a, s}, nil
 	}
-	return Ref{}, undeclaredKey(name, slices.Concat(p.tree.keyNames, slices.Sorted(maps.Keys(a.shape.keys))), p.tree)
+	return Ref{}, undeclaredKey(name, slices.Concat(p.tree.keyNames, slices.Sorted(slices.Values(a.shape.keyNames()))), p.tree)
 }
 
 func undeclaredKey(name string, known []string, t *Tree) error {
@@ -89,7 +88,7 @@ func undeclaredKey(name string, known []string, t *Tree) error {
 
 // Keys lists the keys that Key finds, in the order of their names.
 func (a *Agent) Keys() []Ref {
-	names := slices.AppendSeq(slices.Clone(a.top.tree.keyNames), maps.Keys(a.shape.keys))
+	names := slices.Concat(a.top.tree.keyNames, a.shape.keyNames())
 	slices.Sort(names)
 	var refs []Ref
 	for _, name := range slices.Compact(names) {
@@ -128,9 +127,11 @@ func (a *Agent) storeOf(s *slot) *blackboard.Store {
 	return &a.store
 }
 
-func (a *Agent) load(s *slot) blackboard.Value { return a.storeOf(s).Load(s.key, s.at) }
+func (a *Agent) load(s *slot) blackboard.Value { return a.storeOf(s).Load(s.key, a.shape.at(s)) }
 
-func (a *Agent) loadNumber(s *slot) float64 { return math.Float64frombits(a.storeOf(s).Words[s.at]) }
+func (a *Agent) loadNumber(s *slot) float64 {
+	return math.Float64frombits(a.storeOf(s).Words[a.shape.at(s)])
+}
 
 func convert(key *blackboard.Key, v blackboard.Value) (blackboard.Value, error) {
 	v, err := key.Convert(v)
@@ -153,7 +154,7 @@ func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	if err := a.mayChange(); err != nil {
 		return err
 	}
-	a.storeOf(s).Put(s.key, s.at, v)
+	a.storeOf(s).Put(s.key, a.shape.at(s), v)
 	return a.changed(s, by)
 }
 
@@ -164,7 +165,7 @@ func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
 	if s.shared || !(s.typ == blackboard.Int && whole || s.typ == blackboard.Float && !math.IsNaN(n)) {
 		return a.write(s, blackboard.FloatValue(n), by)
 	}
-	word, bits := &a.store.Words[s.at], math.Float64bits(n+0) // adding 0 turns -0 into 0
+	word, bits := &a.store.Words[a.shape.at(s)], math.Float64bits(n+0) // adding 0 turns -0 into 0
 	if *word == bits {
 		return nil
 	}
@@ -191,7 +192,7 @@ func (a *Agent) mayChange() error {
 
 // changed must follow the change of a key's value.
 func (a *Agent) changed(s *slot, by *site) error {
-	h := a.host
+	h, s := a.host, a.shape.holder(s)
 	if a.keeps&s.bit != 0 {
 		a.forgetAnswers(s.bit)
 	}

@@ -1,23 +1,35 @@
 package host
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// layout adds places to a shape that no agent has yet.
+// layout makes a part.
 type layout struct {
-	*shape
+	*part
 	host *Host
-	err  error
+	// added is the part, or nil if it is to be an agent's first.
+	added *part
+}
+
+func (c *catalog) layOut(at placeKey, added bool) *part {
+	// All tasks but main tasks share the first timer, since only one runs at a time.
+	l := layout{part: &part{words: timerWords, keys: map[string]*slot{}}, host: c.host}
+	if added {
+		l.added = l.part
+	}
+	l.place(at.tree, at.task)
+	c.sites += len(l.sites)
+	return l.part
 }
 
 func (l *layout) place(tree *Tree, task *site) *place {
 	first := int32(len(l.sites))
-	p := &place{tree: tree, task: task, first: first, past: first + int32(len(tree.Nodes))}
+	p := &place{tree: tree, task: task, first: first, past: first + int32(len(tree.Nodes)), added: l.added}
+	l.places = append(l.places, p)
 	for _, key := range tree.Keys {
 		s := l.slotFor(p, key)
 		l.noteActorKey(s)
@@ -67,22 +79,20 @@ func (l *layout) slotFor(p *place, key *blackboard.Key) *slot {
 		s = l.host.sharedSlot(key)
 	case s == nil:
 		s = l.newSlot(key, key.Default, nil)
-	case !s.key.Agrees(key):
-		l.err = fmt.Errorf("the key %q is %s in the tree %q, but the agent already has it as %s",
-			key.Name, key.Describe(), p.tree.Name, s.key.Describe())
+		s.byName = l.added != nil
 	}
-	l.keys[key.Name] = s
+	l.keys[key.Name], l.declared = s, append(l.declared, declaration{key, p.tree})
 	return s
 }
 
 func (l *layout) newSlot(key *blackboard.Key, initial blackboard.Value, owner *place) *slot {
-	s := &slot{key: key, typ: key.Type, initial: initial, owner: owner, bit: 1 << (len(l.slots) % 63)}
+	s := &slot{key: key, typ: key.Type, initial: initial, owner: owner, added: l.added, bit: 1 << (len(l.slots) % 63)}
 	if words, _ := key.Size(); words > 0 {
 		s.at = l.takeWords(words)
 	} else {
 		s.at = l.takeRef()
 	}
-	if l.slots = append(l.slots, s); len(l.slots) <= math.MaxUint16 {
+	if l.slots = append(l.slots, s); l.added == nil && len(l.slots) <= math.MaxUint16 {
 		s.event = uint16(len(l.slots))
 	}
 	return s
@@ -108,7 +118,7 @@ func (l *layout) link(s *site, n *Node, p *place) {
 		}
 		return sites
 	}
-	s.node, s.hooks, s.gate, s.place = n, &n.hooks, n.Gate, p
+	s.node, s.hooks, s.gate, s.place, s.added = n, &n.hooks, n.Gate, p, l.added
 	s.kind, s.form, s.aborts, s.invert = n.Type.Kind, n.Type.form, n.Aborts, n.Invert
 	if l.host.options.Profile {
 		s.hooks = l.host.timed(n)

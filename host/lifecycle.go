@@ -92,7 +92,7 @@ func (a *Agent) stop() {
 	a.dropPlan()
 	a.pending.why, a.stopping = noRequest, true
 	for level, current := a.level, a.current(); ; level, current = level.task.place, level.task {
-		a.switchOffRange(level.first, level.past)
+		a.switchOffRange(a.shape.begin(level), a.shape.end(level))
 		for _, t := range append(slices.Clone(a.mains()), current) {
 			if t != nil && t.place == level && a.is(t, isRunning) {
 				a.abort(t, nil)
@@ -140,15 +140,15 @@ func (a *Agent) completeStop() {
 
 func (a *Agent) resetNodes() {
 	clear(a.flags)
-	wipe := func(at int32, n int) {
-		if at != none {
+	wipe := func(s *site, offset int32, n int) {
+		if at := a.shape.word(s, offset); at != none {
 			clear(a.store.Words[at : int(at)+n])
 		}
 	}
-	for _, s := range a.shape.sites {
-		wipe(s.timer, timerWords)
-		wipe(s.links, linkWords)
-		wipe(s.numbers, s.hooks.Numbers)
+	for _, s := range a.shape.allSites() {
+		wipe(s, s.timer, timerWords)
+		wipe(s, s.links, linkWords)
+		wipe(s, s.numbers, s.hooks.Numbers)
 	}
 }
 
@@ -164,14 +164,14 @@ func (a *Agent) remove() {
 		a.completeStop()
 		a.release(&h.full)
 	}
-	for _, s := range a.shape.sites {
-		if s.memory == none || a.store.Refs[s.memory] == nil {
+	for _, s := range a.shape.allSites() {
+		if s.memory == none || a.store.Refs[a.shape.memory(s)] == nil {
 			continue
 		}
 		if s.hooks.Cleanup != nil {
 			s.hooks.Cleanup(Context{a, s})
 		}
-		a.store.Refs[s.memory] = nil
+		a.store.Refs[a.shape.memory(s)] = nil
 	}
 	a.rare, a.handle = nil, nil
 	delete(h.pawns, a.pawn)

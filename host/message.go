@@ -49,7 +49,7 @@ func (a *Agent) deliverMessages() {
 	a.rare.messages = nil
 	for _, m := range messages {
 		for _, pos := range a.live {
-			if s := a.shape.sites[pos]; s.kind == Service && s.hooks.Message != nil {
+			if s := a.shape.site(pos); s.kind == Service && s.hooks.Message != nil {
 				s.hooks.Message(Context{a, s}, m.name, m.payload)
 			}
 		}

@@ -2,12 +2,11 @@ package host
 
 // A migration says where each thing on a chart is in the present trees.
 type migration struct {
+	*matches
 	from  *chart
 	shape *shape
-	// Each of these is indexed as the chart is, and nil for what is gone.
+	// places is indexed as the chart is, and nil for what is gone.
 	places []*place
-	sites  []*site
-	slots  []*slot
 	// runs tells for each position whether the node can go on where it was: it
 	// and all above it are still there, and stand to each other as they did.
 	runs []bool
@@ -17,39 +16,76 @@ type migration struct {
 	words []int32
 	// same is set if no node is gone, new or moved.
 	same bool
+}
+
+// matches is the little of a migration that is needed after its agents are settled.
+type matches struct {
+	// These are indexed as the chart is, and nil for what is gone.
+	sites []*site
+	slots []*slot
 	// gateChanged and orderChanged are by new position, and also mark what is new.
 	gateChanged, orderChanged []bool
 	anyChanged                bool
 }
 
 type migrationKey struct {
-	from *chart
-	top  int32
+	parts string
+	top   int32
 }
 
-// destination is the library that agents move to, and the root of its shapes.
+// destination is the library that agents move to.
 type destination struct {
-	host    *Host
 	library *Library
-	empty   *shape
+	catalog *catalog
+	// known holds recent migrations, which have knownSites between them.
+	known      map[migrationKey]*migration
+	knownSites int
+}
+
+// maxKnownSites keeps a crowd in which no two agents are alike from filling the memory.
+const maxKnownSites = 1 << 18
+
+// migration returns the one for agents with those parts, whose own tree is at the place top.
+func (d *destination) migration(parts []chartPart, top int32, chart func() *chart) *migration {
+	key := migrationKey{partsKey(parts), top}
+	m := d.known[key]
+	if m == nil {
+		if d.known == nil || d.knownSites > maxKnownSites {
+			d.known, d.knownSites = map[migrationKey]*migration{}, 0
+		}
+		m = d.migrate(chart(), top)
+		d.known[key], d.knownSites = m, d.knownSites+len(m.sites)+len(m.gateChanged)
+	}
+	return m
+}
+
+// first returns the shape of a new agent on a tree, or nil if that is gone.
+func (d *destination) first(name qualified) *shape {
+	tree := d.library.tree(name)
+	if tree == nil {
+		return nil
+	}
+	s, _ := d.catalog.first(tree) // a tree that no agent can run is as good as gone
+	return s
 }
 
 // migrate matches a chart with the library. The shape is nil if the tree of
 // the place top is gone.
-func (d destination) migrate(from *chart, top int32) *migration {
+func (d *destination) migrate(from *chart, top int32) *migration {
 	m := &migration{
-		from: from, shape: d.empty, same: true, places: make([]*place, len(from.places)),
-		sites: make([]*site, len(from.sites)), runs: make([]bool, len(from.sites)), outer: make([]int32, len(from.sites)),
+		matches: &matches{sites: make([]*site, len(from.sites)), slots: make([]*slot, len(from.slots))},
+		from:    from, same: true, places: make([]*place, len(from.places)),
+		runs: make([]bool, len(from.sites)), outer: make([]int32, len(from.sites)),
 	}
 	// The running tree goes first, in case its keys now clash with an earlier one's.
-	if m.places[top] = m.addPlace(d, nil, from.places[top]); m.places[top] == nil {
-		m.shape = nil
+	if m.shape = d.first(qualified{from.places[top].mod, from.places[top].tree}); m.shape == nil {
 		return m
 	}
-	first := int32(0)
+	m.places[top] = m.shape.sites[0].place
+	first, owner := int32(0), new(byte) // no agent owns the shape, so each copies it to grow
 	for i, p := range from.places {
 		if p.task == none && m.places[i] == nil || p.task != none && m.sites[p.task] != nil {
-			m.places[i] = m.addPlace(d, m.site(p.task), p)
+			m.places[i] = m.addPlace(d, m.site(p.task), p, owner)
 		}
 		m.matchSites(m.places[i], p, first)
 		first += p.size
@@ -59,7 +95,7 @@ func (d destination) migrate(from *chart, top int32) *migration {
 	return m
 }
 
-func (m *migration) site(pos int32) *site {
+func (m *matches) site(pos int32) *site {
 	if pos == none {
 		return nil
 	}
@@ -67,7 +103,7 @@ func (m *migration) site(pos int32) *site {
 }
 
 // addPlace returns the place at which a task, or with none the agent, still runs a tree.
-func (m *migration) addPlace(d destination, task *site, old chartPlace) *place {
+func (m *migration) addPlace(d *destination, task *site, old chartPlace, owner any) *place {
 	tree := d.library.tree(qualified{old.mod, old.tree})
 	switch {
 	case tree == nil:
@@ -79,15 +115,15 @@ func (m *migration) addPlace(d destination, task *site, old chartPlace) *place {
 		return task.sub
 	}
 	at := placeKey{task, tree}
-	if m.shape.places[at] != nil {
+	if d.catalog.find(m.shape, at) != nil {
 		return nil // only a faulty save has a place twice
 	}
-	larger, err := m.shape.with(d.host, at)
+	larger, err := d.catalog.add(m.shape, at, owner)
 	if err != nil {
 		return nil
 	}
 	m.shape = larger
-	return larger.places[at]
+	return larger.parts[len(larger.parts)-1].places[0]
 }
 
 func (m *migration) matchSites(p *place, old chartPlace, first int32) {
@@ -95,9 +131,13 @@ func (m *migration) matchSites(p *place, old chartPlace, first int32) {
 		above   *site
 		segment string
 	}
-	byName := map[name]*site{}
+	byName := make(map[name]*site, old.size)
 	if p != nil {
-		for _, s := range m.shape.sites[p.first:p.past] {
+		sites := m.shape.sites
+		if p.added != nil {
+			sites = p.added.sites
+		}
+		for _, s := range sites[p.first:p.past] {
 			byName[name{s.above(), s.node.segment}] = s
 		}
 	}
@@ -130,10 +170,10 @@ func (m *migration) matchSites(p *place, old chartPlace, first int32) {
 }
 
 func (m *migration) matchSlots() {
-	for _, was := range m.from.slots {
+	for at, was := range m.from.slots {
 		var s *slot
 		if was.owner == none {
-			s = m.shape.keys[was.name]
+			s = m.shape.key(was.name)
 		} else if p := m.places[was.owner]; p != nil {
 			if i, declared := p.tree.keyIndex[was.name]; declared && p.slots[i].owner == p {
 				s = p.slots[i]
@@ -142,7 +182,7 @@ func (m *migration) matchSlots() {
 		if s != nil && s.shared != was.shared {
 			s = nil
 		}
-		m.slots = append(m.slots, s)
+		m.slots[at] = s
 	}
 }
 
@@ -157,7 +197,7 @@ func (m *migration) matchState() {
 		}
 	}
 	move(0, 0, timerWords)
-	m.gateChanged, m.orderChanged = make([]bool, len(m.shape.sites)), make([]bool, len(m.shape.sites))
+	m.gateChanged, m.orderChanged = make([]bool, m.shape.size), make([]bool, m.shape.size)
 	for pos := range m.gateChanged {
 		m.gateChanged[pos], m.orderChanged[pos] = true, true
 	}
@@ -167,15 +207,15 @@ func (m *migration) matchState() {
 			continue
 		}
 		was := &m.from.sites[pos]
-		difference := was.signature ^ s.node.signature()
-		m.gateChanged[s.pos], m.orderChanged[s.pos] = uint32(difference) != 0, difference>>32 != 0 && s.form == formHooks
+		difference := was.signature ^ s.signature()
+		m.gateChanged[m.shape.pos(s)], m.orderChanged[m.shape.pos(s)] = uint32(difference) != 0, difference>>32 != 0 && s.form == formHooks
 		m.anyChanged = m.anyChanged || difference != 0
 		if was.timer > 0 && s.timer > 0 {
-			move(was.timer, s.timer, timerWords)
+			move(was.timer, m.shape.word(s, s.timer), timerWords)
 		}
-		move(was.links, s.links, linkWords)
+		move(was.links, m.shape.word(s, s.links), linkWords)
 		if int(was.count) == s.hooks.Numbers {
-			move(was.numbers, s.numbers, was.count)
+			move(was.numbers, m.shape.word(s, s.numbers), was.count)
 		}
 	}
 }

@@ -5,9 +5,9 @@ import "slices"
 // delayed tells whether a parallel lets its background end its pass.
 func (a *Agent) delayed(c *site) bool { return c.option.Text(Context{a, c}) == "delayed" }
 
-func (a *Agent) mainRefused(c *site) bool { return a.store.Words[c.links+linkRefused] != 0 }
+func (a *Agent) mainRefused(c *site) bool { return a.store.Words[a.link(c, linkRefused)] != 0 }
 
-func (a *Agent) lastResult(t *site) Status { return Status(a.flags[t.pos] >> resultShift & 3) }
+func (a *Agent) lastResult(t *site) Status { return Status(a.flags[a.shape.pos(t)] >> resultShift & 3) }
 
 func (a *Agent) chooseInParallel(p *plan, c, previous *site) *site {
 	choseBefore := c.seenIn == p.serial
@@ -45,10 +45,10 @@ func (a *Agent) leaveParallel(p *plan, c *site) {
 
 // setAside lets a main task run on while the flow goes to the background.
 func (a *Agent) setAside(t *site) {
-	a.flags[t.pos] |= isAside
+	a.flags[a.shape.pos(t)] |= isAside
 	rare := a.more()
 	at := len(rare.mains)
-	for at > 0 && rare.mains[at-1].place.first > t.place.first {
+	for at > 0 && a.shape.begin(rare.mains[at-1].place) > a.shape.begin(t.place) {
 		at--
 	}
 	rare.mains = slices.Insert(rare.mains, at, t)
@@ -57,7 +57,7 @@ func (a *Agent) setAside(t *site) {
 
 // finishMain ends a main task that was set aside.
 func (a *Agent) finishMain(t *site, result Status) {
-	a.flags[t.pos] &^= isActive
+	a.flags[a.shape.pos(t)] &^= isActive
 	for _, d := range t.decorators {
 		if d.hooks.Leave != nil {
 			d.hooks.Leave(Context{a, d}, result)
@@ -65,7 +65,7 @@ func (a *Agent) finishMain(t *site, result Status) {
 	}
 	a.rare.mains = slices.DeleteFunc(a.rare.mains, func(other *site) bool { return other == t })
 	a.endTask(t, result)
-	if c := t.parent; result != Aborted && a.store.Words[c.links+linkRepeat] == 0 && !a.delayed(c) {
+	if c := t.parent; result != Aborted && a.store.Words[a.link(c, linkRepeat)] == 0 && !a.delayed(c) {
 		a.file(taskEnded, t, result)
 	}
 }

@@ -144,11 +144,12 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
 	h.work += int64(len(h.agents)) / 16
 	for _, a := range h.agents {
-		for _, s := range a.shape.actorSlots {
-			if id := world.ActorID(a.storeOf(s).Words[s.at]); id != 0 && !a.removed && gone(id) {
-				if a.write(s, blackboard.Value{}, nil) != nil {
-					a.forgetAnswers(s.bit)
-					a.storeOf(s).Words[s.at] = 0 // a flood keeps its watchers from hearing
+		for _, p := range a.shape.parts {
+			for _, s := range p.actorSlots {
+				id := world.ActorID(a.storeOf(s).Words[a.shape.at(s)])
+				if id != 0 && !a.removed && gone(id) && a.write(s, blackboard.Value{}, nil) != nil {
+					a.forgetAnswers(a.shape.holder(s).bit)
+					a.storeOf(s).Words[a.shape.at(s)] = 0 // a flood keeps its watchers from hearing
 				}
 			}
 		}
@@ -175,7 +176,7 @@ func (l listener) Wake(pawn world.ActorID) {
 	}
 	prompt := func(s *site) {
 		if s != nil && a.is(s, isAwaiting) {
-			a.flags[s.pos] |= isPrompted
+			a.flags[a.shape.pos(s)] |= isPrompted
 		}
 	}
 	prompt(a.task)
@@ -183,7 +184,7 @@ func (l listener) Wake(pawn world.ActorID) {
 		prompt(t)
 	}
 	for _, pos := range a.live {
-		prompt(a.shape.sites[pos])
+		prompt(a.shape.site(pos))
 	}
 	a.wake()
 }
@@ -195,9 +196,9 @@ func (l listener) Wake(pawn world.ActorID) {
 func (c Context) AwaitWorld(on bool) {
 	a, s := c.agent, c.site
 	if on && s.hooks.Await != nil && a.is(s, isLive|isActive) {
-		a.flags[s.pos] |= isAwaiting | isPrompted
+		a.flags[a.shape.pos(s)] |= isAwaiting | isPrompted
 	} else {
-		a.flags[s.pos] &^= isAwaiting | isPrompted
+		a.flags[a.shape.pos(s)] &^= isAwaiting | isPrompted
 	}
 }
 
@@ -207,13 +208,13 @@ func (a *Agent) awaitIsDue(s *site) bool {
 }
 
 func (a *Agent) callAwait(s *site) Status {
-	a.flags[s.pos] &^= isPrompted
+	a.flags[a.shape.pos(s)] &^= isPrompted
 	return s.hooks.Await(Context{a, s})
 }
 
-// noteActorKey lets the shape find its keys that can hold an actor.
-func (s *shape) noteActorKey(key *slot) {
-	if key.key.Type == blackboard.Actor && !slices.Contains(s.actorSlots, key) {
-		s.actorSlots = append(slices.Clip(s.actorSlots), key)
+// noteActorKey lets the part find its keys that can hold an actor.
+func (p *part) noteActorKey(key *slot) {
+	if key.key.Type == blackboard.Actor && !slices.Contains(p.actorSlots, key) {
+		p.actorSlots = append(p.actorSlots, key)
 	}
 }

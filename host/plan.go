@@ -88,7 +88,7 @@ func (a *Agent) dropPlan() {
 func (a *Agent) mark(p *plan, s *site, kind markKind) {
 	a.pass(s)
 	if at := int(s.markAt); at < len(p.marks) {
-		if old := &p.marks[at]; int32(old.pos) == s.pos && old.kind != markDeleted {
+		if old := &p.marks[at]; int32(old.pos) == a.shape.pos(s) && old.kind != markDeleted {
 			if old.kind != kind {
 				old.kind = markDeleted
 			}
@@ -97,7 +97,7 @@ func (a *Agent) mark(p *plan, s *site, kind markKind) {
 	}
 	if kind == markAbort || a.is(s, isLive) != (kind == markOn) {
 		s.markAt = int32(len(p.marks))
-		p.marks = append(p.marks, mark{uint16(s.pos), kind})
+		p.marks = append(p.marks, mark{uint16(a.shape.pos(s)), kind})
 	}
 }
 
@@ -105,7 +105,7 @@ func (a *Agent) mark(p *plan, s *site, kind markKind) {
 func (a *Agent) sweep(p *plan, from, to int32) {
 	for _, pos := range a.live {
 		if from <= int32(pos) && int32(pos) < to {
-			a.mark(p, a.shape.sites[pos], markOff)
+			a.mark(p, a.shape.site(pos), markOff)
 		}
 	}
 }
@@ -124,7 +124,7 @@ func (a *Agent) clear(p *plan, from, to int32) {
 func (a *Agent) reindex(p *plan) {
 	for i, m := range p.marks {
 		if m.kind != markDeleted {
-			a.shape.sites[m.pos].markAt = int32(i)
+			a.shape.site(m.pos).markAt = int32(i)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (a *Agent) way() []*site {
 // they stand now.
 func (a *Agent) switchOffMisplaced() {
 	for _, pos := range slices.Clone(a.live) {
-		s := a.shape.sites[pos]
+		s := a.shape.site(pos)
 		current := a.task
 		for current != nil && current.place != s.place {
 			current = current.place.task
@@ -59,7 +59,7 @@ func (a *Agent) switchOffMisplaced() {
 		occupied, isRoot := a.occupied(s.branch), s.branch.parent == nil
 		switch {
 		case s.kind == Service && (occupied || isRoot || s.branch.main):
-		case s.kind == Service, current == nil, s.pos > current.pos,
+		case s.kind == Service, current == nil, a.shape.pos(s) > a.shape.pos(current),
 			occupied && s.aborts == AbortLowerPriority, !occupied && s.aborts == AbortSelf && !s.branch.main:
 			a.switchOff(s)
 		}
@@ -68,35 +68,35 @@ func (a *Agent) switchOffMisplaced() {
 
 // equipBranch switches on what a search would have, had it found the branch and
 // its elder siblings as they are now.
-func (a *Agent) equipBranch(b *site, m *migration) {
+func (a *Agent) equipBranch(b *site, m *matches) {
 	if c := b.parent; c != nil && c.form == formSelector {
 		for _, elder := range c.children[:b.index] {
 			for _, d := range elder.decorators {
-				if m.gateChanged[elder.pos] && d.aborts&AbortLowerPriority != 0 {
+				if m.gateChanged[a.shape.pos(elder)] && d.aborts&AbortLowerPriority != 0 {
 					a.switchOn(d)
 				}
 			}
 		}
 	}
 	for _, d := range b.decorators {
-		if m.gateChanged[b.pos] && d.aborts&AbortSelf != 0 {
+		if m.gateChanged[a.shape.pos(b)] && d.aborts&AbortSelf != 0 {
 			a.switchOn(d)
 		}
 	}
 	for _, s := range b.services {
 		a.switchOn(s)
 	}
-	if b.kind == Composite && m.orderChanged[b.pos] && b.form == formHooks && b.hooks.Enter != nil {
+	if b.kind == Composite && m.orderChanged[a.shape.pos(b)] && b.form == formHooks && b.hooks.Enter != nil {
 		b.hooks.Enter(Context{a, b})
 	}
 }
 
 // retestGates gives up a branch whose changed gate now fails, and claims an elder
 // sibling whose changed gate now passes, if they observe.
-func (a *Agent) retestGates(b *site, m *migration) {
+func (a *Agent) retestGates(b *site, m *matches) {
 	observer := func(b *site, mode AbortMode) *site {
 		for _, d := range b.decorators {
-			if m.gateChanged[b.pos] && d.aborts&mode != 0 && a.is(d, isLive) {
+			if m.gateChanged[a.shape.pos(b)] && d.aborts&mode != 0 && a.is(d, isLive) {
 				return d
 			}
 		}

@@ -22,7 +22,7 @@ func (h *Host) reload(library *Library, swap func(), rebind func(to Context, mem
 		return seam.Moved{}, errInFrame
 	}
 	defer h.leaveInside(h.goInside())
-	r := &reloading{Host: h, next: destination{h, library, emptyShape()}, charts: charts{}, migrations: map[migrationKey]*migration{}}
+	r := &reloading{Host: h, next: destination{library: library, catalog: newCatalog(h)}}
 	lost := map[*Agent]bool{}
 	for a := range h.Agents() {
 		lost[a] = !a.stopped && a.retire(r.migrationOf(a))
@@ -33,18 +33,12 @@ func (h *Host) reload(library *Library, swap func(), rebind func(to Context, mem
 
 type reloading struct {
 	*Host
-	next       destination
-	charts     charts
-	migrations map[migrationKey]*migration
+	next   destination
+	charts charts
 }
 
 func (r *reloading) migrationOf(a *Agent) *migration {
-	c := r.charts.of(a.shape)
-	key := migrationKey{c, c.placeIndex(a.top)}
-	if r.migrations[key] == nil {
-		r.migrations[key] = r.next.migrate(c, key.top)
-	}
-	return r.migrations[key]
+	return r.next.migration(r.charts.partsOf(a.shape), a.shape.placeIndex(a.top), func() *chart { return r.charts.of(a.shape) })
 }
 
 // retire ends, by their old hooks, the nodes that will not go on. It tells whether
@@ -66,7 +60,7 @@ func (a *Agent) retire(m *migration) (lost bool) {
 		tasks = append(tasks, p.task)
 	}
 	for _, t := range tasks {
-		stays := m.runs[t.pos] && (t.form == formHooks || a.subtreeStays(t, m))
+		stays := m.runs[a.shape.pos(t)] && (t.form == formHooks || a.subtreeStays(t, m))
 		if !stays && a.is(t, isRunning) {
 			a.abort(t, &plan{request: request{why: reloaded, by: t}})
 		}
@@ -74,7 +68,7 @@ func (a *Agent) retire(m *migration) (lost bool) {
 			a.finish(t, Aborted)
 		}
 	}
-	for b := a.task; b != nil && !m.runs[b.pos]; b = b.up() {
+	for b := a.task; b != nil && !m.runs[a.shape.pos(b)]; b = b.up() {
 		for _, d := range b.decorators {
 			if d.hooks.Leave != nil && !a.is(b, isAside) {
 				d.hooks.Leave(Context{a, d}, Aborted)
@@ -83,7 +77,7 @@ func (a *Agent) retire(m *migration) (lost bool) {
 	}
 	for _, pos := range slices.Clone(a.live) {
 		if !m.runs[pos] || !m.sites[pos].canBeLive() {
-			a.switchOff(a.shape.sites[pos])
+			a.switchOff(a.shape.site(pos))
 		}
 	}
 	a.release(&h.full)
@@ -97,14 +91,14 @@ func (a *Agent) subtreeStays(t *site, m *migration) bool {
 	for level.task != t {
 		level = level.task.place
 	}
-	return m.runs[level.first] || m.sites[t.pos].sub != nil && m.places[m.from.placeIndex(level)] != nil
+	return m.runs[a.shape.begin(level)] || m.sites[a.shape.pos(t)].sub != nil && m.places[a.shape.placeIndex(level)] != nil
 }
 
 func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (moved seam.Moved) {
 	h := r.Host
 	for a := range h.Agents() { // retiring can have changed or added some
-		if m := r.migrationOf(a); m.shape == nil {
-			a.retire(m)
+		if r.next.first(nameOf(a.top.tree)) == nil {
+			a.retire(r.migrationOf(a))
 		}
 	}
 	posted := make([]postingImage, len(h.posted))
@@ -112,7 +106,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 		posted[i] = r.charts.posting(p)
 	}
 	old := h.library
-	h.library, h.empty = r.next.library, r.next.empty
+	h.library, h.catalog = r.next.library, r.next.catalog
 	if h.outlined {
 		h.emitOutlines(old)
 	}
@@ -124,23 +118,23 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 
 	var upheavals []upheaval
 	var scratch image
-	with := map[*Agent]*migration{}
+	with := map[*Agent]*matches{}
 	for a := range h.Agents() {
-		m, sites, refs := r.migrationOf(a), a.shape.sites, a.store.Refs
+		m, was, refs := r.migrationOf(a), a.shape, a.store.Refs
 		a.capture(m.from, &scratch)
 		if !a.stopped {
 			h.running--
 		}
 		u := a.settle(m, &scratch)
-		for pos := 0; pos < len(sites) && len(refs) > 0; pos++ {
-			if at := sites[pos].memory; at != none && refs[at] != nil {
-				a.moveMemory(m.sites[pos], refs[at], rebind)
+		for pos, s := range was.allSites() {
+			if s.memory != none && refs[was.memory(s)] != nil {
+				a.moveMemory(m.sites[pos], refs[was.memory(s)], rebind)
 			}
 		}
 		u.lostPlace = u.lostPlace || lost[a]
 		upheavals = append(upheavals, u)
 		if len(posted) > 0 {
-			with[a] = m
+			with[a] = m.matches
 		}
 	}
 	h.posted = nil
@@ -160,7 +154,7 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 	if to == nil || to.memory == none {
 		rebind(Context{}, memory)
 	} else {
-		a.store.Refs[to.memory] = rebind(Context{a, to}, memory)
+		a.store.Refs[a.shape.memory(to)] = rebind(Context{a, to}, memory)
 	}
 }
 
@@ -192,21 +186,21 @@ type postingImage struct {
 	writer *Agent
 }
 
-func (cs charts) posting(p posting) postingImage {
+func (cs *charts) posting(p posting) postingImage {
 	if p.to == nil {
 		return postingImage{shared: p.key.key.Name, writer: p.key.writer, jobImage: jobImage{site: none, key: none}}
 	}
-	return postingImage{to: p.to, jobImage: cs.of(p.to.shape).job(p.job)}
+	return postingImage{to: p.to, jobImage: cs.of(p.to.shape).job(p.to.shape, p.job)}
 }
 
-// repost takes the migration of the posting's agent, which is nil if that is gone.
-func (h *Host) repost(p postingImage, m *migration) {
+// repost takes the matches of the posting's agent, which is nil if that is gone.
+func (h *Host) repost(p postingImage, m *matches) {
 	if key := h.library.sharedKey(p.shared); p.to == nil && key != nil {
 		s := h.sharedSlot(key)
 		s.unheard, s.writer = true, p.writer
 		h.posted = append(h.posted, posting{nil, job{kind: jobNotify, key: s}})
 	}
-	if p.to == nil || m == nil || m.shape == nil {
+	if p.to == nil || m == nil {
 		return
 	}
 	if j, ok := m.job(h, p.jobImage); ok {

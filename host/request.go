@@ -48,25 +48,25 @@ func (a *Agent) file(why reason, by *site, result Status) {
 		return
 	}
 	branch := by.branch
-	origin, limit, home := by.pos, int32(noLimit), branch.parent
+	origin, limit, home := a.shape.pos(by), int32(noLimit), branch.parent
 	switch why {
 	case treeStarts, restarted:
 		home = by
 	case claimed:
-		origin, limit = branch.first, branch.past
+		origin, limit = a.shape.first(branch), a.shape.past(branch)
 	}
 
 	if a.stopped || a.stopping || a.waiting && a.plan != nil && a.plan.task == nil {
 		return
 	}
-	if len(h.queue) > h.head && h.beingPruned(origin) {
+	if len(h.queue) > h.head && a.beingPruned(origin) {
 		return
 	}
 	if a.pending.why != noRequest && a.pending.origin < origin {
 		a.pending.limit = max(a.pending.limit, limit)
 		return
 	}
-	if a.plan != nil && a.plan.outranks(why, origin) {
+	if a.plan != nil && a.planOutranks(why, origin) {
 		return
 	}
 	anchor := home
@@ -102,13 +102,14 @@ func (a *Agent) file(why reason, by *site, result Status) {
 	a.pending = request{why, result, origin, limit, anchor, by, h.changed}
 }
 
-// outranks tells whether a held plan drops a request: one from the branch that
+// planOutranks tells whether the held plan drops a request: one from the branch that
 // the plan is about to leave, or a claim of lower priority than its task.
-func (p *plan) outranks(why reason, origin int32) bool {
-	if b := p.unwound; b != nil && (b.first <= origin && origin < b.past || origin >= b.place.past) {
+func (a *Agent) planOutranks(why reason, origin int32) bool {
+	p := a.plan
+	if b := p.unwound; b != nil && (a.shape.first(b) <= origin && origin < a.shape.past(b) || origin >= a.shape.end(b.place)) {
 		return true
 	}
-	return why == claimed && p.task != nil && p.task.pos < origin
+	return why == claimed && p.task != nil && a.shape.pos(p.task) < origin
 }
 
 // anchorFor returns the nearest composite that holds both a jump's home and the
@@ -161,7 +162,7 @@ func (a *Agent) signal(d *site, signal Signal) {
 // prune switches off what is live inside a composite whose gate has closed.
 func (a *Agent) prune(c *site) {
 	a.host.full++
-	a.switchOffRange(c.pos, c.past)
+	a.switchOffRange(a.shape.pos(c), a.shape.past(c))
 	a.release(&a.host.full)
 }
 
@@ -172,6 +173,6 @@ func (a *Agent) switchOffRange(from, to int32) {
 		return int32(pos) < from || int32(pos) >= to
 	})
 	for _, pos := range h.positions {
-		a.switchOff(a.shape.sites[pos])
+		a.switchOff(a.shape.site(pos))
 	}
 }

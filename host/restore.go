@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,8 +18,8 @@ const (
 	lastFrame    = 1 << 50
 	largestTable = 64 << 20 // bytes, as blackboard.Value.Size counts them
 	deepestTable = 1100
-	// mostShapeNodes bounds the nodes of all the shapes that a save makes a host lay out.
-	mostShapeNodes = 32 * ast.MaxNodes
+	// spareSites is what trees may have grown by since the save, all together.
+	spareSites = 32 * ast.MaxNodes
 )
 
 // restoring reads a host's part of a save into a new host. Faults go to the Reader.
@@ -28,14 +29,17 @@ type restoring struct {
 	Object func(r *wire.Reader) any
 	Memory func(r *wire.Reader, c Context) any
 
-	host       *Host
-	agents     []*Agent
-	charts     []*chart // by agent
-	tables     []blackboard.Value
-	migrations map[migrationKey]*migration
-	laidOut    int
+	host   *Host
+	agents []*Agent
+	charts []*chart
+	parts  [][]chartPart // by agent
+	tables []blackboard.Value
+	to     destination
+	// mayLayOut bounds the sites of all the parts that the save makes the host lay out.
+	mayLayOut int
 
 	agentData, hostData *wire.Reader
+	agentBytes          int
 	upheavals           []upheaval
 	orphans             []string // warnings of the agents whose tree is gone
 	shared              []KeyValue
@@ -43,23 +47,26 @@ type restoring struct {
 
 // beginRestore reads enough for Agent and Value to work.
 func (h *Host) beginRestore(r *wire.Reader) *restoring {
-	s := &restoring{host: h, migrations: map[migrationKey]*migration{}}
+	s := &restoring{host: h, to: destination{library: h.library, catalog: h.catalog}, mayLayOut: spareSites}
 	h.frame = r.Between(0, lastFrame)
 	h.done = h.frame
 	h.lastID, h.nextInLine = int(r.Between(0, math.MaxInt32)), int(r.Between(0, math.MaxInt32))
 	h.outlined = h.lastID > 0 && h.options.Trace != nil
-	charts := wire.ReadList(r, func() *chart { return readChart(r) })
+	s.charts = wire.ReadList(r, func() *chart {
+		c := readChart(r)
+		s.mayLayOut += 2 * len(c.sites) // as an agent's first part, and as an added one
+		return c
+	})
 	s.agents = wire.ReadList(r, func() *Agent {
-		a := &Agent{host: h, shape: h.empty, id: int(r.Between(1, int64(h.lastID))), seen: h.done, stopped: true, removed: true}
-		if i, ok := r.Below(len(charts)); ok {
-			s.charts = append(s.charts, charts[i])
-		}
+		a := &Agent{host: h, shape: h.catalog.empty, id: int(r.Between(1, int64(h.lastID))), seen: h.done, stopped: true, removed: true}
+		s.parts = append(s.parts, s.readParts(r))
 		return a
 	})
 	for tables := r.Part(); !tables.Done(); {
 		s.tables = append(s.tables, s.readTable(tables.Part()))
 	}
-	s.agentData, s.hostData = r.Part(), r.Part()
+	sized := *r
+	s.agentBytes, s.agentData, s.hostData = sized.Count(), r.Part(), r.Part()
 	return s
 }
 
@@ -131,22 +138,21 @@ func (s *restoring) readTable(r *wire.Reader) blackboard.Value {
 // ReadAgents reads the rest. No hook is called, and the world is not asked.
 func (s *restoring) ReadAgents() {
 	h, r := s.host, s.agentData
-	with := make(map[*Agent]*migration, len(s.agents))
+	with := make(map[*Agent]*matches, len(s.agents))
 	for i := 0; i < len(s.agents) && r.Err() == nil; i++ {
-		with[s.agents[i]] = s.readAgent(r, s.agents[i], s.charts[i])
+		with[s.agents[i]] = s.readAgent(r, s.agents[i], s.parts[i])
 	}
 	r = s.hostData
 	s.shared = wire.ReadList(r, func() KeyValue { return KeyValue{r.Text(), s.Value(r)} })
 	for range r.Count() {
 		p := postingImage{to: s.Agent(r), writer: s.Agent(r), shared: r.Text()}
-		c := &chart{}
-		if m := with[p.to]; m != nil {
-			c = m.from
-		}
-		if p.jobImage = s.readJob(r, c); r.Err() != nil {
+		m := cmp.Or(with[p.to], &matches{})
+		if p.jobImage = s.readJob(r, len(m.sites), len(m.slots)); r.Err() != nil {
 			return
 		}
-		h.repost(p, with[p.to])
+		if p.to == nil || !p.to.removed {
+			h.repost(p, m)
+		}
 	}
 	for range min(r.Count(), 4*ast.MaxNodes) {
 		tree, path, counts := readName(r), r.Text(), map[string]int{}
@@ -161,24 +167,26 @@ func (s *restoring) ReadAgents() {
 	}
 }
 
-func (s *restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
-	h := s.host
+func (s *restoring) readAgent(r *wire.Reader, a *Agent, parts []chartPart) *matches {
+	slots := 0
+	for _, p := range parts {
+		slots += len(s.charts[p.chart].slots)
+	}
+	if slots > s.agentBytes { // each has a value there
+		r.Failf("agent %d does not fit its trees", a.id)
+		return nil
+	}
+	h, c := s.host, join(s.charts, parts)
 	from := s.readImage(r, a, c)
 	a.traced = h.traces(a.id)
-	key := migrationKey{c, from.top}
-	if r.Err() == nil && s.migrations[key] == nil {
-		m := destination{h, h.library, h.empty}.migrate(c, from.top)
-		if s.migrations[key], s.laidOut = m, s.laidOut+len(c.sites); m.shape != nil {
-			s.laidOut += len(m.shape.sites) * max(len(m.shape.places)/4, 1)
-		}
-		if s.laidOut > mostShapeNodes {
-			r.Failf("its agents have too many different sets of trees")
-		}
-	}
 	if r.Err() != nil {
 		return nil
 	}
-	m := s.migrations[key]
+	m := s.to.migration(parts, from.top, func() *chart { return c })
+	if h.catalog.sites > s.mayLayOut {
+		r.Failf("its agents' trees are far larger than it says")
+		return nil
+	}
 	if m.shape == nil {
 		if !a.removed {
 			top := c.places[from.top]
@@ -195,11 +203,11 @@ func (s *restoring) readAgent(r *wire.Reader, a *Agent, c *chart) *migration {
 	}
 	for pos, _ := r.Below(len(c.sites) + 1); pos > 0; pos, _ = r.Below(len(c.sites) + 1) {
 		part := r.Part()
-		if to := m.sites[pos-1]; !a.removed && to != nil && to.memory != none && a.store.Refs[to.memory] == nil {
-			a.store.Refs[to.memory] = s.Memory(part, Context{a, to})
+		if to := m.sites[pos-1]; !a.removed && to != nil && to.memory != none && a.store.Refs[a.shape.memory(to)] == nil {
+			a.store.Refs[a.shape.memory(to)] = s.Memory(part, Context{a, to})
 		}
 	}
-	return m
+	return m.matches
 }
 
 // orphan removes an agent whose tree is gone. Scripts may still hold it, so it keeps

@@ -2,11 +2,16 @@ package host
 
 import (
 	"math"
+	"sort"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/wire"
 )
+
+// maxWords only keeps offsets from overflowing. Each word takes a byte of the file
+// before memory is given to it.
+const maxWords = 1 << 29
 
 // Every index is held to its bounds here, so that settling need not.
 
@@ -18,8 +23,7 @@ func readIndex(r *wire.Reader, n int) int32 { return int32(r.Between(none, int64
 func readStatus(r *wire.Reader) Status { return Status(r.Between(0, int64(Aborted))) }
 
 func readChart(r *wire.Reader) *chart {
-	const mostWords = 1 << 22
-	c := &chart{words: int(r.Between(timerWords, mostWords))}
+	c := &chart{words: int(r.Between(timerWords, maxWords))}
 	c.places = wire.ReadList(r, func() chartPlace {
 		name := readName(r)
 		p := chartPlace{mod: name.mod, tree: name.name, task: readIndex(r, len(c.sites))}
@@ -36,6 +40,39 @@ func readChart(r *wire.Reader) *chart {
 		r.Failf("an agent has no tree")
 	}
 	return c
+}
+
+// readParts reads which charts an agent has. In version 1, one covers all its parts.
+func (s *restoring) readParts(r *wire.Reader) []chartPart {
+	if r.Version() == 1 {
+		n, _ := r.Below(len(s.charts))
+		return []chartPart{{n, none}}
+	}
+	var starts []int // of the parts so far
+	var parts []chartPart
+	sites, words := 0, 0
+	for count := r.Count(); count > 0; count-- {
+		n, _ := r.Below(len(s.charts))
+		task := readIndex(r, sites)
+		if r.Err() != nil {
+			return nil
+		}
+		if task != none {
+			in := sort.SearchInts(starts, int(task)+1) - 1
+			if s.charts[parts[in].chart].sites[int(task)-starts[in]].kind != Task {
+				r.Failf("a subtree is run by a node that is no task")
+			}
+		}
+		c := s.charts[n]
+		starts, parts = append(starts, sites), append(parts, chartPart{n, task})
+		if sites, words = sites+len(c.sites), words+c.words; sites > ast.MaxNodes || words > maxWords {
+			r.Failf("an agent has more than %d nodes, or too many keys", ast.MaxNodes)
+		}
+	}
+	if len(parts) == 0 {
+		r.Failf("an agent has no tree")
+	}
+	return parts
 }
 
 // readSites reads one place's nodes, and makes sure that they form a tree.
@@ -97,7 +134,7 @@ func (s *restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
 	}
 	to.messages = wire.ReadList(r, func() message { return message{r.Text(), s.Value(r)} })
 	to.noted = wire.ReadList(r, func() int32 { return readIndex(r, len(c.slots)) })
-	to.afterStop = wire.ReadList(r, func() jobImage { return s.readJob(r, c) })
+	to.afterStop = wire.ReadList(r, func() jobImage { return s.readJob(r, len(c.sites), len(c.slots)) })
 	to.cooldowns = wire.ReadList(r, func() tagged[float64] { return tagged[float64]{r.Text(), r.Float()} })
 	to.subtrees = wire.ReadList(r, func() tagged[qualified] { return tagged[qualified]{r.Text(), readName(r)} })
 	if len(to.messages) > maxMessages || len(to.afterStop) > mostStarts || max(len(to.cooldowns), len(to.subtrees)) > maxTags ||
@@ -123,16 +160,13 @@ func (c *chart) readPlan(r *wire.Reader) *planImage {
 	})
 	p.exits = wire.ReadList(r, func() Status { return readStatus(r) })
 	p.undo = wire.ReadList(r, func() change { return change{int32(r.Between(0, int64(c.words)-1)), r.Uint()} })
-	if len(p.undo) > 16*(sites+c.words) {
-		r.Failf("a plan is too large")
-	}
 	return p
 }
 
-func (s *restoring) readJob(r *wire.Reader, c *chart) jobImage {
+func (s *restoring) readJob(r *wire.Reader, sites, slots int) jobImage {
 	return jobImage{
 		kind: jobKind(r.Between(0, math.MaxUint8)), result: readStatus(r), signal: Signal(r.Between(0, int64(Interrupt))),
-		site: readIndex(r, len(c.sites)), key: readIndex(r, len(c.slots)), once: r.Bool(), tree: readName(r),
+		site: readIndex(r, sites), key: readIndex(r, slots), once: r.Bool(), tree: readName(r),
 		ticks: r.Between(0, never), message: message{r.Text(), s.Value(r)},
 	}
 }

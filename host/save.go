@@ -36,7 +36,7 @@ func (h *Host) beginSave(strings *wire.Strings) (*saving, error) {
 		return nil, errInFrame
 	}
 	s := &saving{
-		host: h, charts: charts{}, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
+		host: h, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
 		tableData: strings.Writer(), agentData: strings.Writer(), part: strings.Writer(),
 	}
 	for a := range h.Agents() {
@@ -146,18 +146,13 @@ func (s *saving) Finish(w *wire.Writer) {
 	w.Int(h.frame)
 	w.Int(int64(h.lastID))
 	w.Int(int64(h.nextInLine))
-	var list []*chart
-	numbers := map[*chart]int{}
-	for _, a := range s.agents {
-		if c := s.charts.of(a.shape); numbers[c] == 0 {
-			list = append(list, c)
-			numbers[c] = len(list)
-		}
-	}
-	wire.WriteList(w, list, func(c *chart) { c.write(w) })
+	wire.WriteList(w, s.charts.list, func(c *chart) { c.write(w) })
 	wire.WriteList(w, s.agents, func(a *Agent) {
 		w.Int(int64(a.id))
-		w.Count(numbers[s.charts.of(a.shape)] - 1)
+		wire.WriteList(w, s.charts.partsOf(a.shape), func(p chartPart) {
+			w.Count(p.chart)
+			writeInts(w, p.task)
+		})
 	})
 	w.Bytes(s.tableData.Data())
 	w.Bytes(s.agentData.Data())

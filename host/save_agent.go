@@ -81,15 +81,15 @@ func (s *saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 
 // writeMemory writes 1 + the position of each node that has some, and then 0.
 func (s *saving) writeMemory(w *wire.Writer, a *Agent) error {
-	for _, at := range a.shape.sites {
-		if at.memory == none || a.store.Refs[at.memory] == nil {
+	for pos, at := range a.shape.allSites() {
+		if at.memory == none || a.store.Refs[a.shape.memory(at)] == nil {
 			continue
 		}
 		s.part.Reset()
-		if err := s.Memory(s.part, Context{a, at}, a.store.Refs[at.memory]); err != nil {
+		if err := s.Memory(s.part, Context{a, at}, a.store.Refs[a.shape.memory(at)]); err != nil {
 			return fmt.Errorf("the node %q: %w", at.nodePath(), err)
 		}
-		w.Count(int(at.pos) + 1)
+		w.Count(int(pos) + 1)
 		w.Bytes(s.part.Data())
 	}
 	w.Count(0)

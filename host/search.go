@@ -29,7 +29,7 @@ func (a *Agent) searchAndCommit() {
 		a.tell(decision{Kind: seam.Searched, Passed: a.plan != nil})
 	}
 	if a.plan != nil {
-		if t := a.current(); t != nil && a.flags[t.pos]&(isRunning|isAside) == isRunning {
+		if t := a.current(); t != nil && a.flags[a.shape.pos(t)]&(isRunning|isAside) == isRunning {
 			a.abort(t, a.plan)
 			a.waiting = a.is(t, isAborting)
 		}
@@ -54,7 +54,7 @@ func (a *Agent) search() *plan {
 	}
 	a.pending.why = noRequest
 	// The limit is read only now, since requests made meanwhile widen it.
-	if t := p.task; t != nil && (t.pos >= a.pending.limit || t.option != nil && a.ignoresRestart(t)) {
+	if t := p.task; t != nil && (a.shape.pos(t) >= a.pending.limit || t.option != nil && a.ignoresRestart(t)) {
 		a.rollBack(p)
 		return nil
 	}
@@ -65,7 +65,7 @@ func (a *Agent) search() *plan {
 func (a *Agent) ignoresRestart(t *site) bool {
 	current := a.current()
 	return a.is(t, isRunning) && t.option.Bool(Context{a, t}) &&
-		current != nil && a.flags[current.pos]&(isRunning|isAside) == isRunning
+		current != nil && a.flags[a.shape.pos(current)]&(isRunning|isAside) == isRunning
 }
 
 // unwind leaves branches from the deepest current task up to the anchor.
@@ -92,7 +92,7 @@ func (a *Agent) unwind(p *plan) {
 	}
 	switch {
 	case p.jumps():
-		pastServices := anchor.pos + 1 + int32(len(anchor.services))
+		pastServices := a.shape.pos(anchor) + 1 + int32(len(anchor.services))
 		a.sweep(p, max(p.origin, pastServices), noLimit)
 		a.forget(anchor)
 		p.travelling = Failed
@@ -122,7 +122,7 @@ func (a *Agent) walk(p *plan) {
 		}
 		pass := len(b.decorators) == 0 || a.gate(b)
 		if b.main {
-			a.setWord(c.links+linkRefused, boolWord(!pass))
+			a.setWord(a.link(c, linkRefused), boolWord(!pass))
 		}
 		if !pass {
 			if a.traced {
@@ -164,7 +164,7 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 	if level.task == nil || p.postponed {
 		return nil
 	}
-	a.clear(p, level.first, level.past)
+	a.clear(p, a.shape.begin(level), a.shape.end(level))
 	p.exits = append(p.exits, exit{level, p.travelling})
 	a.leaveBranch(p, level.task)
 	return level.task
@@ -196,15 +196,18 @@ func (a *Agent) enterBranch(p *plan, b *site) {
 		}
 	}
 	if c := b.parent; c != nil && c.tracks {
-		a.setWord(c.links+linkLast, uint64(b.index)+1)
+		a.setWord(a.link(c, linkLast), uint64(b.index)+1)
 	}
 }
+
+// link returns the index of one of the words that a composite keeps.
+func (a *Agent) link(c *site, which int32) int32 { return a.shape.word(c, c.links) + which }
 
 // forget clears a composite's last child and repeat mark.
 func (a *Agent) forget(c *site) {
 	if c.tracks {
-		a.setWord(c.links+linkLast, 0)
-		a.setWord(c.links+linkRepeat, 0)
+		a.setWord(a.link(c, linkLast), 0)
+		a.setWord(a.link(c, linkRepeat), 0)
 	}
 }
 
@@ -230,7 +233,7 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 		a.mark(p, s, markOff)
 	}
 	if b.hasAttachments && (b.form == formParallel || b.option != nil && b.option.Bool(Context{a, b})) {
-		a.clear(p, b.pos, b.past)
+		a.clear(p, a.shape.pos(b), a.shape.past(b))
 	}
 	if a.witnessed() {
 		a.tell(decision{Kind: seam.Left, Node: b.node, Result: p.travelling})
@@ -254,7 +257,7 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 		}
 		switch {
 		case p.travelling == Aborted:
-		case d.aborts == AbortSelf || b.pos >= p.anchor.place.past:
+		case d.aborts == AbortSelf || a.shape.pos(b) >= a.shape.end(p.anchor.place):
 			a.mark(p, d, markOff)
 		case d.aborts == AbortLowerPriority:
 			a.mark(p, d, markOn)

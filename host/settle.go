@@ -22,7 +22,7 @@ type settling struct {
 // upheaval is what a migration has done to an agent.
 type upheaval struct {
 	agent *Agent
-	with  *migration
+	with  *matches
 	// lostPlace is set if the agent must search again, or must start its level anew.
 	lostPlace, newLevel bool
 	warnings            []string
@@ -30,13 +30,13 @@ type upheaval struct {
 
 // settle needs the agent's flags such as stopped and waiting to be set already.
 func (a *Agent) settle(m *migration, from *image) upheaval {
-	s := settling{Agent: a, migration: m, image: from, upheaval: upheaval{agent: a, with: m}}
-	a.shape, a.top, a.level, a.task = a.host.empty, m.places[from.top], nil, nil
+	s := settling{Agent: a, migration: m, image: from, upheaval: upheaval{agent: a, with: m.matches}}
+	a.top, a.level, a.task = m.places[from.top], nil, nil
 	a.flags, a.live, a.watchers, a.store.Words, a.store.Refs = nil, nil, nil, nil, nil
 	a.pending, a.plan, a.rare, a.ticking, a.keeps = request{}, nil, nil, 0, 0
 	clear(a.room.flags[:])
 	clear(a.room.words[:])
-	a.grow(m.shape)
+	a.grow(m.shape, 0)
 	s.keys()
 	s.nodeState()
 	s.extras()
@@ -52,6 +52,8 @@ func (a *Agent) settle(m *migration, from *image) upheaval {
 	return s.upheaval
 }
 
+func (s *settling) pos(of *site) int32 { return s.Agent.shape.pos(of) }
+
 func (s *settling) warnf(format string, args ...any) {
 	if !s.removed {
 		s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
@@ -62,7 +64,7 @@ func (s *settling) keys() {
 	for i, was := range s.from.slots {
 		to, value := s.slots[i], s.image.values[i]
 		switch {
-		case was.shared:
+		case was.shared || was.repeated:
 		case to == nil && (was.owner == none || s.places[was.owner] != nil):
 			s.warnf("the key %q is gone, so its value is dropped", was.name)
 		case to == nil:
@@ -70,7 +72,7 @@ func (s *settling) keys() {
 			s.warnf("the key %q is now %s, so it is reset", was.name, to.key.Describe())
 		default:
 			value, _ = to.key.Convert(value)
-			s.store.Put(to.key, to.at, value)
+			s.store.Put(to.key, s.Agent.shape.at(to), value)
 		}
 	}
 }
@@ -93,17 +95,17 @@ func (s *settling) nodeState() {
 		switch {
 		case to == nil:
 		case to.kind == Task:
-			s.flags[to.pos] = s.image.flags[pos] & (3 << resultShift)
+			s.flags[s.pos(to)] = s.image.flags[pos] & (3 << resultShift)
 			if to.main {
-				s.flags[to.pos] |= s.image.flags[pos] & isAside
+				s.flags[s.pos(to)] |= s.image.flags[pos] & isAside
 			}
 		case to.links != none:
-			for _, link := range [...]int32{to.links + linkLast, to.links + linkRepeat} {
+			for _, link := range [...]int32{s.link(to, linkLast), s.link(to, linkRepeat)} {
 				words[link] = s.child(int32(pos), words[link])
 			}
 		}
 		if to != nil && to.timer > 0 && to.hooks.Alarm == nil {
-			words[to.timer+timerAlarm] = 0
+			s.timerOf(to)[timerAlarm] = 0
 		}
 	}
 }
@@ -155,7 +157,7 @@ func (s *settling) flow() {
 		}
 		if to.place != s.level {
 			s.level = to.place
-			s.flags[s.task.pos] = s.flags[s.task.pos]&^isActive | from.flags[way[i+1]]&isRunning
+			s.flags[s.pos(s.task)] = s.flags[s.pos(s.task)]&^isActive | from.flags[way[i+1]]&isRunning
 		}
 		if to.form == formParallel && s.headless == nil && !s.same && s.child(pos, 1) != 1 && i > 0 {
 			s.headless = to
@@ -171,7 +173,7 @@ func (s *settling) flow() {
 		switch t := s.sites[pos]; {
 		case s.runs[pos] && t.main && !s.is(t, isActive) && (from.flags[pos]&isAborting != 0 || t.parent.holds(s.task)):
 			if s.activate(int32(pos), t); s.is(t, isActive) {
-				s.flags[t.pos] |= isAside
+				s.flags[s.pos(t)] |= isAside
 				s.more().mains = append(s.more().mains, t)
 			}
 		case from.flags[pos]&isActive != 0 && int32(pos) != from.task:
@@ -193,7 +195,7 @@ func (s *settling) lose(at, gone int32) {
 	case t.kind == Composite:
 	case t.sub != nil && t.sub == s.places[s.from.placeAt(gone)]: // a subtree task whose tree has another root
 		s.level, s.newLevel = t.sub, true
-		s.flags[t.pos] |= isRunning
+		s.flags[s.pos(t)] |= isRunning
 	default:
 		s.task = t.parent
 	}
@@ -219,9 +221,9 @@ func (s *settling) activate(pos int32, t *site) {
 	case t.form != formHooks:
 		return
 	case flags&isAborting != 0 && t.timer != none:
-		s.flags[t.pos] |= isAborting
+		s.flags[s.pos(t)] |= isAborting
 	case flags&isActive == isRunning:
-		s.flags[t.pos] |= isRunning
+		s.flags[s.pos(t)] |= isRunning
 	default:
 		return
 	}
@@ -236,7 +238,7 @@ func (s *settling) activate(pos int32, t *site) {
 
 func (s *settling) keepAwaiting(pos int32, to *site) {
 	if to.hooks.Await != nil && s.image.flags[pos]&isAwaiting != 0 {
-		s.flags[to.pos] |= s.image.flags[pos] & (isAwaiting | isPrompted)
+		s.flags[s.pos(to)] |= s.image.flags[pos] & (isAwaiting | isPrompted)
 	}
 }
 
@@ -257,16 +259,18 @@ func (s *settling) attachments() {
 		if !s.runs[pos] || !to.canBeLive() || s.is(to, isLive) || !s.inFlow(to.place) || s.stopping && !s.ended {
 			continue
 		}
-		s.flags[to.pos] |= isLive
-		s.live = append(s.live, uint16(to.pos))
+		s.flags[s.pos(to)] |= isLive
+		s.live = append(s.live, uint16(s.pos(to)))
 		if s.keepAwaiting(int32(pos), to); to.ticks {
 			s.ticking++
 		}
 	}
-	sites := s.Agent.shape.sites
-	slices.SortStableFunc(s.live, func(a, b uint16) int { return cmp.Compare(sites[a].place.first, sites[b].place.first) })
+	shape := s.Agent.shape
+	slices.SortStableFunc(s.live, func(a, b uint16) int {
+		return cmp.Compare(shape.begin(shape.site(a).place), shape.begin(shape.site(b).place))
+	})
 	watch := func(to *site) {
-		if to != nil && len(to.watch) > 0 && s.is(to, isLive|isActive) && !slices.Contains(s.watchers, uint16(to.pos)) {
+		if to != nil && len(to.watch) > 0 && s.is(to, isLive|isActive) && !slices.Contains(s.watchers, uint16(s.pos(to))) {
 			s.watch(to)
 		}
 	}
@@ -274,7 +278,7 @@ func (s *settling) attachments() {
 		watch(s.sites[pos])
 	}
 	for _, pos := range s.live {
-		watch(sites[pos])
+		watch(shape.site(pos))
 	}
 	for _, t := range s.mains() {
 		watch(t)

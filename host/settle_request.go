@@ -32,12 +32,12 @@ func (s *settling) requests() {
 			s.pending.limit = noLimit
 		}
 		t := s.current()
-		running := t != nil && s.flags[t.pos]&(isRunning|isAside) == isRunning
+		running := t != nil && s.flags[s.pos(t)]&(isRunning|isAside) == isRunning
 		if kept || running {
 			return
 		}
 		if t == nil {
-			s.pending = request{why: treeStarts, origin: s.level.root.pos, limit: noLimit, anchor: s.level.root, by: s.level.root}
+			s.pending = request{why: treeStarts, origin: s.pos(s.level.root), limit: noLimit, anchor: s.level.root, by: s.level.root}
 			return
 		}
 	}
@@ -46,7 +46,7 @@ func (s *settling) requests() {
 		c = c.parent
 	}
 	s.lostPlace = true
-	s.pending = request{why: reloaded, origin: c.pos, limit: noLimit, anchor: c, by: c}
+	s.pending = request{why: reloaded, origin: s.pos(c), limit: noLimit, anchor: c, by: c}
 }
 
 // request returns one that the search can serve from where the agent stands.
@@ -55,12 +55,12 @@ func (s *settling) request(from requestImage) (request, bool) {
 		return request{}, false
 	}
 	by, anchor := s.sites[from.by], s.sites[from.anchor]
-	r := request{why: from.why, result: from.result, origin: by.pos, limit: noLimit, anchor: anchor, by: by}
+	r := request{why: from.why, result: from.result, origin: s.pos(by), limit: noLimit, anchor: anchor, by: by}
 	if from.key != none {
 		r.key = s.slots[from.key]
 	}
 	if from.limit != none && s.same && s.sites[from.limit] != nil {
-		r.limit = s.sites[from.limit].pos + 1
+		r.limit = s.pos(s.sites[from.limit]) + 1
 	}
 	home, entered := by.branch.parent, s.current() != nil
 	sound := anchor.kind == Composite && s.inFlow(by.place) && (anchor.holds(s.task) || !entered && anchor == s.level.root)
@@ -73,7 +73,7 @@ func (s *settling) request(from requestImage) (request, bool) {
 		sound = sound && by.kind == Decorator && anchor == home && by.branch.holds(s.task)
 	case claimed, withdrawn:
 		if sound = sound && home != nil && anchor.holds(home); r.why == claimed {
-			r.origin = by.branch.first
+			r.origin = s.Agent.shape.first(by.branch)
 		}
 	default:
 		sound = sound && anchor == by && (r.why == reloaded || by == s.top.root)
@@ -97,7 +97,7 @@ func (s *settling) holdPlan(from *planImage) bool {
 	if p.task == nil && level != s.top || p.task != nil && (p.task.kind != Task || p.task.place != level) {
 		return false
 	}
-	if t := s.current(); t != nil && s.flags[t.pos]&(isRunning|isAside) == isRunning {
+	if t := s.current(); t != nil && s.flags[s.pos(t)]&(isRunning|isAside) == isRunning {
 		return false // its abort comes before a plan is held
 	}
 	for _, m := range from.marks {
@@ -105,13 +105,15 @@ func (s *settling) holdPlan(from *planImage) bool {
 		switch {
 		case m.kind == markDeleted:
 		case m.kind == markAbort && to.main, (m.kind == markOn || m.kind == markOff) && to.canBeLive() && s.inFlow(to.place):
-			p.marks = append(p.marks, mark{uint16(to.pos), m.kind})
+			p.marks = append(p.marks, mark{uint16(s.pos(to)), m.kind})
 		case m.kind != markOff:
 			return false
 		}
 	}
+	limits := s.wordLimits()
 	for _, c := range from.undo {
-		if to := s.words[c.at]; to != none && s.mayHold(to, c.was) {
+		to := s.words[c.at]
+		if limit, limited := limits[to]; to >= timerWords && (!limited || c.was < limit) {
 			p.undo = append(p.undo, change{to, c.was})
 		}
 	}
@@ -120,15 +122,17 @@ func (s *settling) holdPlan(from *planImage) bool {
 	return true
 }
 
-// mayHold tells whether a roll-back may put a value in a word.
-func (s *settling) mayHold(at int32, value uint64) bool {
-	for _, to := range s.Agent.shape.sites {
-		switch {
-		case to.links != none && (at == to.links+linkLast || at == to.links+linkRepeat):
-			return value <= uint64(len(to.children))
-		case to.timer != none && at == to.timer+timerAlarm:
-			return false
+// wordLimits gives the words in which a roll-back may put only values below a limit.
+func (s *settling) wordLimits() map[int32]uint64 {
+	limits := map[int32]uint64{}
+	for _, to := range s.Agent.shape.allSites() {
+		if to.links != none {
+			limit := uint64(len(to.children)) + 1
+			limits[s.link(to, linkLast)], limits[s.link(to, linkRepeat)] = limit, limit
+		}
+		if to.timer != none {
+			limits[s.Agent.shape.word(to, to.timer)+timerAlarm] = 0
 		}
 	}
-	return at >= timerWords
+	return limits
 }

@@ -2,189 +2,285 @@ package host
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
-	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
 )
 
-// A shape says where everything lies in an agent's memory. Agents that have
-// run the same trees share one; running a further tree leads to a larger shape,
-// in which nothing has moved.
+// A shape says where everything lies in an agent's memory: first the part for the tree
+// that it began with, then one for each tree that it has run since. Nothing ever moves.
 type shape struct {
-	// sites is indexed by position. A place's sites come after those of the place
-	// that runs it, so among running trees a lower position is a higher priority.
+	// sites and keys are those of the first part.
 	sites []*site
-	// slots lists the keys of the agent's own, those of places included.
-	slots []*slot
-	// actorSlots lists the keys that can hold an actor, shared ones included.
-	actorSlots []*slot
-	// keys holds those that are the same at every place, shared ones included.
-	keys   map[string]*slot
-	places map[placeKey]*place
-	larger map[placeKey]*shape
+	keys  map[string]*slot
 
-	words, refs int32
+	parts   []placedPart
+	offsets map[*part]offsets // of the added parts
+	// addedKeys holds the keys that came with the added parts, shared ones included.
+	addedKeys map[string]*slot
+
+	size, words, refs int32
+
+	// owner may change the shape in place. It is nil for one that a catalog shares out,
+	// which never changes.
+	owner  any
+	larger map[*part]*shape
 }
 
-// placeKey names a tree that was added to an agent as it ran: its own, with no
-// task, or a dynamic subtree.
-type placeKey struct {
-	task *site
-	tree *Tree
+// offsets turn a part's positions, words and refs into an agent's.
+type offsets struct{ pos, words, refs int32 }
+
+type placedPart struct {
+	*part
+	offsets
 }
 
-// A place is one use of a tree, with state of its own. While it runs it is a level.
-type place struct {
-	tree *Tree
-	// task runs this place; it is nil for the agent's own tree.
-	task        *site
-	root        *site
-	first, past int32 // positions
-	// slots is indexed like tree.Keys.
-	slots []*slot
-}
-
-// A slot is where the value of one key lies.
-type slot struct {
-	key *blackboard.Key
-	at  int32
-	// bit stands for the slot in site.reads; several may share one.
-	bit uint64
-	// event tells the key from the others of its shape, for shortcuts; 0 if it cannot.
-	event uint16
-	// initial is what a new agent finds there.
-	initial blackboard.Value
-	shared  bool
-	typ     blackboard.Type
-	// watched is set if any node of any shape can watch the key.
-	watched bool
-	// owner is the place that the key is private to, if any.
-	owner *place
-	// unheard marks a shared key whose change the other agents are yet to hear of;
-	// writer has heard already.
-	unheard bool
-	writer  *Agent
-	// rousedIn is the last frame in which a write to a shared key woke the agents.
-	rousedIn int64
-}
-
-// A site is a node at one place. It belongs to one host, so the executor may
-// keep scratch values in it.
-type site struct {
-	pos, first, past int32 // first and past bound the branch
-	index            int32 // among the parent's children
-	kind             Kind
-	form             form
-	aborts           AbortMode
-	invert, negated  bool
-	checks           bool
-	onlyChecks       bool // it has no timer and no Poll
-	// tracks is set for a composite whose last child and repeat mark are needed.
-	tracks bool
-	// hasAttachments is set for a composite with any attachment inside it.
-	hasAttachments bool
-	// ticks is set for an attachment that has a timer or is polled.
-	ticks bool
-	main  bool // the main task of a parallel
-	plain bool // see isPlain
-
-	// markAt is the index of the site's mark in the plan being made, if that
-	// entry still names it.
-	markAt int32
-	// Offsets in the agent's words, and of the node's memory in its refs; or none.
-	timer, links, numbers, memory int32
-
-	// A decorator with a Range passes if the word at rangeAt lies from low to high, or
-	// with outside, if not; invert is counted in. rangeAt may be none.
-	rangeAt   int32
-	outside   bool
-	low, high float64
-	// follower is the task that a Sequence goes on to when this one succeeds, if
-	// nothing lies between them that a search would have to do.
-	follower *site
-
-	hooks  *Hooks
-	parent *site // the composite above a branch
-	branch *site // the site itself, or the branch of an attachment
-	place  *place
-
-	decorators, services, children []*site
-	slots                          []*slot // of the tree whose keys the node sees
-	watch                          []*slot
-	// option is decorator_scope or ignore_restart_self, unless it is plainly
-	// false; for a parallel it is finish.
-	option *Arg
-	gate   *Gate
-	// sub is the place that RunBehavior runs.
-	sub  *place
-	node *Node
-	// scope is the place whose keys the node sees.
-	scope *place
-
-	// reads has the bit of every key that a kept answer has depended on.
-	reads  uint64
-	seenIn int64 // the last search that asked about the site
-	path   string
-	cache  any
-}
-
-// none marks an offset that a site does not have.
-const none = -1
-
-// Words that a composite keeps from its links on.
+// A crowd can run its trees in countless orders, so only the first few, short ones get
+// a shape that agents share. Other agents have a shape of their own.
 const (
-	linkLast    = iota // 1 + index of the child last entered
-	linkRepeat         // 1 + index of the child to repeat
-	linkRefused        // of a parallel: 1 if the main task was refused
-	linkWords
+	maxSharedShapes = 256
+	maxSharedParts  = 8
 )
 
-// bare tells whether the site is an ordinary task with no attachments.
-func (s *site) bare() bool { return s.kind == Task && s.form == formHooks && s.first == s.pos }
+// A catalog has what a host has laid out for one library.
+type catalog struct {
+	host   *Host
+	empty  *shape
+	firsts map[*Tree]*shape
+	added  map[placeKey]*part
+	shared int // shapes with added parts
+	sites  int // of all parts
+}
 
-// up returns the next branch outwards, crossing out of a subtree.
-func (s *site) up() *site {
-	if s.parent != nil {
-		return s.parent
+func newCatalog(h *Host) *catalog {
+	return &catalog{host: h, empty: &shape{words: timerWords}, firsts: map[*Tree]*shape{}, added: map[placeKey]*part{}}
+}
+
+// first returns the shape of an agent that has run only one tree.
+func (c *catalog) first(tree *Tree) (*shape, error) {
+	if s := c.firsts[tree]; s != nil {
+		return s, nil
 	}
-	return s.place.task
-}
-
-// holds tells whether other, which may be nil, lies in the branch or in a
-// subtree that the branch runs.
-func (s *site) holds(other *site) bool {
-	for other != nil && other.place != s.place {
-		other = other.place.task
+	if err := c.empty.roomFor(tree); err != nil {
+		return nil, err
 	}
-	return other != nil && s.first <= other.pos && other.pos < s.past
+	p := c.layOut(placeKey{tree: tree}, false)
+	s := &shape{sites: p.sites, keys: p.keys, parts: []placedPart{{part: p}}, size: int32(len(p.sites)), words: p.words, refs: p.refs}
+	if err := s.agrees(p); err != nil {
+		return nil, err
+	}
+	c.firsts[tree] = s
+	return s, nil
 }
 
-func emptyShape() *shape {
-	// All tasks but main tasks share the first timer, since only one runs at a time.
-	return &shape{words: timerWords, keys: map[string]*slot{}, places: map[placeKey]*place{}}
+// find returns the place of a tree at a task if the shape has it, or else nil.
+func (c *catalog) find(s *shape, at placeKey) *place {
+	if at.task == nil && len(s.sites) > 0 && s.sites[0].place.tree == at.tree {
+		return s.sites[0].place
+	}
+	p := c.added[at]
+	if _, has := s.offsets[p]; has {
+		return p.places[0]
+	}
+	return nil
 }
 
-// with returns the shape that also has a tree at a task.
-func (s *shape) with(h *Host, at placeKey) (*shape, error) {
-	if larger := s.larger[at]; larger != nil {
+// add returns the shape that also has a tree at a task, as its last part. That is s
+// itself if owner owns it.
+func (c *catalog) add(s *shape, at placeKey, owner any) (*shape, error) {
+	if err := s.roomFor(at.tree); err != nil {
+		return nil, err
+	}
+	p := c.added[at]
+	if p == nil {
+		p = c.layOut(at, true)
+		c.added[at] = p
+	}
+	if larger := s.larger[p]; larger != nil {
 		return larger, nil
 	}
-	if len(s.sites)+at.tree.size > ast.MaxNodes {
-		return nil, fmt.Errorf("with the tree %q the agent would have more than %d nodes, which is the limit", at.tree.Name, ast.MaxNodes)
+	if err := s.agrees(p); err != nil {
+		return nil, err
 	}
-	larger := *s
-	larger.sites, larger.slots = slices.Clip(s.sites), slices.Clip(s.slots)
-	larger.keys, larger.places, larger.larger = maps.Clone(s.keys), maps.Clone(s.places), nil
-	b := layout{shape: &larger, host: h}
-	larger.places[at] = b.place(at.tree, at.task)
-	if b.err != nil {
-		return nil, b.err
+	if s.owner != owner {
+		larger := s.copyFor(owner)
+		if s.owner == nil && len(s.parts) < maxSharedParts && c.shared < maxSharedShapes {
+			if s.larger == nil {
+				s.larger = map[*part]*shape{}
+			}
+			s.larger[p], larger.owner = larger, nil
+			c.shared++
+		}
+		s = larger
 	}
-	if s.larger == nil {
-		s.larger = map[placeKey]*shape{}
+	s.append(p)
+	return s, nil
+}
+
+func (s *shape) roomFor(tree *Tree) error {
+	if int(s.size)+tree.size > ast.MaxNodes {
+		return fmt.Errorf("with the tree %q the agent would have more than %d nodes, which is the limit", tree.Name, ast.MaxNodes)
 	}
-	s.larger[at] = &larger
-	return &larger, nil
+	return nil
+}
+
+// agrees fails if a part declares a key otherwise than the shape has it.
+func (s *shape) agrees(p *part) error {
+	for _, d := range slices.Backward(p.declared) {
+		has := s.key(d.key.Name)
+		if has == nil {
+			has = p.keys[d.key.Name]
+		}
+		if !has.key.Agrees(d.key) {
+			return fmt.Errorf("the key %q is %s in the tree %q, but the agent already has it as %s",
+				d.key.Name, d.key.Describe(), d.tree.Name, has.key.Describe())
+		}
+	}
+	return nil
+}
+
+func (s *shape) copyFor(owner any) *shape {
+	c := *s
+	c.parts, c.owner, c.larger = slices.Clip(s.parts), owner, nil
+	c.offsets, c.addedKeys = map[*part]offsets{}, maps.Clone(s.addedKeys)
+	maps.Copy(c.offsets, s.offsets)
+	return &c
+}
+
+func (s *shape) append(p *part) {
+	at := offsets{s.size, s.words - timerWords, s.refs}
+	s.parts, s.offsets[p] = append(s.parts, placedPart{p, at}), at
+	s.size, s.words, s.refs = at.pos+int32(len(p.sites)), at.words+p.words, at.refs+p.refs
+	for name, key := range p.keys {
+		if has := s.key(name); has != nil {
+			has.watched = has.watched || key.watched
+			continue
+		}
+		if s.addedKeys == nil {
+			s.addedKeys = map[string]*slot{}
+		}
+		s.addedKeys[name] = key
+	}
+}
+
+// key returns a key that is the same at every place, or nil.
+func (s *shape) key(name string) *slot {
+	if key := s.keys[name]; key != nil {
+		return key
+	}
+	return s.addedKeys[name]
+}
+
+func (s *shape) keyNames() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(s.keys)), maps.Keys(s.addedKeys))
+}
+
+// holder returns the slot that has a key's value: that of the first part to declare it.
+func (s *shape) holder(key *slot) *slot {
+	if key.byName {
+		return s.key(key.key.Name)
+	}
+	return key
+}
+
+// at returns the offset of a key's value in its store.
+func (s *shape) at(key *slot) int32 {
+	if key.added == nil {
+		return key.at
+	}
+	return s.addedAt(key)
+}
+
+func (s *shape) addedAt(key *slot) int32 {
+	key = s.holder(key)
+	if words, _ := key.key.Size(); words == 0 {
+		return key.at + s.offsets[key.added].refs
+	}
+	return key.at + s.offsets[key.added].words
+}
+
+// start returns the position at which an added part begins, or 0 for nil.
+func (s *shape) start(added *part) int32 {
+	if added == nil {
+		return 0
+	}
+	return s.offsets[added].pos
+}
+
+// pos returns a site's position.
+func (s *shape) pos(of *site) int32 {
+	if of.added == nil {
+		return of.pos
+	}
+	return of.pos + s.offsets[of.added].pos
+}
+
+// position is pos for a site that may be nil.
+func (s *shape) position(of *site) int32 {
+	if of == nil {
+		return none
+	}
+	return s.pos(of)
+}
+
+// first and past bound the positions of a branch.
+func (s *shape) first(b *site) int32 { return b.first + s.start(b.added) }
+func (s *shape) past(b *site) int32  { return b.past + s.start(b.added) }
+
+// begin and end bound the positions of a place.
+func (s *shape) begin(p *place) int32 { return p.first + s.start(p.added) }
+func (s *shape) end(p *place) int32   { return p.past + s.start(p.added) }
+
+// word turns one of a site's offsets into an index of the agent's words. It leaves
+// none and the first timer as they are.
+func (s *shape) word(of *site, offset int32) int32 {
+	if of.added == nil || offset < timerWords {
+		return offset
+	}
+	return offset + s.offsets[of.added].words
+}
+
+// memory returns the index in the agent's refs of a site that remembers.
+func (s *shape) memory(of *site) int32 {
+	if of.added == nil {
+		return of.memory
+	}
+	return of.memory + s.offsets[of.added].refs
+}
+
+// site returns the site at a position.
+func (s *shape) site(pos uint16) *site {
+	if int(pos) < len(s.sites) {
+		return s.sites[pos]
+	}
+	return s.addedSite(int32(pos))
+}
+
+func (s *shape) addedSite(pos int32) *site {
+	i, found := slices.BinarySearchFunc(s.parts, pos, func(p placedPart, pos int32) int { return int(p.pos - pos) })
+	if !found {
+		i--
+	}
+	return s.parts[i].sites[pos-s.parts[i].pos]
+}
+
+// allSites yields the sites with their positions, in order.
+func (s *shape) allSites() iter.Seq2[int32, *site] {
+	return func(yield func(int32, *site) bool) {
+		for _, p := range s.parts {
+			for _, at := range p.sites {
+				if !yield(p.pos+at.pos, at) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// has tells whether a site is one of the shape's.
+func (s *shape) has(at *site) bool {
+	pos := s.pos(at)
+	return pos < s.size && s.site(uint16(pos)) == at
 }

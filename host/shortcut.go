@@ -62,6 +62,7 @@ type fork struct {
 
 type tested struct {
 	decorator *site
+	at        int32
 	inside    bool
 }
 
@@ -89,7 +90,7 @@ func (h *Host) considerShortcuts() {
 
 // simple tells whether the agent's state fits in a standing.
 func (a *Agent) simple() bool {
-	return a.host.shortcuts != nil && !a.traced && !a.waiting && a.plan == nil && a.listsInRoom()
+	return a.host.shortcuts != nil && a.shape.owner == nil && !a.traced && !a.waiting && a.plan == nil && a.listsInRoom()
 }
 
 func (a *Agent) listsInRoom() bool {
@@ -103,10 +104,10 @@ func (s *shortcuts) find(a *Agent, event uint16) *junction {
 	r, l := &a.pending, &a.room.lists
 	key := standing{
 		lists: [4]uint64{joined(l[0:4]), joined(l[4:8]), joined(l[8:12]), joined(l[12:16])}, shape: a.shape,
-		place: uint64(uint16(positionOf(a.task))) | uint64(a.level.first)<<16 | uint64(event)<<32 | uint64(len(a.live))<<48 | uint64(len(a.watchers))<<56,
+		place: uint64(uint16(a.shape.position(a.task))) | uint64(a.shape.begin(a.level))<<16 | uint64(event)<<32 | uint64(len(a.live))<<48 | uint64(len(a.watchers))<<56,
 	}
 	if r.why != noRequest {
-		key.request = uint64(r.why) | uint64(r.result)<<8 | uint64(r.by.pos)<<16 | uint64(r.anchor.pos)<<32 | uint64(r.limit)<<48
+		key.request = uint64(r.why) | uint64(r.result)<<8 | uint64(a.shape.pos(r.by))<<16 | uint64(a.shape.pos(r.anchor))<<32 | uint64(r.limit)<<48
 	}
 	hash := (key.lists[0] + key.lists[1]*3 + key.lists[2]*5 + key.lists[3]*7 + key.place*goldenStep + key.request*0xbf58476d1ce4e5b9)
 	hash = (hash ^ hash>>32) * goldenStep >> 40
@@ -157,11 +158,11 @@ func (s *shortcuts) forget() {
 }
 
 // note is told of every test of a Range while a lesson is on.
-func (s *shortcuts) note(d *site, inside bool) {
+func (s *shortcuts) note(d *site, at int32, inside bool) {
 	if len(s.lesson) == longestLesson {
 		s.learning = false
 	} else {
-		s.lesson = append(s.lesson, tested{d, inside})
+		s.lesson = append(s.lesson, tested{d, at, inside})
 	}
 }
 
@@ -183,11 +184,11 @@ func (s *shortcuts) learn(j *junction) *outcome {
 	}
 	at := &j.first
 	if j.first == 0 && len(s.lesson) > 0 {
-		j.at = s.lesson[0].decorator.rangeAt
+		j.at = s.lesson[0].at
 	}
 	for _, test := range s.lesson {
 		if d := test.decorator; *at == 0 {
-			s.forks = append(s.forks, fork{low: d.low, high: d.high, at: d.rangeAt})
+			s.forks = append(s.forks, fork{low: d.low, high: d.high, at: test.at})
 			*at = link(len(s.forks))
 		}
 		at = &s.forks[*at-1].next[boolWord(test.inside)]

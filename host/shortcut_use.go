@@ -53,7 +53,7 @@ func (a *Agent) serveQuickly() bool {
 			return true
 		}
 		if running {
-			a.flags[t.pos] = siteFlags(Aborted) << resultShift
+			a.flags[a.shape.pos(t)] = siteFlags(Aborted) << resultShift
 		}
 		for _, pos := range o.switched {
 			a.flags[pos] ^= isLive
@@ -124,7 +124,7 @@ func (a *Agent) notifyQuickly(key *slot) {
 		named := a.pending.key
 		a.pending.key = nil // to see whether the request is replaced
 		for _, pos := range a.watchers {
-			if w := a.shape.sites[pos]; slices.Contains(w.watch, key) {
+			if w := a.shape.site(pos); a.watches(w, key) {
 				a.pass(w)
 			}
 		}

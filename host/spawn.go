@@ -33,13 +33,12 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
 		return nil, err
 	}
-	at := placeKey{tree: s.Tree}
-	layout, err := h.empty.with(h, at)
+	layout, err := h.catalog.first(s.Tree)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{host: h, shape: h.empty, top: layout.places[at], id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
-	a.grow(layout)
+	a := &Agent{host: h, top: layout.sites[0].place, id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
+	a.grow(layout, 0)
 	values := make([]blackboard.Value, len(s.Keys))
 	for i, first := range s.Keys {
 		if values[i], err = s.Tree.FirstValue(first, h.options.World); err != nil {

@@ -58,7 +58,7 @@ func (h *Host) stub(n *Node, hooks Hooks) error {
 	var busy []Context
 	for _, s := range h.sitesOf[n] {
 		for a := range h.Agents() {
-			if int(s.pos) < len(a.flags) && a.shape.sites[s.pos] == s && a.is(s, isLive|isActive) {
+			if a.shape.has(s) && a.is(s, isLive|isActive) {
 				busy = append(busy, Context{a, s})
 			}
 		}
@@ -97,9 +97,9 @@ func (a *Agent) leaveHooks(s *site) {
 	case s.kind != Task && s.hooks.Deactivate != nil:
 		s.hooks.Deactivate(Context{a, s})
 	}
-	a.flags[s.pos] &^= isAwaiting | isPrompted
+	a.flags[a.shape.pos(s)] &^= isAwaiting | isPrompted
 	if s.kind == Decorator {
-		a.flags[s.pos] &^= isAnswered
+		a.flags[a.shape.pos(s)] &^= isAnswered
 	}
 }
 
@@ -109,7 +109,7 @@ func (a *Agent) beginStub(s *site) {
 	}
 	a.enter()
 	defer a.exit()
-	*a.timerAt(s.timer) = timer{}
+	*a.timerOf(s) = timer{}
 	switch {
 	case a.is(s, isAborting):
 		a.finish(s, Aborted)

@@ -27,9 +27,9 @@ func (a *Agent) startTask(t *site) {
 		a.tickAttachment(s)
 	}
 	a.task = t
-	a.flags[t.pos] = a.flags[t.pos]&^isAside | isRunning
+	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&^isAside | isRunning
 	if t.timer != none {
-		*a.timerAt(t.timer) = timer{}
+		*a.timerOf(t) = timer{}
 	}
 	if a.traced {
 		a.emitStart(t)
@@ -68,14 +68,14 @@ func (a *Agent) finishInstant(t *site, result Status) {
 		return
 	}
 	// With nothing queued ahead of it, the request would be accepted as it is.
-	a.pending = request{why: taskEnded, result: result, origin: t.pos, limit: noLimit, anchor: t.parent, by: t}
+	a.pending = request{why: taskEnded, result: result, origin: a.shape.pos(t), limit: noLimit, anchor: t.parent, by: t}
 }
 
 func (a *Agent) tickTask(t *site) {
 	if t.timer == none || !a.is(t, isActive) || a.paused {
 		return
 	}
-	c, clock := Context{a, t}, a.timerAt(t.timer)
+	c, clock := Context{a, t}, a.timerOf(t)
 	clock.advance(1)
 	if a.awaitIsDue(t) {
 		a.conclude(t, a.callAwait(t))
@@ -98,7 +98,7 @@ func (a *Agent) tickTask(t *site) {
 
 // abort begins the abort of a running task, for a plan or else for a stop.
 func (a *Agent) abort(t *site, p *plan) {
-	a.flags[t.pos] = a.flags[t.pos]&^(isRunning|isAwaiting|isPrompted) | isAborting
+	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&^(isRunning|isAwaiting|isPrompted) | isAborting
 	if a.traced {
 		a.emitAbort(t, p)
 	}
@@ -106,15 +106,15 @@ func (a *Agent) abort(t *site, p *plan) {
 		a.finish(t, Aborted)
 		return
 	}
-	clock := a.timerAt(t.timer)
+	clock := a.timerOf(t)
 	clock[timerAlarm], clock[timerAborted] = 0, uint64(a.host.frame)
 	a.conclude(t, t.hooks.Abort(Context{a, t}))
 	a.endHopelessAbort(t)
 }
 
 func (a *Agent) endHopelessAbort(t *site) {
-	if a.flags[t.pos]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
-		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerAt(t.timer)[timerAlarm] == 0 {
+	if a.flags[a.shape.pos(t)]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
+		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerOf(t)[timerAlarm] == 0 {
 		Context{a, t}.Warn(errAbortEndless)
 		a.finish(t, Aborted)
 	}
@@ -176,7 +176,7 @@ func (a *Agent) finish(t *site, result Status) {
 }
 
 func (a *Agent) endTask(t *site, result Status) {
-	a.flags[t.pos] = a.flags[t.pos]&isAside | siteFlags(result)<<resultShift
+	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&isAside | siteFlags(result)<<resultShift
 	a.unwatch(t)
 	if a.traced {
 		a.emitResult(trace.TaskFinish, t, result)

@@ -33,6 +33,9 @@ const (
 
 func (a *Agent) timerAt(offset int32) *timer { return (*timer)(a.store.Words[offset:]) }
 
+// timerOf is for a site that has a timer.
+func (a *Agent) timerOf(s *site) *timer { return a.timerAt(a.shape.word(s, s.timer)) }
+
 func (t *timer) left() int64 { return int64(t[timerLeft]) }
 
 func (t *timer) advance(ticks int64) {
@@ -64,7 +67,7 @@ func (a *Agent) nextDue(s *site) int64 {
 	if a.awaitIsDue(s) {
 		return 1
 	}
-	t, due := a.timerAt(s.timer), int64(never)
+	t, due := a.timerOf(s), int64(never)
 	if s.hooks.Tick != nil {
 		due = t.left()
 	}
@@ -79,7 +82,7 @@ func (a *Agent) ownTimer(s *site) *timer {
 	if s.timer == none || s.kind == Task && !a.is(s, isActive) {
 		return nil
 	}
-	return a.timerAt(s.timer)
+	return a.timerOf(s)
 }
 
 func (a *Agent) setNextTick(s *site, ticks int64) {
@@ -87,9 +90,9 @@ func (a *Agent) setNextTick(s *site, ticks int64) {
 		return
 	}
 	if s.kind == Service {
-		a.setWord(s.timer+timerLeft, uint64(ticks))
+		a.setWord(a.shape.word(s, s.timer)+timerLeft, uint64(ticks))
 	} else {
-		a.store.Words[s.timer+timerLeft] = uint64(ticks)
+		a.store.Words[a.shape.word(s, s.timer)+timerLeft] = uint64(ticks)
 	}
 }
 

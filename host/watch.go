@@ -10,13 +10,13 @@ const gone = math.MaxUint16
 
 func (a *Agent) watch(s *site) {
 	if len(s.watch) > 0 {
-		a.watchers = append(a.watchers, uint16(s.pos))
+		a.watchers = append(a.watchers, uint16(a.shape.pos(s)))
 	}
 }
 
 func (a *Agent) unwatch(s *site) {
 	if len(s.watch) > 0 {
-		a.removeWatcher(uint16(s.pos))
+		a.removeWatcher(uint16(a.shape.pos(s)))
 	}
 }
 
@@ -28,6 +28,16 @@ func (a *Agent) removeWatcher(pos uint16) {
 	default:
 		a.watchers = cut(a.watchers, at)
 	}
+}
+
+// watches tells whether a site watches a key, given as its holder.
+func (a *Agent) watches(s *site, key *slot) bool {
+	for _, watched := range s.watch {
+		if watched == key || watched.byName && a.shape.holder(watched) == key {
+			return true
+		}
+	}
+	return false
 }
 
 // notify tells a key's watchers of a change, the latest watcher first.
@@ -46,9 +56,9 @@ func (a *Agent) notify(key *slot) {
 		if pos == gone {
 			continue
 		}
-		s := a.shape.sites[pos]
+		s := a.shape.site(pos)
 		switch {
-		case !slices.Contains(s.watch, key):
+		case !a.watches(s, key):
 		case s.hooks.KeyChanged != nil:
 			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
 		case s.kind != Decorator:
@@ -67,7 +77,7 @@ func (a *Agent) notify(key *slot) {
 // note keeps a watched key's change for the end of the pause.
 func (a *Agent) note(key *slot) {
 	watched := slices.ContainsFunc(a.watchers, func(pos uint16) bool {
-		return pos != gone && slices.Contains(a.shape.sites[pos].watch, key)
+		return pos != gone && a.watches(a.shape.site(pos), key)
 	})
 	if watched && !slices.Contains(a.more().noted, key) {
 		a.rare.noted = append(a.rare.noted, key)

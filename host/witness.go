@@ -27,7 +27,7 @@ func (a *Agent) tell(d decision) {
 func (a *Agent) witnessedGate(branch *site) bool {
 	for _, d := range branch.decorators {
 		if !a.witnessedCondition(d) {
-			a.host.lastTested = d.pos
+			a.host.lastTested = d
 			return false
 		}
 	}

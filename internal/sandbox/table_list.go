@@ -121,8 +121,14 @@ func reaches(n, index int) bool {
 	return index == n+1 || index <= min(n+1+maxNewGap, maxSparseIndex)
 }
 
-// sparseKeyCost is what adding or removing a key beyond the array costs, in instructions.
-const sparseKeyCost = 4
+// Costs in instructions.
+const (
+	sparseKeyCost = 4 // adding or removing a key beyond the array
+	movedKeyCost  = 2 // moving one into the array or out of it
+
+	// Adding a key to a large map costs one more for each so many, as it may move the map's blocks.
+	sparseKeysPerInstruction = 1 << 16
+)
 
 // addItem stores an index that the table lacks and the list part takes. Like the other methods that
 // can move many items, it returns its work in instructions.
@@ -136,7 +142,7 @@ func (l *tableLayout) addItem(index int, value lua.LValue) (work int) {
 		return (index-n)/slotsPerInstruction + l.absorb()
 	}
 	l.needExtra().sparse.add(index, value)
-	return sparseKeyCost
+	return sparseKeyCost + l.sparse().count/sparseKeysPerInstruction
 }
 
 // extend makes a value the array's last.
@@ -161,7 +167,7 @@ func (l *tableLayout) absorb() (work int) {
 				moved++
 			}
 			sparse.dropFirst(moved)
-			work += moved
+			work += moved * movedKeyCost
 		}
 		if len(l.array) < maxSparseIndex || len(l.dict) == 0 {
 			return work
@@ -199,19 +205,22 @@ func (l *tableLayout) closeGap(index int) (work int) {
 	for end < len(l.array) && l.array[end] == lua.LNil {
 		end++
 	}
-	if end < len(l.array) && end-start <= maxGap {
+	if end == len(l.array) {
+		l.resize(start)
 		return 0
 	}
-	var rest []sortedItem
+	if end-start <= maxGap {
+		return 0
+	}
+	rest := make([]sortedItem, 0, len(l.array)-end)
 	for i := end; i < len(l.array); i++ {
 		if value := l.array[i]; value != lua.LNil {
 			rest = append(rest, sortedItem{i + 1, value})
 		}
 	}
-	if l.resize(start); len(rest) > 0 {
-		l.needExtra().sparse.prepend(rest)
-	}
-	return len(rest)
+	l.resize(start)
+	l.needExtra().sparse.prepend(rest)
+	return len(rest) * movedKeyCost
 }
 
 // nextItem returns the list part's first entry above an index, or 0.

@@ -35,8 +35,14 @@ func openMemory(c Context, memory, blank any) (m govalue.Memory, result func() a
 }
 
 func packMemory(w *wire.Writer, agents seam.Saving[*host.Agent], c Context, memory any) error {
-	blank := engine.NewMemory(c)
+	var blank any
+	err := govalue.Try(func() error {
+		blank = engine.NewMemory(c)
+		return nil
+	})
 	switch {
+	case err != nil:
+		return fmt.Errorf("Hooks.NewMemory: %w", err)
 	case blank == nil:
 		return fmt.Errorf("its memory, a %T, cannot be saved, since its type's Hooks have no NewMemory", memory)
 	case reflect.TypeOf(blank) != reflect.TypeOf(memory):

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
@@ -30,7 +31,11 @@ func (h *Host) saveWorld(w *wire.Writer, agents seam.Saving[*host.Agent]) error 
 		w.Count(arenaWorld)
 		return arenas.Save(w, its, agents.Value)
 	case world.Saver:
-		data, err := its.SaveState()
+		var data []byte
+		err := govalue.Try(func() (err error) {
+			data, err = its.SaveState()
+			return err
+		})
 		w.Count(savedWorld)
 		w.Bytes(data)
 		return err
@@ -68,7 +73,7 @@ func (m *Mods) prepareWorld(r *wire.Reader, scene string, options *Options) (wor
 		return nil, fmt.Errorf("it holds a game's world, and a %T is no world.Saver: %s", options.World, world.WhyNot[world.Saver](options.World))
 	}
 	return func(h *Host, agents seam.Restoring[*host.Agent]) error {
-		if err := saver.RestoreState(slices.Clone(data)); err != nil {
+		if err := govalue.Try(func() error { return saver.RestoreState(slices.Clone(data)) }); err != nil {
 			return err
 		}
 		return takeOver(h, agents)

@@ -16,7 +16,8 @@ import (
 // Bounds on what a save may claim.
 const (
 	lastFrame    = 1 << 50
-	largestTable = 64 << 20 // bytes, as blackboard.Value.Size counts them
+	maxCount     = min(1<<52, math.MaxInt-1<<24) // leaves a counter room to count on
+	largestTable = 64 << 20                      // bytes, as blackboard.Value.Size counts them
 	deepestTable = 1100
 	// spareSites is what trees may have grown by since the save, all together.
 	spareSites = 32 * ast.MaxNodes
@@ -50,7 +51,7 @@ func (h *Host) beginRestore(r *wire.Reader) *restoring {
 	s := &restoring{host: h, to: destination{library: h.library, catalog: h.catalog}, mayLayOut: spareSites}
 	h.frame = r.Between(0, lastFrame)
 	h.done = h.frame
-	h.lastID, h.nextInLine = int(r.Between(0, math.MaxInt32)), int(r.Between(0, math.MaxInt32))
+	h.lastID, h.nextInLine = int(r.Between(0, maxCount)), int(r.Between(0, maxCount))
 	h.outlined = h.lastID > 0 && h.options.Trace != nil
 	s.charts = wire.ReadList(r, func() *chart {
 		c := readChart(r)
@@ -124,7 +125,7 @@ func (s *restoring) readTable(r *wire.Reader) blackboard.Value {
 	list := wire.ReadList(r, func() blackboard.Value { return s.Value(r) })
 	table := blackboard.TableValue(list, wire.ReadList(r, func() blackboard.Entry {
 		e := blackboard.Entry{Key: s.Value(r), Value: s.Value(r)}
-		if n := e.Key.Number(); e.Key.Type()&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Actor) == 0 || math.IsNaN(n) {
+		if !isTableKey(e.Key) {
 			r.Failf("a table has %s as a key", e.Key.Describe())
 		}
 		return e
@@ -133,6 +134,10 @@ func (s *restoring) readTable(r *wire.Reader) blackboard.Value {
 		r.Failf("a table is too large or too deep")
 	}
 	return table
+}
+
+func isTableKey(v blackboard.Value) bool {
+	return v.Type()&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Actor) != 0 && !math.IsNaN(v.Number())
 }
 
 // ReadAgents reads the rest. No hook is called, and the world is not asked.
@@ -158,7 +163,7 @@ func (s *restoring) ReadAgents() {
 		tree, path, counts := readName(r), r.Text(), map[string]int{}
 		for range r.Count() {
 			text := r.Text()
-			counts[text] = int(r.Between(1, math.MaxInt32))
+			counts[text] = int(r.Between(1, maxCount))
 		}
 		if r.Err() != nil {
 			return

@@ -86,6 +86,9 @@ func (s *saving) Value(w *wire.Writer, v blackboard.Value) error {
 	case blackboard.Tags:
 		wire.WriteList(w, v.Tags(), w.Text)
 	case blackboard.Table:
+		if v.Depth() > deepestTable || v.Size() > largestTable {
+			return fmt.Errorf("a table in a save can have at most %d MiB, and be nested %d deep", largestTable>>20, deepestTable)
+		}
 		n, err := s.table(v.Data())
 		w.Count(n)
 		return err
@@ -106,19 +109,30 @@ func (s *saving) table(data *blackboard.Data) (int, error) {
 	w := s.tableData.Sibling()
 	w.Count(len(data.List))
 	for i, item := range data.List {
-		if err := s.Value(w, item); err != nil {
+		if err := s.item(w, item); err != nil {
 			return 0, fmt.Errorf("[%d]: %w", i+1, err)
 		}
 	}
 	w.Count(len(data.Entries))
 	for _, e := range data.Entries {
-		if err := cmp.Or(s.Value(w, e.Key), s.Value(w, e.Value)); err != nil {
+		if !isTableKey(e.Key) {
+			return 0, fmt.Errorf("a table with %s as a key cannot be saved", e.Key.Describe())
+		}
+		if err := cmp.Or(s.Value(w, e.Key), s.item(w, e.Value)); err != nil {
 			return 0, fmt.Errorf(".%s: %w", e.Key, err)
 		}
 	}
 	s.tableData.Bytes(w.Data())
 	s.tables[data] = len(s.tables)
 	return len(s.tables) - 1, nil
+}
+
+// item writes a value in a table. Tables are read before any object but agents can be.
+func (s *saving) item(w *wire.Writer, v blackboard.Value) error {
+	if a, _ := v.Object().(*Agent); v.Type() == blackboard.Object && a == nil {
+		return fmt.Errorf("a %T within a table cannot be saved", v.Object())
+	}
+	return s.Value(w, v)
 }
 
 // Flush writes the agents that are yet to be written, and tells whether there were

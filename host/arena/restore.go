@@ -76,7 +76,7 @@ func (m *Map) hasRows(rows []string) bool {
 func restore(r *wire.Reader, into *Arena, setup Setup, value func(*wire.Reader) blackboard.Value) {
 	a := restoring{New(setup), r, value}
 	a.now, a.stepped = a.amount("the time"), r.Bool()
-	a.spawned = int(r.Between(0, math.MaxInt32))
+	a.spawned = int(r.Between(0, min(highestID, math.MaxInt)))
 	a.lastActor = world.ActorID(r.Between(0, highestID))
 	a.lastMove, a.lastFocus = world.MoveID(a.id32()), world.FocusID(a.id32())
 	work := r.Between(0, math.MaxInt64/2)

@@ -1,6 +1,7 @@
 package govalue
 
 import (
+	"fmt"
 	"reflect"
 	"sync"
 
@@ -53,6 +54,16 @@ var (
 // ofEngine tells whether a type is one of the host's own structs, which lead to all of it.
 func ofEngine(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.PkgPath() == contextType.PkgPath()
+}
+
+// Try calls a game's code, and turns a panic into an error.
+func Try(call func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the game's code panicked: %v", cause)
+		}
+	}()
+	return call()
 }
 
 type keptField struct {

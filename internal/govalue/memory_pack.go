@@ -21,7 +21,8 @@ func (m Memory) Pack(w *wire.Writer, saving seam.Saving[*host.Agent]) error {
 	p.number(m.Root)
 	for ; p.current < len(p.objects); p.current++ {
 		p.w.Reset()
-		if err := p.object(p.objects[p.current].value); err != nil {
+		// The game is asked which pointers stand for actors.
+		if err := Try(func() error { return p.object(p.objects[p.current].value) }); err != nil {
 			return fmt.Errorf("%s: %w", p.path(), err)
 		}
 		w.Bytes(p.w.Data())

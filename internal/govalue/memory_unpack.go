@@ -14,6 +14,8 @@ import (
 const (
 	firstRoom    = 256 << 20 // bytes
 	roomPerValue = 64
+	// roomPerMemory is for the fields that a save leaves out.
+	roomPerMemory = 64 << 10
 )
 
 // Unpacker reads the memories of one save. Faults go to the Reader. What has no
@@ -50,6 +52,7 @@ func (u *Unpacker) FindActors() {
 }
 
 func (u *Unpacker) read(r *wire.Reader, m Memory) (hasActors bool) {
+	u.room += roomPerMemory
 	o := unpacking{Unpacker: u, Memory: m, made: map[int]reflect.Value{0: m.Root}, queue: []int{0}}
 	for !r.Done() {
 		o.parts = append(o.parts, *r.Part())

@@ -18,7 +18,8 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	known := s.known(c)
 	n := s.node(c)
 	var result lua.LValue
-	if known == polled || n.rt.uncached || n.barred() || !n.can(cb) {
+	// Under a ration, only a recording tells whether the call is to count.
+	if known == polled && !engine.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.recordCondition()
@@ -56,14 +57,22 @@ func (n *node) recordCondition() lua.LValue {
 		rt.recorders[depth] = &recorder{}
 	}
 	r := rt.recorders[depth]
-	r.node, r.reads = n, r.reads[:0]
+	r.node, r.reads, r.varies = n, r.reads[:0], false
 	defer func() { rt.recorders = rt.recorders[:depth] }()
 
 	fn, withPawn := n.function(cb)
 	var room [3]lua.LValue
 	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
+	rationed, work := engine.Rationed(rt.host), int64(0)
+	if rationed {
+		work = rt.work()
+	}
 	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
+	if rationed && !r.varies && rt.work() == work {
+		// It may be polled only for a table that has changed, which a restore forgets.
+		engine.ExemptCondition(n.context)
+	}
 	if err != nil {
 		n.context.NotePolled("it raises an error")
 	}
@@ -97,6 +106,8 @@ func (rt *runtime) forgetAnswers() {
 type recorder struct {
 	node  *node
 	reads []read
+	// varies is set once the call has read what no host would take for a constant.
+	varies bool
 }
 
 // read is a key, by the name that it has where the node stands, and its value.
@@ -119,6 +130,12 @@ func (r *recorder) Plain(v *lua.LUserData) bool {
 }
 
 func (r *recorder) Index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string) {
+	known, next, doubt = r.index(object, key)
+	r.varies = r.varies || doubt != ""
+	return known, next, doubt
+}
+
+func (r *recorder) index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string) {
 	n := r.node
 	name, isName := key.(lua.LString)
 	if object == &n.self {

@@ -140,6 +140,8 @@ const (
 	// A decorator has no result. There, the same bits hold a kept answer.
 	isAnswered siteFlags = 1 << resultShift
 	isYes      siteFlags = 2 << resultShift
+	// isPolled marks an observer whose last test has counted against the ration.
+	isPolled = isAside
 
 	isActive = isRunning | isAborting
 )

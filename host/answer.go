@@ -14,8 +14,8 @@ func (c Context) DependOn(key Ref) { c.site.reads |= key.agent.shape.holder(key.
 func (c Context) KeepAnswer() { c.agent.host.keeper = c.site }
 
 func (a *Agent) keepAnswer(d *site, answer bool) {
-	if a.is(d, isLive) {
-		a.flags[a.shape.pos(d)] = a.flags[a.shape.pos(d)]&^isYes | isAnswered | isYes*siteFlags(boolWord(answer))
+	if flags := &a.flags[a.shape.pos(d)]; *flags&isLive != 0 {
+		*flags = *flags&^(isYes|isPolled) | isAnswered | isYes*siteFlags(boolWord(answer))
 		a.keeps |= d.reads
 	}
 }
@@ -31,7 +31,9 @@ func (c Context) ForgetAnswer() {
 // ForgetAnswers is ForgetAnswer for every decorator of every agent.
 func (h *Host) ForgetAnswers() {
 	h.keeper = nil
-	h.work += int64(len(h.agents)) / 16
+	if !h.rationed { // whether it comes to this depends on what is cached
+		h.work += int64(len(h.agents)) / 16
+	}
 	for _, a := range h.agents {
 		for _, pos := range a.live {
 			Context{a, a.shape.site(pos)}.ForgetAnswer()
@@ -65,6 +67,6 @@ func (a *Agent) checkIsSilent(d *site) bool {
 
 // rests is checkIsSilent for a decorator with a kept answer and nothing else to do
 // in a frame. Most observers are so, most of the time.
-func (a *Agent) rests(d *site) bool {
-	return d.onlyChecks && a.flags[a.shape.pos(d)]&isAnswered != 0 && a.checkIsSilent(d)
+func (a *Agent) rests(d *site, pos uint16) bool {
+	return d.onlyChecks && a.flags[pos]&isAnswered != 0 && a.checkIsSilent(d)
 }

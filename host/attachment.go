@@ -47,7 +47,7 @@ func (a *Agent) switchOff(s *site) {
 	if !a.is(s, isLive) {
 		return
 	}
-	a.flags[a.shape.pos(s)] &^= isLive | isAwaiting | isPrompted | isAnswered
+	a.flags[a.shape.pos(s)] &^= isLive | isAwaiting | isPrompted | isAnswered | isPolled
 	// The level's last entry moves into the gap, as in Unreal.
 	last := a.levelEnd(s.place) - 1
 	a.live[slices.Index(a.live, uint16(a.shape.pos(s)))] = a.live[last]

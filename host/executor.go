@@ -25,6 +25,8 @@ type executor struct {
 	finishes []finishing
 	// keeper is the decorator whose running condition has called KeepAnswer.
 	keeper *site
+	// exempt is the one whose running condition does not count against the ration.
+	exempt *site
 	// lastTested is the decorator that closed the gate last found closed.
 	lastTested *site
 

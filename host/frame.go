@@ -30,7 +30,7 @@ func (a *Agent) visit() {
 	if a.ticking > 0 {
 		h.light++
 		for _, pos := range a.live {
-			if s := a.shape.site(pos); s.ticks && !a.rests(s) {
+			if s := a.shape.site(pos); s.ticks && !a.rests(s, pos) {
 				a.tickAttachment(s)
 			}
 		}
@@ -127,16 +127,17 @@ func (a *Agent) skip(frames int64) {
 func (a *Agent) sleep() {
 	h := a.host
 	frames := int64(1)
-	if a.pending.why == noRequest || a.paused {
-		frames = a.idleFrames()
+	if (a.pending.why == noRequest || a.paused) && !h.neverSleeps {
+		frames = a.idleFrames(isLive)
 	}
 	h.scheduler.wakeAt(a.index, a.seen+frames, a.seen)
 }
 
-// idleFrames tells in how many frames something is due, at least 1.
-func (a *Agent) idleFrames() int64 {
+// idleFrames tells in how many frames something is due, at least 1. The tests of
+// observers count only for those that have the flag tested.
+func (a *Agent) idleFrames(tested siteFlags) int64 {
 	// Waiting is rare and bounded, so a waiting agent simply stays awake.
-	if a.waiting || a.host.neverSleeps || a.plan != nil && !a.paused || a.rare != nil && len(a.rare.messages) > 0 {
+	if a.waiting || a.plan != nil && !a.paused || a.rare != nil && len(a.rare.messages) > 0 {
 		return 1
 	}
 	frames := int64(never)
@@ -150,8 +151,8 @@ func (a *Agent) idleFrames() int64 {
 	}
 	if a.ticking > 0 {
 		for _, pos := range a.live {
-			if s := a.shape.site(pos); s.ticks && frames > 1 && !a.rests(s) {
-				frames = min(frames, a.nextDue(s), a.nextPoll(s))
+			if s := a.shape.site(pos); s.ticks && frames > 1 && !a.rests(s, pos) {
+				frames = min(frames, a.nextDue(s), a.nextPoll(s, tested))
 			}
 		}
 	}
@@ -159,9 +160,9 @@ func (a *Agent) idleFrames() int64 {
 }
 
 // nextPoll tells in how many frames an attachment's Poll may do something.
-func (a *Agent) nextPoll(s *site) int64 {
+func (a *Agent) nextPoll(s *site, tested siteFlags) int64 {
 	switch {
-	case s.checks && !a.checkIsSilent(s):
+	case s.checks && a.is(s, tested) && !a.checkIsSilent(s):
 		return 1
 	case s.hooks.Poll == nil:
 		return never

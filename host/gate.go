@@ -70,6 +70,7 @@ func (a *Agent) callCondition(d *site) bool {
 		return true
 	}
 	if flags := a.flags[a.shape.pos(d)]; flags&isAnswered != 0 {
+		h.work += int64(boolWord(h.rationed)) // scripts pay for this, and must pay the same as without the answer
 		return (flags&isYes != 0) != d.invert
 	}
 	h.work++
@@ -79,9 +80,13 @@ func (a *Agent) callCondition(d *site) bool {
 			return pass != d.invert
 		}
 	}
+	before := h.spent
 	pass, err := test(Context{a, d})
 	keep := h.keeper == d
-	switch h.keeper = nil; {
+	if h.rationed {
+		a.countCondition(d, before, keep || h.exempt == d)
+	}
+	switch h.keeper, h.exempt = nil, nil; {
 	case err != nil:
 		Context{a, d}.Error(err)
 		return false

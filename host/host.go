@@ -31,9 +31,11 @@ type Host struct {
 	lastID    int
 	scheduler scheduler
 	// With a ration, spent counts work, and nextInLine is the id of the first agent that was put off.
-	spent      int64
-	nextInLine int
-	queued     []int32
+	// firstInLine is the index at which this frame's turns begin.
+	rationed    bool
+	firstInLine int32
+	spent       int64
+	nextInLine  int
 
 	catalog      *catalog
 	shared       blackboard.Store
@@ -75,6 +77,7 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	}
 	h := &Host{
 		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
+		rationed:   options.WorkPerFrame > 0 && !options.rationOfVersion1,
 		sharedKeys: map[string]*slot{},
 	}
 	h.catalog = newCatalog(h)

@@ -26,6 +26,9 @@ func (internals) New(l *Library, o Options) (*Host, error) { return newHost(l, o
 // AllowStubs makes agents a little larger and slower, so that Stub works.
 func (internals) AllowStubs(o *Options) { o.stubs = true }
 
+// RationAsInVersion1 is for replaying a recording of that version.
+func (internals) RationAsInVersion1(o *Options) { o.rationOfVersion1 = true }
+
 // OnMade has prepare given the host as soon as it is made, before any script runs.
 func (internals) OnMade(o *Options, prepare func(*Host)) {
 	earlier := o.prepare
@@ -79,6 +82,13 @@ func (internals) Handle(a *Agent) *any { return &a.handle }
 // Work returns a running count of the watchers told and the conditions tested,
 // with which a script can be charged for what it sets off.
 func (internals) Work(h *Host) int64 { return h.work }
+
+// Rationed tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
+func (internals) Rationed(h *Host) bool { return h.rationed }
+
+// ExemptCondition keeps the running condition from counting against WorkPerFrame, as
+// KeepAnswer does. It is for an answer that a host with another past might have kept.
+func (internals) ExemptCondition(c Context) { c.agent.host.exempt = c.site }
 
 // Size counts a tree's nodes, with those of its static subtrees.
 func (internals) Size(t *Tree) int { return t.size }

@@ -206,6 +206,8 @@ func (a *Agent) changed(s *slot, by *site) error {
 	case h.active == a:
 		if s.watched {
 			a.notify(s)
+		} else if h.rationed && !a.paused {
+			h.work += int64(len(a.watchers)) // as notify does, since watched depends on the crowd's past
 		}
 	case h.active != nil:
 		if !s.shared {
@@ -245,7 +247,7 @@ func (a *Agent) shareChange(s *slot) {
 	}
 	if h.visiting && s.rousedIn != h.frame {
 		s.rousedIn = h.frame
-		for _, other := range h.agents[h.active.index+1:] {
+		for _, other := range h.agents {
 			h.rouse(other)
 		}
 	}

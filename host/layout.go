@@ -15,13 +15,16 @@ type layout struct {
 	added *part
 }
 
-func (c *catalog) layOut(at placeKey, added bool) *part {
+func (c *catalog) layOut(at partKey, added bool) *part {
 	// All tasks but main tasks share the first timer, since only one runs at a time.
 	l := layout{part: &part{words: timerWords, keys: map[string]*slot{}}, host: c.host}
 	if added {
 		l.added = l.part
 	}
 	l.place(at.tree, at.task)
+	if at.after != nil {
+		l.numberBitsAfter(at.after)
+	}
 	c.sites += len(l.sites)
 	return l.part
 }
@@ -87,6 +90,9 @@ func (l *layout) slotFor(p *place, key *blackboard.Key) *slot {
 
 func (l *layout) newSlot(key *blackboard.Key, initial blackboard.Value, owner *place) *slot {
 	s := &slot{key: key, typ: key.Type, initial: initial, owner: owner, added: l.added, bit: 1 << (len(l.slots) % 63)}
+	if l.added != nil { // from the other end, so as to share few bits with the first part
+		s.bit = 1 << (62 - len(l.slots)%63)
+	}
 	if words, _ := key.Size(); words > 0 {
 		s.at = l.takeWords(words)
 	} else {

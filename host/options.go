@@ -26,7 +26,7 @@ type Options struct {
 	Profile bool
 
 	// These are for btlua's tools, which set them through Internals.
-	stubs   bool
-	prepare func(*Host)
-	witness witness
+	stubs, rationOfVersion1 bool
+	prepare                 func(*Host)
+	witness                 witness
 }

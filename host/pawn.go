@@ -142,7 +142,11 @@ func (h *Host) stepWorld() {
 func (h *Host) forget(gone func(world.ActorID) bool) {
 	nesting := h.nesting
 	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
-	h.work += int64(len(h.agents)) / 16
+	crowd := len(h.agents)
+	if h.rationed { // a restored host has no removed agents
+		crowd = h.Len()
+	}
+	h.work += int64(crowd) / 16
 	for _, a := range h.agents {
 		for _, p := range a.shape.parts {
 			for _, s := range p.actorSlots {

@@ -82,7 +82,7 @@ func (h *Host) notifyAll(s *slot) {
 func (a *Agent) wake() {
 	switch h := a.host; {
 	case a.removed:
-	case h.visiting && a.index > h.active.index:
+	case h.turnIsToCome(a):
 		h.scheduler.now.add(a.index)
 	default:
 		h.scheduler.next.add(a.index)
@@ -92,7 +92,7 @@ func (a *Agent) wake() {
 // rouse has an agent visited in this frame if its turn is still to come, since
 // what it polls has been changed by the active agent.
 func (h *Host) rouse(a *Agent) {
-	if a.ticking > 0 && h.visiting && a.index > h.active.index {
+	if a.ticking > 0 && h.turnIsToCome(a) {
 		h.scheduler.now.add(a.index)
 	}
 }

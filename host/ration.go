@@ -14,41 +14,85 @@ const turnCost = 10
 // of a script.
 func (c Context) Spend(work int64) { c.agent.host.spent += work }
 
+// A restore or a reload wakes every agent and empties the caches, and must not change
+// the run. So work is never counted for what sleep or a kept answer could have saved.
+
 // visitRationed gives turns until the frame's work is spent. The agents that are
 // left go first in the next frame, so none starves. While none is left, the
 // order is that of a host without a ration.
 func (h *Host) visitRationed(awake *agentSet) {
 	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
-	first, before := int32(at), h.work+h.spent
-	h.nextInLine = 0
-	offer := func(a *Agent) {
-		slowed := a.skips > 0 && !a.stopped
-		switch {
-		case slowed && a.putOff(): // no turn, so no work and no place in the line
-		case h.work+h.spent-before < h.options.WorkPerFrame:
+	h.firstInLine, h.nextInLine, h.spent = int32(at), 0, 0
+	for _, span := range [...][2]int32{{h.firstInLine, pastAll}, {0, h.firstInLine}} {
+		for i := awake.after(span[0] - 1); i < span[1]; i = awake.after(i) {
+			awake.remove(i)
+			h.agents[i].offerTurn()
+		}
+	}
+}
+
+func (a *Agent) offerTurn() {
+	h, slowed := a.host, a.skips > 0 && !a.stopped
+	if slowed && a.putOff() { // no turn, so no work and no place in the line
+		return
+	}
+	busy := a.busy()
+	if h.spent < h.options.WorkPerFrame {
+		if busy {
 			h.spent += turnCost
-			a.visit()
-		default:
-			a.overdue = slowed
-			if h.scheduler.next.add(a.index); h.nextInLine == 0 {
-				h.nextInLine = a.id
-			}
+		}
+		a.visit()
+		return
+	}
+	if !busy {
+		a.checkObservers()
+		busy = a.busy()
+	}
+	if a.overdue = slowed && busy; !busy {
+		return
+	}
+	if h.scheduler.next.add(a.index); h.nextInLine == 0 {
+		h.nextInLine = a.id
+	}
+}
+
+// busy tells whether the agent has more to do in this frame than to test conditions
+// whose answers could have been kept.
+func (a *Agent) busy() bool {
+	if a.stopped {
+		return a.rare != nil && len(a.rare.messages) > 0
+	}
+	return a.pending.why != noRequest && !a.paused || a.seen+a.idleFrames(isPolled) <= a.host.frame
+}
+
+// checkObservers finds out whether an agent that is not busy needs a turn after all.
+func (a *Agent) checkObservers() {
+	if a.stopped {
+		return
+	}
+	a.enter()
+	for _, pos := range a.live {
+		if d := a.shape.site(pos); d.checks {
+			a.check(d)
 		}
 	}
-	h.queued = h.queued[:0]
-	for i := awake.take(0); i >= 0; i = awake.take(i) {
-		if i < first {
-			h.queued = append(h.queued, i)
-		} else {
-			offer(h.agents[i])
-		}
+	a.exit()
+}
+
+// countCondition follows a call of a condition, which began when so much was spent.
+func (a *Agent) countCondition(d *site, before int64, free bool) {
+	h := a.host
+	if a.flags[a.shape.pos(d)] &^= isPolled; free {
+		h.spent = before
+	} else if a.is(d, isLive) {
+		a.flags[a.shape.pos(d)] |= isPolled
 	}
-	for _, i := range h.queued {
-		offer(h.agents[i])
-	}
-	for i := awake.take(0); i >= 0; i = awake.take(i) { // woken by those last ones
-		h.scheduler.next.add(i)
-	}
+}
+
+// turnIsToCome tells whether another agent comes after the active one in this frame.
+func (h *Host) turnIsToCome(a *Agent) bool {
+	// As unsigned numbers, those before the first in line come last.
+	return h.visiting && uint32(a.index-h.firstInLine) > uint32(h.active.index-h.firstInLine)
 }
 
 // maxSlowdown is the most frames that can lie between an agent's turns.

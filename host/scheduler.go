@@ -161,6 +161,12 @@ func (s *agentSet) add(i int32) {
 	s.filled[i>>12] |= 1 << (i >> 6 & 63)
 }
 
+func (s *agentSet) remove(i int32) {
+	if s.words[i>>6] &^= 1 << (i & 63); s.words[i>>6] == 0 {
+		s.filled[i>>12] &^= 1 << (i >> 6 & 63)
+	}
+}
+
 func (s *agentSet) has(i int32) bool { return s.words[i>>6]&(1<<(i&63)) != 0 }
 
 // pastAll is above every index, and leaves room to add 1.

@@ -259,7 +259,7 @@ func (s *settling) attachments() {
 		if !s.runs[pos] || !to.canBeLive() || s.is(to, isLive) || !s.inFlow(to.place) || s.stopping && !s.ended {
 			continue
 		}
-		s.flags[s.pos(to)] |= isLive
+		s.flags[s.pos(to)] |= isLive | s.image.flags[pos]&isPolled
 		s.live = append(s.live, uint16(s.pos(to)))
 		if s.keepAwaiting(int32(pos), to); to.ticks {
 			s.ticking++

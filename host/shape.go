@@ -49,13 +49,24 @@ type catalog struct {
 	host   *Host
 	empty  *shape
 	firsts map[*Tree]*shape
-	added  map[placeKey]*part
+	added  map[partKey]*part
 	shared int // shapes with added parts
 	sites  int // of all parts
+	// byOrder gives each order of trees parts of its own, and so caches of its own, as in
+	// version 1. The work that a rationed recording of that version has counted depends on it.
+	byOrder bool
+}
+
+type partKey struct {
+	placeKey
+	after *shape // only with byOrder
 }
 
 func newCatalog(h *Host) *catalog {
-	return &catalog{host: h, empty: &shape{words: timerWords}, firsts: map[*Tree]*shape{}, added: map[placeKey]*part{}}
+	return &catalog{
+		host: h, empty: &shape{words: timerWords}, firsts: map[*Tree]*shape{}, added: map[partKey]*part{},
+		byOrder: h.options.rationOfVersion1 && h.options.WorkPerFrame > 0,
+	}
 }
 
 // first returns the shape of an agent that has run only one tree.
@@ -66,7 +77,7 @@ func (c *catalog) first(tree *Tree) (*shape, error) {
 	if err := c.empty.roomFor(tree); err != nil {
 		return nil, err
 	}
-	p := c.layOut(placeKey{tree: tree}, false)
+	p := c.layOut(partKey{placeKey: placeKey{tree: tree}}, false)
 	s := &shape{sites: p.sites, keys: p.keys, parts: []placedPart{{part: p}}, size: int32(len(p.sites)), words: p.words, refs: p.refs}
 	if err := s.agrees(p); err != nil {
 		return nil, err
@@ -80,7 +91,10 @@ func (c *catalog) find(s *shape, at placeKey) *place {
 	if at.task == nil && len(s.sites) > 0 && s.sites[0].place.tree == at.tree {
 		return s.sites[0].place
 	}
-	p := c.added[at]
+	if c.byOrder {
+		return s.search(at)
+	}
+	p := c.added[partKey{placeKey: at}]
 	if _, has := s.offsets[p]; has {
 		return p.places[0]
 	}
@@ -93,10 +107,14 @@ func (c *catalog) add(s *shape, at placeKey, owner any) (*shape, error) {
 	if err := s.roomFor(at.tree); err != nil {
 		return nil, err
 	}
-	p := c.added[at]
+	key := partKey{placeKey: at}
+	if c.byOrder {
+		key.after = s
+	}
+	p := c.added[key]
 	if p == nil {
-		p = c.layOut(at, true)
-		c.added[at] = p
+		p = c.layOut(key, true)
+		c.added[key] = p
 	}
 	if larger := s.larger[p]; larger != nil {
 		return larger, nil
@@ -106,7 +124,7 @@ func (c *catalog) add(s *shape, at placeKey, owner any) (*shape, error) {
 	}
 	if s.owner != owner {
 		larger := s.copyFor(owner)
-		if s.owner == nil && len(s.parts) < maxSharedParts && c.shared < maxSharedShapes {
+		if c.byOrder || s.owner == nil && len(s.parts) < maxSharedParts && c.shared < maxSharedShapes {
 			if s.larger == nil {
 				s.larger = map[*part]*shape{}
 			}

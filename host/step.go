@@ -17,9 +17,12 @@ func (h *Host) StepWith(inputs func()) {
 	}
 	awake := h.scheduler.begin(h.frame)
 	h.visiting = true
-	if h.options.WorkPerFrame > 0 {
+	switch {
+	case h.rationed:
 		h.visitRationed(awake)
-	} else {
+	case h.options.WorkPerFrame > 0:
+		h.visitAsInVersion1(awake)
+	default:
 		h.visitAll(awake)
 	}
 	h.visiting, h.done = false, h.frame

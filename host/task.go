@@ -27,7 +27,8 @@ func (a *Agent) startTask(t *site) {
 		a.tickAttachment(s)
 	}
 	a.task = t
-	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&^isAside | isRunning
+	flags := &a.flags[a.shape.pos(t)]
+	*flags = *flags&^isAside | isRunning
 	if t.timer != none {
 		*a.timerOf(t) = timer{}
 	}
@@ -98,7 +99,8 @@ func (a *Agent) tickTask(t *site) {
 
 // abort begins the abort of a running task, for a plan or else for a stop.
 func (a *Agent) abort(t *site, p *plan) {
-	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&^(isRunning|isAwaiting|isPrompted) | isAborting
+	flags := &a.flags[a.shape.pos(t)]
+	*flags = *flags&^(isRunning|isAwaiting|isPrompted) | isAborting
 	if a.traced {
 		a.emitAbort(t, p)
 	}
@@ -176,7 +178,8 @@ func (a *Agent) finish(t *site, result Status) {
 }
 
 func (a *Agent) endTask(t *site, result Status) {
-	a.flags[a.shape.pos(t)] = a.flags[a.shape.pos(t)]&isAside | siteFlags(result)<<resultShift
+	flags := &a.flags[a.shape.pos(t)]
+	*flags = *flags&isAside | siteFlags(result)<<resultShift
 	a.unwatch(t)
 	if a.traced {
 		a.emitResult(trace.TaskFinish, t, result)

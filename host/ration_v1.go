@@ -1,0 +1,64 @@
+package host
+
+import "slices"
+
+// visitAsInVersion1 is visitRationed for replaying a recording of version 1. Then every
+// turn counted, needed or not, as did all of executor.work and every condition.
+func (h *Host) visitAsInVersion1(awake *agentSet) {
+	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
+	first, before := int32(at), h.work+h.spent
+	h.nextInLine = 0
+	offer := func(a *Agent) {
+		slowed := a.skips > 0 && !a.stopped
+		switch {
+		case slowed && a.putOff(): // no turn, so no work and no place in the line
+		case h.work+h.spent-before < h.options.WorkPerFrame:
+			h.spent += turnCost
+			a.visit()
+		default:
+			a.overdue = slowed
+			if h.scheduler.next.add(a.index); h.nextInLine == 0 {
+				h.nextInLine = a.id
+			}
+		}
+	}
+	var queued []int32
+	for i := awake.take(0); i >= 0; i = awake.take(i) {
+		if i < first {
+			queued = append(queued, i)
+		} else {
+			offer(h.agents[i])
+		}
+	}
+	for _, i := range queued {
+		offer(h.agents[i])
+	}
+	for i := awake.take(0); i >= 0; i = awake.take(i) { // woken by those last ones
+		h.scheduler.next.add(i)
+	}
+}
+
+// search is catalog.find with byOrder.
+func (s *shape) search(at placeKey) *place {
+	for _, in := range s.parts {
+		if p := in.places[0]; p.task == at.task && p.tree == at.tree {
+			return p
+		}
+	}
+	return nil
+}
+
+// numberBitsAfter counts on from a shape's keys, so that a write drops the same
+// kept answers as it did in version 1.
+func (p *part) numberBitsAfter(before *shape) {
+	n := 0
+	for _, in := range before.parts {
+		for _, s := range in.slots {
+			n += int(boolWord(before.holder(s) == s))
+		}
+	}
+	for _, s := range p.slots {
+		s.bit = 1 << (n % 63)
+		n += int(boolWord(before.holder(s) == s || before.holder(s) == nil))
+	}
+}

@@ -55,7 +55,7 @@ func luaOf(mod *mod, faults *diag.List) script.Mod {
 	lua := script.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]script.Source{}}
 	source := func(f modfiles.File) script.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, faults)
-		return script.Source{File: f.Shown, Text: text}
+		return script.Source{File: f.Shown, Path: f.Path, Text: text}
 	}
 	for _, f := range mod.In("nodes", ".lua") {
 		lua.Nodes = append(lua.Nodes, source(f))

@@ -79,7 +79,7 @@ func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
 // swap is Reload without the event.
 func (h *Host) swap(mods *Mods) (seam.Moved, error) {
 	old := h.mods
-	moved, err := engine.Reload(h.Host, mods.library, func() { mods.scripts.Swap(old.scripts, h.Host) }, func(to Context, memory any) any {
+	moved, err := engine.Reload(h.Host, mods.library, func() { mods.scripts.Swap(old.scripts, h.Host, mods.library) }, func(to Context, memory any) any {
 		if mods.scripts.Rebind(to, memory) || to == (Context{}) {
 			return memory
 		}

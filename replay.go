@@ -101,6 +101,7 @@ func (m *Mods) Replay(rec *Recording, options Options) (*Replay, error) {
 			options.Trace(e)
 		}
 	}
+	engine.Replaying(&b.Options, file.Version)
 	if len(file.Save) > 0 {
 		b.Save = file.Save
 	} else if file.Scene != "" {

@@ -35,7 +35,7 @@ func (h *Host) encode() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents.Object = scripts.Object
+	agents.Object, agents.Shown = scripts.Object, scripts.Shown
 	agents.Memory = func(w *wire.Writer, c Context, memory any) error {
 		if isScript, err := scripts.Memory(w, memory); isScript {
 			return err
@@ -114,6 +114,7 @@ func (m *Mods) decode(r *wire.Reader, options Options) (*Host, error) {
 		return nil, fmt.Errorf("the world: %w", err)
 	}
 	memories.FindActors()
+	scripts.Prepare()
 	agents.Finish()
 	scripts.Finish()
 	return h, nil

@@ -82,11 +82,18 @@ func (rt *runtime) actorField(L *lua.LState, a *actor, name string) lua.LValue {
 func (rt *runtime) tagList(L *lua.LState, names []string) lua.LValue {
 	tags := blackboard.TagsValue(names...)
 	rt.chargeFor(L, tags)
-	list := rt.vm.Table(len(names), 0)
+	return rt.tagView(tags)
+}
+
+// actorTags marks the view that actor.tags gives.
+type actorTags struct{ blackboard.Value }
+
+func (rt *runtime) tagView(tags blackboard.Value) lua.LValue {
+	list := rt.vm.Table(len(tags.Tags()), 0)
 	for _, tag := range tags.Tags() {
 		list.Append(lua.LString(tag))
 	}
-	return rt.vm.View(list, tagsAreReadOnly, nil)
+	return rt.vm.View(list, tagsAreReadOnly, actorTags{tags})
 }
 
 func (rt *runtime) newActorMeta() *lua.LTable {

@@ -67,6 +67,12 @@ func (rt *runtime) audit() {
 
 	rt.headroom = limit
 	for _, m := range rt.modOrder {
+		for i := 0; i < len(rt.all) && common[m]+inNodes[m] > limit; i++ {
+			if n := rt.all[i]; n.class.mod == m && n.barred() {
+				n.release()
+				inNodes[m] -= held[i]
+			}
+		}
 		share := func(i int) int64 { return rt.all[i].allocated }
 		if inNodes[m] > common[m] {
 			share = func(i int) int64 {
@@ -87,12 +93,18 @@ func (rt *runtime) audit() {
 	})
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
-		if n.barred() { // its callbacks will never run again
-			rt.vm.Clear(&n.self)
-			for _, w := range n.waits {
-				w.suspended.Drop()
-			}
+		if n.barred() && n.class.mod.tolerated+rt.boards.tolerated > 0 {
+			n.release()
 		}
+	}
+}
+
+// release frees what a quarantined node keeps. Should the quarantine end, the node begins anew.
+func (n *node) release() {
+	n.rt.vm.Clear(&n.self)
+	n.begun = n.class.kind >= generator
+	for _, w := range n.waits {
+		w.suspended.Drop()
 	}
 }
 

@@ -92,7 +92,7 @@ func TestMistakesInCallbacks(t *testing.T) {
 		`local t = {} t.t = t bb.route = t`: `contains itself`,
 		`bb.route = {print}`:                `a function is not plain data`,
 		`bb.route = {[{}] = 1}`:             `cannot have a table as a table's key`,
-		`bb.route = {1} for i = 1, 30 do bb.route = {bb.route, bb.route} end`: `more than 4 MiB`,
+		`bb.route = {1} for i = 1, 30 do bb.route = {bb.route, bb.route} end`: `more than 16 MiB`,
 		`print(agent.mood)`:        `did you mean agent.bb.mood?`,
 		`agent.x = 1`:              `keep state in self`,
 		`agent.Stop()`:             `call it with a colon`,

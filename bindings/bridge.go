@@ -119,8 +119,8 @@ func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
 		}
 		return rt.readGo(L, field)
 	}
-	if m, isMethod := x.methods[string(name)]; isMethod {
-		return rt.goMethod(x, m)
+	if _, isMethod := x.methods[string(name)]; isMethod {
+		return rt.goMethod(methodKey{reflect.TypeOf(value), string(name)})
 	}
 	return nil
 }
@@ -163,15 +163,22 @@ func (rt *runtime) bridgeSet(L *lua.LState) bool {
 	return true
 }
 
+// methodKey names an exposed method in a way that outlasts reloads.
 type methodKey struct {
-	of   *exposed
+	of   reflect.Type
 	name string
 }
 
-func (rt *runtime) goMethod(x *exposed, m reflect.Method) lua.LValue {
-	key := methodKey{x, m.Name}
+func (rt *runtime) goMethod(key methodKey) lua.LValue {
 	if rt.goMethods[key] == nil {
-		rt.goMethods[key] = rt.vm.Function(func(L *lua.LState) int { return rt.callGo(L, x, m) })
+		fn := rt.vm.Function(func(L *lua.LState) int {
+			x := rt.scripts.exposed[key.of]
+			if x == nil || x.methods[key.name].Type == nil {
+				rt.vm.Raise(L, "the game no longer exposes the method %s", key.name)
+			}
+			return rt.callGo(L, x, x.methods[key.name])
+		})
+		rt.goMethods[key], rt.goMethodKeys[fn] = fn, key
 	}
 	return rt.goMethods[key]
 }

@@ -31,19 +31,21 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		"copy":         rt.copy,
 		// Files load alike in every host, so for them it is always the beginning.
 		"time": func(L *lua.LState) int {
-			if rt.loading {
+			if rt.vm.NoteGame(); rt.loading {
 				return give(L, lua.LNumber(0))
 			}
 			return give(L, lua.LNumber(rt.host.Time()))
 		},
 		"frame": func(L *lua.LState) int {
-			if rt.loading {
+			if rt.vm.NoteGame(); rt.loading {
 				return give(L, lua.LNumber(0))
 			}
 			return give(L, luaNumber(float64(rt.host.Frame())))
 		},
 	})
 	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
+	rt.loaded.AddFixed(m.name, "bt", bt)
+	rt.loaded.AddMembers(m.name, "bt.", bt)
 	bt.RawSetString("shared", rt.vm.Table(0, 0))
 	return bt
 }

@@ -73,6 +73,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 			c.doc = string(doc)
 		}
 		rt.classes = append(rt.classes, c)
+		rt.loaded.AddFixed(m.name, kindName(kind)+" "+name, c.table)
 		return give(L, c.table)
 	}
 }

@@ -1,9 +1,12 @@
 package bindings
 
 import (
+	"strconv"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/sandbox"
 )
 
 // luaType is a class as all hosts know it: which callbacks it has, and where each
@@ -25,8 +28,22 @@ func (c *class) nodeType(scripts *scripts) *host.Type {
 	}
 	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
 	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Version: c.mod.version, Params: c.params, Build: build}
+	engine.SetConditionVersion(t, c.conditionVersion(s.polled))
 	scripts.luaTypes[t] = s
 	return t
+}
+
+// conditionVersion changes when an observer of the class must be tested again after an edit. One
+// that is checked in every frame never needs that.
+func (c *class) conditionVersion(polled bool) string {
+	if polled || !c.has(performConditionCheck) {
+		return "polled"
+	}
+	hash, names, complete := sandbox.HashReach(c.table, c.field(performConditionCheck.String()), c.field(performConditionCheck.twin()))
+	if !complete || names["require"] {
+		return c.mod.version
+	}
+	return strconv.FormatUint(hash, 36)
 }
 
 // common returns the hooks that all kinds share.

@@ -24,6 +24,7 @@ type step struct {
 	node
 	params *lua.LTable
 	view   lua.LValue
+	args   map[string]blackboard.Value // those in params
 }
 
 func (c *class) queryStep(scripts *scripts) *query.Step {
@@ -51,19 +52,32 @@ func (c *class) queryStep(scripts *scripts) *query.Step {
 	return s
 }
 
-func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []blackboard.Value, extra ...lua.LValue) lua.LValue {
+// Changes tells the sandbox that self is given other parameters from run to run.
+func (*step) Changes() {}
+
+func (rt *runtime) stepOf(c *class) *step {
 	if c.step == nil {
 		c.step = &step{node: node{site: &site{rt: rt, class: c}, begun: true, adopted: true}, params: rt.vm.Table(0, len(c.params))}
+		c.step.args = map[string]blackboard.Value{}
 		c.step.params.Metatable = rt.inheritFrom(c.table)
-		c.step.view = rt.vm.View(c.step.params, "a query's generators and tests keep no state in self; use agent.bb or bt.shared", nil)
+		c.step.view = rt.vm.View(c.step.params, "a query's generators and tests keep no state in self; use agent.bb or bt.shared", c.step)
 		rt.enlist(&c.step.node)
 	}
-	s := c.step
+	return c.step
+}
+
+func (s *step) setArg(name string, v blackboard.Value) {
+	s.args[name] = v
+	s.params.RawSetString(name, s.rt.toLua(v))
+}
+
+func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []blackboard.Value, extra ...lua.LValue) lua.LValue {
+	s := rt.stepOf(c)
 	if s.quarantined = false; s.barred() { // each overrun counts as another agent's
 		return nil
 	}
 	for i, p := range c.params {
-		s.params.RawSetString(p.Name, rt.toLua(args[i]))
+		s.setArg(p.Name, args[i])
 	}
 	s.context = ctx
 	return s.start(cb, c.plain[cb], append([]lua.LValue{s.view, rt.agentOf(ctx.Agent()).self}, extra...))

@@ -20,7 +20,7 @@ func (m *compiledMod) hash() string {
 		for _, b := range []byte(chunk.Name()) {
 			sum = sum*31 + uint64(b)
 		}
-		sum = sum*31 + chunk.Hash()
+		sum = sum*31 + chunk.SourceHash()
 	}
 	return strconv.FormatUint(sum, 36)
 }
@@ -35,100 +35,98 @@ func (m *compiledMod) chunks() []*sandbox.Chunk {
 	return chunks
 }
 
-// nameFixtures names what loading has made. Classes and state come first, so that
-// their names do not depend on who else refers to them.
-func (rt *runtime) nameFixtures() {
-	f := sandbox.NewFixtures(rt.fixtures)
-	for _, c := range rt.classes {
-		f.Name("class "+c.fullName(), c.table)
-	}
-	for _, m := range rt.modOrder {
-		f.NameEnv("globals "+m.name, m.env)
-		f.Name("bt "+m.name, m.bt)
-	}
-	for _, m := range rt.modOrder {
-		m.named = true
-		f.NameState("shared "+m.name, m.shared())
-		for _, name := range slices.Sorted(maps.Keys(m.required)) {
-			f.Name("module "+m.name+":"+name, m.required[name])
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
-		f.Name("method "+name, rt.methods[name])
-	}
-	f.Walk()
-	rt.fixtures = f
-}
-
-func (c *class) fullName() string { return kindName(c.kind) + " " + c.mod.name + ":" + c.name }
-
-func (m *modState) shared() lua.LValue { return m.bt.RawGetString("shared") }
-
-// requireAgain runs, without a sound, the libraries that callbacks had required.
-func (rt *runtime) requireAgain(m *modState, names []string) {
-	rt.loading, rt.quiet = true, true
-	classes := len(rt.classes)
-	for _, name := range names {
-		_, _ = rt.require(m, name) // one that fails will say so when a callback next asks
-	}
-	rt.loading, rt.quiet, rt.classes = false, false, rt.classes[:classes]
-}
-
-// Swap makes a host's interpreter run these scripts in place of the old ones, during
-// a reload. It is the same interpreter, so self, bt.shared and waiting
-// callbacks stay as they are.
-func (s *scripts) Swap(old script.Scripts, h *host.Host) {
+// Swap makes a host's interpreter run these scripts in place of the old ones, during a reload to
+// the library next. It is the same interpreter, so self, bt.shared and waiting callbacks stay as
+// they are.
+func (s *scripts) Swap(old script.Scripts, h *host.Host, next *host.Library) {
 	rt := old.(*scripts).runtimeOf(h)
 	h.SetExtension(old, nil)
 	h.SetExtension(s, rt)
+	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
 	rt.scripts = s
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
-	clear(rt.goMethods)
-	sameCode := slices.EqualFunc(old.(*scripts).mods, s.mods, func(a, b *compiledMod) bool {
-		return a.name == b.name && slices.Equal(a.depends, b.depends) && a.version == b.version
-	})
-	if !sameCode {
-		rt.loadAgain()
+	var lost []sandbox.Lost
+	if !slices.EqualFunc(old.(*scripts).mods, s.mods, (*compiledMod).equal) {
+		lost = rt.loadAgain()
 	}
-	for _, m := range rt.modOrder {
-		m.quarantined = false
-	}
-	for _, c := range rt.classes {
-		c.overruns = 0
+	if rt.replaysVersion1() {
+		rt.keepQuarantines(nil, next)
+	} else {
+		rt.keepQuarantines(mods, next)
+		rt.keepLiterals(tables, next)
+		rt.warnOfLost(mods, lost)
 	}
 }
 
-func (rt *runtime) loadAgain() {
-	oldMods, oldFixtures := rt.mods, rt.fixtures
-	for _, c := range rt.classes {
-		if c.step != nil {
-			c.step.removed = true
-		}
-	}
-	rt.mods, rt.modOrder, rt.classes, rt.loadLogs, rt.loadRandom = map[string]*modState{}, nil, nil, 0, rand.PCG{}
+func (m *compiledMod) equal(other *compiledMod) bool {
+	return m.name == other.name && slices.Equal(m.depends, other.depends) && m.version == other.version
+}
+
+// replaysVersion1 tells whether the host replays a recording of that version. Reloads and restores
+// kept less then, and the replay must lose the same.
+func (rt *runtime) replaysVersion1() bool { return engine.Replays(rt.host) == 1 }
+
+func (rt *runtime) loadAgain() []sandbox.Lost {
+	previous, oldClasses, modules := rt.loaded, rt.classes, rt.requiredModules()
+	rt.mods, rt.modOrder, rt.classes, rt.modules, rt.loadLogs, rt.loadRandom = map[string]*modState{}, nil, nil, nil, 0, rand.PCG{}
 	rt.load(new(diag.List)) // the same files have loaded before, and loading is repeatable
-	for _, m := range rt.modOrder {
-		if was := oldMods[m.name]; was != nil {
-			rt.requireAgain(m, slices.Sorted(maps.Keys(was.required)))
+	for _, lib := range modules {
+		rt.requireAgain(lib)
+	}
+	rt.finishLoading()
+	if rt.replaysVersion1() {
+		previous.ForgetAsVersion1()
+	}
+	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
+	lost := rt.loaded.Succeed(previous, rt.waitingCalls)
+	rt.useKeptObjects()
+	for _, lib := range modules {
+		rt.keepModule(lib)
+	}
+	classes := rt.classesByName()
+	for _, was := range oldClasses {
+		if c := classes[was.fullName()]; was.step != nil && c != nil {
+			c.step, was.step.class = was.step, c
+		} else if was.step != nil {
+			was.step.removed = true
 		}
 	}
-	links := rt.fixtures.Succeed(oldFixtures)
-	isSelf := func(t *lua.LTable) bool { return rt.nodes[t] != nil }
-	for _, m := range rt.modOrder {
-		if was := oldMods[m.name]; was != nil {
-			m.bt.RawSetString("shared", was.shared())
-			if shared, isTable := m.shared().(*lua.LTable); isTable {
-				links.Relink(shared, isSelf)
+	return lost
+}
+
+func (rt *runtime) classesByName() map[string]*class {
+	classes := make(map[string]*class, len(rt.classes))
+	for _, c := range rt.classes {
+		classes[c.fullName()] = c
+	}
+	return classes
+}
+
+func (rt *runtime) waitingCalls(yield func(*sandbox.Suspended) bool) {
+	for _, n := range rt.all {
+		for _, w := range n.waits {
+			if !yield(w.suspended) {
+				return
 			}
 		}
 	}
-	for _, n := range rt.all {
-		if !n.removed && !sandbox.Empty(&n.self) {
-			links.Relink(&n.self, isSelf)
+}
+
+// useKeptObjects follows the objects of an earlier load into the places of this one's.
+func (rt *runtime) useKeptObjects() {
+	for _, m := range rt.modOrder {
+		m.bt = sandbox.Current(rt.loaded, m.bt)
+		for path, value := range m.required {
+			m.required[path] = sandbox.Current(rt.loaded, value)
 		}
 	}
-	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
+	for _, c := range rt.classes {
+		c.table = sandbox.Current(rt.loaded, c.table)
+		for cb := range callbackCount {
+			c.plain[cb], c.twins[cb] = sandbox.Current(rt.loaded, c.plain[cb]), sandbox.Current(rt.loaded, c.twins[cb])
+		}
+	}
 }
 
 // Rebind moves a node's Memory to where a reload says, and tells whether it
@@ -143,7 +141,6 @@ func (s *scripts) Rebind(to host.Context, memory any) bool {
 		n.self.Metatable = lua.LNil
 	default:
 		n.bind(s.luaTypes[to.Node().Type].site(to), to)
-		n.quarantined = false
 	}
 	return isScript
 }

@@ -2,13 +2,14 @@ package bindings
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/sandbox"
 	"github.com/btlua/btlua/internal/script"
@@ -26,7 +27,11 @@ type restoring struct {
 	// unbound holds the selves whose node has not been met, and may be gone.
 	unbound map[lua.LValue]*node
 	// broken lists the waiting callbacks whose code has changed.
-	broken []brokenWait
+	broken  []brokenWait
+	mods    []modSummary
+	lost    []sandbox.Lost
+	tried   map[module]bool
+	classes map[string]*class // made when first needed
 }
 
 type brokenWait struct {
@@ -41,49 +46,116 @@ func (s *scripts) BeginRestore(h *host.Host, agents seam.Restoring[*host.Agent],
 	if err := s.attach(rt); err != nil {
 		r.Failf("%w", err)
 	}
-	v := &restoring{rt: rt, host: agents, unpacker: rt.vm.NewUnpacker(rt.fixtures), unbound: map[lua.LValue]*node{}}
-	v.unpacker.Foreign, v.unpacker.Chunk = v.foreign, rt.chunk
 	rt.quiet = false
-	mods := wire.ReadList(r, func() *modState {
-		m, quarantined, required := rt.mods[r.Text()], r.Bool(), wire.ReadList(r, r.Text)
-		if m != nil && len(required) <= 4*len(m.libraries) {
-			m.quarantined = quarantined
-			rt.requireAgain(m, slices.Compact(required))
+	v := &restoring{rt: rt, host: agents, unpacker: rt.loaded.NewUnpacker(), unbound: map[lua.LValue]*node{}, tried: map[module]bool{}}
+	v.unpacker.Foreign = v.foreign
+	v.unpacker.Chunks = func(mod string) []*sandbox.Chunk { return rt.mods[mod].chunks() }
+	var modules []module
+	if r.Version() == 1 {
+		v.readModsV1(r)
+	} else {
+		modules = v.readMods(r)
+	}
+	rt.finishLoading()
+	v.lost = v.unpacker.ReadObjects(r)
+	rt.useKeptObjects()
+
+	roots := r.Part()
+	for i, was := range v.mods {
+		shared := v.unpacker.Value(roots)
+		if v.mods[i].hasState = was.hasState || holdsAnything(shared); rt.mods[was.name] != nil {
+			sandbox.Fill(rt.mods[was.name].bt, lua.LString("shared"), shared)
 		}
-		return m
+	}
+	for _, lib := range modules {
+		lib.value, _ = v.unpacker.Optional(roots)
+		rt.keepModule(lib)
+	}
+	tables := map[string]blackboard.Value{}
+	for !roots.Done() {
+		name := roots.Text()
+		tables[name] = agents.Value(roots)
+	}
+	rt.keepLiterals(tables, h.Library())
+	return v
+}
+
+// readMods also runs the libraries that had run.
+func (v *restoring) readMods(r *wire.Reader) []module {
+	v.mods = wire.ReadList(r, func() modSummary {
+		return modSummary{name: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
 	})
+	last := 0
+	v.rt.spawned.ids = wire.ReadList(r, func() int {
+		last += int(r.Between(1, math.MaxInt32))
+		return last
+	})
+	modules := wire.ReadList(r, func() module { return module{mod: r.Text(), path: r.Text(), code: r.Hash()} })
+	for _, lib := range modules {
+		v.requireOnce(lib)
+	}
+	return modules
+}
+
+// requireOnce keeps a forged save from having a library that fails run again and again.
+func (v *restoring) requireOnce(lib module) {
+	if lib.code = 0; !v.tried[lib] {
+		v.tried[lib] = true
+		v.rt.requireAgain(lib)
+	}
+}
+
+func readOverruns(r *wire.Reader) map[string]int {
 	overruns := map[string]int{}
 	for range r.Count() {
 		name := r.Text()
 		overruns[name] = int(r.Between(0, quarantineAfter))
 	}
-	for _, c := range rt.classes {
-		c.overruns = overruns[c.fullName()]
-	}
-	v.unpacker.ReadObjects(r)
-	roots := r.Part()
-	for _, m := range mods {
-		if shared := v.unpacker.Value(roots); m != nil {
-			m.bt.RawSetString("shared", shared)
-		}
-	}
-	return v
+	return overruns
 }
 
-func (rt *runtime) chunk(env *sandbox.Env, hash uint64) *sandbox.Chunk {
+// readModsV1 is readMods for version 1, which names load-time objects in the order that they have here.
+// It does not tell whether the code has changed, so its quarantines hold only in a replay.
+func (v *restoring) readModsV1(r *wire.Reader) {
+	rt, names := v.rt, sandbox.NewNamesV1()
+	v.unpacker.NamesV1 = names
+	addModule := func(mod, path string) { names.Add("module "+mod+":"+path, rt.mods[mod].required[path]) }
+	for _, c := range rt.classes {
+		names.Add("class "+c.fullName(), c.table)
+	}
 	for _, m := range rt.modOrder {
-		if m.env != env {
-			continue
+		names.AddEnv("globals "+m.name, m.env)
+		names.Add("bt "+m.name, m.bt)
+	}
+	for _, m := range rt.modOrder {
+		names.AddState("shared "+m.name, m.shared())
+		for _, path := range slices.Sorted(maps.Keys(m.required)) {
+			addModule(m.name, path)
 		}
-		if m.byHash == nil {
-			m.byHash = map[uint64]*sandbox.Chunk{}
-			for _, chunk := range m.chunks() {
-				m.byHash[chunk.Hash()] = chunk
+	}
+	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
+		names.Add("method "+name, rt.methods[name])
+	}
+	names.Walk()
+	v.mods = wire.ReadList(r, func() modSummary {
+		was := modSummary{name: r.Text(), quarantined: r.Bool()}
+		for _, path := range wire.ReadList(r, r.Text) {
+			first := len(rt.modules)
+			v.requireOnce(module{mod: was.name, path: path})
+			for _, lib := range slices.Backward(rt.modules[first:]) {
+				addModule(lib.mod, lib.path)
+				names.Walk()
 			}
 		}
-		return m.byHash[hash]
+		return was
+	})
+	overruns, codes := readOverruns(r), map[string]uint64{}
+	for i := 0; rt.replaysVersion1() && i < len(rt.modOrder); i++ {
+		codes[rt.modOrder[i].name] = rt.codeVersion(rt.modOrder[i], rt.host.Library())
 	}
-	return nil
+	for i, was := range v.mods {
+		v.mods[i].overruns, v.mods[i].code = overruns, codes[was.name]
+	}
 }
 
 func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
@@ -93,7 +165,7 @@ func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 		v.unbound[&n.self] = n
 		return &n.self
 	}
-	kind, _ := r.Below(savedBoard + 1)
+	kind, _ := r.Below(savedKinds)
 	switch kind {
 	case savedValue:
 		if value := v.host.Value(r); value.Type()&(blackboard.Vector|blackboard.Table|blackboard.Tags) != 0 {
@@ -107,6 +179,20 @@ func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 			rt.actors.known[id], rt.actors.sweepAt = a, rt.actors.sweepAt+2 // the world is not there yet to ask
 		}
 		return &rt.actors.known[id].self
+	case savedActorTags:
+		return rt.tagView(blackboard.TagsValue(wire.ReadList(r, r.Text)...))
+	case savedDeclaration:
+		return rt.vm.UserData(declaration{}, rt.declarationMeta)
+	case savedStep:
+		return v.step(r)
+	case savedGoMethod:
+		of, name := r.Text(), r.Text()
+		for t, x := range rt.scripts.exposed {
+			if t.String() == of && x.methods[name].Type != nil {
+				return rt.goMethod(methodKey{t, name})
+			}
+		}
+		return nil
 	default:
 		if a := v.host.Agent(r); a != nil && kind == savedAgent {
 			return rt.agentOf(a).self
@@ -116,6 +202,24 @@ func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 	}
 	r.Failf("a script holds a value that makes no sense")
 	return lua.LNil
+}
+
+// step reads the self of a query's generator or test. It is nil if that class is gone.
+func (v *restoring) step(r *wire.Reader) lua.LValue {
+	if v.classes == nil {
+		v.classes = v.rt.classesByName()
+	}
+	c := v.classes[r.Text()]
+	if c == nil || c.kind < generator {
+		return nil
+	}
+	s := v.rt.stepOf(c)
+	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
+		if name, value := r.Text(), v.host.Value(r); value.Type() != blackboard.Object {
+			s.setArg(name, value)
+		}
+	}
+	return s.view
 }
 
 // Object reads what an object key holds.
@@ -172,20 +276,41 @@ func (v *restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 	}
 }
 
+// Prepare comes once all has been read, before any callback runs.
+func (v *restoring) Prepare() {
+	v.rt.spawned.recount(v.rt.host)
+	v.rt.keepQuarantines(v.mods, v.rt.host.Library())
+	// A quarantined node fails when its wait is over, whatever has become of the call.
+	v.broken = slices.DeleteFunc(v.broken, func(b brokenWait) bool {
+		if b.node.barred() && !v.rt.replaysVersion1() {
+			b.suspended = new(sandbox.Suspended)
+			b.node.waits = append(b.node.waits, b.wait)
+		}
+		return b.suspended != nil
+	})
+}
+
 // Finish acts on what could not be restored. It comes after the host's Finish.
 func (v *restoring) Finish() {
-	if lost := v.unpacker.Lost; lost > 0 {
-		v.rt.host.Emit(trace.Event{Kind: trace.Warning, Text: fmt.Sprintf(
-			"the save held functions or tables of scripts that have changed since; in %d places they are nil now", lost)})
+	rt := v.rt
+	if !rt.replaysVersion1() {
+		rt.warnOfLost(v.mods, v.lost)
+		rt.warnOfQuarantines()
 	}
+	if lost := v.unpacker.Lost; lost > 0 {
+		rt.warnf("the save held functions or tables of scripts that have changed since; in %d places they are nil now", lost)
+	}
+	restarted := map[*node]bool{}
 	for _, b := range v.broken {
 		n, c := b.node, b.node.context
 		outcome := "the rest of that call is dropped"
 		switch {
-		case n.removed || !c.Running() && !c.Aborting() && !c.Live():
+		case n.removed || restarted[n] || !c.Running() && !c.Aborting() && !c.Live():
 			continue
 		case c.Running():
 			outcome = "the task starts afresh"
+		case c.Live() && !rt.replaysVersion1():
+			outcome, restarted[n] = "the service is activated anew", true
 		}
 		c.Warn(&host.Failure{
 			Pos:     n.class.placeOf(b.callback),
@@ -194,7 +319,8 @@ func (v *restoring) Finish() {
 		if b.move != 0 {
 			nodes.CancelMove(c, b.move)
 		}
-		c.Finish(host.Aborted)
-		engine.StartAfresh(c)
+		if c.Finish(host.Aborted); !c.Live() || restarted[n] {
+			engine.StartAfresh(c)
+		}
 	}
 }

@@ -2,11 +2,9 @@ package bindings
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -30,9 +28,11 @@ type runtime struct {
 	loading  bool
 	loadLogs int
 	quiet    bool // drops what files print as they load
-	// fixtures names what loading made, and methods holds the API's own functions for it.
-	fixtures *sandbox.Fixtures
-	methods  map[string]lua.LValue
+	// loaded knows what loading made, and methods holds the API's own functions for it.
+	loaded  *sandbox.Loaded
+	methods map[string]lua.LValue
+	// modules lists the libraries that have run, in the order in which they began.
+	modules []module
 	// loadRandom serves math.random while no agent is there to draw from.
 	loadRandom rand.PCG
 
@@ -54,6 +54,7 @@ type runtime struct {
 	meter                                                                    world.Meter
 	nearby                                                                   []world.ActorID // scratch
 	goMethods                                                                map[methodKey]lua.LValue
+	goMethodKeys                                                             map[lua.LValue]methodKey
 }
 
 // modState is one mod in one runtime.
@@ -64,8 +65,6 @@ type modState struct {
 	// required holds each library's value, or nil while the library runs.
 	required map[string]lua.LValue
 
-	byHash map[uint64]*sandbox.Chunk // made when first needed
-	named  bool                      // its fixtures have been named
 	account
 	// work counts the instructions spent in the frame workFrame, or in loading.
 	work, workFrame int64
@@ -77,12 +76,14 @@ func newRuntime(s *scripts, h *host.Host) *runtime {
 		scripts: s, host: h, vm: sandbox.New(limitsOfCalls(s.options.Limits)),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
+		goMethodKeys: map[lua.LValue]methodKey{},
 	}
 	rt.headroom = keptLimit(s.options.Limits, 0, 0)
 	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
 	rt.vm.NameOf, rt.vm.MethodHint = typeName, rt.hintAtActorMethod
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
+			rt.vm.NoteGame()
 			return n.context.RandomBits()
 		}
 		return rt.loadRandom.Uint64()
@@ -137,14 +138,20 @@ func (rt *runtime) addFunctions(t *lua.LTable, functions map[string]lua.LGFuncti
 	}
 }
 
+// load runs the node files. A host's runtime must then call finishLoading.
 func (rt *runtime) load(faults *diag.List) {
-	rt.loading = true
+	rt.loading, rt.loaded = true, rt.vm.NewLoaded()
+	rt.loaded.AddFixed("", "world", rt.world)
+	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
+		rt.loaded.AddFixed("", "method "+name, rt.methods[name])
+	}
 	for _, mod := range rt.scripts.mods {
 		m := &modState{compiledMod: mod, required: map[string]lua.LValue{}}
 		m.env = rt.vm.NewEnv(sandbox.EnvOptions{
 			Print:   rt.print,
 			Require: func(name string) (lua.LValue, error) { return rt.require(m, name) },
 		})
+		rt.loaded.AddEnv(mod.name, m.env)
 		m.bt = rt.newBT(m)
 		m.env.Set("bt", m.bt)
 		m.env.Set("world", rt.world)
@@ -166,64 +173,19 @@ func (rt *runtime) load(faults *diag.List) {
 	for _, class := range rt.classes {
 		class.findCallbacks()
 	}
-	if rt.host != nil {
-		rt.nameFixtures()
-	}
 }
 
-// require runs a library once, with the globals of the mod that it belongs to.
-func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
-	owner, path := from, name
-	if mod, rest, qualified := strings.Cut(name, ":"); qualified {
-		if owner, path = rt.mods[mod], rest; owner == nil || owner != from && !slices.Contains(from.depends, mod) {
-			hint := cmp.Or(diag.Suggest(mod, from.depends), "; add it to depends in mod.toml")
-			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q%s", name, from.name, mod, hint)
-		}
+// finishLoading names what the files have made. From now on, what is written there is state.
+func (rt *runtime) finishLoading() {
+	for _, m := range rt.modOrder {
+		rt.loaded.AddState(m.name, "bt.shared", m.shared())
 	}
-	path = strings.ReplaceAll(path, "/", ".")
-	chunk, found := owner.libraries[path]
-	value, begun := owner.required[path]
-	switch {
-	case !found:
-		return nil, fmt.Errorf("module %.80q not found: require loads only what is in lib/ of the mod %q%s",
-			name, owner.name, rt.suggestLibrary(owner, path))
-	case chunk == nil:
-		return nil, fmt.Errorf("module %q has a syntax error", name)
-	case begun && value == nil:
-		return nil, fmt.Errorf("module %q requires itself, in a cycle", name)
-	case begun:
-		return value, nil
-	}
-	owner.required[path] = nil
-	value, err := owner.env.Run(chunk)
-	if err != nil {
-		delete(owner.required, path)
-		return nil, err
-	}
-	if value == lua.LNil {
-		value = lua.LTrue
-	}
-	owner.required[path] = value
-	if rt.fixtures != nil && owner.named && rt.mods[owner.name] == owner {
-		rt.fixtures.Name("module "+owner.name+":"+path, value)
-		rt.fixtures.Walk()
-	}
-	return value, nil
+	rt.loaded.Finish()
 }
 
-// suggestLibrary also knows a file's name, and a dependency's library without its mod.
-func (rt *runtime) suggestLibrary(m *modState, path string) string {
-	path = strings.TrimSuffix(strings.TrimPrefix(path, "lib."), ".lua")
-	if _, found := m.libraries[path]; found {
-		return fmt.Sprintf("; did you mean %q?", path)
-	}
-	for _, mod := range m.depends {
-		if name := strings.TrimPrefix(path, mod+"."); rt.mods[mod] != nil && rt.mods[mod].libraries[name] != nil {
-			return fmt.Sprintf("; did you mean %q?", mod+":"+name)
-		}
-	}
-	return diag.Suggest(path, slices.Sorted(maps.Keys(m.libraries)))
-}
+func (c *class) fullName() string { return kindName(c.kind) + " " + c.mod.name + ":" + c.name }
+
+func (m *modState) shared() lua.LValue { return m.bt.RawGetString("shared") }
 
 // check raises a Go error, if there is one, at the calling line.
 func (rt *runtime) check(L *lua.LState, err error) {

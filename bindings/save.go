@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/sandbox"
 	"github.com/btlua/btlua/internal/script"
 	"github.com/btlua/btlua/internal/seam"
@@ -23,6 +23,11 @@ const (
 	savedActor
 	savedAgent
 	savedBoard
+	savedActorTags
+	savedDeclaration
+	savedStep
+	savedGoMethod
+	savedKinds
 )
 
 // saving writes the scripts' part of a save.
@@ -31,13 +36,15 @@ type saving struct {
 	host   seam.Saving[*host.Agent]
 	packer *sandbox.Packer
 	roots  *wire.Writer
+	// rest is set once what may be left out has been begun.
+	rest bool
 }
 
 // BeginSave starts with what the mods share.
 func (s *scripts) BeginSave(h *host.Host, agents seam.Saving[*host.Agent], strings *wire.Strings) (script.Saving, error) {
 	rt := s.runtimeOf(h)
-	v := &saving{rt: rt, host: agents, packer: rt.vm.NewPacker(rt.fixtures, strings), roots: strings.Writer()}
-	v.packer.Foreign = v.foreign
+	v := &saving{rt: rt, host: agents, roots: strings.Writer()}
+	v.packer = rt.loaded.NewPacker(v, strings)
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
 			return nil, err
@@ -46,39 +53,107 @@ func (s *scripts) BeginSave(h *host.Host, agents seam.Saving[*host.Agent], strin
 	return v, nil
 }
 
+// Shown returns the table to write for one, so that those which scripts see as one stay one.
+func (v *saving) Shown(table blackboard.Value) blackboard.Value { return v.rt.shown(table) }
+
 var errNotSaved = errors.New("it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
 
-func (v *saving) foreign(w *wire.Writer, value lua.LValue) (is, withContent bool, err error) {
-	if table, isTable := value.(*lua.LTable); isTable {
-		_, tag, _ := sandbox.ViewOf(table)
-		content, isView := tag.(blackboard.Value)
-		if !isView {
-			isSelf := v.rt.nodes[table] != nil
-			return isSelf, isSelf, nil
-		}
-		w.Count(savedValue)
-		return true, false, v.host.Value(w, content)
+// Check tells whether a value is one of our own.
+func (v *saving) Check(value lua.LValue) (is bool, err error) {
+	switch own := v.own(value).(type) {
+	case object:
+		return true, errNotSaved
+	case blackboard.Value:
+		return true, checkPlain(own)
+	default:
+		return own != nil, nil
 	}
-	switch value := value.(*lua.LUserData).Value.(type) {
+}
+
+// own returns the Go value behind one of our own values, or nil.
+func (v *saving) own(value lua.LValue) any {
+	switch value := value.(type) {
+	case *lua.LTable:
+		if n := v.rt.nodes[value]; n != nil {
+			return n
+		}
+		_, tag, _ := sandbox.ViewOf(value)
+		return tag
+	case *lua.LFunction:
+		if key, isMethod := v.rt.goMethodKeys[value]; isMethod {
+			return key
+		}
+	case *lua.LUserData:
+		switch value.Value.(type) {
+		case vector, *actor, *agent, *board, object:
+			return value.Value
+		case declaration:
+			if !v.rt.loaded.Has(value) {
+				return value.Value
+			}
+		}
+	}
+	return nil
+}
+
+// checkPlain finds a game's object within a value.
+func checkPlain(v blackboard.Value) error {
+	if _, isAgent := v.Object().(*host.Agent); v.Type() == blackboard.Object && !isAgent {
+		return errNotSaved
+	}
+	var err error
+	if data := v.Data(); data != nil {
+		for i := 0; i < len(data.List) && err == nil; i++ {
+			err = checkPlain(data.List[i])
+		}
+		for i := 0; i < len(data.Entries) && err == nil; i++ {
+			err = checkPlain(data.Entries[i].Value)
+		}
+	}
+	return err
+}
+
+// Write writes one of our own values.
+func (v *saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err error) {
+	switch own := v.own(value).(type) {
+	case *node:
+		return true, nil
+	case blackboard.Value:
+		w.Count(savedValue)
+		err = v.host.Value(w, own)
 	case vector:
 		w.Count(savedValue)
-		return true, false, v.host.Value(w, blackboard.VectorValue(blackboard.Vec(value)))
+		err = v.host.Value(w, blackboard.VectorValue(blackboard.Vec(own)))
+	case actorTags:
+		w.Count(savedActorTags)
+		wire.WriteList(w, own.Tags(), w.Text)
 	case *actor:
 		w.Count(savedActor)
-		w.Uint(uint64(value.id))
-		w.Text(value.name)
+		w.Uint(uint64(own.id))
+		w.Text(own.name)
 	case *agent:
 		w.Count(savedAgent)
-		v.host.Agent(w, value.Agent)
+		v.host.Agent(w, own.Agent)
 	case *board:
 		w.Count(savedBoard)
-		v.host.Agent(w, value.Agent)
-	case object:
-		return true, false, errNotSaved
+		v.host.Agent(w, own.Agent)
+	case declaration: // only loading can look into one
+		w.Count(savedDeclaration)
+	case *step:
+		w.Count(savedStep)
+		w.Text(own.class.fullName())
+		wire.WriteList(w, own.class.params, func(p host.Param) {
+			w.Text(p.Name)
+			err = cmp.Or(err, v.host.Value(w, own.args[p.Name]))
+		})
+	case methodKey:
+		w.Count(savedGoMethod)
+		w.Text(own.of.String())
+		w.Text(own.name)
 	default:
-		return false, false, nil
+		err = errNotSaved
 	}
-	return true, false, nil
+	return false, err
 }
 
 // Object writes what an object key holds.
@@ -104,7 +179,7 @@ func (v *saving) Memory(w *wire.Writer, memory any) (bool, error) {
 		w.Uint(uint64(waiting.move))
 		wire.WriteList(w, waiting.messages, w.Text)
 		w.Text(waiting.callback.String())
-		if w.Bool(waiting.suspended != nil); waiting.suspended != nil && err == nil {
+		if w.Bool(!waiting.suspended.Dropped()); !waiting.suspended.Dropped() && err == nil {
 			err = v.packer.Suspended(w, waiting.suspended, nodePath{lua.LNil, n, "a local of the waiting " + waiting.callback.String()})
 		}
 	})
@@ -119,38 +194,58 @@ type nodePath struct {
 }
 
 func (p nodePath) String() string {
-	return fmt.Sprintf("agent %d, the node %q: %s", p.node.context.Agent().ID(), p.node.context.Node().Path(), p.what)
+	return fmt.Sprintf("the mod %q: agent %d, the node %q: %s", p.node.class.mod.name, p.node.context.Agent().ID(), p.node.context.Node().Path(), p.what)
 }
 
-// Flush writes what is yet to be written, and tells whether there was any.
-func (v *saving) Flush() (bool, error) { return v.packer.Flush() }
+// Flush writes what is yet to be written, and tells whether there was any. What the agents and
+// bt.shared hold comes first, so that an error has the path from there.
+func (v *saving) Flush() (bool, error) {
+	some, err := v.packer.Flush()
+	if some || err != nil || v.rest {
+		return some, err
+	}
+	v.rest = true
+	for _, lib := range v.rt.requiredModules() {
+		if v.packer.Check(lib.value) != nil {
+			lib.value = lua.LNil
+		}
+		err = cmp.Or(err, v.packer.Value(v.roots, lib.value, lua.LString(lib.path)))
+	}
+	for name, table := range literals(v.rt.host.Library()) {
+		if checkPlain(table) == nil {
+			v.roots.Text(name)
+			err = cmp.Or(err, v.host.Value(v.roots, table))
+		}
+	}
+	return true, cmp.Or(err, v.packer.AddLoaded())
+}
 
-// Finish writes all that was gathered, and warns of state that a save does not keep.
+// Finish writes all that was gathered, and warns of what was left out.
 func (v *saving) Finish(w *wire.Writer) {
 	rt := v.rt
-	wire.WriteList(w, rt.modOrder, func(m *modState) {
+	wire.WriteList(w, rt.modSummaries(), func(m modSummary) {
 		w.Text(m.name)
 		w.Bool(m.quarantined)
-		wire.WriteList(w, slices.Sorted(maps.Keys(m.required)), w.Text)
+		w.Bool(m.hasState)
+		w.Hash(m.code)
+		wire.WriteList(w, slices.Sorted(maps.Keys(m.overruns)), func(class string) {
+			w.Text(class)
+			w.Int(int64(m.overruns[class]))
+		})
 	})
-	overrun := slices.DeleteFunc(slices.Clone(rt.classes), func(c *class) bool { return c.overruns == 0 })
-	wire.WriteList(w, overrun, func(c *class) {
-		w.Text(c.fullName())
-		w.Int(int64(min(c.overruns, quarantineAfter)))
+	last := 0
+	wire.WriteList(w, slices.Sorted(slices.Values(rt.spawned.ids)), func(id int) {
+		w.Int(int64(id - last))
+		last = id
+	})
+	wire.WriteList(w, rt.requiredModules(), func(lib module) {
+		w.Text(lib.mod)
+		w.Text(lib.path)
+		w.Hash(lib.code)
 	})
 	v.packer.Finish(w)
 	w.Bytes(v.roots.Data())
-	for _, changed := range rt.fixtures.Changed() {
-		what := fmt.Sprintf("the global or field %q", changed.Name)
-		switch {
-		case changed.File != "":
-			what = fmt.Sprintf("%s: the file-level local %q", changed.File, changed.Name)
-		case changed.Name == "":
-			what = "a class, a module or the table bt"
-		}
-		rt.host.Emit(trace.Event{
-			Kind: trace.Warning,
-			Text: what + " has changed since the mod loaded, and a save does not keep that; use self or bt.shared",
-		})
+	for _, err := range v.packer.LeftOut[:min(len(v.packer.LeftOut), maxWarnings)] {
+		rt.warnf("%v", err)
 	}
 }

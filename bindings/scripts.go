@@ -51,6 +51,7 @@ func (m *compiledMod) compile(source script.Source, faults *diag.List) *sandbox.
 		m.broken = true
 		return nil
 	}
+	chunk.SetPath(source.Path)
 	m.usage = append(m.usage, chunk.Usage(source.Text))
 	return chunk
 }
@@ -116,7 +117,12 @@ func (s *scripts) runtimeOf(h *host.Host) *runtime {
 }
 
 // Attach gives a host its own interpreter. It must come before the first agent.
-func (s *scripts) Attach(h *host.Host) error { return s.attach(newRuntime(s, h)) }
+func (s *scripts) Attach(h *host.Host) error {
+	rt := newRuntime(s, h)
+	err := s.attach(rt)
+	rt.finishLoading()
+	return err
+}
 
 func (s *scripts) attach(rt *runtime) error {
 	var faults diag.List

@@ -141,6 +141,9 @@ func (t *tester) scope() (leave func()) {
 	restore, sims := t.env.KeepGlobals(), len(t.sims)
 	return func() {
 		restore()
+		for _, s := range t.sims[sims:] {
+			s.rt.loaded.Close()
+		}
 		t.sims = slices.Delete(t.sims, sims, len(t.sims))
 	}
 }

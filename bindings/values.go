@@ -15,7 +15,7 @@ import (
 // Bounds on a table that goes into a key or a message.
 const (
 	maxTableDepth = 32
-	maxTableBytes = 4 << 20 // as blackboard.Value.Size counts them
+	maxTableBytes = 16 << 20 // as blackboard.Value.Size counts them
 )
 
 var (
@@ -82,43 +82,13 @@ func (rt *runtime) objectToLua(value any) lua.LValue {
 	return rt.vm.UserData(object{value}, rt.objectMeta)
 }
 
-// viewCache keeps the Lua form of tables that were read lately, so that reading
-// a route in every frame does not copy it in every frame.
-type viewCache struct {
-	views map[*blackboard.Data]lua.LValue
-	bytes int
-}
-
-const viewCacheBytes = 16 << 20
-
-func (rt *runtime) view(v blackboard.Value) lua.LValue {
-	data, cache := v.Data(), &rt.views
-	if view := cache.views[data]; view != nil {
-		return view
-	}
-	content := rt.vm.Table(len(data.List), len(data.Entries))
-	for i, item := range data.List {
-		sandbox.Fill(content, luaNumber(float64(i+1)), rt.toLua(item))
-	}
-	for _, e := range data.Entries {
-		sandbox.Fill(content, rt.toLua(e.Key), rt.toLua(e.Value))
-	}
-	const viewBytes = 600
-	if cache.bytes += v.Size() + viewBytes; cache.views == nil || cache.bytes > viewCacheBytes {
-		*cache = viewCache{views: map[*blackboard.Data]lua.LValue{}}
-	}
-	view := rt.vm.View(content, readOnly, v)
-	cache.views[data] = view
-	return view
-}
-
 // read is toLua for a running script, which pays for the copy.
 func (rt *runtime) read(L *lua.LState, v blackboard.Value) lua.LValue {
 	switch v.Type() {
 	case blackboard.Tags:
 		rt.chargeFor(L, v)
 	case blackboard.Table:
-		if rt.views.views[v.Data()] == nil {
+		if rt.views.recent[v.Data()] == nil {
 			rt.chargeFor(L, v)
 		}
 	case blackboard.Vector:

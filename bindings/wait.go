@@ -100,7 +100,7 @@ func (n *node) resumeWhere(ready func(wait) (answer, bool)) host.Status {
 }
 
 func (n *node) resume(w wait, given answer) lua.LValue {
-	if n.barred() {
+	if n.barred() || w.suspended.Dropped() {
 		w.suspended.Drop()
 		return nil
 	}

@@ -18,7 +18,7 @@ func (theWorld) typeName() string { return "world" }
 // ability returns one of the world's interfaces, or raises an error that says
 // what needed it.
 func ability[T any](rt *runtime, L *lua.LState, what string) T {
-	switch {
+	switch rt.vm.NoteGame(); {
 	case rt.loading:
 		rt.vm.Raise(L, "%s works only in a callback, not while the mod loads", what)
 	case rt.host.World() == nil:

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
@@ -37,6 +38,7 @@ type chartSite struct {
 	main              bool
 	// signature changes with what decides a branch's gate, or a composite's order.
 	signature             uint64
+	signedV1              bool  // the signature is one of version 1
 	timer, links, numbers int32 // offsets in the words, or none
 	count                 int32 // of numbers
 }
@@ -52,7 +54,7 @@ type chartSlot struct {
 
 // chart describes a part, as if no task ran it. nil stands for the part that an
 // orphan lacks: a chart needs a tree, so that has one which none is named after.
-func (p *part) chart() *chart {
+func (p *part) chart(version1 bool) *chart {
 	if p == nil {
 		return &chart{
 			words: timerWords, places: []chartPlace{{task: none, size: 1}},
@@ -76,7 +78,7 @@ func (p *part) chart() *chart {
 		}
 	}
 	for _, site := range p.sites {
-		c.sites = append(c.sites, site.chart())
+		c.sites = append(c.sites, site.chart(version1))
 	}
 	return c
 }
@@ -145,34 +147,43 @@ func (s *site) above() *site {
 	return s.parent
 }
 
-func (s *site) chart() chartSite {
+func (s *site) chart(version1 bool) chartSite {
 	n, parent := s.node, int32(none)
 	if above := s.above(); above != nil {
 		parent = above.pos
 	}
 	return chartSite{
 		segment: n.segment, typeName: n.Type.Mod + ":" + n.Type.Name, parent: parent, kind: s.kind, main: s.main,
-		signature: s.signature(), timer: s.timer, links: s.links, numbers: s.numbers, count: int32(s.hooks.Numbers),
+		signature: s.signature(version1), signedV1: version1,
+		timer: s.timer, links: s.links, numbers: s.numbers, count: int32(s.hooks.Numbers),
 	}
 }
 
-func (s *site) signature() uint64 {
+func (s *site) signature(version1 bool) uint64 {
+	if version1 {
+		return s.node.signature(true)
+	}
 	if s.signed == 0 {
-		s.signed = s.node.signature()
+		s.signed = s.node.signature(false)
 	}
 	return s.signed
 }
 
 // signature is a hash of a branch's decorators or, for a decorator or a service, 0.
 // The order of a composite's children counts only where its own hooks keep it.
-func (n *Node) signature() uint64 {
+// In version 1 of saves and recordings it changed with any edit of a decorator's mod.
+func (n *Node) signature(version1 bool) uint64 {
 	if len(n.Decorators) == 0 && (n.Type.Kind != Composite || n.Type.form != formHooks) {
 		return 0
 	}
 	const gate, order = 0xffffffff, 0xffffffff << 32
 	hash := fnv.New64a()
 	for _, d := range n.Decorators {
-		fmt.Fprintf(hash, "%q %q %q %v %v;", d.Type.Mod, d.Type.Name, d.Type.Version, d.Aborts, d.Invert)
+		version := d.Type.Version
+		if !version1 {
+			version = cmp.Or(d.Type.conditionVersion, version)
+		}
+		fmt.Fprintf(hash, "%q %q %q %v %v;", d.Type.Mod, d.Type.Name, version, d.Aborts, d.Invert)
 		for _, arg := range d.Args {
 			if arg.Key != nil {
 				fmt.Fprintf(hash, "$%q", arg.Key.Name)

@@ -46,10 +46,10 @@ func (c *treeCompiler) compileSubtree(sub *Tree, at diag.Pos) bool {
 		c.faults.Errorf(at, "the tree %q runs itself, in a cycle: %s -> %s", sub.Name, strings.Join(loop, " -> "), sub.Name)
 		return false
 	}
-	if len(c.open) < ast.MaxLevels {
+	if len(c.open) <= ast.MaxLevels {
 		c.compile(sub)
 	}
-	if sub.state != compiled || sub.levels >= ast.MaxLevels {
+	if sub.state != compiled || sub.levels > ast.MaxLevels {
 		c.faults.Errorf(at, "subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
 		return false
 	}

@@ -77,7 +77,7 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	}
 	h := &Host{
 		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
-		rationed:   options.WorkPerFrame > 0 && !options.rationOfVersion1,
+		rationed:   options.WorkPerFrame > 0 && options.replays != 1,
 		sharedKeys: map[string]*slot{},
 	}
 	h.catalog = newCatalog(h)

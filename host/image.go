@@ -57,8 +57,9 @@ type jobImage struct {
 
 // charts numbers the charts of the parts that it is asked about.
 type charts struct {
-	list    []*chart
-	numbers map[*part]int
+	version1 bool // see Node.signature
+	list     []*chart
+	numbers  map[*part]int
 	// The last answer of the method of is kept, since neighbours are mostly alike.
 	lastShape *shape
 	lastSize  int32
@@ -82,7 +83,7 @@ func (cs *charts) number(p *part) int {
 		if cs.numbers == nil {
 			cs.numbers = map[*part]int{}
 		}
-		n, cs.numbers[p], cs.list = len(cs.list), len(cs.list), append(cs.list, p.chart())
+		n, cs.numbers[p], cs.list = len(cs.list), len(cs.list), append(cs.list, p.chart(cs.version1))
 	}
 	return n
 }

@@ -26,9 +26,6 @@ func (internals) New(l *Library, o Options) (*Host, error) { return newHost(l, o
 // AllowStubs makes agents a little larger and slower, so that Stub works.
 func (internals) AllowStubs(o *Options) { o.stubs = true }
 
-// RationAsInVersion1 is for replaying a recording of that version.
-func (internals) RationAsInVersion1(o *Options) { o.rationOfVersion1 = true }
-
 // OnMade has prepare given the host as soon as it is made, before any script runs.
 func (internals) OnMade(o *Options, prepare func(*Host)) {
 	earlier := o.prepare
@@ -58,6 +55,17 @@ func (internals) BeginRestore(h *Host, r *wire.Reader) *restoring { return h.beg
 func (internals) Reload(h *Host, l *Library, swap func(), rebind func(to Context, memory any) any) (seam.Moved, error) {
 	return h.reload(l, swap, rebind)
 }
+
+// Replaying tells a host the version of the recording that it is to replay. Where btlua
+// has changed since, the host must do as it did then.
+func (internals) Replaying(o *Options, version int) { o.replays = version }
+
+// Replays returns that version, or 0.
+func (internals) Replays(h *Host) int { return h.options.replays }
+
+// SetConditionVersion gives what must change for a reload or a restore to test a decorator
+// of the type again. Without it that is the type's Version.
+func (internals) SetConditionVersion(t *Type, version string) { t.conditionVersion = version }
 
 func (internals) NewMemory(c Context) any { return c.newMemory() }
 

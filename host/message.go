@@ -7,7 +7,8 @@ import (
 	"github.com/btlua/btlua/internal/seam"
 )
 
-// maxMessages bounds the messages that wait for one agent.
+// maxMessages bounds the messages that wait for one agent, unless there are so many
+// agents that two from each are more.
 const maxMessages = 4096
 
 type message struct {
@@ -25,8 +26,8 @@ func (a *Agent) Send(name string, payload blackboard.Value) error {
 		return nil
 	}
 	rare := a.more()
-	if len(rare.messages)+rare.inPost >= maxMessages {
-		return fmt.Errorf("agent %d has %d messages waiting, which is the limit", a.id, maxMessages)
+	if len(rare.messages)+rare.inPost >= max(maxMessages, 2*a.host.Len()) {
+		return fmt.Errorf("agent %d has %d messages waiting, which is the limit", a.id, len(rare.messages)+rare.inPost)
 	}
 	rare.inPost++
 	m := &message{name, payload}

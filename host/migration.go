@@ -207,7 +207,7 @@ func (m *migration) matchState() {
 			continue
 		}
 		was := &m.from.sites[pos]
-		difference := was.signature ^ s.signature()
+		difference := was.signature ^ s.signature(was.signedV1)
 		m.gateChanged[m.shape.pos(s)], m.orderChanged[m.shape.pos(s)] = uint32(difference) != 0, difference>>32 != 0 && s.form == formHooks
 		m.anyChanged = m.anyChanged || difference != 0
 		if was.timer > 0 && s.timer > 0 {

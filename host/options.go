@@ -26,7 +26,8 @@ type Options struct {
 	Profile bool
 
 	// These are for btlua's tools, which set them through Internals.
-	stubs, rationOfVersion1 bool
-	prepare                 func(*Host)
-	witness                 witness
+	stubs   bool
+	prepare func(*Host)
+	witness witness
+	replays int // the version of the recording that the host replays, or 0
 }

@@ -116,13 +116,22 @@ func (a *Agent) retestGates(b *site, m *matches) {
 }
 
 // startAfresh aborts a running task, and has the next search come to it again. If its
-// decorators then refuse it, the flow goes on as after any refusal.
+// decorators then refuse it, the flow goes on as after any refusal. A live service goes off
+// and on again.
 func (c Context) startAfresh() {
 	a, h, t := c.agent, c.agent.host, c.site
-	if h.active != nil || !a.is(t, isRunning) {
+	if h.active != nil || !a.is(t, isRunning) && !c.Live() {
 		return
 	}
 	a.enter()
+	defer a.exit()
+	if t.kind == Service {
+		h.full++
+		a.switchOff(t)
+		a.switchOn(t)
+		a.release(&h.full)
+		return
+	}
 	a.file(claimed, t, Running)
 	a.pending.limit = noLimit // a claim that is dropped would leave the task waiting for ever
 	if t == a.current() && !a.is(t, isAside) && a.plan == nil {
@@ -132,5 +141,4 @@ func (c Context) startAfresh() {
 		a.waiting = a.is(t, isAborting)
 		a.release(&h.full)
 	}
-	a.exit()
 }

@@ -22,7 +22,7 @@ func (h *Host) reload(library *Library, swap func(), rebind func(to Context, mem
 		return seam.Moved{}, errInFrame
 	}
 	defer h.leaveInside(h.goInside())
-	r := &reloading{Host: h, next: destination{library: library, catalog: newCatalog(h)}}
+	r := &reloading{Host: h, charts: charts{version1: h.options.replays == 1}, next: destination{library: library, catalog: newCatalog(h)}}
 	lost := map[*Agent]bool{}
 	for a := range h.Agents() {
 		lost[a] = !a.stopped && a.retire(r.migrationOf(a))

@@ -84,7 +84,7 @@ func (c *chart) readSites(r *wire.Reader) (size int32) {
 	}
 	offset := func(words int32) int32 { return readIndex(r, c.words-int(words)+1) }
 	for range count {
-		s := chartSite{segment: r.Text(), typeName: r.Text(), main: r.Bool(), signature: r.Uint()}
+		s := chartSite{segment: r.Text(), typeName: r.Text(), main: r.Bool(), signature: r.Uint(), signedV1: r.Version() == 1}
 		s.parent, s.kind = readIndex(r, first+count), Kind(r.Between(0, int64(Service)))
 		s.count = int32(r.Between(0, int64(c.words)))
 		s.timer, s.links, s.numbers = offset(timerWords), offset(linkWords), offset(s.count)
@@ -137,7 +137,7 @@ func (s *restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
 	to.afterStop = wire.ReadList(r, func() jobImage { return s.readJob(r, len(c.sites), len(c.slots)) })
 	to.cooldowns = wire.ReadList(r, func() tagged[float64] { return tagged[float64]{r.Text(), r.Float()} })
 	to.subtrees = wire.ReadList(r, func() tagged[qualified] { return tagged[qualified]{r.Text(), readName(r)} })
-	if len(to.messages) > maxMessages || len(to.afterStop) > mostStarts || max(len(to.cooldowns), len(to.subtrees)) > maxTags ||
+	if len(to.afterStop) > mostStarts || max(len(to.cooldowns), len(to.subtrees)) > maxTags ||
 		max(len(to.live), len(to.watchers), len(to.mains)) > len(c.sites) || len(to.noted) > len(c.slots) {
 		r.Failf("agent %d has more than an agent can", a.id)
 	}

@@ -18,6 +18,9 @@ type saving struct {
 	// Memory writes a node's Memory.
 	Memory func(w *wire.Writer, c Context, memory any) error
 
+	// Shown returns the table to write in place of an equal one.
+	Shown func(table blackboard.Value) blackboard.Value
+
 	host   *Host
 	charts charts
 	// agents has all that are living, and then the removed ones that are still held.
@@ -89,7 +92,7 @@ func (s *saving) Value(w *wire.Writer, v blackboard.Value) error {
 		if v.Depth() > deepestTable || v.Size() > largestTable {
 			return fmt.Errorf("a table in a save can have at most %d MiB, and be nested %d deep", largestTable>>20, deepestTable)
 		}
-		n, err := s.table(v.Data())
+		n, err := s.table(s.Shown(v).Data())
 		w.Count(n)
 		return err
 	case blackboard.Object:

@@ -65,7 +65,7 @@ type partKey struct {
 func newCatalog(h *Host) *catalog {
 	return &catalog{
 		host: h, empty: &shape{words: timerWords}, firsts: map[*Tree]*shape{}, added: map[partKey]*part{},
-		byOrder: h.options.rationOfVersion1 && h.options.WorkPerFrame > 0,
+		byOrder: h.options.replays == 1 && h.options.WorkPerFrame > 0,
 	}
 }
 

@@ -35,7 +35,7 @@ func (a *Agent) dynamicPlace(t *site) (*place, error) {
 			return nil, fmt.Errorf("the tree %q is running already, so it cannot also be a subtree", tree.Name)
 		}
 	}
-	if levels > ast.MaxLevels {
+	if levels-1 > ast.MaxLevels {
 		return nil, fmt.Errorf("subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
 	}
 	return a.placeFor(t, tree)

@@ -17,8 +17,9 @@ type Type struct {
 	// Pos is where a script defines the type.
 	Pos diag.Pos
 	// Version changes with the type's code, if that can change while a game runs.
-	Version string
-	Params  []Param
+	Version          string
+	conditionVersion string
+	Params           []Param
 	// Modes lists the abort modes that a decorator can have, its default first,
 	// or those that a composite allows its children's decorators. Nil means all.
 	Modes []AbortMode

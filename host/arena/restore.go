@@ -125,7 +125,8 @@ func (a restoring) openGround() world.Vec {
 // name reads a name that may be empty.
 func (a restoring) name() string {
 	name := a.r.Text()
-	if name != "" {
+	const suffix = len("#10000") // version 1 let a group's numbers pass the limit
+	if len(name) > maxNameBytes+suffix {
 		a.check(checkName("a name", name))
 	}
 	return name

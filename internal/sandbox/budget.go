@@ -94,7 +94,7 @@ const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_CLOSURE |
 
 // hookedOps returns the instructions that Done must look at, outside a recording.
 func (vm *VM) hookedOps() uint64 {
-	if vm.Follower != nil {
+	if vm.Follower != nil || vm.late != nil {
 		return ^uint64(0)
 	}
 	return meteredOps
@@ -111,6 +111,9 @@ func (t *thread) Done() <-chan struct{} {
 	if i := f.executing(); i.among(t.hooked) {
 		if t.vm.Follower != nil {
 			t.vm.Follower.follow(t, f, i)
+		}
+		if t.vm.late != nil {
+			t.followLate(f, i)
 		}
 		if t.recording != nil {
 			t.record(f, i)

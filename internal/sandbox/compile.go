@@ -16,8 +16,7 @@ const maxSourceBytes = 512 << 10
 // Chunk is a compiled file. It never changes, so VMs on any goroutines can share it.
 type Chunk struct {
 	proto     *lua.FunctionProto
-	hash      uint64
-	functions []*lua.FunctionProto // by the index in their birthplace
+	functions []*lua.FunctionProto // breadth first, so the file itself is the first
 }
 
 // CheckLayout returns an error if the program was built with a gopher-lua that the sandbox does
@@ -68,7 +67,7 @@ func compile(name string, source []byte, spareLocals bool) (chunk *Chunk, failur
 	r.mentions.nameLocals(proto)
 	repair(proto, r.intrinsicPrefix)
 	chunk = &Chunk{proto: proto}
-	chunk.stamp(source)
+	chunk.identify(source)
 	return chunk, nil
 }
 

@@ -27,9 +27,10 @@ type constants struct {
 	filter [64]uint64
 }
 
-func filterBit(object any) (word int, bit uint64) {
+// filterBit places an object in a filter whose number of words is a power of two.
+func filterBit(object any, words int) (word int, bit uint64) {
 	hash := uint64(reflect.ValueOf(object).Pointer()) * 0x9e3779b97f4a7c15
-	return int(hash >> 58), 1 << (hash >> 52 & 63)
+	return int(hash>>30) & (words - 1), 1 << (hash >> 58)
 }
 
 // rely tells whether an object still counts as constant, and if so watches it from now on.
@@ -42,7 +43,7 @@ func (c *constants) rely(name constant, object any) bool {
 		c.written = map[constant]bool{}
 	}
 	c.written[name] = false
-	word, bit := filterBit(object)
+	word, bit := filterBit(object, len(c.filter))
 	c.filter[word] |= bit
 	return true
 }
@@ -51,18 +52,23 @@ func (c *constants) mayHold(object any) bool {
 	if c.written == nil {
 		return false
 	}
-	word, bit := filterBit(object)
+	word, bit := filterBit(object, len(c.filter))
 	return c.filter[word]&bit != 0
 }
 
 // noteWrite must come before any change to a table's content or metatable.
-func (vm *VM) noteWrite(table *lua.LTable) {
+func (vm *VM) noteWrite(table *lua.LTable) { vm.noteFieldWrite(table, nil) }
+
+// noteFieldWrite is noteWrite for one field.
+func (vm *VM) noteFieldWrite(table *lua.LTable, key lua.LValue) {
+	vm.noteLoadedWrite(table, key)
 	if vm.constants.mayHold(table) {
 		vm.spoil(constant{table: weakly(table)})
 	}
 }
 
 func (vm *VM) noteUpvalueWrite(u *lua.Upvalue) {
+	vm.noteLoadedWrite(u, lua.LNil)
 	if vm.constants.mayHold(u) {
 		vm.spoil(constant{upvalue: weakly(u)})
 	}

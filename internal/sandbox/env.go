@@ -21,6 +21,8 @@ type EnvOptions struct {
 // Env is the globals of one mod.
 type Env struct {
 	vm      *VM
+	mod     string // set by Loaded.AddEnv, as is loaded
+	loaded  *Loaded
 	options EnvOptions
 	globals *lua.LTable // scripts hold only a view of it
 	loading int         // calls of Run in progress
@@ -94,6 +96,7 @@ func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
 	vm := e.vm
 	vm.files[c.proto.SourceName] = true
 	vm.refill(vm.limits.LoadInstructions, vm.limits.LoadBytes)
+	defer e.noteRun(c)()
 	e.loading++
 	result, _, err := vm.run(&lua.LFunction{Proto: c.proto, Env: e.globals}, nil, nil, false)
 	e.loading--

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -10,7 +9,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/internal/clip"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -27,32 +25,41 @@ const (
 
 // What an object is. Saves hold these numbers too.
 const (
-	objectFixture = iota // made by loading; only its name is written
-	objectState          // a table that loading made, with its content
+	objectLoaded = iota // made by loading; only its names are written
+	objectState         // in version 1, a table that loading put in bt.shared
 	objectTable
 	objectClosure
 	objectUpvalue
 	objectMatcher   // an iterator of string.gmatch
 	objectForeign   // the host's
 	objectHostTable // the host's, with content that scripts have stored
+	objectWritten   // a load-time table or variable that has state
+	objectKinds
 )
 
 // A Packer writes Lua values, and all that they lead to. It writes no code: a function is the
-// number of one in a file of the mod. Objects are numbered as they are met. Each has a head, from
+// identity of one in a file of the mod. Objects are numbered as they are met. Each has a head, from
 // which it can be made empty, and later a body, so cycles need no recursion.
 type Packer struct {
-	// Foreign writes a value of the host's, and tells whether it is one. For a table it may ask
-	// that the content be written too.
-	Foreign func(w *wire.Writer, v lua.LValue) (is, withContent bool, err error)
+	Foreign Foreign
+	// LeftOut lists the variables and fields of load-time objects that hold what cannot be saved.
+	LeftOut []error
 
-	vm            *VM
-	fixtures      *Fixtures
-	retired       map[any]uint64
+	loaded        *Loaded
 	numbers       map[any]int
 	objects       []packed
 	written       int
+	faults        map[any]error // see Check
 	heads, bodies *wire.Writer
 	scratch       *wire.Writer
+}
+
+// Foreign knows the tables, userdata and Go functions that are the host's.
+type Foreign interface {
+	// Check tells whether a value is the host's, and why it cannot be saved, if that is so.
+	Check(v lua.LValue) (is bool, err error)
+	// Write writes one that is. For a table it may ask that the content be written too.
+	Write(w *wire.Writer, v lua.LValue) (withContent bool, err error)
 }
 
 // packed is an object and the way to it, for an error.
@@ -64,17 +71,11 @@ type packed struct {
 }
 
 // NewPacker returns a Packer that has met nothing yet.
-func (vm *VM) NewPacker(fixtures *Fixtures, strings *wire.Strings) *Packer {
-	p := &Packer{
-		vm: vm, fixtures: fixtures, retired: map[any]uint64{}, numbers: map[any]int{},
+func (l *Loaded) NewPacker(foreign Foreign, strings *wire.Strings) *Packer {
+	return &Packer{
+		Foreign: foreign, loaded: l, numbers: map[any]int{}, faults: map[any]error{},
 		heads: strings.Writer(), bodies: strings.Writer(), scratch: strings.Writer(),
 	}
-	for old, name := range fixtures.retired {
-		if object := old.value(); object != nil {
-			p.retired[object] = name
-		}
-	}
-	return p
 }
 
 // Value writes a value. path begins the path in an error about something within it.
@@ -111,7 +112,7 @@ func (p *Packer) object(w *wire.Writer, object any, parent int, key lua.LValue) 
 	if !known {
 		number, p.numbers[object] = len(p.objects), len(p.objects)
 		p.objects = append(p.objects, packed{object: object, parent: parent, key: key})
-		if err := p.head(&p.objects[number]); err != nil {
+		if err := p.head(number); err != nil {
 			return fmt.Errorf("%s: %w", p.path(number), err)
 		}
 	}
@@ -119,67 +120,73 @@ func (p *Packer) object(w *wire.Writer, object any, parent int, key lua.LValue) 
 	return nil
 }
 
-func (p *Packer) nameOf(object any) (name uint64, state, named bool) {
-	if x := p.fixtures.objects[object]; x != nil {
-		return x.name, x.state, true
-	}
-	name, named = p.retired[object]
-	return name, false, named
-}
-
-func (p *Packer) head(o *packed) error {
-	w := p.scratch
+func (p *Packer) head(number int) (err error) {
+	w, o := p.scratch, &p.objects[number]
 	w.Reset()
-	o.kind = objectUpvalue
-	name, state, named := p.nameOf(o.object)
-	v, isValue := o.object.(lua.LValue)
-	foreign, withContent, err := false, false, error(nil)
-	if isValue && v.Type() != lua.LTFunction {
-		foreign, withContent, err = p.Foreign(w, v)
-	}
-	switch fn, _ := v.(*lua.LFunction); {
-	case err != nil:
+	if o.kind, err = p.classify(o.object); err != nil {
 		return err
-	case foreign:
-		o.kind = pick(withContent, objectHostTable, objectForeign)
-	case named:
-		o.kind = pick(state, objectState, objectFixture)
-		w.Uint(name)
-	case !isValue:
-	case v.Type() == lua.LTTable && viewBehind(v) == nil:
-		o.kind = objectTable
-	case fn != nil && fn.IsG && reflect.ValueOf(fn.GFunction).Pointer() == reflect.ValueOf(nextMatch).Pointer():
-		o.kind = objectMatcher
-	case fn != nil && !fn.IsG:
-		env, _, known := p.nameOf(fn.Env)
-		if !known {
-			return errors.New("a function that is not the mod's cannot be saved")
+	}
+	switch o.kind {
+	case objectForeign:
+		withContent, err := p.Foreign.Write(w, o.object.(lua.LValue))
+		if err != nil {
+			return err
 		}
-		o.kind = objectClosure
-		w.Uint(env)
-		w.Uint(birthplaceOf(fn.Proto).file)
-		w.Count(birthplaceOf(fn.Proto).index)
-	default:
-		return fmt.Errorf("this %s belongs to the game, and cannot be saved", v.Type())
+		o.kind = pick(withContent, objectHostTable, objectForeign)
+	case objectClosure:
+		fn := o.object.(*lua.LFunction)
+		w.Text(envOf(fn).mod)
+		infoOf(fn.Proto).write(w)
 	}
 	p.heads.Count(o.kind)
 	p.heads.Bytes(w.Data())
-	p.heads.Count(p.vm.serials.known(o.object))
+	p.heads.Count(p.loaded.vm.serials.known(o.object))
+	x := p.loaded.objects[o.object]
+	if p.heads.Bool(x != nil); x != nil {
+		id := p.loaded.identityOf(x)
+		wire.WriteList(p.heads, id.names, p.heads.Hash)
+		p.heads.Hash(id.fingerprint)
+	}
 	return nil
 }
 
+// classify tells how an object is written. A load-time function also has its code, and a value of
+// the host's its content, in case the files have nothing of that name any more.
+func (p *Packer) classify(object any) (kind int, err error) {
+	v, isValue := object.(lua.LValue)
+	fn, _ := v.(*lua.LFunction)
+	if isValue && (fn == nil || fn.IsG) {
+		if is, err := p.Foreign.Check(v); is {
+			return objectForeign, err
+		}
+	}
+	x, is := p.loaded.objects[object], kindOf(object)
+	switch {
+	case isScript(fn) && envOf(fn) != nil:
+		return objectClosure, nil
+	case x != nil && x.hasState() && (is == kindTable || is == kindVariable):
+		return objectWritten, nil
+	case x != nil:
+		return objectLoaded, nil
+	case is == kindVariable:
+		return objectUpvalue, nil
+	case is == kindTable:
+		return objectTable, nil
+	case fn != nil && fn.IsG && reflect.ValueOf(fn.GFunction).Pointer() == reflect.ValueOf(nextMatch).Pointer():
+		return objectMatcher, nil
+	}
+	return 0, fmt.Errorf("this %s belongs to the game, and cannot be saved", v.Type())
+}
+
 func (p *Packer) path(number int) string {
-	const most = 20
 	var steps []string
 	for ; number >= 0; number = p.objects[number].parent {
 		switch o := p.objects[number]; {
 		case o.key == nil:
 		case o.parent < 0:
-			steps = append(steps[:min(len(steps), most)], o.key.String())
-		case o.key.Type() == lua.LTString:
-			steps = append(steps, "."+clip.Bytes(o.key.String(), maxNameBytes))
+			steps = append(steps[:min(len(steps), maxPathSteps)], o.key.String())
 		default:
-			steps = append(steps, "["+describeKey(o.key)+"]")
+			steps = append(steps, pathStep(o.key))
 		}
 	}
 	slices.Reverse(steps)
@@ -191,16 +198,12 @@ func (p *Packer) Flush() (some bool, err error) {
 	some = p.written < len(p.objects)
 	for ; p.written < len(p.objects) && err == nil; p.written++ {
 		switch o := p.objects[p.written]; o.kind {
-		case objectState, objectTable, objectHostTable:
-			table, meta := o.object.(*lua.LTable), lua.LNil
-			if o.kind != objectHostTable {
-				meta = table.Metatable
-			}
-			if err = p.value(p.bodies, meta, p.written, lua.LString("(its metatable)")); err == nil {
-				err = writeEntries(p.bodies, table, func(v, key lua.LValue) error { return p.value(p.bodies, v, p.written, key) })
-			}
-		case objectUpvalue:
-			err = p.value(p.bodies, o.object.(*lua.Upvalue).Value(), p.written, nil)
+		case objectTable, objectUpvalue:
+			err = p.fields(o.object, getField(o.object, lua.LNil), nil)
+		case objectHostTable:
+			err = p.fields(o.object, lua.LNil, nil)
+		case objectWritten:
+			err = p.writtenObject(p.loaded.objects[o.object])
 		case objectClosure, objectMatcher:
 			fn := o.object.(*lua.LFunction)
 			p.bodies.Count(len(fn.Upvalues))
@@ -216,6 +219,25 @@ func (p *Packer) Flush() (some bool, err error) {
 	return some, err
 }
 
+// fields writes the body of a table or a variable: first is its metatable or its value. The objects
+// in leftOut are written as nil.
+func (p *Packer) fields(object any, first lua.LValue, leftOut map[lua.LValue]bool) error {
+	write := func(v, key lua.LValue) error {
+		if leftOut != nil && isObject(v) && leftOut[v] {
+			v = lua.LNil
+		}
+		return p.value(p.bodies, v, p.written, key)
+	}
+	table, isTable := object.(*lua.LTable)
+	if !isTable {
+		return write(first, nil)
+	}
+	if err := write(first, lua.LString("(its metatable)")); err != nil {
+		return err
+	}
+	return writeEntries(p.bodies, table, write)
+}
+
 // Suspended writes a waiting call.
 func (p *Packer) Suspended(w *wire.Writer, s *Suspended, path lua.LValue) (err error) {
 	value := func(v lua.LValue) {
@@ -226,8 +248,7 @@ func (p *Packer) Suspended(w *wire.Writer, s *Suspended, path lua.LValue) (err e
 	wire.WriteList(w, s.registers.array, value)
 	wire.WriteList(w, s.frames, func(f frame) {
 		value(f.Fn)
-		w.Uint(birthplaceOf(f.Fn.Proto).file)
-		w.Count(birthplaceOf(f.Fn.Proto).index)
+		w.Hash(infoOf(f.Fn.Proto).code)
 		for _, n := range [...]int{f.Pc, f.Base, f.LocalBase, f.ReturnBase, f.NArgs, f.NRet, f.TailCall} {
 			w.Int(int64(n))
 		}
@@ -248,7 +269,7 @@ func (p *Packer) Suspended(w *wire.Writer, s *Suspended, path lua.LValue) (err e
 
 // Finish writes all that was gathered, once Flush has found no more.
 func (p *Packer) Finish(w *wire.Writer) {
-	w.Int(int64(p.vm.serials.last))
+	w.Int(int64(p.loaded.vm.serials.last))
 	w.Bytes(p.heads.Data())
 	w.Bytes(p.bodies.Data())
 }

@@ -234,13 +234,17 @@ func (t *thread) recordStringMethod(key lua.LValue) {
 	}
 }
 
-// recordView tells whether a table is a view. Only one with a tag never changes.
+// recordView tells whether a table is a view. Only one with a tag never changes, unless that
+// is a Changing.
 func (t *thread) recordView(table *lua.LTable) bool {
 	view := viewBehind(table)
-	if view != nil && view.tag == nil {
+	if view == nil {
+		return false
+	}
+	if _, changes := view.tag.(Changing); changes || view.tag == nil {
 		t.doubt("it reads a table that the host can change")
 	}
-	return view != nil
+	return true
 }
 
 func (t *thread) recordCall(f *frame, register, arguments int) {

@@ -50,7 +50,7 @@ func (vm *VM) CheckSuspend(L *lua.LState) {
 // Resume continues a suspended call, in which the suspending function returns results. Its budget
 // is as for Start.
 func (vm *VM) Resume(s *Suspended, results ...lua.LValue) (lua.LValue, *Suspended, *Error) {
-	if s == nil || s.entry == nil {
+	if s.Dropped() {
 		return lua.LNil, nil, &Error{Message: "cannot resume a call that is no longer waiting"}
 	}
 	return vm.runApart(s.entry, results, s)
@@ -64,6 +64,9 @@ func (s *Suspended) Drop() {
 		*s = Suspended{}
 	}
 }
+
+// Dropped tells whether the call can no longer be resumed.
+func (s *Suspended) Dropped() bool { return s == nil || s.entry == nil }
 
 // save lifts the call off the thread, reusing the storage of its previous suspension if it had one.
 func (t *thread) save(previous *Suspended) *Suspended {

@@ -87,7 +87,7 @@ func RawSet(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
 // replace begins every store by a script. It does the store, and says so, if the table has the key.
 func (t *thread) replace(table *lua.LTable, key, value lua.LValue) bool {
 	t.chargeKey(key)
-	t.vm.noteWrite(table)
+	t.vm.noteFieldWrite(table, key)
 	work, present := layoutOf(table).replace(key, value)
 	if work > 0 {
 		t.charge(work, 0)

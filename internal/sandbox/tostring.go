@@ -14,7 +14,6 @@ func toDisplay(L *lua.LState, v lua.LValue) lua.LValue {
 	if handler := metafield(v, "__tostring"); handler != lua.LNil {
 		return callFunction(L, handler, v)
 	}
-	var object weakObject
 	switch v := v.(type) {
 	case lua.LString:
 		return v
@@ -23,15 +22,9 @@ func toDisplay(L *lua.LState, v lua.LValue) lua.LValue {
 		return lua.LString(FormatNumber(float64(v)))
 	case lua.LBool, *lua.LNilType:
 		return lua.LString(v.String())
-	case *lua.LTable:
-		object.table = weak.Make(v)
-	case *lua.LFunction:
-		object.function = weak.Make(v)
-	case *lua.LUserData:
-		object.userData = weak.Make(v)
 	}
 	charge(L, 100, hashKeyBytes)
-	return lua.LString(v.Type().String() + ": #" + strconv.Itoa(vmOf(L).serials.of(object)))
+	return lua.LString(v.Type().String() + ": #" + strconv.Itoa(vmOf(L).serials.of(weaklyAny(v))))
 }
 
 // weakObject identifies an object without keeping it alive. One field is set.
@@ -39,6 +32,19 @@ type weakObject struct {
 	table    weak.Pointer[lua.LTable]
 	function weak.Pointer[lua.LFunction]
 	userData weak.Pointer[lua.LUserData]
+}
+
+// weaklyAny gives the zero weakObject for what cannot be shown.
+func weaklyAny(object any) (o weakObject) {
+	switch object := object.(type) {
+	case *lua.LTable:
+		o.table = weak.Make(object)
+	case *lua.LFunction:
+		o.function = weak.Make(object)
+	case *lua.LUserData:
+		o.userData = weak.Make(object)
+	}
+	return o
 }
 
 // serials numbers objects in the order in which they are first shown.
@@ -71,14 +77,14 @@ func (s *serials) known(object any) int {
 	if len(s.numbers) == 0 {
 		return 0
 	}
-	return s.numbers[retire(object).weakObject]
+	return s.numbers[weaklyAny(object)]
 }
 
 func (s *serials) restore(object any, number int) {
 	if s.numbers == nil {
 		s.numbers = map[weakObject]int{}
 	}
-	if name := retire(object).weakObject; name != (weakObject{}) {
+	if name := weaklyAny(object); name != (weakObject{}) {
 		s.numbers[name] = number
 	}
 }

@@ -11,106 +11,181 @@ import (
 // An Unpacker reads what a Packer wrote, from a file that may be forged. Functions get their code
 // from the mods as they are now. What has no counterpart there any more is lost, and reads as nil.
 type Unpacker struct {
-	// Foreign reads a value of the host's. Given withContent, it must return an empty table.
+	// Foreign reads a value of the host's. It returns nil for one that is lost, and given
+	// withContent it must return an empty table.
 	Foreign func(r *wire.Reader, withContent bool) lua.LValue
-	// Chunk returns the file of an Env that has a Hash, or nil.
-	Chunk func(env *Env, hash uint64) *Chunk
+	// Chunks returns the files of a mod.
+	Chunks func(mod string) []*Chunk
+	// NamesV1 is needed for a save of version 1.
+	NamesV1 *NamesV1
 	// Lost counts the references to what is lost.
 	Lost int
 
-	vm       *VM
-	fixtures *Fixtures
-	objects  []unpacked
+	loaded    *Loaded
+	objects   []unpacked
+	functions map[*Env]*functionIndex
 }
 
 type unpacked struct {
 	object any // nil if it is lost
 	kind   int
+	// became is the load-time object that it has become, if any.
+	became *loadObject
 	// damaged marks a function that has lost a variable, and a variable that has been opened.
 	damaged bool
 }
 
 // NewUnpacker returns an Unpacker that has read nothing yet.
-func (vm *VM) NewUnpacker(fixtures *Fixtures) *Unpacker { return &Unpacker{vm: vm, fixtures: fixtures} }
+func (l *Loaded) NewUnpacker() *Unpacker {
+	return &Unpacker{loaded: l, functions: map[*Env]*functionIndex{}}
+}
 
-// ReadObjects reads what Packer.Finish wrote.
-func (u *Unpacker) ReadObjects(r *wire.Reader) {
-	u.vm.serials.last = int(r.Between(0, math.MaxInt32))
+// ReadObjects reads what Packer.Finish wrote, and carries the saved state over to the load.
+func (u *Unpacker) ReadObjects(r *wire.Reader) (lost []Lost) {
+	l := u.loaded
+	u.readHeads(r)
+	keep, bodies := map[*loadObject]*kept{}, r.Part()
+	for i := 0; i < len(u.objects) && r.Err() == nil; i++ {
+		switch o := &u.objects[i]; o.kind {
+		case objectTable, objectHostTable, objectUpvalue:
+			u.fields(bodies, o.object)
+		case objectClosure, objectMatcher:
+			u.function(bodies, o)
+		case objectState:
+			if u.fields(bodies, o.object); o.became != nil {
+				keep[o.became] = keptV1(o.object.(*lua.LTable), o.became)
+			}
+		case objectWritten:
+			if k := u.writtenObject(bodies, o.object); o.became != nil {
+				keep[o.became] = k
+			} else {
+				lost = l.addLost(lost, k)
+			}
+		}
+	}
+	if r.Err() != nil {
+		return nil
+	}
+	l.keep(keep)
+	for i, o := range u.objects {
+		if fn, _ := o.object.(*lua.LFunction); isScript(fn) {
+			l.updateFunction(fn, fn)
+		} else if o.object != nil && l.replaced[o.object] != nil {
+			u.objects[i].object = l.replaced[o.object]
+		}
+	}
+	return lost
+}
+
+// readHeads makes each object, empty, or finds it in the load.
+func (u *Unpacker) readHeads(r *wire.Reader) {
+	serials := &u.loaded.vm.serials
+	serials.last = int(r.Between(0, math.MaxInt32))
+	var identities []identity
+	var named, shown []int
 	for heads := r.Part(); !heads.Done(); {
-		kind, _ := heads.Below(objectHostTable + 1)
-		o := unpacked{object: u.head(heads.Part(), kind), kind: kind}
-		if serial, _ := heads.Below(u.vm.serials.last + 1); serial > 0 && o.object != nil {
-			u.vm.serials.restore(o.object, serial)
+		kind, _ := heads.Below(objectKinds)
+		o := u.head(heads.Part(), kind)
+		serial, _ := heads.Below(serials.last + 1)
+		if shown = append(shown, serial); r.Version() > 1 && heads.Bool() {
+			id := identity{wire.ReadList(heads, heads.Hash), heads.Hash()}
+			id.names = id.names[:min(len(id.names), maxNames)]
+			identities, named = append(identities, id), append(named, len(u.objects))
+			if kind == objectWritten && id.fingerprint&kindMask == kindVariable {
+				o.object = closedUpvalue()
+			}
 		}
 		u.objects = append(u.objects, o)
 	}
-	bodies := r.Part()
-	for i := 0; i < len(u.objects) && r.Err() == nil; i++ {
-		switch o := &u.objects[i]; o.kind {
-		case objectState, objectTable, objectHostTable:
-			u.table(bodies, o.object.(*lua.LTable), o.kind != objectHostTable)
-		case objectUpvalue:
-			o.object.(*lua.Upvalue).SetValue(u.Value(bodies))
-		case objectClosure, objectMatcher:
-			u.function(bodies, o)
+	if len(named) > 0 && r.Err() == nil {
+		for i, x := range u.loaded.match(identities) {
+			u.objects[named[i]].become(x)
+		}
+	}
+	for i, serial := range shown {
+		if object := u.objects[i].object; serial > 0 && object != nil {
+			serials.restore(object, serial)
 		}
 	}
 }
 
-func (u *Unpacker) head(r *wire.Reader, kind int) any {
-	switch kind {
-	case objectFixture:
-		if x := u.fixtures.names[r.Uint()]; x != nil {
-			return x.object
-		}
-	case objectState:
-		if x := u.fixtures.names[r.Uint()]; x != nil && x.state {
-			return x.object
-		}
-		return newTable(0, 0)
-	case objectTable:
-		return newTable(0, 0)
-	case objectUpvalue:
-		return closedUpvalue()
-	case objectMatcher:
-		return &lua.LFunction{IsG: true, GFunction: nextMatch, Upvalues: make([]*lua.Upvalue, gmatchUpvalues)}
-	case objectClosure:
-		return u.closure(r)
-	default:
-		return u.Foreign(r, kind == objectHostTable)
+// become takes the load's own object, unless the save has state for it.
+func (o *unpacked) become(x *loadObject) {
+	switch {
+	case x == nil:
+	case o.kind == objectLoaded,
+		o.kind == objectClosure && kindOf(x.object) == kindFunction,
+		o.kind == objectForeign && kindOf(o.object) == kindUserData && canStandFor(o.object, x.object):
+		o.object, o.became = x.object, x
+	case o.kind == objectWritten && kindOf(o.object) == kindOf(x.object):
+		o.became = x
 	}
-	return nil
+}
+
+func (u *Unpacker) head(r *wire.Reader, kind int) unpacked {
+	o := unpacked{kind: kind}
+	switch kind {
+	case objectLoaded, objectState:
+		if r.Version() == 1 {
+			o.object = u.NamesV1.objects[r.Uint()]
+		}
+		if x := u.loaded.find(o.object); kind == objectState {
+			if o.object = newTable(0, 0); x != nil && x.mayBeState() {
+				o.became = x
+			}
+		}
+	case objectTable, objectWritten:
+		o.object = newTable(0, 0)
+	case objectUpvalue:
+		o.object = closedUpvalue()
+	case objectMatcher:
+		o.object = &lua.LFunction{IsG: true, GFunction: nextMatch, Upvalues: make([]*lua.Upvalue, gmatchUpvalues)}
+	case objectClosure:
+		if env, proto := u.closure(r); proto != nil {
+			o.object = &lua.LFunction{Proto: proto, Env: env.globals, Upvalues: make([]*lua.Upvalue, proto.NumUpvalues)}
+		}
+	default:
+		if v := u.Foreign(r, kind == objectHostTable); v != nil {
+			o.object = v
+		}
+	}
+	return o
 }
 
 func closedUpvalue() *lua.Upvalue { return (&upvalue{value: lua.LNil, closed: true}).public() }
 
-func (u *Unpacker) closure(r *wire.Reader) any {
-	x, hash, index := u.fixtures.names[r.Uint()], r.Uint(), r.Uint()
-	if x == nil {
-		return nil
+func (u *Unpacker) closure(r *wire.Reader) (*Env, *lua.FunctionProto) {
+	if r.Version() == 1 {
+		globals, _ := u.NamesV1.objects[r.Uint()].(*lua.LTable)
+		env := attachment[Env](globals)
+		return env, u.functionsOf(env).findBySource(r.Uint(), r.Uint())
 	}
-	globals, _ := x.object.(*lua.LTable)
-	chunk := u.Chunk(attachment[Env](globals), hash)
-	if chunk == nil || index == 0 || index >= uint64(len(chunk.functions)) {
-		return nil
-	}
-	proto := chunk.functions[index]
-	return &lua.LFunction{Proto: proto, Env: globals, Upvalues: make([]*lua.Upvalue, proto.NumUpvalues)}
+	env := u.loaded.envs[r.Text()]
+	return env, u.functionsOf(env).find(readFunctionID(r))
 }
 
+func (u *Unpacker) functionsOf(env *Env) *functionIndex {
+	if env == nil {
+		return &functionIndex{}
+	}
+	if u.functions[env] == nil {
+		u.functions[env] = newFunctionIndex(u.Chunks(env.mod))
+	}
+	return u.functions[env]
+}
+
+// function gives a closure its variables. One that the load has made has its own.
 func (u *Unpacker) function(r *wire.Reader, o *unpacked) {
 	fn, _ := o.object.(*lua.LFunction)
-	count := r.Count()
-	if fn != nil && count != len(fn.Upvalues) {
+	isNew, count := fn != nil && o.became == nil, r.Count()
+	if isNew && count != len(fn.Upvalues) {
 		r.Failf("a function has other variables than its code")
 	}
 	for i := 0; i < count && r.Err() == nil; i++ {
-		variable, isThere := u.object(r).object.(*lua.Upvalue)
-		if !isThere {
-			variable, o.damaged = closedUpvalue(), true
-		}
-		if fn != nil {
+		if variable, isThere := u.object(r).object.(*lua.Upvalue); isNew && isThere {
 			fn.Upvalues[i] = variable
+		} else if isNew {
+			fn.Upvalues[i], o.damaged = closedUpvalue(), true
 		}
 	}
 }
@@ -126,6 +201,14 @@ func (u *Unpacker) object(r *wire.Reader) *unpacked {
 func (u *Unpacker) Value(r *wire.Reader) lua.LValue {
 	v, _ := u.value(r)
 	return v
+}
+
+// Optional is Value for one that is not missed if it is lost.
+func (u *Unpacker) Optional(r *wire.Reader) (v lua.LValue, isThere bool) {
+	lost := u.Lost
+	v = u.Value(r)
+	isThere, u.Lost = u.Lost == lost, lost
+	return v, isThere
 }
 
 func (u *Unpacker) value(r *wire.Reader) (v lua.LValue, damaged bool) {
@@ -149,23 +232,40 @@ func (u *Unpacker) value(r *wire.Reader) (v lua.LValue, damaged bool) {
 	return lua.LNil, false
 }
 
-func (u *Unpacker) table(r *wire.Reader, table *lua.LTable, withMetatable bool) {
-	// A table that loading has filled keeps the fields that the saved game's load did not have.
-	var loaded []lua.LValue
-	if x := u.fixtures.objects[table]; !Empty(table) && x != nil {
-		loaded = x.initial
+// fields fills a new table or variable.
+func (u *Unpacker) fields(r *wire.Reader, object any) {
+	setField(object, lua.LNil, u.Value(r))
+	if table, isTable := object.(*lua.LTable); isTable {
+		readEntries(r, table, func() lua.LValue { return u.Value(r) })
 	}
-	*table = lua.LTable{Metatable: table.Metatable}
-	if meta := u.Value(r); withMetatable {
-		if table.Metatable = lua.LNil; meta.Type() == lua.LTTable {
-			table.Metatable = meta
+}
+
+func (u *Unpacker) writtenObject(r *wire.Reader, object any) *kept {
+	lost := u.Lost
+	u.fields(r, object)
+	k := &kept{object: object, hasState: true}
+	for _, keys := range []*[]lua.LValue{&k.fromFiles, &k.removed} {
+		for count := r.Count(); count > 0 && r.Err() == nil; count-- {
+			key, isThere := u.Optional(r)
+			if isThere {
+				*keys = append(*keys, key)
+			}
+			if keys == &k.fromFiles && (!isThere || getField(object, key) == lua.LNil) {
+				u.Lost = max(lost, u.Lost-1) // it was code, which the files now have otherwise
+			}
 		}
 	}
-	readEntries(r, table, func() lua.LValue { return u.Value(r) })
-	for i := 0; i < len(loaded); i += 2 {
-		_, saved := layoutOf(table).k2i[loaded[i]]
-		if _, inList := listIndex(loaded[i]); !saved && !inList {
-			rawSet(table, loaded[i], loaded[i+1])
+	k.state, k.madeBy, k.lost = r.Bool(), r.Hash(), Lost{r.Text(), r.Text()}
+	return k
+}
+
+// keptV1 takes a field that the saved table lacks for removed, if it is of its list or was ever there.
+func keptV1(table *lua.LTable, x *loadObject) *kept {
+	k := &kept{object: table, hasState: true, state: true}
+	for _, f := range x.initial {
+		if _, known := layoutOf(table).k2i[f.key]; (known || f.key.Type() == lua.LTNumber) && rawGet(table, f.key) == lua.LNil {
+			k.removed = append(k.removed, f.key)
 		}
 	}
+	return k
 }

@@ -22,8 +22,7 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 	s.registers.top = len(s.registers.array)
 	s.frames = wire.ReadList(r, func() (f frame) {
 		f.Fn, _ = value().(*lua.LFunction)
-		was := birthplace{r.Uint(), int(r.Uint())}
-		whole = whole && f.Fn != nil && !f.Fn.IsG && birthplaceOf(f.Fn.Proto) == was
+		whole = readsAsCodeOf(r, f.Fn) && whole
 		for _, n := range [...]*int{&f.Pc, &f.Base, &f.LocalBase, &f.ReturnBase, &f.NArgs, &f.NRet, &f.TailCall} {
 			*n = int(r.Between(lua.MultRet, math.MaxInt32))
 		}
@@ -31,6 +30,9 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 	})
 	s.resultSlot = resultSlot{s.registers.top, int(r.Between(lua.MultRet, math.MaxUint8))}
 	u.Lost = lost // the caller tells of the call as a whole
+	if len(s.frames) == 0 && s.resultSlot.count == 0 {
+		whole = false // it had been dropped
+	}
 	if whole && r.Err() == nil && !s.fitsItsCode() {
 		r.Failf("a waiting callback does not fit its code")
 	}
@@ -57,6 +59,16 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 		s.entry = s.frames[0].Fn
 	}
 	return s
+}
+
+// readsAsCodeOf reads what a frame's code was, and tells whether a function still has that.
+func readsAsCodeOf(r *wire.Reader, fn *lua.LFunction) bool {
+	if r.Version() == 1 {
+		source, index := r.Uint(), r.Uint()
+		return fn != nil && !fn.IsG && infoOf(fn.Proto).source == source && uint64(infoOf(fn.Proto).index) == index
+	}
+	code := r.Hash()
+	return fn != nil && !fn.IsG && infoOf(fn.Proto).code == code
 }
 
 // fitsItsCode tells whether each frame stands just after a call of its function's, and the next

@@ -18,10 +18,18 @@ var viewAssign = goFunction(func(L *lua.LState) int {
 	return 0
 })
 
+// Changing is the tag of a view whose backing the host may change.
+type Changing interface{ Changes() }
+
 // View returns a read-only table that shows backing. Any write raises writeError. Tables within
 // backing are shown as they are, so make views of those too. The tag is for ViewOf.
 func (vm *VM) View(backing *lua.LTable, writeError string, tag any) lua.LValue {
 	return newView(&view{backing: backing, writeError: writeError, tag: tag})
+}
+
+// Redirect makes a view show another table.
+func Redirect(v lua.LValue, backing *lua.LTable, tag any) {
+	*v.(*lua.LTable) = *newView(&view{backing: backing, writeError: viewBehind(v).writeError, tag: tag})
 }
 
 // ViewOf returns what View was given, if v is a view. The table _G is one, with a nil tag.

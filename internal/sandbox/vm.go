@@ -67,6 +67,8 @@ type VM struct {
 	depth   int       // how many of them are running
 	floor   int       // the depth at which a call counts as the outermost
 
+	watched       watched
+	late          *lateLoad
 	constants     constants
 	recordings    [maxCallDepth + 1]recording
 	nextRecording *recording
@@ -106,14 +108,20 @@ func (vm *VM) Function(f lua.LGFunction) *lua.LFunction { return goFunction(f) }
 func goFunction(f lua.LGFunction) *lua.LFunction { return &lua.LFunction{IsG: true, GFunction: f} }
 
 // Table returns an empty table with room for the given numbers of list items and string keys.
-func (vm *VM) Table(array, hash int) *lua.LTable { return newTable(array, hash) }
+func (vm *VM) Table(array, hash int) *lua.LTable {
+	table := newTable(array, hash)
+	vm.noteMade(table)
+	return table
+}
 
 // UserData wraps a Go value. Scripts can neither read nor replace meta, which may be nil.
 func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
-	if meta == nil {
-		return &lua.LUserData{Value: value, Metatable: lua.LNil}
+	data := &lua.LUserData{Value: value, Metatable: lua.LNil}
+	if meta != nil {
+		data.Metatable = meta
 	}
-	return &lua.LUserData{Value: value, Metatable: meta}
+	vm.noteMade(data)
+	return data
 }
 
 // Call runs fn, which may not suspend, and returns its first result or LNil. Made from within

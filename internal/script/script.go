@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
@@ -15,6 +16,8 @@ import (
 type Source struct {
 	// File names it in errors.
 	File string
+	// Path is its place within its mod.
+	Path string
 	Text []byte
 }
 
@@ -64,7 +67,7 @@ type Scripts interface {
 	// Attach gives a host its own interpreter. It must come before the first agent.
 	Attach(h *host.Host) error
 	// Swap makes a host's interpreter run these scripts in place of the old ones.
-	Swap(old Scripts, h *host.Host)
+	Swap(old Scripts, h *host.Host, next *host.Library)
 	// Rebind moves a node's Memory to where a reload says, and tells whether it is a script's.
 	Rebind(to host.Context, memory any) bool
 
@@ -80,6 +83,8 @@ type Scripts interface {
 type Saving interface {
 	// Object writes what an object key holds.
 	Object(w *wire.Writer, object any) error
+	// Shown returns the table to write in place of an equal one.
+	Shown(table blackboard.Value) blackboard.Value
 	// Memory writes a node's Memory, and tells whether it is a script's.
 	Memory(w *wire.Writer, memory any) (bool, error)
 	// Flush writes what is yet to be written, and tells whether there was any.
@@ -91,6 +96,8 @@ type Saving interface {
 type Restoring interface {
 	Object(r *wire.Reader) any
 	Memory(r *wire.Reader, c host.Context) (any, bool)
+	// Prepare comes once all has been read, before the host's Finish.
+	Prepare()
 	// Finish acts on what could not be restored. It comes after the host's Finish.
 	Finish()
 }

@@ -107,9 +107,12 @@ func (r *Reader) Count() int {
 func (r *Reader) Bool() bool { return r.Uint() != 0 }
 
 // Float reads eight bytes.
-func (r *Reader) Float() float64 {
+func (r *Reader) Float() float64 { return math.Float64frombits(r.Hash()) }
+
+// Hash reads eight bytes.
+func (r *Reader) Hash() uint64 {
 	if data := r.take(8); len(data) == 8 {
-		return math.Float64frombits(binary.LittleEndian.Uint64(data))
+		return binary.LittleEndian.Uint64(data)
 	}
 	return 0
 }

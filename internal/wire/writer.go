@@ -61,9 +61,7 @@ func (w *Writer) Bool(b bool) {
 }
 
 // Float writes eight bytes, least significant first.
-func (w *Writer) Float(f float64) {
-	w.data = binary.LittleEndian.AppendUint64(w.data, math.Float64bits(f))
-}
+func (w *Writer) Float(f float64) { w.Hash(math.Float64bits(f)) }
 
 // Text writes a string's number.
 func (w *Writer) Text(text string) {
@@ -84,3 +82,6 @@ func (w *Writer) Bytes(data []byte) {
 	w.Count(len(data))
 	w.data = append(w.data, data...)
 }
+
+// Hash writes eight bytes, least significant first. As a varint a hash would take more.
+func (w *Writer) Hash(n uint64) { w.data = binary.LittleEndian.AppendUint64(w.data, n) }

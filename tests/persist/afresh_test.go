@@ -1,6 +1,7 @@
 package persist_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/btlua/btlua"
@@ -39,7 +40,7 @@ func TestATaskWhoseWaitIsLostStartsAfreshOnlyIfItsDecoratorsPass(t *testing.T) {
 				h.Step()
 			}
 			var events []trace.Event
-			edited := must(mods.With(map[string]string{"nodes/sell.lua": sell + c.lua + " -- edited"}))
+			edited := must(mods.With(map[string]string{"nodes/sell.lua": sell + strings.Replace(c.lua, "wait(9)", "wait(8)", 1)}))
 			h = must(saveAndRestore(h, edited, btlua.Options{Trace: func(e *trace.Event) { events = append(events, *e) }}))
 			for h.Frame() < 10 {
 				h.Step()

@@ -164,6 +164,6 @@ func digest(name string) (sum [sha256.Size]byte) {
 		return sum
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	data, _ := io.ReadAll(io.LimitReader(file, textfile.MaxSize+1))
+	data, _ := io.ReadAll(io.LimitReader(file, int64(textfile.MaxSizeOf(name))+1))
 	return sha256.Sum256(data)
 }

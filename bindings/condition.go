@@ -18,8 +18,7 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	known := s.known(c)
 	n := s.node(c)
 	var result lua.LValue
-	// Under a ration, only a recording tells whether the call is to count.
-	if known == polled && !engine.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
+	if known == polled || n.rt.uncached || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.recordCondition()
@@ -57,22 +56,14 @@ func (n *node) recordCondition() lua.LValue {
 		rt.recorders[depth] = &recorder{}
 	}
 	r := rt.recorders[depth]
-	r.node, r.reads, r.varies = n, r.reads[:0], false
+	r.node, r.reads = n, r.reads[:0]
 	defer func() { rt.recorders = rt.recorders[:depth] }()
 
 	fn, withPawn := n.function(cb)
 	var room [3]lua.LValue
 	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
-	rationed, work := engine.Rationed(rt.host), int64(0)
-	if rationed {
-		work = rt.work()
-	}
 	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
-	if rationed && !r.varies && rt.work() == work {
-		// It may be polled only for a table that has changed, which a restore forgets.
-		engine.ExemptCondition(n.context)
-	}
 	if err != nil {
 		n.context.NotePolled("it raises an error")
 	}
@@ -106,8 +97,6 @@ func (rt *runtime) forgetAnswers() {
 type recorder struct {
 	node  *node
 	reads []read
-	// varies is set once the call has read what no host would take for a constant.
-	varies bool
 }
 
 // read is a key, by the name that it has where the node stands, and its value.
@@ -130,12 +119,6 @@ func (r *recorder) Plain(v *lua.LUserData) bool {
 }
 
 func (r *recorder) Index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string) {
-	known, next, doubt = r.index(object, key)
-	r.varies = r.varies || doubt != ""
-	return known, next, doubt
-}
-
-func (r *recorder) index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string) {
 	n := r.node
 	name, isName := key.(lua.LString)
 	if object == &n.self {

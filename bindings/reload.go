@@ -46,39 +46,38 @@ func (s *scripts) Swap(old script.Scripts, h *host.Host, next *host.Library) {
 	rt.scripts = s
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
-	var lost []sandbox.Lost
-	if !slices.EqualFunc(old.(*scripts).mods, s.mods, (*compiledMod).equal) {
-		lost = rt.loadAgain()
-	}
+	edited := !slices.EqualFunc(old.(*scripts).mods, s.mods, (*compiledMod).equal)
 	if rt.replaysVersion1() {
-		rt.keepQuarantines(nil, next)
-	} else {
-		rt.keepQuarantines(mods, next)
-		rt.keepLiterals(tables, next)
-		rt.warnOfLost(mods, lost)
+		rt.reloadV1(edited, next)
+		return
 	}
+	var lost []sandbox.Lost
+	if edited {
+		lost = rt.reload()
+	}
+	rt.keepQuarantines(mods, next)
+	rt.keepLiterals(tables, next)
+	rt.warnOfLost(mods, lost)
 }
 
 func (m *compiledMod) equal(other *compiledMod) bool {
 	return m.name == other.name && slices.Equal(m.depends, other.depends) && m.version == other.version
 }
 
-// replaysVersion1 tells whether the host replays a recording of that version. Reloads and restores
-// kept less then, and the replay must lose the same.
-func (rt *runtime) replaysVersion1() bool { return engine.Replays(rt.host) == 1 }
-
-func (rt *runtime) loadAgain() []sandbox.Lost {
-	previous, oldClasses, modules := rt.loaded, rt.classes, rt.requiredModules()
+// loadAgain forgets the present load, and runs the node files.
+func (rt *runtime) loadAgain() {
 	rt.mods, rt.modOrder, rt.classes, rt.modules, rt.loadLogs, rt.loadRandom = map[string]*modState{}, nil, nil, nil, 0, rand.PCG{}
+	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 	rt.load(new(diag.List)) // the same files have loaded before, and loading is repeatable
+}
+
+func (rt *runtime) reload() []sandbox.Lost {
+	previous, oldClasses, modules := rt.loaded, rt.classes, rt.requiredModules()
+	rt.loadAgain()
 	for _, lib := range modules {
 		rt.requireAgain(lib)
 	}
 	rt.finishLoading()
-	if rt.replaysVersion1() {
-		previous.ForgetAsVersion1()
-	}
-	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 	lost := rt.loaded.Succeed(previous, rt.waitingCalls)
 	rt.useKeptObjects()
 	for _, lib := range modules {

@@ -64,6 +64,10 @@ func (rt *runtime) runLibrary(m *modState, path string) error {
 	}
 	m.required[path] = value
 	rt.loaded.Add(m.name, fmt.Sprintf("require(%q)", path), value)
+	if rt.namesV1 != nil {
+		rt.namesV1.Add("module "+m.name+":"+path, value)
+		rt.namesV1.Walk()
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package bindings
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -112,50 +111,6 @@ func readOverruns(r *wire.Reader) map[string]int {
 		overruns[name] = int(r.Between(0, quarantineAfter))
 	}
 	return overruns
-}
-
-// readModsV1 is readMods for version 1, which names load-time objects in the order that they have here.
-// It does not tell whether the code has changed, so its quarantines hold only in a replay.
-func (v *restoring) readModsV1(r *wire.Reader) {
-	rt, names := v.rt, sandbox.NewNamesV1()
-	v.unpacker.NamesV1 = names
-	addModule := func(mod, path string) { names.Add("module "+mod+":"+path, rt.mods[mod].required[path]) }
-	for _, c := range rt.classes {
-		names.Add("class "+c.fullName(), c.table)
-	}
-	for _, m := range rt.modOrder {
-		names.AddEnv("globals "+m.name, m.env)
-		names.Add("bt "+m.name, m.bt)
-	}
-	for _, m := range rt.modOrder {
-		names.AddState("shared "+m.name, m.shared())
-		for _, path := range slices.Sorted(maps.Keys(m.required)) {
-			addModule(m.name, path)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
-		names.Add("method "+name, rt.methods[name])
-	}
-	names.Walk()
-	v.mods = wire.ReadList(r, func() modSummary {
-		was := modSummary{name: r.Text(), quarantined: r.Bool()}
-		for _, path := range wire.ReadList(r, r.Text) {
-			first := len(rt.modules)
-			v.requireOnce(module{mod: was.name, path: path})
-			for _, lib := range slices.Backward(rt.modules[first:]) {
-				addModule(lib.mod, lib.path)
-				names.Walk()
-			}
-		}
-		return was
-	})
-	overruns, codes := readOverruns(r), map[string]uint64{}
-	for i := 0; rt.replaysVersion1() && i < len(rt.modOrder); i++ {
-		codes[rt.modOrder[i].name] = rt.codeVersion(rt.modOrder[i], rt.host.Library())
-	}
-	for i, was := range v.mods {
-		v.mods[i].overruns, v.mods[i].code = overruns, codes[was.name]
-	}
 }
 
 func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {

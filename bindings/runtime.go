@@ -31,6 +31,8 @@ type runtime struct {
 	// loaded knows what loading made, and methods holds the API's own functions for it.
 	loaded  *sandbox.Loaded
 	methods map[string]lua.LValue
+	// namesV1 is set in a host that has restored a save, or replays a recording, of version 1.
+	namesV1 *sandbox.NamesV1
 	// modules lists the libraries that have run, in the order in which they began.
 	modules []module
 	// loadRandom serves math.random while no agent is there to draw from.
@@ -140,7 +142,7 @@ func (rt *runtime) addFunctions(t *lua.LTable, functions map[string]lua.LGFuncti
 
 // load runs the node files. A host's runtime must then call finishLoading.
 func (rt *runtime) load(faults *diag.List) {
-	rt.loading, rt.loaded = true, rt.vm.NewLoaded()
+	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
 	rt.loaded.AddFixed("", "world", rt.world)
 	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
 		rt.loaded.AddFixed("", "method "+name, rt.methods[name])
@@ -172,6 +174,9 @@ func (rt *runtime) load(faults *diag.List) {
 	rt.loading = false
 	for _, class := range rt.classes {
 		class.findCallbacks()
+	}
+	if rt.host != nil && rt.replaysVersion1() {
+		rt.nameAsV1()
 	}
 }
 

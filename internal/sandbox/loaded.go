@@ -26,7 +26,6 @@ type Loaded struct {
 	byName map[uint64]*loadObject
 	// replaced has the kept object for each that this load made and has given up.
 	replaced map[any]any
-	version1 bool // see ForgetAsVersion1
 }
 
 // A loadObject is a table, function, userdata or variable. Tables and variables have fields: the key

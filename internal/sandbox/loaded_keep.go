@@ -73,7 +73,7 @@ func (l *Loaded) Succeed(previous *Loaded, waiting iter.Seq[*Suspended]) (lost [
 			continue
 		}
 		keep[x] = k
-		if fn, _ := k.object.(*lua.LFunction); fn != nil && !fn.IsG && (previous.version1 || !sameCode(fn, x.object.(*lua.LFunction))) {
+		if fn, _ := k.object.(*lua.LFunction); fn != nil && !fn.IsG && !sameCode(fn, x.object.(*lua.LFunction)) {
 			oldCode[fn] = new(*fn)
 		}
 	}
@@ -85,17 +85,6 @@ func (l *Loaded) Succeed(previous *Loaded, waiting iter.Seq[*Suspended]) (lost [
 	previous.Close()
 	l.keep(keep)
 	return lost
-}
-
-// ForgetAsVersion1 makes Succeed keep only bt.shared, as it did when recordings had version 1.
-func (l *Loaded) ForgetAsVersion1() {
-	l.giveNames()
-	l.version1 = true
-	for _, x := range l.list {
-		if x.written, x.madeBy = nil, 0; kindOf(x.object) == kindVariable {
-			x.names = nil
-		}
-	}
 }
 
 func sameCode(a, b *lua.LFunction) bool {

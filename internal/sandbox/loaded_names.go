@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"hash/fnv"
 	"iter"
 	"slices"
@@ -230,83 +229,4 @@ func (l *Loaded) match(earlier []identity) []*loadObject {
 		}
 	}
 	return matches
-}
-
-// NamesV1 names load-time objects as version 1 of saves does: each by the first way to it that a
-// breadth-first walk finds. So the order of the calls matters.
-type NamesV1 struct {
-	objects map[uint64]any
-	names   map[any]uint64
-	pending []any
-}
-
-// NewNamesV1 returns the names of the sandbox's own functions.
-func NewNamesV1() *NamesV1 {
-	n := &NamesV1{objects: map[uint64]any{}, names: map[any]uint64{}}
-	for name, fn := range builtinFunctions() {
-		n.Add(name, fn)
-	}
-	return n
-}
-
-func (n *NamesV1) add(object any, name uint64) {
-	if _, named := n.names[object]; isObject(object) && !named && n.objects[name] == nil {
-		n.objects[name], n.names[object], n.pending = object, name, append(n.pending, object)
-	}
-}
-
-// Add names a root.
-func (n *NamesV1) Add(name string, v lua.LValue) { n.add(v, nameBelow(0, name)) }
-
-// AddEnv names a mod's globals and its library tables.
-func (n *NamesV1) AddEnv(name string, e *Env) {
-	n.Add(name, e.globals)
-	for library := range entries(libraryTemplates) {
-		n.Add(name+" "+library.String(), rawGet(e.globals, library))
-	}
-}
-
-// AddState names a table and, ahead of any other way to them, the tables within it.
-func (n *NamesV1) AddState(name string, v lua.LValue) {
-	first := len(n.pending)
-	n.Add(name, v)
-	for i := first; i < len(n.pending); i++ {
-		eachStepV1(n.pending[i], func(step string, f field) {
-			if f.value.Type() == lua.LTTable && f.key != lua.LNil {
-				n.add(f.value, nameBelow(n.names[n.pending[i]], step))
-			}
-		})
-	}
-}
-
-// Walk names all that the roots so far lead to.
-func (n *NamesV1) Walk() {
-	for ; len(n.pending) > 0; n.pending = n.pending[1:] {
-		object := n.pending[0]
-		name := n.names[object]
-		if fn, _ := object.(*lua.LFunction); fn != nil && isScript(fn) {
-			for i, u := range fn.Upvalues {
-				n.add(u, nameBelow(name, fn.Proto.DbgUpvalues[i]))
-			}
-		}
-		eachStepV1(object, func(step string, f field) {
-			n.add(f.value, nameBelow(name, step))
-			n.add(f.key, nameBelow(name, "key of "+step))
-		})
-	}
-}
-
-func eachStepV1(object any, visit func(step string, f field)) {
-	for f := range fieldsOf(object) {
-		switch table, isTable := object.(*lua.LTable); {
-		case !isTable:
-			visit("value", f)
-		case f.key == lua.LNil:
-			visit("metatable", f)
-		case isObject(f.key):
-			visit(fmt.Sprint("entry", layoutOf(table).k2i[f.key]), f)
-		default:
-			visit(f.key.Type().String()+f.key.String(), f)
-		}
-	}
 }

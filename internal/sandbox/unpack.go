@@ -66,7 +66,9 @@ func (u *Unpacker) ReadObjects(r *wire.Reader) (lost []Lost) {
 	if r.Err() != nil {
 		return nil
 	}
-	l.keep(keep)
+	if l.keep(keep); u.NamesV1 != nil {
+		u.NamesV1.follow(l)
+	}
 	for i, o := range u.objects {
 		if fn, _ := o.object.(*lua.LFunction); isScript(fn) {
 			l.updateFunction(fn, fn)
@@ -256,16 +258,5 @@ func (u *Unpacker) writtenObject(r *wire.Reader, object any) *kept {
 		}
 	}
 	k.state, k.madeBy, k.lost = r.Bool(), r.Hash(), Lost{r.Text(), r.Text()}
-	return k
-}
-
-// keptV1 takes a field that the saved table lacks for removed, if it is of its list or was ever there.
-func keptV1(table *lua.LTable, x *loadObject) *kept {
-	k := &kept{object: table, hasState: true, state: true}
-	for _, f := range x.initial {
-		if _, known := layoutOf(table).k2i[f.key]; (known || f.key.Type() == lua.LTNumber) && rawGet(table, f.key) == lua.LNil {
-			k.removed = append(k.removed, f.key)
-		}
-	}
 	return k
 }

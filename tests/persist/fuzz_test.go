@@ -46,7 +46,7 @@ func collect(h *btlua.Host, frames, every int64, step func()) specimen {
 
 var specimens = sync.OnceValue(func() []specimen {
 	heist := startScene(loadHeist(), "main", btlua.Options{Hz: 10, Seed: 2})
-	sample := startScene(loadSampleMod("testdata/v1"), "main", btlua.Options{Hz: 10})
+	sample := startScene(loadSampleMod("testdata/v2"), "main", btlua.Options{Hz: 10})
 	keeper := must(must(btlua.Load(keeping("").FS(), btlua.Task[hoard]("Keep"))).NewHost(btlua.Options{World: newCoop()}))
 	must(keeper.Spawn("main", nil, nil))
 	all := []specimen{collect(heist, 200, 40, heist.Step), collect(sample, 45, 9, sample.Step), collect(keeper, 1, 1, keeper.Step)}

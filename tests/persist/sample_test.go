@@ -93,3 +93,40 @@ func TestTheSampleOfEveryVersionGoesOn(t *testing.T) {
 		rig.Compare(t, rig.Lines(events), string(must(os.ReadFile(filepath.Join(folder, "trace.txt")))))
 	}
 }
+
+// The last release with version 1 wrote these samples, and their logs.
+func TestSavesOfVersion1GoOn(t *testing.T) {
+	for folder, c := range map[string]struct {
+		mod string
+		end int64
+	}{
+		"testdata/v1-subtrees/": {"mod", 20_000}, // it refused this one, for having too many sets of trees
+		"testdata/v1-scripts/":  {"town", 55},
+	} {
+		var logs bytes.Buffer
+		options := btlua.Options{Trace: func(e *trace.Event) {
+			if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error {
+				fmt.Fprintln(&logs, e.Frame, e.Agent, e.Text)
+			}
+		}}
+		h := must(must(btlua.LoadDirs([]string{folder + c.mod})).Restore(bytes.NewReader(must(os.ReadFile(folder+"sample.save"))), options))
+		for h.Frame() < c.end {
+			h.Step()
+		}
+		if want := string(must(os.ReadFile(folder + "logs.txt"))); logs.String() != want {
+			t.Errorf("%s: the logs are\n%s\nand should be\n%s", folder, &logs, want)
+		}
+	}
+}
+
+// In that release a reload reset the files' locals, and so must its replay.
+func TestAReloadOfVersion1Replays(t *testing.T) {
+	recording := must(btlua.ReadRecording(bytes.NewReader(must(os.ReadFile("testdata/v1-scripts/watched.rec")))))
+	replay := must(must(btlua.LoadDirs([]string{"testdata/v1-scripts/town"})).Replay(recording, btlua.Options{}))
+	for !replay.Done() {
+		replay.Step()
+	}
+	if replay.Err() != nil || replay.Host.Frame() != 80 {
+		t.Errorf("frame %d: %v", replay.Host.Frame(), replay.Err())
+	}
+}

@@ -12,24 +12,6 @@ import (
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 
-// The release that wrote this save refused it, for having too many sets of trees.
-func TestAVersion1SaveWithManySubtreesGoesOn(t *testing.T) {
-	const folder = "testdata/v1-subtrees/"
-	var logs strings.Builder
-	options := btlua.Options{Trace: func(e *trace.Event) {
-		if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error {
-			fmt.Fprintln(&logs, e.Frame, e.Agent, e.Text)
-		}
-	}}
-	h := must(must(btlua.LoadDirs([]string{folder + "mod"})).Restore(bytes.NewReader(must(os.ReadFile(folder+"sample.save"))), options))
-	for h.Frame() < 20_000 {
-		h.Step()
-	}
-	if want := string(must(os.ReadFile(folder + "logs.txt"))); logs.String() != want {
-		t.Errorf("the logs are\n%s\nwhere the unbroken run has\n%s", &logs, want)
-	}
-}
-
 // jobFiles has agents go from job to job at random, by dynamic subtrees under two tags,
 // one within the other, and by Run. Each picks among a few jobs of its own.
 func jobFiles(jobs, each int) rig.Files {

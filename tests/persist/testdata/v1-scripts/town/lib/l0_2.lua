@@ -1,0 +1,3 @@
+-- fixed
+local made, since, luck, door = bt.shared.made0_2, bt.time(), math.random(99), world:Find("door")
+return function() made.n = made.n + 1 return made.n .. since .. luck .. door.name end

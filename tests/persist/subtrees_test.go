@@ -1,14 +1,10 @@
 package persist_test
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 

@@ -18,7 +18,8 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	known := s.known(c)
 	n := s.node(c)
 	var result lua.LValue
-	if known == polled || n.rt.uncached || n.barred() || !n.can(cb) {
+	// Under a ration, only a recording tells whether the call is to count.
+	if known == polled && !engine.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.recordCondition()
@@ -64,6 +65,9 @@ func (n *node) recordCondition() lua.LValue {
 	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
 	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
+	if r.Thorough() && rt.vm.OnlyChanges() {
+		engine.ExemptCondition(n.context) // a restore forgets what has changed, and would keep the answer
+	}
 	if err != nil {
 		n.context.NotePolled("it raises an error")
 	}
@@ -106,6 +110,8 @@ type read struct {
 	value    blackboard.Value
 	small    int // the value's index in choice.small, or -1
 }
+
+func (r *recorder) Thorough() bool { return engine.Rationed(r.node.context.Host()) }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
 func (r *recorder) Plain(v *lua.LUserData) bool {

@@ -14,6 +14,8 @@ type Recorder interface {
 	// If the host answers for the object, it says so, and may give a table in which the lookup goes
 	// on, or a doubt that the result will stay the same.
 	Index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string)
+	// Thorough has the recording go on past a table or variable that changes, for OnlyChanges.
+	Thorough() bool
 }
 
 // A recording follows one call instruction by instruction, to learn whether it would give the same
@@ -21,6 +23,7 @@ type Recorder interface {
 type recording struct {
 	Recorder
 	doubt string
+	ended bool          // by a doubt
 	fresh []*lua.LTable // made by this call, so it may write them
 	// newTable is 1 + the register of a table that the last instruction made.
 	newTable int
@@ -33,7 +36,7 @@ func (vm *VM) Record(r Recorder, fn *lua.LFunction, args ...lua.LValue) (result 
 	rec := &vm.recordings[vm.depth]
 	*rec = recording{Recorder: r, fresh: rec.fresh[:0]}
 	if fn.IsG {
-		rec.doubt = "it is not a Lua function"
+		rec.doubt, rec.ended = "it is not a Lua function", true
 	} else {
 		vm.nextRecording = rec
 	}
@@ -43,6 +46,10 @@ func (vm *VM) Record(r Recorder, fn *lua.LFunction, args ...lua.LValue) (result 
 	vm.nextRecording = nil
 	return result, rec.doubt, err
 }
+
+// OnlyChanges tells whether the thorough Record that has just returned had no doubt but of
+// tables and variables that change. Unlike those doubts, it does not depend on earlier calls.
+func (vm *VM) OnlyChanges() bool { return !vm.recordings[vm.depth].ended }
 
 // Pure is Function for one whose results depend only on its arguments, and that changes nothing.
 func (vm *VM) Pure(f lua.LGFunction) *lua.LFunction { return pure(goFunction(f)) }
@@ -72,11 +79,27 @@ func (l library) pureBut(names ...string) library {
 // doubt ends the recording, though not the call.
 func (t *thread) doubt(format string, args ...any) {
 	if rec := t.recording; rec != nil {
+		t.noteDoubt(format, args...)
+		rec.ended, t.recording, t.hooked = true, nil, t.vm.hookedOps()
+	}
+}
+
+// doubtConstant is doubt for a table or a variable that changes.
+func (t *thread) doubtConstant(format string, args ...any) {
+	if t.recording != nil && t.recording.Thorough() {
+		t.noteDoubt(format, args...)
+	} else {
+		t.doubt(format, args...)
+	}
+}
+
+// noteDoubt keeps the first reason.
+func (t *thread) noteDoubt(format string, args ...any) {
+	if rec := t.recording; rec.doubt == "" {
 		if rec.doubt = "?"; t.vm.Explain {
 			file, line := t.where()
 			rec.doubt = place(file, line) + fmt.Sprintf(format, args...)
 		}
-		t.recording, t.hooked = nil, t.vm.hookedOps()
 	}
 }
 
@@ -163,7 +186,7 @@ func (t *thread) recordUpvalue(f *frame, i instruction) {
 	case i.op() == lua.OP_SETUPVAL:
 		t.doubt("it writes the variable %s", f.Fn.Proto.DbgUpvalues[i.b()])
 	case !layout.closed || !t.vm.constants.rely(constant{upvalue: weakly(u)}, u):
-		t.doubt("it reads the variable %s, which changes", f.Fn.Proto.DbgUpvalues[i.b()])
+		t.doubtConstant("it reads the variable %s, which changes", f.Fn.Proto.DbgUpvalues[i.b()])
 	}
 }
 
@@ -173,9 +196,9 @@ func (t *thread) recordRead(table *lua.LTable, key lua.LValue) {
 		return
 	}
 	if key == nil {
-		t.doubt("it reads a table that changes")
+		t.doubtConstant("it reads a table that changes")
 	} else {
-		t.doubt("it reads the field %s of a table that changes", describeKey(key))
+		t.doubtConstant("it reads the field %s of a table that changes", describeKey(key))
 	}
 }
 

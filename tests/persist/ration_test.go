@@ -49,7 +49,7 @@ func TestARationedCrowdWithCachedConditionsIsTheUnbrokenOne(t *testing.T) {
 		options := btlua.Options{Hz: 10, Seed: seed, WorkPerFrame: ration, Trace: r.observe}
 		h := must(mods.NewHost(options))
 		for i := range 20 {
-			a := must(h.Spawn([]string{"calm", "calm", "calm", "calm", "alert"}[i%5], nil, nil))
+			a := must(h.Spawn([]string{"calm", "calm", "eager", "calm", "alert"}[i%5], nil, nil))
 			must(0, a.SetSlowdown(1+i%7/5*2))
 		}
 		for h.Frame() < 120 {

@@ -261,7 +261,7 @@ func setField(object any, key, value lua.LValue) {
 }
 
 // sameValue is == but for NaN, which equals itself here.
-func sameValue(a, b lua.LValue) bool { return a == b || a != a && b != b } //nolint:gocritic,staticcheck // only NaN differs from itself
+func sameValue(a, b lua.LValue) bool { return a == b || a != a && b != b } //nolint:gocritic // only NaN differs from itself
 
 // path says where a script finds the object, as in "nodes/shop.lua: stock.bread".
 func (x *loadObject) path() string {

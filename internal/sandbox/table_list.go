@@ -93,12 +93,6 @@ func wholeKey(key lua.LValue) (int, bool) {
 	return int(n), lua.LNumber(int(n)) == n
 }
 
-// listIndex reports whether a key belongs to the list part of any table.
-func listIndex(key lua.LValue) (int, bool) {
-	index, whole := wholeKey(key)
-	return index, whole && index <= maxSparseIndex
-}
-
 // slot returns where the list part keeps the value of an index from 1 on, or nil if it has none.
 func (l *tableLayout) slot(index int) *lua.LValue {
 	if index <= len(l.array) {

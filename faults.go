@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
 // quoteSources gives each fault the line that it points at.
-func quoteSources(faults diag.List, mods []*modfiles.Mod) {
+func quoteSources(faults fault.List, mods []*modfiles.Mod) {
 	data := map[string][]byte{}
 	for _, mod := range mods {
 		for _, f := range mod.Files {
@@ -20,13 +21,13 @@ func quoteSources(faults diag.List, mods []*modfiles.Mod) {
 	}
 	var file string
 	var lines []string
-	for i, fault := range faults { // sorted, so each file is split once
-		if fault.File != file {
-			text, _ := textfile.Decode(fault.File, data[fault.File], new(diag.List))
-			file, lines = fault.File, strings.Split(string(text), "\n")
+	for i, f := range faults { // sorted, so each file is split once
+		if f.File != file {
+			text, _ := textfile.Decode(f.File, data[f.File], new(fault.List))
+			file, lines = f.File, strings.Split(string(text), "\n")
 		}
-		if 0 < fault.Line && fault.Line <= len(lines) {
-			faults[i].Source = lines[fault.Line-1]
+		if 0 < f.Line && f.Line <= len(lines) {
+			faults[i].Source = lines[f.Line-1]
 		}
 	}
 }
@@ -37,7 +38,7 @@ var failedLookup = regexp.MustCompile(
 
 // dropEchoes leaves out what only follows from a missing dependency or a faulty
 // manifest: the names that such a mod cannot find, unless they look misspelt.
-func dropEchoes(faults diag.List, mods []*mod) diag.List {
+func dropEchoes(faults fault.List, mods []*mod) fault.List {
 	incomplete := map[string]bool{}
 	for _, mod := range mods {
 		for _, f := range mod.Files {
@@ -45,6 +46,6 @@ func dropEchoes(faults diag.List, mods []*mod) diag.List {
 		}
 	}
 	return slices.DeleteFunc(faults, func(f diag.Fault) bool {
-		return incomplete[f.File] && failedLookup.MatchString(f.Message) && !strings.Contains(f.Message, "did you mean")
+		return incomplete[f.File] && failedLookup.MatchString(f.Words()) && !strings.Contains(f.Hint, "did you mean")
 	})
 }

@@ -29,7 +29,7 @@ type Host struct {
 
 // NewHost returns a host with no agents, and with a Lua interpreter of its own.
 func (m *Mods) NewHost(options Options) (*Host, error) {
-	core, err := engine.New(m.library, options)
+	core, err := backend.New(m.library, options)
 	if err != nil {
 		return nil, err
 	}

@@ -5,12 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/scope"
-	"github.com/btlua/btlua/internal/script"
 )
 
 // Mods is a set of mods, checked and compiled. It never changes, so hosts on
@@ -19,20 +20,20 @@ type Mods struct {
 	origin     origin
 	mods       []*mod // in the order of loading
 	library    *host.Library
-	scripts    script.Scripts
+	scripts    *bindings.Scripts
 	queries    *query.Catalog
 	scenes     []*Scene
-	sceneIndex *scope.Index[*Scene]
-	warnings   diag.List
+	sceneIndex *ast.Index[*Scene]
+	warnings   fault.List
 }
 
 // origin is what a set of mods was loaded from.
 type origin struct {
-	read    func(*diag.List) []*modfiles.Mod
+	read    func(*fault.List) []*modfiles.Mod
 	options []Option
 	// folders and faults are what read gave.
 	folders []*modfiles.Mod
-	faults  diag.List
+	faults  fault.List
 }
 
 func (o origin) load() (*Mods, error) {
@@ -46,7 +47,7 @@ func (o origin) load() (*Mods, error) {
 // may lie inside lone folders, as in an embed.FS. If there are errors, the error
 // is a diag.List of all faults, warnings included.
 func Load(fsys fs.FS, options ...Option) (*Mods, error) {
-	read := func(faults *diag.List) []*modfiles.Mod { return modfiles.FromFS(fsys, faults) }
+	read := func(faults *fault.List) []*modfiles.Mod { return modfiles.FromFS(fsys, faults) }
 	return origin{read: read, options: slices.Clone(options)}.load()
 }
 
@@ -58,7 +59,7 @@ func LoadDirs(dirs []string, options ...Option) (*Mods, error) {
 		full, _ := filepath.Abs(dir) // if that fails, the folder is reported as missing
 		folders[i] = modfiles.Folder{Given: dir, Dir: full}
 	}
-	read := func(faults *diag.List) []*modfiles.Mod { return modfiles.FromDisk(folders, faults) }
+	read := func(faults *fault.List) []*modfiles.Mod { return modfiles.FromDisk(folders, faults) }
 	return origin{read: read, options: slices.Clone(options)}.load()
 }
 
@@ -86,4 +87,4 @@ func (m *Mods) Library() *host.Library { return m.library }
 func (m *Mods) Tree(name string) (*host.Tree, error) { return m.library.Tree("", name) }
 
 // Warnings returns the faults that did not keep the mods from loading.
-func (m *Mods) Warnings() diag.List { return slices.Clone(m.warnings) }
+func (m *Mods) Warnings() diag.List { return diag.List(slices.Clone(m.warnings)) }

@@ -6,13 +6,10 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/patch"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/queryfile"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/scenefile"
-	"github.com/btlua/btlua/internal/scope"
-	"github.com/btlua/btlua/internal/treefile"
 	"github.com/btlua/btlua/nodes"
 )
 
@@ -20,9 +17,9 @@ import (
 // so that one pass finds every fault.
 func compile(o origin) (*Mods, error) {
 	if err := sandbox.CheckLayout(); err != nil {
-		var faults diag.List
-		faults.Errorf(diag.Pos{}, "%v", err)
-		return nil, faults
+		var faults fault.List
+		faults.Errorf("todo", diag.Pos{}, "%v", err)
+		return nil, diag.List(faults)
 	}
 	var s settings
 	for _, option := range o.options {
@@ -38,30 +35,30 @@ func compile(o origin) (*Mods, error) {
 	}
 
 	classes := m.loadScripts(s.scripts, &faults)
-	var queryFaults diag.List
+	var queryFaults fault.List
 	m.queries, queryFaults = query.Compile(depends, m.scripts.Steps(), defs.queries, s.queries)
 	faults = append(faults, classes.excuseQueries(defs.queries, queryFaults)...)
 
 	types := slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
 	keyUsers := &ast.KeyUsers[*host.Type]{Mentions: m.scripts.Mentions, Opaque: s.types}
-	compileTrees := func(trees []*ast.Tree) (*host.Library, diag.List) {
-		return engine.Compile(ast.Sources[*host.Type]{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
+	compileTrees := func(trees []*ast.Tree) (*host.Library, fault.List) {
+		return backend.Compile(ast.Sources[*host.Type]{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
 	}
-	plan := patch.NewPlan(defs.trees, defs.patches, depends, classes.has, &faults)
-	var treeFaults diag.List
+	plan := modfiles.NewPatchPlan(defs.trees, defs.patches, depends, classes.has, &faults)
+	var treeFaults fault.List
 	m.library, treeFaults = compileTrees(plan.Apply(&faults))
-	faults = append(faults, plan.Blame(treeFaults, func(trees []*ast.Tree) diag.List {
+	faults = append(faults, plan.Blame(treeFaults, func(trees []*ast.Tree) fault.List {
 		_, found := compileTrees(trees)
 		return found
 	})...)
 
-	m.sceneIndex = scope.NewIndex[*Scene]("scene", depends)
+	m.sceneIndex = ast.NewIndex[*Scene]("scene", depends)
 	m.addScenes(s.scenes, defs.scenes, &faults)
 
 	m.warnings = dropEchoes(faults, m.mods).Sorted()
 	quoteSources(m.warnings, o.folders)
 	if m.warnings.HasErrors() {
-		return nil, m.warnings
+		return nil, diag.List(m.warnings)
 	}
 	return m, nil
 }
@@ -69,22 +66,22 @@ func compile(o origin) (*Mods, error) {
 // definitions holds the TOML files of all mods, read but not yet checked.
 type definitions struct {
 	trees   []*ast.Tree
-	patches []*patch.File
+	patches []*modfiles.Patch
 	queries []*query.Def
-	scenes  []*scenefile.Scene
+	scenes  []*modfiles.Scene
 }
 
-func (d *definitions) read(mod *mod, faults *diag.List) {
+func (d *definitions) read(mod *mod, faults *fault.List) {
 	for _, f := range mod.In("trees", ".toml") {
-		d.trees = append(d.trees, treefile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+		d.trees = append(d.trees, modfiles.ParseTree(mod.Name, f.Stem(), f.Shown, f.Data, faults))
 	}
 	for _, f := range mod.In("patches", ".toml") {
-		if file := patch.Parse(mod.Manifest, f.Shown, f.Data, faults); file != nil {
+		if file := modfiles.ParsePatch(mod.Manifest, f.Shown, f.Data, faults); file != nil {
 			d.patches = append(d.patches, file)
 		}
 	}
 	for _, f := range mod.In("queries", ".toml") {
-		d.queries = append(d.queries, queryfile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+		d.queries = append(d.queries, modfiles.ParseQuery(mod.Name, f.Stem(), f.Shown, f.Data, faults))
 	}
 	d.scenes = append(d.scenes, readScenes(mod, faults)...)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/script"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -26,9 +26,9 @@ type classNames struct {
 
 type usage struct{ mod, name string }
 
-func (m *Mods) loadScripts(options script.Options, faults *diag.List) classNames {
-	var unreadable, failed diag.List
-	var sources []script.Mod
+func (m *Mods) loadScripts(options bindings.Options, faults *fault.List) classNames {
+	var unreadable, failed fault.List
+	var sources []bindings.Mod
 	for _, mod := range m.mods {
 		sources = append(sources, luaOf(mod, &unreadable))
 	}
@@ -51,11 +51,11 @@ func (m *Mods) loadScripts(options script.Options, faults *diag.List) classNames
 	return c
 }
 
-func luaOf(mod *mod, faults *diag.List) script.Mod {
-	lua := script.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]script.Source{}}
-	source := func(f modfiles.File) script.Source {
+func luaOf(mod *mod, faults *fault.List) bindings.Mod {
+	lua := bindings.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]bindings.Source{}}
+	source := func(f modfiles.File) bindings.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, faults)
-		return script.Source{File: f.Shown, Path: f.Path, Text: text}
+		return bindings.Source{File: f.Shown, Path: f.Path, Text: text}
 	}
 	for _, f := range mod.In("nodes", ".lua") {
 		lua.Nodes = append(lua.Nodes, source(f))
@@ -64,7 +64,7 @@ func luaOf(mod *mod, faults *diag.List) script.Mod {
 		_, name, _ := strings.Cut(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/")
 		name = strings.ReplaceAll(name, "/", ".")
 		if other, twice := lua.Libraries[name]; twice {
-			faults.Errorf(diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
+			faults.Errorf("todo", diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
 		}
 		lua.Libraries[name] = source(f)
 	}
@@ -77,7 +77,7 @@ var classDefinition = regexp.MustCompile(`\b(?:task|decorator|service|generator|
 func (c classNames) findLost(owner *mod, mods []*mod) {
 	users := slices.DeleteFunc(slices.Clone(mods), func(m *mod) bool { return m != owner && !slices.Contains(m.Depends, owner.Name) })
 	for _, f := range slices.Concat(owner.In("nodes", ".lua"), owner.In("lib", ".lua")) {
-		text, ok := textfile.Decode(f.Shown, f.Data, new(diag.List))
+		text, ok := textfile.Decode(f.Shown, f.Data, new(fault.List))
 		if !ok {
 			text = f.Data
 		}
@@ -123,7 +123,7 @@ func (c classNames) excuseNodes(defs []*ast.Node) (excused []*ast.Node) {
 }
 
 // excuseQueries drops the faults that blame a query for using a lost class.
-func (c classNames) excuseQueries(queries []*query.Def, faults diag.List) diag.List {
+func (c classNames) excuseQueries(queries []*query.Def, faults fault.List) fault.List {
 	excused := map[diag.Pos]bool{}
 	for _, q := range queries {
 		for _, step := range append(slices.Clip(q.Tests), q.Generator) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/manifest"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
 )
 
@@ -72,31 +72,31 @@ func (m *Mods) only(name string) (*Mods, error) {
 // mod is a folder together with what its manifest says.
 type mod struct {
 	*modfiles.Mod
-	*manifest.Manifest
+	*modfiles.Manifest
 }
 
 // arrange reads the manifests, and puts the mods in the order of loading.
-func arrange(folders []*modfiles.Mod, faults *diag.List) []*mod {
-	var manifests []*manifest.Manifest
-	folderOf := map[*manifest.Manifest]*modfiles.Mod{}
+func arrange(folders []*modfiles.Mod, faults *fault.List) []*mod {
+	var manifests []*modfiles.Manifest
+	folderOf := map[*modfiles.Manifest]*modfiles.Mod{}
 	for _, folder := range folders {
 		m := readManifest(folder, faults)
 		manifests, folderOf[m] = append(manifests, m), folder
 	}
 	var mods []*mod
-	for _, m := range manifest.Order(manifests, faults) {
+	for _, m := range modfiles.Order(manifests, faults) {
 		mods = append(mods, &mod{folderOf[m], m})
 	}
 	return mods
 }
 
-func readManifest(folder *modfiles.Mod, faults *diag.List) *manifest.Manifest {
+func readManifest(folder *modfiles.Mod, faults *fault.List) *modfiles.Manifest {
 	files := folder.Manifests()
 	if len(files) == 0 {
-		return manifest.Implied(folder.Folder, diag.Pos{File: cmp.Or(folder.Prefix, folder.Folder)}, faults)
+		return modfiles.ImpliedManifest(folder.Folder, diag.Pos{File: cmp.Or(folder.Prefix, folder.Folder)}, faults)
 	}
 	for _, f := range files[1:] {
-		faults.Errorf(diag.Pos{File: f.Shown}, "the mod already has a manifest, %s", files[0].Shown)
+		faults.Errorf("todo", diag.Pos{File: f.Shown}, "the mod already has a manifest, %s", files[0].Shown)
 	}
-	return manifest.Parse(folder.Folder, files[0].Shown, files[0].Data, faults)
+	return modfiles.ParseManifest(folder.Folder, files[0].Shown, files[0].Data, faults)
 }

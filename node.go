@@ -74,10 +74,10 @@ func goNode[T any](kind host.Kind, name string, modes ...host.AbortMode) Option 
 		var err error
 		t.Params, fields, err = parametersOf(reflect.TypeFor[T]())
 		if err = cmp.Or(err, checkMethods[T](kind)); err != nil {
-			s.faults.Errorf(diag.Pos{}, "the Go %s %s: %v", kind, name, err)
+			s.faults.Errorf("todo", diag.Pos{}, "the Go %s %s: %v", kind, name, err)
 		}
 		if slices.ContainsFunc(s.types, func(other *host.Type) bool { return other.Kind == kind && other.Name == name }) {
-			s.faults.Errorf(diag.Pos{}, "there is already a Go %s called %q", kind, name)
+			s.faults.Errorf("todo", diag.Pos{}, "there is already a Go %s called %q", kind, name)
 		}
 		if documented, ok := any(new(T)).(interface{ Doc() string }); ok && err == nil {
 			t.Doc = documented.Doc()

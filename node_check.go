@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var methodsOf = [...][]any{
@@ -80,7 +80,7 @@ func checkMethods[T any](kind host.Kind) error {
 func misnamed(t reflect.Type, wanted reflect.Method) string {
 	for m := range t.Methods() {
 		name := strings.TrimSuffix(m.Name, "AI")
-		near := name == wanted.Name || name == "On"+wanted.Name || diag.Suggest(m.Name, []string{wanted.Name}) != ""
+		near := name == wanted.Name || name == "On"+wanted.Name || fault.Suggest(m.Name, []string{wanted.Name}) != ""
 		// Activate and Deactivate are near each other.
 		near = near && otherNames[m.Name] == nil && reflect.Zero(t).Method(m.Index).Type() == wanted.Type
 		if near || slices.Contains(otherNames[wanted.Name], name) {

@@ -4,9 +4,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // An Option adds something of the game's to the mods that are loaded. A mistake in
@@ -15,10 +16,10 @@ type Option func(*settings)
 
 type settings struct {
 	types   []*host.Type
-	scripts script.Options
+	scripts bindings.Options
 	queries []string
 	scenes  []*Scene
-	faults  diag.List
+	faults  fault.List
 }
 
 // Types adds node types that are written directly against package host. [Task]
@@ -36,10 +37,10 @@ func Types(types ...*host.Type) Option {
 func Expose[T any](methods ...string) Option {
 	return func(s *settings) {
 		t := reflect.TypeFor[T]()
-		if slices.ContainsFunc(s.scripts.Exposed, func(e script.Exposure) bool { return e.Type == t }) {
-			s.faults.Errorf(diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
+		if slices.ContainsFunc(s.scripts.Exposed, func(e bindings.Exposure) bool { return e.Type == t }) {
+			s.faults.Errorf("todo", diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
 		}
-		s.scripts.Exposed = append(s.scripts.Exposed, script.Exposure{Type: t, Methods: methods})
+		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: t, Methods: methods})
 	}
 }
 
@@ -69,10 +70,10 @@ func WithLimits(limits Limits) Option {
 	return func(s *settings) {
 		if min(limits.Instructions, limits.Bytes, limits.LoadInstructions, limits.LoadBytes,
 			limits.FrameInstructions, limits.KeptBytes, limits.KeptBytesPerAgent) < 0 {
-			s.faults.Errorf(diag.Pos{}, "a limit cannot be negative: %+v", limits)
+			s.faults.Errorf("todo", diag.Pos{}, "a limit cannot be negative: %+v", limits)
 			return
 		}
-		s.scripts.Limits = script.Limits(limits)
+		s.scripts.Limits = bindings.Limits(limits)
 	}
 }
 
@@ -87,7 +88,7 @@ func GameQueries(names ...string) Option {
 func GameScene(name string, setUp func(stage *Stage) error) Option {
 	return func(s *settings) {
 		if setUp == nil {
-			s.faults.Errorf(diag.Pos{}, "the scene %q has no function to set it up", name)
+			s.faults.Errorf("todo", diag.Pos{}, "the scene %q has no function to set it up", name)
 		}
 		s.scenes = append(s.scenes, &Scene{Name: name, setUp: setUp})
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
@@ -141,7 +141,7 @@ func declare(field reflect.StructField, tagged govalue.Field, of parameter) (p h
 	case p.Type&^(blackboard.String|blackboard.Enum) == 0:
 		p.Default = blackboard.StringValue(first)
 	default:
-		var faults diag.List
+		var faults fault.List
 		fields, ok := tomldoc.Parse("", []byte("v = "+first), &faults)
 		if !ok {
 			return p, fmt.Errorf("the default of its field %s is not a TOML value", field.Name)

@@ -10,8 +10,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/recording"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/wire"
 )
 
 // Beginning says how a host is made: from a save, from a scene, or else empty.
@@ -69,7 +68,7 @@ func (m *Mods) Record(b Beginning) (*Host, error) {
 	}
 	h.recorder, r.host = r, h
 	r.warn(r.log.Begin(header))
-	engine.Tap(h.Host, func(in seam.Input[host.KeyValue], inFrame bool) { r.warn(r.log.Input(h.Frame(), in, inFrame)) })
+	backend.Tap(h.Host, func(in host.Input, inFrame bool) { r.warn(r.log.Input(h.Frame(), in, inFrame)) })
 	return h, nil
 }
 
@@ -87,7 +86,7 @@ func (h *Host) WriteRecording(w io.Writer) error {
 
 // WriteRecordingFile is WriteRecording to a file, which is replaced whole or not at all.
 func (h *Host) WriteRecordingFile(path string) error {
-	if err := savefile.Replace(path, h.recorder.write); err != nil {
+	if err := wire.ReplaceFile(path, h.recorder.write); err != nil {
 		return err
 	}
 	return h.recorder.log.Refused()

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // Reloaded tells what a reload did.
@@ -77,9 +77,9 @@ func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
 }
 
 // swap is Reload without the event.
-func (h *Host) swap(mods *Mods) (seam.Moved, error) {
+func (h *Host) swap(mods *Mods) (host.Moved, error) {
 	old := h.mods
-	moved, err := engine.Reload(h.Host, mods.library, func() { mods.scripts.Swap(old.scripts, h.Host, mods.library) }, func(to Context, memory any) any {
+	moved, err := backend.Reload(h.Host, mods.library, func() { mods.scripts.Swap(old.scripts, h.Host, mods.library) }, func(to Context, memory any) any {
 		if mods.scripts.Rebind(to, memory) || to == (Context{}) {
 			return memory
 		}

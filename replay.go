@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/recording"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // Recording is a run that [Host.WriteRecording] wrote. It can be replayed any number of times.
@@ -101,7 +101,7 @@ func (m *Mods) Replay(rec *Recording, options Options) (*Replay, error) {
 			options.Trace(e)
 		}
 	}
-	engine.Replaying(&b.Options, file.Version)
+	backend.Replaying(&b.Options, file.Version)
 	if len(file.Save) > 0 {
 		b.Save = file.Save
 	} else if file.Scene != "" {
@@ -179,10 +179,10 @@ func (r *Replay) repeat(entries recording.Entries, failed *Difference) *Differen
 		if agent == nil {
 			agent = r.Host.Agent(entry.Agent)
 		}
-		agent, err := engine.Repeat(r.Host.Host, entry.Input, agent)
+		agent, err := backend.Repeat(r.Host.Host, entry.Input, agent)
 		if agent != nil {
 			r.agents[agent.ID()] = agent
-		} else if entry.Kind == seam.InputSpawn { // only those that succeeded were recorded
+		} else if entry.Kind == host.InputSpawn { // only those that succeeded were recorded
 			r.difference = &Difference{Agent: r.Host.Spawned() + 1, Cause: err}
 		}
 		if err != nil && failed == nil {

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/govalue"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -19,15 +18,15 @@ func (h *Host) Save(w io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("cannot save: %w", err)
 	}
-	return savefile.Save.Write(w, body...)
+	return wire.Save.Write(w, body...)
 }
 
 // SaveFile is Save to a file, which is replaced whole or not at all.
-func (h *Host) SaveFile(path string) error { return savefile.Replace(path, h.Save) }
+func (h *Host) SaveFile(path string) error { return wire.ReplaceFile(path, h.Save) }
 
 func (h *Host) encode() ([][]byte, error) {
 	var strings wire.Strings
-	agents, err := engine.BeginSave(h.Host, &strings)
+	agents, err := backend.BeginSave(h.Host, &strings)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +71,7 @@ func (h *Host) encode() ([][]byte, error) {
 // save that is refused leaves it as it was. A save of the arena needs none, and
 // fills one that is given.
 func (m *Mods) Restore(from io.Reader, options Options) (*Host, error) {
-	body, version, err := savefile.Save.Read(from)
+	body, version, err := wire.Save.Read(from)
 	if err != nil {
 		return nil, err
 	}
@@ -85,16 +84,16 @@ func (m *Mods) Restore(from io.Reader, options Options) (*Host, error) {
 
 func (m *Mods) decode(r *wire.Reader, options Options) (*Host, error) {
 	r.ReadStrings()
-	options.Hz, options.Seed = int(r.Between(1, seam.MaxHz)), r.Uint()
+	options.Hz, options.Seed = int(r.Between(1, ast.MaxHz)), r.Uint()
 	h := &Host{mods: m, owed: r.Between(-1e9, 1e9), scene: r.Text()}
 	restoreWorld, err := m.prepareWorld(r.Part(), h.scene, &options)
 	if err = errors.Join(r.Err(), err); err != nil {
 		return nil, err
 	}
-	if h.Host, err = engine.NewForRestore(m.library, options); err != nil {
+	if h.Host, err = backend.NewForRestore(m.library, options); err != nil {
 		return nil, err
 	}
-	agents := engine.BeginRestore(h.Host, r)
+	agents := backend.BeginRestore(h.Host, r)
 	if r.Err() != nil {
 		return nil, r.Err()
 	}

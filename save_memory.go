@@ -7,7 +7,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/govalue"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -34,10 +33,10 @@ func openMemory(c Context, memory, blank any) (m govalue.Memory, result func() a
 	return govalue.Memory{Root: box, Context: &c}, box.Elem().Interface
 }
 
-func packMemory(w *wire.Writer, agents seam.Saving[*host.Agent], c Context, memory any) error {
+func packMemory(w *wire.Writer, agents *host.Saving, c Context, memory any) error {
 	var blank any
 	err := govalue.Try(func() error {
-		blank = engine.NewMemory(c)
+		blank = backend.NewMemory(c)
 		return nil
 	})
 	switch {
@@ -57,7 +56,7 @@ func packMemory(w *wire.Writer, agents seam.Saving[*host.Agent], c Context, memo
 
 // unpackMemory returns nil for a node that can no longer say what its memory is.
 func unpackMemory(r *wire.Reader, memories *govalue.Unpacker, c Context) any {
-	memory := engine.NewMemory(c)
+	memory := backend.NewMemory(c)
 	if memory == nil {
 		return nil
 	}
@@ -67,7 +66,7 @@ func unpackMemory(r *wire.Reader, memories *govalue.Unpacker, c Context) any {
 }
 
 func rebindMemory(to Context, memory any) any {
-	blank := engine.NewMemory(to)
+	blank := backend.NewMemory(to)
 	own, isStruct := memory.(structMemory)
 	if reflect.TypeOf(blank) != reflect.TypeOf(memory) {
 		if blank == nil && !isStruct {

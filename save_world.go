@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
 	"github.com/btlua/btlua/internal/govalue"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -21,15 +20,13 @@ const (
 	savedWorld
 )
 
-var arenas = arena.Internals(seam.Key{})
-
-func (h *Host) saveWorld(w *wire.Writer, agents seam.Saving[*host.Agent]) error {
+func (h *Host) saveWorld(w *wire.Writer, agents *host.Saving) error {
 	switch its := h.World().(type) {
 	case nil:
 		w.Count(noWorld)
 	case *arena.Arena:
 		w.Count(arenaWorld)
-		return arenas.Save(w, its, agents.Value)
+		return arena.Save(w, its, agents.Value)
 	case world.Saver:
 		var data []byte
 		err := govalue.Try(func() (err error) {
@@ -46,9 +43,9 @@ func (h *Host) saveWorld(w *wire.Writer, agents seam.Saving[*host.Agent]) error 
 }
 
 // A worldRestorer puts the world in its saved state, once all else has been read.
-type worldRestorer func(*Host, seam.Restoring[*host.Agent]) error
+type worldRestorer func(*Host, *host.Restoring) error
 
-func leaveWorld(*Host, seam.Restoring[*host.Agent]) error { return nil }
+func leaveWorld(*Host, *host.Restoring) error { return nil }
 
 // prepareWorld gives the options the world that the restored host is to have.
 func (m *Mods) prepareWorld(r *wire.Reader, scene string, options *Options) (worldRestorer, error) {
@@ -72,7 +69,7 @@ func (m *Mods) prepareWorld(r *wire.Reader, scene string, options *Options) (wor
 	if !ok {
 		return nil, fmt.Errorf("it holds a game's world, and a %T is no world.Saver: %s", options.World, world.WhyNot[world.Saver](options.World))
 	}
-	return func(h *Host, agents seam.Restoring[*host.Agent]) error {
+	return func(h *Host, agents *host.Restoring) error {
 		if err := govalue.Try(func() error { return saver.RestoreState(slices.Clone(data)) }); err != nil {
 			return err
 		}
@@ -94,13 +91,13 @@ func (m *Mods) prepareArena(r *wire.Reader, options *Options) (worldRestorer, er
 	if into != nil {
 		known = append(known, into.Map())
 	}
-	setup := arenas.ReadSetup(r, known)
+	setup := arena.ReadSetup(r, known)
 	if into == nil && r.Err() == nil {
 		into = arena.New(setup)
 		options.World = into
 	}
-	return func(_ *Host, agents seam.Restoring[*host.Agent]) error {
-		arenas.Restore(r, into, setup, agents.Value)
+	return func(_ *Host, agents *host.Restoring) error {
+		arena.Restore(r, into, setup, agents.Value)
 		return nil
 	}, nil
 }
@@ -122,7 +119,7 @@ func (m *Mods) prepareGame(name string, options *Options) (worldRestorer, error)
 		return nil, err
 	}
 	options.World = staged.World()
-	return func(h *Host, _ seam.Restoring[*host.Agent]) error {
+	return func(h *Host, _ *host.Restoring) error {
 		if _, renewed := h.World().(world.Saver); !renewed {
 			for a := range staged.Agents() {
 				h.SetObject(a.Pawn(), staged.Object(a.Pawn()))

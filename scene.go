@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/scenefile"
+	"github.com/btlua/btlua/internal/arena"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/modfiles"
 )
 
 // Scene is a world with its agents, ready to be run any number of times: a scene
@@ -81,24 +82,24 @@ func (s *Scene) Start(options SceneOptions) (*Host, error) {
 	return stage.host, nil
 }
 
-func readScenes(mod *mod, faults *diag.List) (scenes []*scenefile.Scene) {
+func readScenes(mod *mod, faults *fault.List) (scenes []*modfiles.Scene) {
 	for _, f := range mod.In("scenes", ".toml") {
 		readMap := func(name string) (string, []byte, bool) {
 			found, ok := mod.File(path.Join(path.Dir(f.Path), name))
 			return found.Shown, found.Data, ok
 		}
-		if scene := scenefile.Parse(mod.Name, f.Stem(), f.Shown, f.Data, readMap, faults); scene != nil {
+		if scene := modfiles.ParseScene(mod.Name, f.Stem(), f.Shown, f.Data, readMap, faults); scene != nil {
 			scenes = append(scenes, scene)
 		}
 	}
 	return scenes
 }
 
-func (m *Mods) addScenes(ofGame []*Scene, files []*scenefile.Scene, faults *diag.List) {
+func (m *Mods) addScenes(ofGame []*Scene, files []*modfiles.Scene, faults *fault.List) {
 	add := func(scene *Scene, at diag.Pos) {
 		scene.mods, m.scenes = m, append(m.scenes, scene)
 		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
-			faults.Errorf(at, "there is already a scene called %q", scene.Name)
+			faults.Errorf("todo", at, "there is already a scene called %q", scene.Name)
 		}
 	}
 	for _, scene := range ofGame {
@@ -110,18 +111,18 @@ func (m *Mods) addScenes(ofGame []*Scene, files []*scenefile.Scene, faults *diag
 }
 
 // arenaScene checks the trees and keys that a scene file gives its actors.
-func arenaScene(file *scenefile.Scene, library *host.Library, faults *diag.List) *Scene {
+func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List) *Scene {
 	agents := make([]host.Spawning, len(file.Actors))
 	trial, _, err := file.Build()
 	if err != nil {
-		faults.Errorf(file.Pos, "%v", err)
+		faults.Errorf("todo", file.Pos, "%v", err)
 	}
 	for i, actor := range file.Actors {
 		if actor.Tree == "" || trial == nil {
 			continue
 		}
 		if agents[i].Tree, err = library.Tree(file.Mod, actor.Tree); err != nil {
-			faults.Errorf(actor.TreePos, "%v", err)
+			faults.Errorf("todo", actor.TreePos, "%v", err)
 			continue
 		}
 		if len(agents[i].Tree.Nodes) == 0 {
@@ -131,9 +132,9 @@ func arenaScene(file *scenefile.Scene, library *host.Library, faults *diag.List)
 			first := host.KeyValue{Key: f.Name, Value: f.Value.Value()}
 			agents[i].Keys = append(agents[i].Keys, first)
 			if _, err := agents[i].Tree.FirstValue(first, trial); err != nil && agents[i].Tree.Key(f.Name) == nil {
-				faults.Errorf(f.Pos, "%v", err)
+				faults.Errorf("todo", f.Pos, "%v", err)
 			} else if err != nil {
-				faults.Errorf(f.Value.Pos, "%v", err)
+				faults.Errorf("todo", f.Value.Pos, "%v", err)
 			}
 		}
 	}
@@ -142,7 +143,7 @@ func arenaScene(file *scenefile.Scene, library *host.Library, faults *diag.List)
 }
 
 // populate builds a scene file's arena, and gives its actors their agents.
-func (s *Stage) populate(file *scenefile.Scene, agents []host.Spawning) error {
+func (s *Stage) populate(file *modfiles.Scene, agents []host.Spawning) error {
 	built, ids, err := file.Build()
 	if err != nil {
 		return err

@@ -8,20 +8,19 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/seam"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
 type decisionLog struct{ strings.Builder }
 
-func (l *decisionLog) Saw(d seam.Decision[*host.Node, host.Status]) {
+func (l *decisionLog) Saw(d host.Decision) {
 	switch kind := [...]string{"tested", "entered", "refused", "left", "searched", "started", "ended"}[d.Kind]; d.Kind {
-	case seam.Tested:
+	case host.Tested:
 		fmt.Fprintf(l, "tested %s: %v, in a search: %v\n", d.Node.Label(), d.Passed, d.InSearch)
-	case seam.Searched:
+	case host.Searched:
 		fmt.Fprintf(l, "searched: %v\n", d.Passed)
-	case seam.Refused, seam.Left, seam.Ended:
+	case host.Refused, host.Left, host.Ended:
 		fmt.Fprintf(l, "%s %s: %v\n", kind, d.Node.Label(), d.Result)
 	default:
 		fmt.Fprintf(l, "%s %s\n", kind, d.Node.Label())
@@ -42,7 +41,7 @@ children = [
 		t.Fatal(err)
 	}
 	var log decisionLog
-	h, err := mods.NewHost(engine.Witnessed(btlua.Options{}, &log))
+	h, err := mods.NewHost(backend.Witnessed(btlua.Options{}, &log))
 	if err != nil {
 		t.Fatal(err)
 	}

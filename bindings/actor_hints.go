@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 )
 
@@ -42,7 +43,7 @@ func (rt *runtime) suggestMember(a *actor, name string) string {
 	if name == "MoveTo" || name == "Send" {
 		return fmt.Sprintf("; %s is a method of the agent, as in agent:%[1]s(...)", name)
 	}
-	return diag.Suggest(name, slices.Concat(actorFields, actorMethods, rt.exposedOf(rt.goValueOf(&a.self)).names()))
+	return fault.Suggest(name, slices.Concat(actorFields, actorMethods, rt.exposedOf(rt.goValueOf(&a.self)).names()))
 }
 
 // whyNothingIsExposed ends a message, or is "" if the actor has exposed members.

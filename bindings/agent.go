@@ -33,7 +33,7 @@ func (*agent) typeName() string { return "agent" }
 func (*board) typeName() string { return "blackboard" }
 
 func (rt *runtime) agentOf(a *host.Agent) *agent {
-	handle := engine.Handle(a)
+	handle := backend.Handle(a)
 	known, _ := (*handle).(*agent)
 	if known == nil {
 		known = &agent{Agent: a}
@@ -46,7 +46,7 @@ func (rt *runtime) agentOf(a *host.Agent) *agent {
 
 // agentValue is agentOf(a).self. In a crowd, reading the handle would miss the cache.
 func (rt *runtime) agentValue(a *host.Agent) *lua.LUserData {
-	if known, _ := (*engine.Handle(a)).(*agent); known != nil {
+	if known, _ := (*backend.Handle(a)).(*agent); known != nil {
 		return &known.storage[0]
 	}
 	return rt.agentOf(a).self

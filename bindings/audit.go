@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // auditor enforces the cap on what scripts keep. Nothing can be kept that was not
@@ -191,7 +191,7 @@ func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
 
 func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
-	for v := range engine.Held(rt.host) {
+	for v := range backend.Held(rt.host) {
 		switch v.Type() {
 		case blackboard.String, blackboard.Class:
 			bytes += scale.WeighText(v.Text())

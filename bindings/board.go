@@ -55,7 +55,7 @@ func (rt *runtime) running() (*host.Agent, *agent) {
 		return nil, nil
 	}
 	a := rt.call.node.context.Agent()
-	handle, _ := (*engine.Handle(a)).(*agent)
+	handle, _ := (*backend.Handle(a)).(*agent)
 	return a, handle
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
-	"github.com/btlua/btlua/internal/script"
 )
 
 // exposed is a checked Exposure.
@@ -27,9 +27,9 @@ var errorType = reflect.TypeFor[error]()
 // bridgeCost is how many instructions a script is charged for using reflection.
 const bridgeCost = 20
 
-func expose(e script.Exposure, faults *diag.List) *exposed {
+func expose(e Exposure, faults *fault.List) *exposed {
 	fail := func(format string, args ...any) {
-		faults.Errorf(diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
+		faults.Errorf("todo", diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
 	}
 	if e.Type.Kind() != reflect.Pointer || e.Type.Elem().Kind() != reflect.Struct {
 		fail("it must be a pointer to a struct")
@@ -57,7 +57,7 @@ func expose(e script.Exposure, faults *diag.List) *exposed {
 			for m := range e.Type.Methods() {
 				known = append(known, m.Name)
 			}
-			fail("it has no exported method %q%s", name, diag.Suggest(name, known))
+			fail("it has no exported method %q%s", name, fault.Suggest(name, known))
 			continue
 		}
 		for _, t := range slices.Concat(slices.Collect(m.Type.Ins())[1:], slices.Collect(m.Type.Outs())) {
@@ -266,7 +266,7 @@ func callGuarded(function reflect.Value, args []reflect.Value) (results []reflec
 func (rt *runtime) newObjectMeta() *lua.LTable {
 	refuse := func(L *lua.LState) int {
 		x, name := rt.exposedOf(rt.goValueOf(L.Get(1))), shownKey(L.Get(2))
-		rt.vm.Raise(L, "the game has exposed no field %.80q of this object%s", name, diag.Suggest(name, x.names()))
+		rt.vm.Raise(L, "the game has exposed no field %.80q of this object%s", name, fault.Suggest(name, x.names()))
 		return 0
 	}
 	return rt.table(map[string]lua.LGFunction{

@@ -13,7 +13,6 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/randmod"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 var (
@@ -34,7 +33,7 @@ func bothWays(options btlua.Options, play cacheRun) (calls [2]int64, err error) 
 		}
 		h, err := play(options, func(h *btlua.Host) {
 			if way == 1 {
-				bindings.StopCaching(btlua.Internals(seam.Key{}).Scripts(h.Mods()), h.Host)
+				bindings.StopCaching(new(btlua.Backend).Scripts(h.Mods()), h.Host)
 			}
 		})
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/query"
 )
 
@@ -139,11 +140,11 @@ func callbackNames(of func(kinds) bool) []string {
 }
 
 // check reports the fields of a class that were probably meant otherwise.
-func (c *class) check(faults *diag.List) {
+func (c *class) check(faults *fault.List) {
 	own := callbackNames(func(k kinds) bool { return k.has(c.kind) })
 	others := callbackNames(func(k kinds) bool { return !k.has(c.kind) })
 	if c.kind >= generator && !c.has(provideItems) && !c.has(testItem) {
-		faults.Errorf(c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
+		faults.Errorf("todo", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
 	}
 	for key, value := range entries(c.table) {
 		name, at := shownKey(key), c.pos
@@ -154,19 +155,19 @@ func (c *class) check(faults *diag.List) {
 		isCallback := slices.Contains(own, name)
 		switch {
 		case isCallback && !isFunction:
-			faults.Errorf(at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
+			faults.Errorf("todo", at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
 		case isCallback && slices.Contains([]string{"agent", "a", "ag", "ai"}, firstParameter(fn)):
-			faults.Warnf(at, "%s.%s is given self first, so its %q is not the agent; define it with a colon: function %s:%s(agent)",
+			faults.Warnf("todo", at, "%s.%s is given self first, so its %q is not the agent; define it with a colon: function %s:%s(agent)",
 				c.name, name, firstParameter(fn), c.name, name)
 		case isCallback:
 		case isFunction && slices.Contains(others, name):
-			faults.Warnf(at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
+			faults.Warnf("todo", at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
 		case isFunction && c.meantAs(name) != "":
-			faults.Warnf(at, "%s is a name from Go or C++, so it is never called; in Lua it is %s", name, c.meantAs(name))
-		case isFunction && diag.Suggest(name, own) != "":
-			faults.Warnf(at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), diag.Suggest(name, own))
-		case c.kind == host.Decorator && name != checkOnlyOnChange && diag.Suggest(name, []string{checkOnlyOnChange}) != "":
-			faults.Warnf(at, "%s.%s has no effect%s", c.name, name, diag.Suggest(name, []string{checkOnlyOnChange}))
+			faults.Warnf("todo", at, "%s is a name from Go or C++, so it is never called; in Lua it is %s", name, c.meantAs(name))
+		case isFunction && fault.Suggest(name, own) != "":
+			faults.Warnf("todo", at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), fault.Suggest(name, own))
+		case c.kind == host.Decorator && name != checkOnlyOnChange && fault.Suggest(name, []string{checkOnlyOnChange}) != "":
+			faults.Warnf("todo", at, "%s.%s has no effect%s", c.name, name, fault.Suggest(name, []string{checkOnlyOnChange}))
 		}
 	}
 }

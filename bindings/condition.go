@@ -7,7 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // condition is a decorator's Condition hook. The call is recorded, and if it read
@@ -19,7 +19,7 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	n := s.node(c)
 	var result lua.LValue
 	// Under a ration, only a recording tells whether the call is to count.
-	if known == polled && !engine.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
+	if known == polled && !backend.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.recordCondition()
@@ -66,7 +66,7 @@ func (n *node) recordCondition() lua.LValue {
 	rt.call, n.running = call{node: n, callback: cb}, true
 	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
 	if r.Thorough() && rt.vm.OnlyChanges() {
-		engine.ExemptCondition(n.context) // a restore forgets what has changed, and would keep the answer
+		backend.ExemptCondition(n.context) // a restore forgets what has changed, and would keep the answer
 	}
 	if err != nil {
 		n.context.NotePolled("it raises an error")
@@ -111,7 +111,7 @@ type read struct {
 	small    int // the value's index in choice.small, or -1
 }
 
-func (r *recorder) Thorough() bool { return engine.Rationed(r.node.context.Host()) }
+func (r *recorder) Thorough() bool { return backend.Rationed(r.node.context.Host()) }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
 func (r *recorder) Plain(v *lua.LUserData) bool {

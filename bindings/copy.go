@@ -3,7 +3,7 @@ package bindings
 import (
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // copy is bt.copy(table).

@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // declaration is what bt.float and its like return: a parameter without a name.
@@ -48,7 +48,7 @@ func (rt *runtime) declareKey(L *lua.LState) int {
 		name, known := rt.stringArgument(L, 1, "bt.key"), false
 		if p.Type, known = blackboard.ParseType(name); !known {
 			types := blackboard.TypeNames()
-			rt.vm.Raise(L, "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, diag.Suggest(name, types))
+			rt.vm.Raise(L, "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, fault.Suggest(name, types))
 		}
 	}
 	return rt.declare(L, "bt.key", p, lua.LNil, 2)
@@ -97,7 +97,7 @@ func setOption(p *host.Param, name string, value lua.LValue) error {
 	case slices.Contains(optionNames, name):
 		return fmt.Errorf("the option %q cannot be a %s", name, typeName(value))
 	default:
-		return fmt.Errorf("there is no option %.40q%s", name, diag.Suggest(name, optionNames))
+		return fmt.Errorf("there is no option %.40q%s", name, fault.Suggest(name, optionNames))
 	}
 	return nil
 }

@@ -6,13 +6,13 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // luaType is a class as all hosts know it: which callbacks it has, and where each
 // host's runtime keeps them.
 type luaType struct {
-	scripts   *scripts
+	scripts   *Scripts
 	index     int
 	has       [callbackCount]bool
 	polled    bool
@@ -20,7 +20,7 @@ type luaType struct {
 	mentions  []string // see class.mentions
 }
 
-func (c *class) nodeType(scripts *scripts) *host.Type {
+func (c *class) nodeType(scripts *Scripts) *host.Type {
 	s := &luaType{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
 	s.mentions = c.mentions()
 	for cb := range callbackCount {
@@ -28,7 +28,7 @@ func (c *class) nodeType(scripts *scripts) *host.Type {
 	}
 	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
 	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Version: c.mod.version, Params: c.params, Build: build}
-	engine.SetConditionVersion(t, c.conditionVersion(s.polled))
+	backend.SetConditionVersion(t, c.conditionVersion(s.polled))
 	scripts.luaTypes[t] = s
 	return t
 }
@@ -54,7 +54,7 @@ func (s *luaType) common() host.Hooks {
 	}
 	hooks.Message = s.message
 	if !s.has[receiveMessage] {
-		engine.HearsOnlyUntilAlarm(&hooks)
+		backend.HearsOnlyUntilAlarm(&hooks)
 	}
 	return hooks
 }

@@ -6,8 +6,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // The defaults of a mod's limits, and what they grow to for each agent of a crowd.
@@ -31,12 +30,12 @@ func (rt *runtime) crowd() int {
 	return max(min(agents, maxCrowdBySpawning), agents-len(rt.spawned.ids))
 }
 
-func frameLimit(l script.Limits, agents int) int64 {
+func frameLimit(l Limits, agents int) int64 {
 	return cmp.Or(l.FrameInstructions, max(defaultFrameInstructions, frameInstructionsPerAgent*int64(agents)))
 }
 
 // keptLimit takes the numbers of agents that the game and that scripts have spawned.
-func keptLimit(l script.Limits, ofGame, ofScripts int) int64 {
+func keptLimit(l Limits, ofGame, ofScripts int) int64 {
 	forAgents := func(each int64) int64 { return each*int64(ofGame) + min(each*int64(ofScripts), maxKeptBySpawning) }
 	switch {
 	case l.KeptBytesPerAgent != 0:
@@ -47,7 +46,7 @@ func keptLimit(l script.Limits, ofGame, ofScripts int) int64 {
 	return max(defaultKeptBytes+forAgents(defaultKeptBytesPerAgent), forAgents(keptBytesPerAgentOfCrowd))
 }
 
-func limitsOfCalls(l script.Limits) sandbox.Limits {
+func limitsOfCalls(l Limits) sandbox.Limits {
 	return sandbox.Limits{
 		Instructions: l.Instructions, Bytes: l.Bytes, LoadInstructions: l.LoadInstructions, LoadBytes: l.LoadBytes,
 	}

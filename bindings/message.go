@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // maxAwaitedNames bounds the names in one call of bt.wait_message.
@@ -31,8 +31,8 @@ func (rt *runtime) messageNames(L *lua.LState, function string) (names []string)
 		switch {
 		case !isText:
 			rt.wrongArgument(L, 1, function, "name or list of names")
-		case len(names) == maxAwaitedNames || len(name) > seam.MaxNameBytes:
-			rt.vm.Raise(L, "%s takes at most %d names, of at most %d bytes", function, maxAwaitedNames, seam.MaxNameBytes)
+		case len(names) == maxAwaitedNames || len(name) > ast.MaxNameBytes:
+			rt.vm.Raise(L, "%s takes at most %d names, of at most %d bytes", function, maxAwaitedNames, ast.MaxNameBytes)
 		}
 		rt.vm.Charge(L, 2, 16+int64(len(name)))
 		names = append(names, string(name))

@@ -27,7 +27,7 @@ type step struct {
 	args   map[string]blackboard.Value // those in params
 }
 
-func (c *class) queryStep(scripts *scripts) *query.Step {
+func (c *class) queryStep(scripts *Scripts) *query.Step {
 	index := c.index
 	classOf := func(ctx host.Context) (*runtime, *class) {
 		rt := scripts.runtimeOf(ctx.Host())

@@ -9,9 +9,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 func (m *compiledMod) hash() string {
@@ -38,15 +37,15 @@ func (m *compiledMod) chunks() []*sandbox.Chunk {
 // Swap makes a host's interpreter run these scripts in place of the old ones, during a reload to
 // the library next. It is the same interpreter, so self, bt.shared and waiting callbacks stay as
 // they are.
-func (s *scripts) Swap(old script.Scripts, h *host.Host, next *host.Library) {
-	rt := old.(*scripts).runtimeOf(h)
+func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
+	rt := old.runtimeOf(h)
 	h.SetExtension(old, nil)
 	h.SetExtension(s, rt)
 	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
 	rt.scripts = s
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
-	edited := !slices.EqualFunc(old.(*scripts).mods, s.mods, (*compiledMod).equal)
+	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal)
 	if rt.replaysVersion1() {
 		rt.reloadV1(edited, next)
 		return
@@ -68,7 +67,7 @@ func (m *compiledMod) equal(other *compiledMod) bool {
 func (rt *runtime) loadAgain() {
 	rt.mods, rt.modOrder, rt.classes, rt.modules, rt.loadLogs, rt.loadRandom = map[string]*modState{}, nil, nil, nil, 0, rand.PCG{}
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
-	rt.load(new(diag.List)) // the same files have loaded before, and loading is repeatable
+	rt.load(new(fault.List)) // the same files have loaded before, and loading is repeatable
 }
 
 func (rt *runtime) reload() []sandbox.Lost {
@@ -130,7 +129,7 @@ func (rt *runtime) useKeptObjects() {
 
 // Rebind moves a node's Memory to where a reload says, and tells whether it
 // is a script's.
-func (s *scripts) Rebind(to host.Context, memory any) bool {
+func (s *Scripts) Rebind(to host.Context, memory any) bool {
 	n, isScript := memory.(*node)
 	switch {
 	case !isScript:

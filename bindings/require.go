@@ -9,7 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // module is a library that has run.
@@ -24,7 +24,7 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 	owner, path := from, name
 	if mod, rest, qualified := strings.Cut(name, ":"); qualified {
 		if owner, path = rt.mods[mod], rest; owner == nil || owner != from && !slices.Contains(from.depends, mod) {
-			hint := cmp.Or(diag.Suggest(mod, from.depends), "; add it to depends in mod.toml")
+			hint := cmp.Or(fault.Suggest(mod, from.depends), "; add it to depends in mod.toml")
 			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q%s", name, from.name, mod, hint)
 		}
 	}
@@ -116,5 +116,5 @@ func (rt *runtime) suggestLibrary(m *modState, path string) string {
 			return fmt.Sprintf("; did you mean %q?", mod+":"+name)
 		}
 	}
-	return diag.Suggest(path, slices.Sorted(maps.Keys(m.libraries)))
+	return fault.Suggest(path, slices.Sorted(maps.Keys(m.libraries)))
 }

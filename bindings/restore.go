@@ -10,18 +10,16 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/nodes"
 )
 
-// restoring reads the scripts' part of a save. Faults go
+// Restoring reads the scripts' part of a save. Faults go
 // to the Reader.
-type restoring struct {
+type Restoring struct {
 	rt       *runtime
-	host     seam.Restoring[*host.Agent]
+	host     *host.Restoring
 	unpacker *sandbox.Unpacker
 	// unbound holds the selves whose node has not been met, and may be gone.
 	unbound map[lua.LValue]*node
@@ -39,14 +37,14 @@ type brokenWait struct {
 }
 
 // BeginRestore takes the place of Attach, and reads all the Lua values.
-func (s *scripts) BeginRestore(h *host.Host, agents seam.Restoring[*host.Agent], r *wire.Reader) script.Restoring {
+func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Reader) *Restoring {
 	rt := newRuntime(s, h)
 	rt.quiet = true // what the files print was printed before the save
 	if err := s.attach(rt); err != nil {
 		r.Failf("%w", err)
 	}
 	rt.quiet = false
-	v := &restoring{rt: rt, host: agents, unpacker: rt.loaded.NewUnpacker(), unbound: map[lua.LValue]*node{}, tried: map[module]bool{}}
+	v := &Restoring{rt: rt, host: agents, unpacker: rt.loaded.NewUnpacker(), unbound: map[lua.LValue]*node{}, tried: map[module]bool{}}
 	v.unpacker.Foreign = v.foreign
 	v.unpacker.Chunks = func(mod string) []*sandbox.Chunk { return rt.mods[mod].chunks() }
 	var modules []module
@@ -80,7 +78,7 @@ func (s *scripts) BeginRestore(h *host.Host, agents seam.Restoring[*host.Agent],
 }
 
 // readMods also runs the libraries that had run.
-func (v *restoring) readMods(r *wire.Reader) []module {
+func (v *Restoring) readMods(r *wire.Reader) []module {
 	v.mods = wire.ReadList(r, func() modSummary {
 		return modSummary{name: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
 	})
@@ -97,7 +95,7 @@ func (v *restoring) readMods(r *wire.Reader) []module {
 }
 
 // requireOnce keeps a forged save from having a library that fails run again and again.
-func (v *restoring) requireOnce(lib module) {
+func (v *Restoring) requireOnce(lib module) {
 	if lib.code = 0; !v.tried[lib] {
 		v.tried[lib] = true
 		v.rt.requireAgain(lib)
@@ -113,7 +111,7 @@ func readOverruns(r *wire.Reader) map[string]int {
 	return overruns
 }
 
-func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
+func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 	rt := v.rt
 	if isSelf {
 		n := &node{self: lua.LTable{Metatable: lua.LNil}}
@@ -160,7 +158,7 @@ func (v *restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 }
 
 // step reads the self of a query's generator or test. It is nil if that class is gone.
-func (v *restoring) step(r *wire.Reader) lua.LValue {
+func (v *Restoring) step(r *wire.Reader) lua.LValue {
 	if v.classes == nil {
 		v.classes = v.rt.classesByName()
 	}
@@ -178,7 +176,7 @@ func (v *restoring) step(r *wire.Reader) lua.LValue {
 }
 
 // Object reads what an object key holds.
-func (v *restoring) Object(r *wire.Reader) any {
+func (v *Restoring) Object(r *wire.Reader) any {
 	if value := v.unpacker.Value(r); value.Type() == lua.LTTable || value.Type() == lua.LTFunction {
 		return value
 	}
@@ -186,7 +184,7 @@ func (v *restoring) Object(r *wire.Reader) any {
 }
 
 // Memory reads a node's Memory, and tells whether the node is a script's.
-func (v *restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
+func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	rt := v.rt
 	its := rt.scripts.luaTypes[c.Node().Type]
 	if its == nil {
@@ -209,7 +207,7 @@ func (v *restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	return n, true
 }
 
-func (v *restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
+func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 	w := wait{awaited: awaited{host.Deadline(r.Int()), world.MoveID(r.Uint()), wire.ReadList(r, r.Text)}, callback: callbackCount}
 	name := r.Text()
 	for cb := range callbackCount {
@@ -232,7 +230,7 @@ func (v *restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 }
 
 // Prepare comes once all has been read, before any callback runs.
-func (v *restoring) Prepare() {
+func (v *Restoring) Prepare() {
 	v.rt.spawned.recount(v.rt.host)
 	v.rt.keepQuarantines(v.mods, v.rt.host.Library())
 	// A quarantined node fails when its wait is over, whatever has become of the call.
@@ -246,7 +244,7 @@ func (v *restoring) Prepare() {
 }
 
 // Finish acts on what could not be restored. It comes after the host's Finish.
-func (v *restoring) Finish() {
+func (v *Restoring) Finish() {
 	rt := v.rt
 	if !rt.replaysVersion1() {
 		rt.warnOfLost(v.mods, v.lost)
@@ -275,7 +273,7 @@ func (v *restoring) Finish() {
 			nodes.CancelMove(c, b.move)
 		}
 		if c.Finish(host.Aborted); !c.Live() || restarted[n] {
-			engine.StartAfresh(c)
+			backend.StartAfresh(c)
 		}
 	}
 }

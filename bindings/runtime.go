@@ -9,14 +9,14 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // runtime is the interpreter of one host.
 type runtime struct {
-	scripts *scripts
+	scripts *Scripts
 	// host is nil in the run that only looks for classes.
 	host     *host.Host
 	vm       *sandbox.VM
@@ -73,7 +73,7 @@ type modState struct {
 	quarantined     bool
 }
 
-func newRuntime(s *scripts, h *host.Host) *runtime {
+func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt := &runtime{
 		scripts: s, host: h, vm: sandbox.New(limitsOfCalls(s.options.Limits)),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
@@ -95,7 +95,7 @@ func newRuntime(s *scripts, h *host.Host) *runtime {
 	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
 	if h != nil {
 		rt.vm.Explain = h.Profiling()
-		rt.vm.Follower = followerFor(engine.Witness(h))
+		rt.vm.Follower = followerFor(backend.Witness(h))
 		rt.meter, _ = h.World().(world.Meter)
 	}
 	for kind, methods := range rt.newSelfMethods() {
@@ -141,7 +141,7 @@ func (rt *runtime) addFunctions(t *lua.LTable, functions map[string]lua.LGFuncti
 }
 
 // load runs the node files. A host's runtime must then call finishLoading.
-func (rt *runtime) load(faults *diag.List) {
+func (rt *runtime) load(faults *fault.List) {
 	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
 	rt.loaded.AddFixed("", "world", rt.world)
 	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
@@ -164,7 +164,7 @@ func (rt *runtime) load(faults *diag.List) {
 				err = cmp.Or(rt.afterLoading(m, chunk), err)
 			}
 			if err != nil {
-				faults.Errorf(position(err), "%s", err.Message)
+				faults.Errorf("todo", position(err), "%s", err.Message)
 				if err.Overrun {
 					break // a thousand endless files must not each take their time
 				}

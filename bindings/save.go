@@ -11,9 +11,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -30,10 +28,10 @@ const (
 	savedKinds
 )
 
-// saving writes the scripts' part of a save.
-type saving struct {
+// Saving writes the scripts' part of a save.
+type Saving struct {
 	rt     *runtime
-	host   seam.Saving[*host.Agent]
+	host   *host.Saving
 	packer *sandbox.Packer
 	roots  *wire.Writer
 	// rest is set once what may be left out has been begun.
@@ -41,9 +39,9 @@ type saving struct {
 }
 
 // BeginSave starts with what the mods share.
-func (s *scripts) BeginSave(h *host.Host, agents seam.Saving[*host.Agent], strings *wire.Strings) (script.Saving, error) {
+func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Strings) (*Saving, error) {
 	rt := s.runtimeOf(h)
-	v := &saving{rt: rt, host: agents, roots: strings.Writer()}
+	v := &Saving{rt: rt, host: agents, roots: strings.Writer()}
 	v.packer = rt.loaded.NewPacker(v, strings)
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
@@ -54,12 +52,12 @@ func (s *scripts) BeginSave(h *host.Host, agents seam.Saving[*host.Agent], strin
 }
 
 // Shown returns the table to write for one, so that those which scripts see as one stay one.
-func (v *saving) Shown(table blackboard.Value) blackboard.Value { return v.rt.shown(table) }
+func (v *Saving) Shown(table blackboard.Value) blackboard.Value { return v.rt.shown(table) }
 
 var errNotSaved = errors.New("it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
 
 // Check tells whether a value is one of our own.
-func (v *saving) Check(value lua.LValue) (is bool, err error) {
+func (v *Saving) Check(value lua.LValue) (is bool, err error) {
 	switch own := v.own(value).(type) {
 	case object:
 		return true, errNotSaved
@@ -71,7 +69,7 @@ func (v *saving) Check(value lua.LValue) (is bool, err error) {
 }
 
 // own returns the Go value behind one of our own values, or nil.
-func (v *saving) own(value lua.LValue) any {
+func (v *Saving) own(value lua.LValue) any {
 	switch value := value.(type) {
 	case *lua.LTable:
 		if n := v.rt.nodes[value]; n != nil {
@@ -114,7 +112,7 @@ func checkPlain(v blackboard.Value) error {
 }
 
 // Write writes one of our own values.
-func (v *saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err error) {
+func (v *Saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err error) {
 	switch own := v.own(value).(type) {
 	case *node:
 		return true, nil
@@ -157,7 +155,7 @@ func (v *saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err 
 }
 
 // Object writes what an object key holds.
-func (v *saving) Object(w *wire.Writer, object any) error {
+func (v *Saving) Object(w *wire.Writer, object any) error {
 	value, isLua := object.(lua.LValue)
 	if !isLua {
 		return errNotSaved
@@ -166,7 +164,7 @@ func (v *saving) Object(w *wire.Writer, object any) error {
 }
 
 // Memory writes a node's Memory, and tells whether it is a script's.
-func (v *saving) Memory(w *wire.Writer, memory any) (bool, error) {
+func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	n, isScript := memory.(*node)
 	if !isScript {
 		return false, nil
@@ -199,7 +197,7 @@ func (p nodePath) String() string {
 
 // Flush writes what is yet to be written, and tells whether there was any. What the agents and
 // bt.shared hold comes first, so that an error has the path from there.
-func (v *saving) Flush() (bool, error) {
+func (v *Saving) Flush() (bool, error) {
 	some, err := v.packer.Flush()
 	if some || err != nil || v.rest {
 		return some, err
@@ -221,7 +219,7 @@ func (v *saving) Flush() (bool, error) {
 }
 
 // Finish writes all that was gathered, and warns of what was left out.
-func (v *saving) Finish(w *wire.Writer) {
+func (v *Saving) Finish(w *wire.Writer) {
 	rt := v.rt
 	wire.WriteList(w, rt.modSummaries(), func(m modSummary) {
 		w.Text(m.name)

@@ -13,18 +13,17 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
-// scripts is the compiled Lua of a set of mods. It never changes, so hosts on
+// Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
 // many goroutines can share it; each gets an interpreter of its own from Attach.
-type scripts struct {
-	options  script.Options
+type Scripts struct {
+	options  Options
 	mods     []*compiledMod
 	types    []*host.Type
 	steps    []*query.Step
@@ -44,10 +43,10 @@ type compiledMod struct {
 }
 
 // compile returns nil for a file with a syntax error.
-func (m *compiledMod) compile(source script.Source, faults *diag.List) *sandbox.Chunk {
+func (m *compiledMod) compile(source Source, faults *fault.List) *sandbox.Chunk {
 	chunk, err := sandbox.Compile(source.File, source.Text)
 	if err != nil {
-		faults.Errorf(position(err), "%s", err.Message)
+		faults.Errorf("todo", position(err), "%s", err.Message)
 		m.broken = true
 		return nil
 	}
@@ -59,9 +58,9 @@ func (m *compiledMod) compile(source script.Source, faults *diag.List) *sandbox.
 // Load compiles mods, which come in the order of their dependencies, and runs
 // them once to learn their classes. In spite of errors it returns the classes
 // that it found, so that trees can still be checked.
-func Load(mods []script.Mod, options script.Options) (script.Scripts, diag.List) {
-	var faults diag.List
-	s := &scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}}
+func Load(mods []Mod, options Options) (*Scripts, fault.List) {
+	var faults fault.List
+	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}}
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
@@ -97,18 +96,18 @@ func Load(mods []script.Mod, options script.Options) (script.Scripts, diag.List)
 }
 
 // Types returns the node types that the scripts define.
-func (s *scripts) Types() []*host.Type { return s.types }
+func (s *Scripts) Types() []*host.Type { return s.types }
 
 // Mentions tells whether any script may have the name as a field or a string.
-func (s *scripts) Mentions(name string) bool {
+func (s *Scripts) Mentions(name string) bool {
 	mentions := func(u *sandbox.Usage) bool { return u.Mentions(name) }
 	return slices.ContainsFunc(s.mods, func(m *compiledMod) bool { return m.broken || slices.ContainsFunc(m.usage, mentions) })
 }
 
 // Steps returns the generators and tests of queries that the scripts define.
-func (s *scripts) Steps() []*query.Step { return s.steps }
+func (s *Scripts) Steps() []*query.Step { return s.steps }
 
-func (s *scripts) runtimeOf(h *host.Host) *runtime {
+func (s *Scripts) runtimeOf(h *host.Host) *runtime {
 	rt, attached := h.Extension(s).(*runtime)
 	if !attached {
 		panic("the scripts were not attached to this host")
@@ -117,20 +116,20 @@ func (s *scripts) runtimeOf(h *host.Host) *runtime {
 }
 
 // Attach gives a host its own interpreter. It must come before the first agent.
-func (s *scripts) Attach(h *host.Host) error {
+func (s *Scripts) Attach(h *host.Host) error {
 	rt := newRuntime(s, h)
 	err := s.attach(rt)
 	rt.finishLoading()
 	return err
 }
 
-func (s *scripts) attach(rt *runtime) error {
-	var faults diag.List
+func (s *Scripts) attach(rt *runtime) error {
+	var faults fault.List
 	rt.vm.Agents = rt.crowd
 	rt.joinTest()
 	rt.load(&faults)
 	if faults.HasErrors() {
-		return faults
+		return diag.List(faults)
 	}
 	if len(rt.classes) != len(s.types)+len(s.steps) {
 		return errors.New("the scripts defined other classes than when they were loaded")

@@ -9,8 +9,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/clip"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // longestShown bounds the bytes of a value that is shown.
@@ -20,7 +20,7 @@ const longestShown = 600
 func show(v lua.LValue) string {
 	var out strings.Builder
 	writeValue(&out, v, 0)
-	return clip.Bytes(out.String(), longestShown)
+	return fault.Clip(out.String(), longestShown)
 }
 
 var plainName = regexp.MustCompile(`^[A-Za-z_]\w{0,80}$`)

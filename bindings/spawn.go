@@ -8,8 +8,8 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // spawnCost is how many instructions a script is charged for each new actor.
@@ -33,7 +33,7 @@ func agentBytes(tree *host.Tree) int64 {
 	if tree == nil {
 		return 512
 	}
-	return 512 + 16*int64(engine.Size(tree))
+	return 512 + 16*int64(backend.Size(tree))
 }
 
 func (s *spawned) add(a *host.Agent, tree *host.Tree) {
@@ -95,7 +95,7 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 			for _, p := range fields {
 				names = append(names, p.Name)
 			}
-			rt.vm.Raise(L, "%s has no option %.40q%s", function, name, diag.Suggest(name, names))
+			rt.vm.Raise(L, "%s has no option %.40q%s", function, name, fault.Suggest(name, names))
 		}
 		value, err := rt.fromLua(L, item, fields[at].Type)
 		if err == nil {

@@ -10,8 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // testBudget is for each function of a test, without the frames that it runs.
@@ -20,7 +19,7 @@ var testBudget = sandbox.Cost{Instructions: 30_000_000, Bytes: 256 << 20}
 // tester runs one file. The file and all its simulations share one interpreter,
 // so that tests hold agents, actors and vectors just as nodes do.
 type tester struct {
-	script.TestFile
+	TestFile
 	// runtime has no host and no mods. It lends its interpreter and its helpers.
 	*runtime
 	env *sandbox.Env
@@ -59,7 +58,7 @@ type trial struct {
 }
 
 // RunTests runs a file of scripted tests. Files may run on several goroutines at once.
-func (s *scripts) RunTests(file script.TestFile) {
+func (s *Scripts) RunTests(file TestFile) {
 	t := &tester{TestFile: file, named: map[nameInLibrary][]*host.Node{}}
 	t.runtime = newRuntime(s, nil)
 	// A runtime's own hooks serve one host, and these must serve every simulation.
@@ -94,8 +93,8 @@ func (t *tester) largestCrowd() (agents int) {
 	return agents
 }
 
-func (t *tester) reportFault(name string, line int, outcome script.TestOutcome) {
-	t.Each(script.Test{Name: name, Line: line, Fault: true}, func() script.TestOutcome { return outcome })
+func (t *tester) reportFault(name string, line int, outcome TestOutcome) {
+	t.Each(Test{Name: name, Line: line, Fault: true}, func() TestOutcome { return outcome })
 }
 
 // newBT makes the tests' bt. What it lacks comes from the latest simulation.
@@ -184,7 +183,7 @@ func (t *tester) require(name string) (lua.LValue, error) {
 	return t.libraries.require(t.libraries.mods[t.Mod], name)
 }
 
-func (t *tester) requireHelper(source script.Source) (lua.LValue, error) {
+func (t *tester) requireHelper(source Source) (lua.LValue, error) {
 	switch value, begun := t.helpers[source.File]; {
 	case begun && value == nil:
 		return nil, fmt.Errorf("%s requires itself, in a cycle", source.File)

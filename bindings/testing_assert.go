@@ -10,8 +10,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // finding is what an assertion has found. It is worded only if it fails.
@@ -107,7 +107,7 @@ func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
 	a, known := assertions[name]
 	if !known {
 		t.vm.Charge(L, missCost, 0)
-		t.vm.Raise(L, "there is no assertion %.80q%s", spelt, diag.Suggest(name, slices.Sorted(maps.Keys(assertions))))
+		t.vm.Raise(L, "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
 	}
 	function, not := "assert."+name, [...]string{"", "not "}[chain]
 	return t.vm.Function(func(L *lua.LState) int {

@@ -3,7 +3,7 @@ package bindings
 import (
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // difference is the first place at which two values are not the same.

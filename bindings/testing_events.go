@@ -9,9 +9,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // expectedError is what sim:expect_error was told.
@@ -244,10 +244,10 @@ func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*
 	text, isText := wanted.(lua.LString)
 	switch kind := string(text); {
 	case !slices.Contains(eventFields, field):
-		s.rt.vm.Raise(L, "events have no field %.80q%s", field, diag.Suggest(field, eventFields))
+		s.rt.vm.Raise(L, "events have no field %.80q%s", field, fault.Suggest(field, eventFields))
 	case field == "event" && isText:
 		if !slices.Contains(eventKinds, kind) {
-			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, cmp.Or(diag.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
+			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, cmp.Or(fault.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
 		}
 		return func(e *trace.Event) bool { return string(e.Kind) == kind }
 	case field == "node" && isText:

@@ -8,8 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // testGroup is a describe block, or the file itself.
@@ -22,16 +21,16 @@ type testGroup struct {
 	// entered is set once setup has run, which waits for a test that is not skipped.
 	entered bool
 	// spoilt is the failure of setup, and so of every test in the group.
-	spoilt script.TestOutcome
+	spoilt TestOutcome
 	leave  func()
 }
 
 // groupItem is a test, an inner group, or the error that ended a describe block.
 type groupItem struct {
-	script.Test
+	Test
 	body  *lua.LFunction // nil if the test is pending
 	group *testGroup
-	fault script.TestOutcome
+	fault TestOutcome
 }
 
 func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.name + " " + name) }
@@ -95,13 +94,13 @@ func (t *tester) describe(L *lua.LState, word string) {
 	if err != nil && err.Overrun {
 		t.vm.Rethrow(L, err)
 	} else if err != nil {
-		item = groupItem{Test: script.Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
+		item = groupItem{Test: Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
 	}
 	t.group.items = append(t.group.items, item)
 }
 
 func (t *tester) it(L *lua.LState, word string) {
-	item := groupItem{Test: script.Test{Name: t.nameArgument(L, word)}}
+	item := groupItem{Test: Test{Name: t.nameArgument(L, word)}}
 	if _, item.Line = t.vm.Where(L); L.Get(2) != lua.LNil {
 		item.body = t.functionArgument(L, 2, word)
 	}
@@ -116,7 +115,7 @@ func (t *tester) runGroup(g *testGroup) {
 		case item.Fault:
 			t.reportFault(item.Name, item.Line, item.fault)
 		default:
-			t.Each(item.Test, func() script.TestOutcome { return t.runTest(g, item) })
+			t.Each(item.Test, func() TestOutcome { return t.runTest(g, item) })
 		}
 	}
 	if !g.entered {
@@ -149,7 +148,7 @@ func (t *tester) scope() (leave func()) {
 }
 
 // enter runs the setup of a group and of those around it, if that is still to do.
-func (t *tester) enter(g *testGroup) script.TestOutcome {
+func (t *tester) enter(g *testGroup) TestOutcome {
 	if g.parent != nil {
 		if outer := t.enter(g.parent); ended(outer) {
 			return outer
@@ -163,11 +162,11 @@ func (t *tester) enter(g *testGroup) script.TestOutcome {
 	return g.spoilt
 }
 
-func ended(o script.TestOutcome) bool { return o.Pending || o.Failure != "" }
+func ended(o TestOutcome) bool { return o.Pending || o.Failure != "" }
 
-func (t *tester) runTest(g *testGroup, item groupItem) script.TestOutcome {
+func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
 	if item.body == nil {
-		return script.TestOutcome{Pending: true}
+		return TestOutcome{Pending: true}
 	}
 	if outcome := t.enter(g); ended(outcome) {
 		return outcome
@@ -191,7 +190,7 @@ func (t *tester) runTest(g *testGroup, item groupItem) script.TestOutcome {
 }
 
 // callAll calls functions in turn, until one fails.
-func (t *tester) callAll(functions []*lua.LFunction) script.TestOutcome {
+func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
 	for _, fn := range functions {
 		t.halted, t.pending, t.subject = "", false, nil
 		err := t.env.Call(fn, testBudget)
@@ -205,5 +204,5 @@ func (t *tester) callAll(functions []*lua.LFunction) script.TestOutcome {
 			return t.outcome(err)
 		}
 	}
-	return script.TestOutcome{}
+	return TestOutcome{}
 }

@@ -10,8 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // How much a failure shows.
@@ -21,13 +20,13 @@ const (
 )
 
 // outcome describes an error, and how things stand just after it.
-func (t *tester) outcome(err *sandbox.Error) script.TestOutcome {
+func (t *tester) outcome(err *sandbox.Error) TestOutcome {
 	if t.pending {
-		return script.TestOutcome{Pending: true}
+		return TestOutcome{Pending: true}
 	}
 	failure := *err
 	failure.Message = cmp.Or(t.halted, err.Message)
-	o := script.TestOutcome{Failure: failure.Error()}
+	o := TestOutcome{Failure: failure.Error()}
 	if len(err.Traceback) > 1 {
 		for _, call := range err.Traceback[1:] {
 			o.Details = append(o.Details, "called from "+call)

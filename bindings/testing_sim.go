@@ -8,11 +8,10 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // What one test's simulations may do, counted in instructions.
@@ -28,7 +27,7 @@ const (
 // sim is a host in a test.
 type sim struct {
 	tester *tester
-	host   script.TestHost
+	host   TestHost
 	rt     *runtime
 	draw   func() uint64
 	scene  string
@@ -42,7 +41,7 @@ type sim struct {
 func (*sim) typeName() string { return "sim" }
 
 var simOptions = []host.Param{
-	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(seam.MaxHz))},
+	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(ast.MaxHz))},
 	{Name: "seed", Type: blackboard.Int, Min: new(0.0)},
 	{Name: "scene", Type: blackboard.String},
 	{Name: "restore", Type: blackboard.Object}, // see takeRestore
@@ -79,8 +78,8 @@ func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (
 		save, s.scene, s.stubbing = saved.data, saved.scene, saved.clone()
 	}
 	options.Trace = s.record
-	engine.AllowStubs(&options)
-	engine.OnMade(&options, func(h *host.Host) {
+	backend.AllowStubs(&options)
+	backend.OnMade(&options, func(h *host.Host) {
 		h.SetExtension(testKey{}, s)
 		s.stubAgain(h, h.Library())
 	})
@@ -156,7 +155,7 @@ func (s *sim) spawn(L *lua.LState, function string) lua.LValue {
 		}
 		spawning.Keys = append(spawning.Keys, first)
 	}
-	rt.vm.Charge(L, spawnCost, 512+16*int64(engine.Size(tree)))
+	rt.vm.Charge(L, spawnCost, 512+16*int64(backend.Size(tree)))
 	var a *host.Agent
 	rt.vm.Apart(func() { a, err = rt.host.Spawn(spawning) })
 	rt.check(L, err)
@@ -172,7 +171,7 @@ func (s *sim) findActor(L *lua.LState, function, name string) world.ActorID {
 			names = append(names, rt.host.ActorName(a.Pawn()))
 		}
 		rt.vm.Charge(L, missCost, 0)
-		rt.vm.Raise(L, "the scene has no actor %.80q%s", name, diag.Suggest(name, names))
+		rt.vm.Raise(L, "the scene has no actor %.80q%s", name, fault.Suggest(name, names))
 	}
 	return id
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // savedSim is what sim:save gives.
@@ -135,7 +135,7 @@ func (s *sim) stubAgain(h *host.Host, library *host.Library) {
 	for _, stub := range s.stubs {
 		for _, n := range nodesIn(library, stub.name) {
 			if hooks, err := s.stubHooks(n, stub.how); err == nil {
-				_ = engine.Stub(h, n, hooks) // it fails only for a node in use
+				_ = backend.Stub(h, n, hooks) // it fails only for a node in use
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // stub is sim:stub(name, how). A name may fit nodes of several kinds, and then
@@ -26,7 +26,7 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 			continue
 		}
 		t.vm.Charge(L, 3*commandCost+int64(s.rt.host.Len()), 0)
-		t.vm.Apart(func() { err = engine.Stub(s.rt.host, n, hooks) })
+		t.vm.Apart(func() { err = backend.Stub(s.rt.host, n, hooks) })
 		t.check(L, err)
 		stubbed = true
 	}
@@ -36,7 +36,7 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	case refusal != nil:
 		t.vm.Raise(L, "cannot stub %.80q: %v", name, refusal)
 	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
-		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, diag.Suggest(name, labelsOf(library.Trees())))
+		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
 	}
 	s.stubs = append(s.stubs, givenStub{name, L.Get(3)})
 	return lua.LNil

@@ -8,8 +8,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 type nameInLibrary struct {
@@ -90,7 +90,7 @@ func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.N
 		trees := t.treesOf(L, a)
 		if !slices.ContainsFunc(nodes, func(n *host.Node) bool { return slices.Contains(trees, n.Tree) }) {
 			t.vm.Charge(L, missCost, 0)
-			t.vm.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, diag.Suggest(name, labelsOf(trees)))
+			t.vm.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
 		}
 		if t.found == nil {
 			t.found = map[namedIn]bool{}

@@ -4,7 +4,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // vector is the Go value of a Lua vector.
@@ -134,7 +134,7 @@ func (rt *runtime) member(L *lua.LState, owner string, methods *lua.LTable, fiel
 		for known := range entries(methods) {
 			fields = append(fields, known.String())
 		}
-		rt.vm.Raise(L, "%s has no field %.80q%s", owner, name, diag.Suggest(name, fields))
+		rt.vm.Raise(L, "%s has no field %.80q%s", owner, name, fault.Suggest(name, fields))
 	}
 	return method
 }

@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -15,7 +15,7 @@ import (
 
 // replaysVersion1 tells whether the host replays a recording of that version. Reloads and restores
 // kept less then, and the replay must lose the same.
-func (rt *runtime) replaysVersion1() bool { return engine.Replays(rt.host) == 1 }
+func (rt *runtime) replaysVersion1() bool { return backend.Replays(rt.host) == 1 }
 
 // nameAsV1 names what the node files have made. The order of these calls is a part of the format.
 func (rt *runtime) nameAsV1() {
@@ -42,7 +42,7 @@ func (rt *runtime) nameAsV1() {
 
 // readModsV1 is readMods for version 1. That does not tell whether the code has changed, so its
 // quarantines hold only in a replay.
-func (v *restoring) readModsV1(r *wire.Reader) {
+func (v *Restoring) readModsV1(r *wire.Reader) {
 	rt := v.rt
 	rt.nameAsV1()
 	v.unpacker.NamesV1 = rt.namesV1

@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // viewCache gives each table value one read-only view, so that it can be compared and can be a

@@ -7,7 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/nodes"
 )
 

@@ -2,16 +2,14 @@ package bindings
 
 import (
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/sandbox"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
-func followerFor(witness seam.Witness[*host.Node, host.Status]) *sandbox.Follower {
+func followerFor(witness host.Witness) *sandbox.Follower {
 	switch w := witness.(type) {
-	case script.ComparisonWitness:
+	case ComparisonWitness:
 		return &sandbox.Follower{Counters: w.Counters, Compared: w.Compared}
-	case script.CodeWitness:
+	case CodeWitness:
 		return &sandbox.Follower{Counters: w.Counters}
 	}
 	return nil

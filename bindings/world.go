@@ -34,9 +34,9 @@ func ability[T any](rt *runtime, L *lua.LState, what string) T {
 // work returns a running count of what the host and its world have done.
 func (rt *runtime) work() int64 {
 	if rt.meter == nil {
-		return engine.Work(rt.host)
+		return backend.Work(rt.host)
 	}
-	return engine.Work(rt.host) + rt.meter.Work()
+	return backend.Work(rt.host) + rt.meter.Work()
 }
 
 // asPoint takes a vector, or a list of two or three numbers: a file's props and

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/internal/prefetch"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/prefetch"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Agent is one runner of a tree, with its blackboard.
@@ -113,8 +113,8 @@ func setTag[T any](list *[]tagged[T], tag string, value T) error {
 	switch {
 	case i >= 0:
 		(*list)[i].value = value
-	case len(*list) >= maxTags || len(tag) > seam.MaxNameBytes:
-		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, seam.MaxNameBytes)
+	case len(*list) >= maxTags || len(tag) > ast.MaxNameBytes:
+		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, ast.MaxNameBytes)
 	default:
 		*list = append(*list, tagged[T]{tag, value})
 	}
@@ -250,7 +250,7 @@ func (a *Agent) Removed() bool { return a.removed }
 // SetTraced starts or stops the tracing of this agent.
 func (a *Agent) SetTraced(on bool) {
 	if a.host.tapped() {
-		a.tellInput(input{Kind: seam.InputTraced, On: on})
+		a.tellInput(Input{Kind: InputTraced, On: on})
 	}
 	a.traced = on && a.host.options.Trace != nil
 }

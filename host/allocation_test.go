@@ -72,7 +72,7 @@ root = { type = "Sequence", children = [
 func busyRound(t *testing.T, tracer func(*trace.Event)) func() {
 	mods, err := loadTrees(busyTree, busySubtree)
 	must(t, err)
-	h, err := engine.New(mods.Library(), host.Options{Hz: 10, Trace: tracer})
+	h, err := backend.New(mods.Library(), host.Options{Hz: 10, Trace: tracer})
 	must(t, err)
 	agents := make([]*host.Agent, 20)
 	for i := range agents {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Args gives Type.Build the arguments of one node, checked against its Params.
@@ -15,7 +15,7 @@ type Args struct {
 	node        *Node
 	def         *ast.Node
 	scope       *Tree // whose keys the node sees
-	faults      *diag.List
+	faults      *fault.List
 	usedKeys    map[string]bool
 	hints       *suggester
 	takesInvert bool
@@ -44,12 +44,12 @@ func (a *Args) Inverted() bool {
 
 // Errorf reports a fault in an argument, so that the tree does not load.
 func (a *Args) Errorf(arg *Arg, format string, args ...any) {
-	a.faults.Errorf(arg.Pos, format, args...)
+	a.faults.Errorf("todo", arg.Pos, format, args...)
 }
 
 // Warnf reports a doubtful argument.
 func (a *Args) Warnf(arg *Arg, format string, args ...any) {
-	a.faults.Warnf(arg.Pos, format, args...)
+	a.faults.Warnf("todo", arg.Pos, format, args...)
 }
 
 // Conform narrows an argument that may have any type to what a key could hold,
@@ -100,7 +100,7 @@ func (a *Args) parse() bool {
 			v, _ := p.Convert(p.Default) // checked when the type was added
 			arg.setLiteral(v)
 		case !slices.ContainsFunc(meant, func(hint string) bool { return strings.Contains(hint, `"`+p.Name+`"`) }):
-			a.faults.Errorf(a.def.TypePos, "%s needs the parameter %q, which takes %s", a.node.TypeName, p.Name, p.Describe())
+			a.faults.Errorf("todo", a.def.TypePos, "%s needs the parameter %q, which takes %s", a.node.TypeName, p.Name, p.Describe())
 		}
 	}
 	return len(*a.faults) == before && len(meant) == 0
@@ -117,7 +117,7 @@ func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	if kind == Task || kind == Composite {
 		known = append(known, "decorators", "services", "children")
 	}
-	hint := diag.Suggest(f.Name, known)
+	hint := fault.Suggest(f.Name, known)
 	detail := hint
 	for _, other := range []Kind{Task, Decorator, Service} {
 		if other != kind && other.reserves(f.Name) {
@@ -133,7 +133,7 @@ func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	if at := a.node.Type.Pos; hint == "" && at.File != "" {
 		detail += fmt.Sprintf(" (it is defined at %s)", at)
 	}
-	a.faults.Errorf(f.Pos, "%s has no parameter %q%s", a.node.TypeName, f.Name, detail)
+	a.faults.Errorf("todo", f.Pos, "%s has no parameter %q%s", a.node.TypeName, f.Name, detail)
 	return hint
 }
 

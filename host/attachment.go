@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // levelEnd returns the index in the live list just past the entries of a level.
@@ -34,7 +33,7 @@ func (a *Agent) switchOn(s *site) bool {
 		a.emitSwitch(s, trace.ObserverOn, trace.ServiceOn)
 	}
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Started, Node: s.node})
+		a.tell(Decision{Kind: Started, Node: s.node})
 	}
 	if s.hooks.Activate != nil {
 		s.hooks.Activate(Context{a, s})

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 type compileState uint8
@@ -18,7 +18,7 @@ const (
 
 type compiler struct {
 	library *Library
-	faults  diag.List
+	faults  fault.List
 	// incomplete is set by a definition whose reader has reported its faults.
 	incomplete bool
 	// open holds the trees being compiled, outermost first.
@@ -60,7 +60,7 @@ func (c *compiler) compile(tree *Tree) {
 		c.incomplete = true
 	}
 	if tree.size += len(tree.Nodes); tree.size > ast.MaxNodes {
-		c.faults.Errorf(tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", ast.MaxNodes)
+		c.faults.Errorf("todo", tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", ast.MaxNodes)
 		tree.size = 0 // so that the trees which use it are not blamed too
 	}
 	if len(tree.Nodes) > 0 && !c.faults[before:].HasErrors() {
@@ -94,13 +94,13 @@ func (c *treeCompiler) findType(kind Kind, def *ast.Node) *Type {
 		return brokenType[kind]
 	}
 	if c.hints.spent() && c.library.lacksType(def.Type) {
-		c.faults.Errorf(def.TypePos, "unknown %s %q", c.library.typeIndex[kind].What(), def.Type)
+		c.faults.Errorf("todo", def.TypePos, "unknown %s %q", c.library.typeIndex[kind].What(), def.Type)
 		return brokenType[kind]
 	}
 	t, err := c.library.findType(kind, def.Mod, def.Type)
 	if err != nil {
 		c.hints.comparisons += len(c.library.types)
-		c.faults.Errorf(def.TypePos, "%s", orAdvise(err, "btlua nodes lists the types, and a file in nodes/ can define more"))
+		c.faults.Errorf("todo", def.TypePos, "%s", orAdvise(err, "btlua nodes lists the types, and a file in nodes/ can define more"))
 		return brokenType[kind]
 	}
 	return t
@@ -133,7 +133,7 @@ func (c *treeCompiler) newNode(def *ast.Node, t *Type, parent *Node, keys *Tree)
 func (c *treeCompiler) build(n *Node, args *Args) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.faults.Errorf(n.Pos, "the Go code that builds %s panicked: %v", n.TypeName, cause)
+			c.faults.Errorf("todo", n.Pos, "the Go code that builds %s panicked: %v", n.TypeName, cause)
 		}
 	}()
 	n.hooks = n.Type.Build(args)
@@ -174,7 +174,7 @@ func (c *treeCompiler) typedBranch(def *ast.Node, t *Type, parent *Node, depth i
 		c.number(n)
 	}
 	if depth > ast.MaxDepth && len(def.Children) > 0 {
-		c.faults.Errorf(def.Pos, "nodes are nested more than %d deep, which is the limit", ast.MaxDepth)
+		c.faults.Errorf("todo", def.Pos, "nodes are nested more than %d deep, which is the limit", ast.MaxDepth)
 	} else {
 		for _, child := range def.Children {
 			n.Children = append(n.Children, c.branch(child, n, depth+1))
@@ -190,18 +190,18 @@ func (c *treeCompiler) checkChildren(n *Node, sound bool) {
 	switch t := n.Type; {
 	case t.Name == "":
 	case t.Kind == Task && len(n.Children) > 0:
-		c.faults.Errorf(n.Children[0].Pos, "%s is a task, and only a composite can have children", n.TypeName)
+		c.faults.Errorf("todo", n.Children[0].Pos, "%s is a task, and only a composite can have children", n.TypeName)
 	case t.Kind == Task:
 	case t.form == formParallel && len(n.Children) != 2:
-		c.faults.Errorf(n.Pos, "a SimpleParallel needs exactly two children, a main task and a background; this one has %d", len(n.Children))
+		c.faults.Errorf("todo", n.Pos, "a SimpleParallel needs exactly two children, a main task and a background; this one has %d", len(n.Children))
 	case t.form == formParallel && n.Children[0].Type.Kind == Composite:
-		c.faults.Errorf(n.Children[0].Pos, "the first child of a SimpleParallel is its main task, and %s is a composite; swap the children or use a task", n.Children[0].TypeName)
+		c.faults.Errorf("todo", n.Children[0].Pos, "the first child of a SimpleParallel is its main task, and %s is a composite; swap the children or use a task", n.Children[0].TypeName)
 	case t.form == formParallel && n.Children[0].Type.runsSubtree():
-		c.faults.Errorf(n.Children[0].Pos, "a subtree cannot be the main task of a SimpleParallel; it may be the background, the second child")
+		c.faults.Errorf("todo", n.Children[0].Pos, "a subtree cannot be the main task of a SimpleParallel; it may be the background, the second child")
 	case t.form == formHooks && sound && n.hooks.Next == nil:
-		c.faults.Errorf(n.Pos, "the composite %s has no Next hook", n.TypeName)
+		c.faults.Errorf("todo", n.Pos, "the composite %s has no Next hook", n.TypeName)
 	case len(n.Children) == 0:
-		c.faults.Warnf(n.Pos, "this %s has no children, so it does nothing", n.TypeName)
+		c.faults.Warnf("todo", n.Pos, "this %s has no children, so it does nothing", n.TypeName)
 	}
 }
 

@@ -53,7 +53,7 @@ func (c *treeCompiler) decorator(branch *Node, def *ast.Node, scope gateScope) *
 		c.chooseMode(n, aborts, scope)
 	}
 	if sound && n.Invert && n.hooks.Condition == nil && !args.takesInvert {
-		c.faults.Errorf(n.Arg("invert").Pos, "%s has no condition, so there is nothing to invert", n.TypeName)
+		c.faults.Errorf("todo", n.Arg("invert").Pos, "%s has no condition, so there is nothing to invert", n.TypeName)
 	}
 	return &Gate{Leaf: n}
 }
@@ -63,12 +63,12 @@ func (c *treeCompiler) operator(n *Node, def *ast.Node, scope gateScope) *Gate {
 	isNot := n.Type.form == formNot
 	switch {
 	case scope.depth >= ast.MaxDepth:
-		c.faults.Errorf(def.Pos, "And, Or and Not are nested more than %d deep, which is the limit", ast.MaxDepth)
+		c.faults.Errorf("todo", def.Pos, "And, Or and Not are nested more than %d deep, which is the limit", ast.MaxDepth)
 		return g
 	case isNot && len(def.Children) != 1:
-		c.faults.Errorf(def.Pos, "Not needs exactly one decorator in \"of\"; this one has %d", len(def.Children))
+		c.faults.Errorf("todo", def.Pos, "Not needs exactly one decorator in \"of\"; this one has %d", len(def.Children))
 	case len(def.Children) == 0:
-		c.faults.Errorf(def.Pos, "%s needs at least one decorator in \"of\"", n.TypeName)
+		c.faults.Errorf("todo", def.Pos, "%s needs at least one decorator in \"of\"", n.TypeName)
 	}
 	scope.depth++
 	scope.negated = scope.negated != n.Invert != isNot
@@ -91,7 +91,7 @@ func (c *treeCompiler) chooseMode(n *Node, aborts *Arg, scope gateScope) {
 		n.Aborts = own[0]
 	}
 	if !slices.Contains(own, n.Aborts) {
-		c.faults.Errorf(aborts.Pos, "%s cannot have aborts = %q; it takes %s", n.TypeName, n.Aborts, listModes(own))
+		c.faults.Errorf("todo", aborts.Pos, "%s cannot have aborts = %q; it takes %s", n.TypeName, n.Aborts, listModes(own))
 		return
 	}
 	parent := n.Parent.Parent
@@ -104,9 +104,9 @@ func (c *treeCompiler) chooseMode(n *Node, aborts *Arg, scope gateScope) {
 		message += fmt.Sprintf(" (it acts on the RunBehavior at %s)", n.Parent.Pos)
 	}
 	if c.tree.def.Lenient {
-		c.faults.Warnf(aborts.Pos, "%s", message)
+		c.faults.Warnf("todo", aborts.Pos, "%s", message)
 	} else {
-		c.faults.Errorf(aborts.Pos, "%s", message)
+		c.faults.Errorf("todo", aborts.Pos, "%s", message)
 	}
 }
 

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/scope"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // maxComparisons bounds the names that one compilation compares for suggestions. A
@@ -26,7 +25,7 @@ func (s *suggester) suggest(wrong string, known []string) string {
 		return ""
 	}
 	s.comparisons += len(known)
-	return diag.Suggest(wrong, known)
+	return fault.Suggest(wrong, known)
 }
 
 // orAdvise adds advice to a failed look-up that has neither a suggestion nor a reason.
@@ -81,5 +80,5 @@ func literalRefusal(l ast.Literal, err error) string {
 
 // lacksType tells, without the cost of a suggestion, that no mod has a type of that name.
 func (l *Library) lacksType(name string) bool {
-	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *scope.Index[*Type]) bool { return x.Knows(name) })
+	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *ast.Index[*Type]) bool { return x.Knows(name) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // declared is a key and where it was declared.
@@ -21,7 +22,7 @@ func (c *treeCompiler) declareKeys() {
 	t.keyIndex = map[string]int{}
 	for i, f := range t.def.Keys {
 		if i == ast.MaxKeys {
-			c.faults.Errorf(f.Pos, "the tree has more than %d keys, which is the limit", ast.MaxKeys)
+			c.faults.Errorf("todo", f.Pos, "the tree has more than %d keys, which is the limit", ast.MaxKeys)
 			return
 		}
 		key := c.parseKey(f)
@@ -45,7 +46,7 @@ func (c *compiler) unify(keys map[string]declared, d declared) bool {
 	case !known:
 		keys[d.key.Name] = d
 	case !first.key.Agrees(d.key) && first.key.Type != blackboard.Any && d.key.Type != blackboard.Any:
-		c.faults.Errorf(d.pos, "the key %q is %s here, but %s at %s; keys of one name are one key",
+		c.faults.Errorf("todo", d.pos, "the key %q is %s here, but %s at %s; keys of one name are one key",
 			d.key.Name, d.key.Describe(), first.key.Describe(), first.pos)
 	}
 	return !known
@@ -62,19 +63,19 @@ func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 		fields = []ast.Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
 	}
 	if f.Name == "" || strings.HasPrefix(f.Name, "$") {
-		c.faults.Errorf(f.Pos, "the name of a key cannot be empty or begin with $")
+		c.faults.Errorf("todo", f.Pos, "the name of a key cannot be empty or begin with $")
 	}
 	given := map[string]ast.Literal{}
 	for _, field := range fields {
 		if !slices.Contains(keyFields, field.Name) {
-			c.faults.Errorf(field.Pos, "a key has no field %q%s", field.Name, diag.Suggest(field.Name, keyFields))
+			c.faults.Errorf("todo", field.Pos, "a key has no field %q%s", field.Name, fault.Suggest(field.Name, keyFields))
 		}
 		given[field.Name] = field.Value
 	}
 	key.Shared, key.Private = c.keyFlag(given, "shared"), c.keyFlag(given, "private")
 	key.Note = given["note"].Value().Text()
 	if key.Shared && key.Private {
-		c.faults.Errorf(f.Pos, "the key %q cannot be both shared and private", f.Name)
+		c.faults.Errorf("todo", f.Pos, "the key %q cannot be both shared and private", f.Name)
 	}
 	if !c.parseKeyType(key, f.Pos, given) {
 		key.Type = blackboard.Any
@@ -82,7 +83,7 @@ func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 	}
 	var err error
 	if key.Default, err = key.Convert(given["default"].Value()); err != nil {
-		c.faults.Errorf(given["default"].Pos, "wrong default: the key %q %v%s", f.Name, err, decimalCommaHint(given["default"], key.Type))
+		c.faults.Errorf("todo", given["default"].Pos, "wrong default: the key %q %v%s", f.Name, err, decimalCommaHint(given["default"], key.Type))
 	} else {
 		warnOfDecimalComma(given["default"], key.Type, &c.faults)
 	}
@@ -93,7 +94,7 @@ func (c *treeCompiler) keyFlag(given map[string]ast.Literal, name string) bool {
 	lit, isGiven := given[name]
 	on, isBool := lit.Data.(bool)
 	if isGiven && !isBool {
-		c.faults.Errorf(lit.Pos, "%q takes true or false, not %s", name, lit.Value().Describe())
+		c.faults.Errorf("todo", lit.Pos, "%q takes true or false, not %s", name, lit.Value().Describe())
 	}
 	return on
 }
@@ -123,20 +124,20 @@ func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[
 	values, hasValues := given["values"]
 	switch {
 	case !hasType:
-		c.faults.Errorf(at, "the key %q needs a type: one of %s", key.Name, strings.Join(types, ", "))
+		c.faults.Errorf("todo", at, "the key %q needs a type: one of %s", key.Name, strings.Join(types, ", "))
 	case !isText:
-		c.faults.Errorf(lit.Pos, "the key %q needs the name of a type, not %s; write a first value as %s",
+		c.faults.Errorf("todo", lit.Pos, "the key %q needs the name of a type, not %s; write a first value as %s",
 			key.Name, lit.Value().Describe(), declarationFor(lit))
 	case !known:
-		hint := diag.Suggest(name, types)
+		hint := fault.Suggest(name, types)
 		if alias := typeAliases[strings.ToLower(name)]; alias != "" {
 			hint = `; did you mean "` + alias + `"?`
 		} else if hint == "" {
 			hint = "; the types are " + strings.Join(types, ", ")
 		}
-		c.faults.Errorf(lit.Pos, "unknown key type %q%s", name, hint)
+		c.faults.Errorf("todo", lit.Pos, "unknown key type %q%s", name, hint)
 	case typ != blackboard.Enum && hasValues:
-		c.faults.Errorf(values.Pos, "only an enum has values, and the key %q is %s", key.Name, typ.Article())
+		c.faults.Errorf("todo", values.Pos, "only an enum has values, and the key %q is %s", key.Name, typ.Article())
 	case typ == blackboard.Enum:
 		key.Type = typ
 		return c.parseEnumValues(key, lit.Pos, values)
@@ -150,7 +151,7 @@ func (c *treeCompiler) parseKeyType(key *blackboard.Key, at diag.Pos, given map[
 func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values ast.Literal) bool {
 	items, _ := values.Data.([]ast.Literal)
 	if len(items) == 0 || len(items) > ast.MaxKeys {
-		c.faults.Errorf(at, "the enum %q needs from 1 to %d values, as in { type = \"enum\", values = [\"calm\", \"angry\"] }", key.Name, ast.MaxKeys)
+		c.faults.Errorf("todo", at, "the enum %q needs from 1 to %d values, as in { type = \"enum\", values = [\"calm\", \"angry\"] }", key.Name, ast.MaxKeys)
 		return false
 	}
 	seen := map[string]bool{}
@@ -158,10 +159,10 @@ func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values 
 		name, isText := item.Data.(string)
 		switch {
 		case !isText:
-			c.faults.Errorf(item.Pos, "the values of an enum are strings, not %s", item.Value().Describe())
+			c.faults.Errorf("todo", item.Pos, "the values of an enum are strings, not %s", item.Value().Describe())
 			return false
 		case seen[name]:
-			c.faults.Errorf(item.Pos, "the enum %q has the value %q twice", key.Name, name)
+			c.faults.Errorf("todo", item.Pos, "the enum %q has the value %q twice", key.Name, name)
 		}
 		seen[name] = true
 		key.Values = append(key.Values, name)

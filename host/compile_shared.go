@@ -26,7 +26,7 @@ func (c *compiler) noteSharedDefault(key *blackboard.Key, f ast.Field) {
 		}
 		c.given[key.Name] = declared{key, fields[at].Pos}
 	case first.key.Agrees(key) && !first.key.Default.Equal(key.Default):
-		c.faults.Warnf(fields[at].Pos, "the shared key %q starts as %.60s here, but as %.60s at %s; give its default in one tree",
+		c.faults.Warnf("todo", fields[at].Pos, "the shared key %q starts as %.60s here, but as %.60s at %s; give its default in one tree",
 			key.Name, key.Default, first.key.Default, first.pos)
 	}
 }

@@ -17,7 +17,7 @@ func (c *treeCompiler) subtree(n *Node, args *Args) {
 	}
 	sub, err := c.library.Tree(n.Mod, name.value.Text())
 	if err != nil {
-		c.faults.Errorf(name.Pos, "%s", orAdvise(err, "a tree is named after its file in trees/, without .toml"))
+		c.faults.Errorf("todo", name.Pos, "%s", orAdvise(err, "a tree is named after its file in trees/, without .toml"))
 		return
 	}
 	if n.Type.form == formDynamicSubtree {
@@ -43,14 +43,14 @@ func (c *treeCompiler) compileSubtree(sub *Tree, at diag.Pos) bool {
 		for _, t := range c.open[slices.Index(c.open, sub):] {
 			loop = append(loop, t.Name)
 		}
-		c.faults.Errorf(at, "the tree %q runs itself, in a cycle: %s -> %s", sub.Name, strings.Join(loop, " -> "), sub.Name)
+		c.faults.Errorf("todo", at, "the tree %q runs itself, in a cycle: %s -> %s", sub.Name, strings.Join(loop, " -> "), sub.Name)
 		return false
 	}
 	if len(c.open) <= ast.MaxLevels {
 		c.compile(sub)
 	}
 	if sub.state != compiled || sub.levels > ast.MaxLevels {
-		c.faults.Errorf(at, "subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
+		c.faults.Errorf("todo", at, "subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
 		return false
 	}
 	return true
@@ -107,7 +107,7 @@ func (c *treeCompiler) inheritKeys(n *Node) {
 		if len(c.agentKeys) <= ast.MaxKeys && c.unify(c.agentKeys, d) {
 			c.tree.inherited = append(c.tree.inherited, d)
 			if len(c.agentKeys) > ast.MaxKeys {
-				c.faults.Errorf(n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", ast.MaxKeys)
+				c.faults.Errorf("todo", n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", ast.MaxKeys)
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 func (h *Host) traces(agent int) bool {
@@ -85,7 +84,7 @@ func (a *Agent) emitFromOther(e *trace.Event) {
 // Emit writes an event that no agent caused, with the present frame and time.
 func (h *Host) Emit(e trace.Event) {
 	if h.tapped() {
-		h.tap(input{Kind: seam.InputEvent, Event: new(e)}, h.stepping)
+		h.tap(Input{Kind: InputEvent, Event: new(e)}, h.stepping)
 	}
 	if h.options.Trace != nil {
 		e.Frame, e.Time, e.Text = h.frame, h.traceTime(), clip(e.Text)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/btlua/btlua/internal/prefetch"
+	"github.com/btlua/btlua/host/internal/prefetch"
 )
 
 func TestAnAgentIsFetchedWhole(t *testing.T) {

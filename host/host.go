@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // Host runs agents, a frame at a time. It is not safe for use by several
@@ -69,8 +69,8 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	if options.Hz == 0 {
 		options.Hz = 60
 	}
-	if options.Hz < 1 || options.Hz > seam.MaxHz {
-		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", seam.MaxHz, options.Hz)
+	if options.Hz < 1 || options.Hz > ast.MaxHz {
+		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", ast.MaxHz, options.Hz)
 	}
 	if options.WorkPerFrame < 0 {
 		return nil, fmt.Errorf("WorkPerFrame must be positive, or 0 for no limit, not %d", options.WorkPerFrame)

@@ -5,14 +5,11 @@ import (
 	"fmt"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
 )
-
-type input = seam.Input[KeyValue]
 
 // tapping is what a host keeps in order to tell of inputs.
 type tapping struct {
-	tap func(in input, inFrame bool)
+	tap func(in Input, inFrame bool)
 	// consequent is set while what is done to agents follows from something else.
 	consequent bool
 }
@@ -30,13 +27,13 @@ func (h *Host) goInside() (was bool) {
 
 func (h *Host) leaveInside(was bool) { h.consequent = was }
 
-func (a *Agent) tellInput(in input) {
+func (a *Agent) tellInput(in Input) {
 	in.Agent = a.id
 	a.host.tap(in, a.host.stepping)
 }
 
 func (r Ref) tellWrite(v blackboard.Value) {
-	in := input{Kind: seam.InputWrite, Value: v}
+	in := Input{Kind: InputWrite, Value: v}
 	if named, _ := r.agent.Key(r.slot.key.Name); named == r { // a subtree's own key has no name outside
 		in.Name = r.slot.key.Name
 	}
@@ -44,13 +41,13 @@ func (r Ref) tellWrite(v blackboard.Value) {
 }
 
 func (h *Host) tellSpawn(s Spawning) {
-	h.tap(input{Kind: seam.InputSpawn, Mod: s.Tree.Mod, Tree: s.Tree.Name, On: s.Once, Pawn: s.Pawn, Keys: s.Keys}, h.stepping)
+	h.tap(Input{Kind: InputSpawn, Mod: s.Tree.Mod, Tree: s.Tree.Name, On: s.Once, Pawn: s.Pawn, Keys: s.Keys}, h.stepping)
 }
 
-var inputOfJob = map[jobKind]seam.InputKind{
-	jobStop: seam.InputStop, jobRemove: seam.InputRemove, jobRestart: seam.InputRestart, jobRun: seam.InputRun,
-	jobPause: seam.InputPause, jobResume: seam.InputResume, jobSend: seam.InputSend, jobSetSubtree: seam.InputSubtree,
-	jobFinish: seam.InputFinish, jobSignal: seam.InputSignal, jobSetTick: seam.InputNextTick,
+var inputOfJob = map[jobKind]InputKind{
+	jobStop: InputStop, jobRemove: InputRemove, jobRestart: InputRestart, jobRun: InputRun,
+	jobPause: InputPause, jobResume: InputResume, jobSend: InputSend, jobSetSubtree: InputSubtree,
+	jobFinish: InputFinish, jobSignal: InputSignal, jobSetTick: InputNextTick,
 }
 
 func (a *Agent) tellJob(j job) {
@@ -59,7 +56,7 @@ func (a *Agent) tellJob(j job) {
 		return
 	}
 	tree := nameOf(j.tree)
-	in := input{Kind: kind, Mod: tree.mod, Tree: tree.name, On: j.once, Number: j.ticks}
+	in := Input{Kind: kind, Mod: tree.mod, Tree: tree.name, On: j.once, Number: j.ticks}
 	if j.message != nil {
 		in.Name, in.Value = j.message.name, j.message.payload
 	}
@@ -67,9 +64,9 @@ func (a *Agent) tellJob(j job) {
 		in.Node = int(a.shape.pos(j.site))
 	}
 	switch kind {
-	case seam.InputFinish:
+	case InputFinish:
 		in.Number = int64(j.result)
-	case seam.InputSignal:
+	case InputSignal:
 		in.Number = int64(j.signal)
 	}
 	a.tellInput(in)
@@ -77,14 +74,14 @@ func (a *Agent) tellJob(j job) {
 
 // repeat gives an input again. It need not be trusted. a is the input's agent, or nil
 // if there is none; a spawn returns the new one.
-func (h *Host) repeat(in input, a *Agent) (*Agent, error) {
+func (h *Host) repeat(in Input, a *Agent) (*Agent, error) {
 	tree := h.library.tree(qualified{in.Mod, in.Tree})
 	switch {
 	case tree == nil && in.Tree != "":
 		return nil, fmt.Errorf("there is no tree %.80q", in.Mod+":"+in.Tree)
-	case in.Kind == seam.InputSpawn:
+	case in.Kind == InputSpawn:
 		return h.Spawn(Spawning{Tree: tree, Pawn: in.Pawn, Once: in.On, Keys: in.Keys})
-	case in.Kind == seam.InputEvent && in.Event != nil:
+	case in.Kind == InputEvent && in.Event != nil:
 		h.Emit(*in.Event)
 		return nil, nil
 	case a == nil:
@@ -93,29 +90,29 @@ func (h *Host) repeat(in input, a *Agent) (*Agent, error) {
 	return a, a.repeat(in, tree)
 }
 
-func (a *Agent) repeat(in input, tree *Tree) error {
+func (a *Agent) repeat(in Input, tree *Tree) error {
 	switch in.Kind {
-	case seam.InputWrite:
+	case InputWrite:
 		return a.Set(in.Name, in.Value)
-	case seam.InputSend:
+	case InputSend:
 		return a.Send(in.Name, in.Value)
-	case seam.InputStop:
+	case InputStop:
 		return a.Stop()
-	case seam.InputRemove:
+	case InputRemove:
 		return a.Remove()
-	case seam.InputRestart:
+	case InputRestart:
 		return a.Restart()
-	case seam.InputRun:
+	case InputRun:
 		return a.Run(tree, in.On)
-	case seam.InputPause:
+	case InputPause:
 		return a.Pause()
-	case seam.InputResume:
+	case InputResume:
 		return a.Resume()
-	case seam.InputSubtree:
+	case InputSubtree:
 		return a.SetDynamicSubtree(in.Name, tree)
-	case seam.InputSlowdown:
+	case InputSlowdown:
 		return a.SetSlowdown(int(in.Number))
-	case seam.InputTraced:
+	case InputTraced:
 		a.SetTraced(in.On)
 		return nil
 	}
@@ -124,17 +121,17 @@ func (a *Agent) repeat(in input, tree *Tree) error {
 
 var errNoSuchNode = errors.New("the agent has no node that takes this input")
 
-func (a *Agent) repeatAtNode(in input) error {
+func (a *Agent) repeatAtNode(in Input) error {
 	if a.removed || in.Node < 0 || in.Node >= int(a.shape.size) {
 		return errNoSuchNode
 	}
 	s := a.shape.site(uint16(in.Node))
 	switch result := Status(in.Number); {
-	case in.Kind == seam.InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
+	case in.Kind == InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
 		Context{a, s}.Finish(result)
-	case in.Kind == seam.InputSignal && s.kind == Decorator:
+	case in.Kind == InputSignal && s.kind == Decorator:
 		Context{a, s}.Signal(Signal(in.Number))
-	case in.Kind == seam.InputNextTick && s.timer != none && in.Number >= 0 && in.Number <= never:
+	case in.Kind == InputNextTick && s.timer != none && in.Number >= 0 && in.Number <= never:
 		return a.act(job{kind: jobSetTick, site: s, ticks: in.Number})
 	default:
 		return errNoSuchNode

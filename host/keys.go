@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var (
@@ -79,7 +79,7 @@ func (a *Agent) findKey(p *place, name string) (Ref, error) {
 }
 
 func undeclaredKey(name string, known []string, t *Tree) error {
-	hint := diag.Suggest(name, known)
+	hint := fault.Suggest(name, known)
 	if hint == "" {
 		hint = fmt.Sprintf("; declare it under [blackboard] in the tree %q", t.Name)
 	}

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/scope"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Library is a set of compiled trees and their node types. It never changes, so
@@ -15,8 +14,8 @@ import (
 type Library struct {
 	types     []*Type
 	trees     []*Tree
-	typeIndex [4]*scope.Index[*Type] // by Kind
-	treeIndex *scope.Index[*Tree]
+	typeIndex [4]*ast.Index[*Type] // by Kind
+	treeIndex *ast.Index[*Tree]
 }
 
 // qualified names a tree or a type with its mod.
@@ -25,14 +24,14 @@ type qualified struct{ mod, name string }
 // compileLibrary checks and compiles trees, and returns every fault that it finds. If
 // there is an error among them, or a definition lacks its root or a type, the
 // library is nil.
-func compileLibrary(sources ast.Sources[*Type]) (*Library, diag.List) {
-	branches := scope.NewIndex[*Type]("task or composite", sources.Depends)
+func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
+	branches := ast.NewIndex[*Type]("task or composite", sources.Depends)
 	lib := &Library{
-		treeIndex: scope.NewIndex[*Tree]("tree", sources.Depends),
-		typeIndex: [4]*scope.Index[*Type]{
+		treeIndex: ast.NewIndex[*Tree]("tree", sources.Depends),
+		typeIndex: [4]*ast.Index[*Type]{
 			Task: branches, Composite: branches,
-			Decorator: scope.NewIndex[*Type]("decorator", sources.Depends),
-			Service:   scope.NewIndex[*Type]("service", sources.Depends),
+			Decorator: ast.NewIndex[*Type]("decorator", sources.Depends),
+			Service:   ast.NewIndex[*Type]("service", sources.Depends),
 		},
 	}
 	c := newCompiler(lib)
@@ -42,7 +41,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, diag.List) {
 	for _, def := range sources.Trees {
 		tree := &Tree{Mod: def.Mod, Name: def.Name, Pos: def.Pos, def: def}
 		if old, replaced := lib.treeIndex.Add(def.Mod, def.Name, tree); replaced {
-			c.faults.Errorf(def.Pos, "there is already a tree called %q, in %s", def.Name, old.Pos.File)
+			c.faults.Errorf("todo", def.Pos, "there is already a tree called %q, in %s", def.Name, old.Pos.File)
 		}
 		lib.trees = append(lib.trees, tree)
 	}
@@ -63,13 +62,13 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, diag.List) {
 func (c *compiler) addType(t *Type) {
 	for i := range t.Params {
 		if err := t.Params[i].Check(t.Kind); err != nil {
-			c.faults.Errorf(t.Pos, "%s: %v", t.Name, err)
+			c.faults.Errorf("todo", t.Pos, "%s: %v", t.Name, err)
 		}
 	}
 	lib := c.library
 	if old, replaced := lib.typeIndex[t.Kind].Add(t.Mod, t.Name, t); replaced {
 		if t.Mod != "" {
-			c.faults.Errorf(t.Pos, "there is already a %s called %q, at %s", old.Kind, t.Name, old.Pos)
+			c.faults.Errorf("todo", t.Pos, "there is already a %s called %q, at %s", old.Kind, t.Name, old.Pos)
 		}
 		lib.types = slices.DeleteFunc(lib.types, func(other *Type) bool { return other == old })
 	}

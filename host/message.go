@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 )
 
 // maxMessages bounds the messages that wait for one agent, unless there are so many
@@ -19,8 +19,8 @@ type message struct {
 // Send queues a message. As the agent's next frame begins, it is given to every
 // live service and then to every running task; if none takes it, it is dropped.
 func (a *Agent) Send(name string, payload blackboard.Value) error {
-	if len(name) > seam.MaxNameBytes {
-		return fmt.Errorf("the name of a message has at most %d bytes", seam.MaxNameBytes)
+	if len(name) > ast.MaxNameBytes {
+		return fmt.Errorf("the name of a message has at most %d bytes", ast.MaxNameBytes)
 	}
 	if a.removed {
 		return nil

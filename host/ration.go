@@ -3,8 +3,6 @@ package host
 import (
 	"fmt"
 	"slices"
-
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // turnCost is the work that a turn counts for, apart from what its nodes spend.
@@ -107,7 +105,7 @@ func (a *Agent) SetSlowdown(n int) error {
 		return fmt.Errorf("a slowdown must be from 1 to %d frames, not %d", maxSlowdown, n)
 	}
 	if a.host.tapped() {
-		a.tellInput(input{Kind: seam.InputSlowdown, Number: int64(n)})
+		a.tellInput(Input{Kind: InputSlowdown, Number: int64(n)})
 	}
 	a.skips, a.overdue = uint16(n-1), a.overdue && n > 1
 	a.wake()

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 var errInFrame = errors.New("that can be done only between frames")
@@ -17,9 +16,9 @@ var errInFrame = errors.New("that can be done only between frames")
 //
 // swap is called once no old hook will run again. rebind then gives the Memory
 // that a node is to keep, or is told with a zero Context that the node is gone.
-func (h *Host) reload(library *Library, swap func(), rebind func(to Context, memory any) any) (seam.Moved, error) {
+func (h *Host) reload(library *Library, swap func(), rebind func(to Context, memory any) any) (Moved, error) {
 	if h.stepping || h.active != nil {
-		return seam.Moved{}, errInFrame
+		return Moved{}, errInFrame
 	}
 	defer h.leaveInside(h.goInside())
 	r := &reloading{Host: h, charts: charts{version1: h.options.replays == 1}, next: destination{library: library, catalog: newCatalog(h)}}
@@ -94,7 +93,7 @@ func (a *Agent) subtreeStays(t *site, m *migration) bool {
 	return m.runs[a.shape.begin(level)] || m.sites[a.shape.pos(t)].sub != nil && m.places[a.shape.placeIndex(level)] != nil
 }
 
-func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (moved seam.Moved) {
+func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (moved Moved) {
 	h := r.Host
 	for a := range h.Agents() { // retiring can have changed or added some
 		if r.next.first(nameOf(a.top.tree)) == nil {
@@ -158,7 +157,7 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 	}
 }
 
-func (h *Host) finishMove(upheavals []upheaval) (moved seam.Moved) {
+func (h *Host) finishMove(upheavals []upheaval) (moved Moved) {
 	for _, u := range upheavals {
 		if u.agent.stopped {
 			continue

@@ -9,7 +9,6 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -23,8 +22,8 @@ const (
 	spareSites = 32 * ast.MaxNodes
 )
 
-// restoring reads a host's part of a save into a new host. Faults go to the Reader.
-type restoring struct {
+// Restoring reads a host's part of a save into a new host. Faults go to the Reader.
+type Restoring struct {
 	// Object and Memory read what those of saving wrote. Memory is not called for a
 	// node that is gone.
 	Object func(r *wire.Reader) any
@@ -47,8 +46,8 @@ type restoring struct {
 }
 
 // beginRestore reads enough for Agent and Value to work.
-func (h *Host) beginRestore(r *wire.Reader) *restoring {
-	s := &restoring{host: h, to: destination{library: h.library, catalog: h.catalog}, mayLayOut: spareSites}
+func (h *Host) beginRestore(r *wire.Reader) *Restoring {
+	s := &Restoring{host: h, to: destination{library: h.library, catalog: h.catalog}, mayLayOut: spareSites}
 	h.frame = r.Between(0, lastFrame)
 	h.done = h.frame
 	h.lastID, h.nextInLine = int(r.Between(0, maxCount)), int(r.Between(0, maxCount))
@@ -72,7 +71,7 @@ func (h *Host) beginRestore(r *wire.Reader) *restoring {
 }
 
 // Agent reads a reference to an agent.
-func (s *restoring) Agent(r *wire.Reader) *Agent {
+func (s *Restoring) Agent(r *wire.Reader) *Agent {
 	if n, _ := r.Below(len(s.agents) + 1); n > 0 {
 		return s.agents[n-1]
 	}
@@ -80,7 +79,7 @@ func (s *restoring) Agent(r *wire.Reader) *Agent {
 }
 
 // Value reads a value.
-func (s *restoring) Value(r *wire.Reader) blackboard.Value {
+func (s *Restoring) Value(r *wire.Reader) blackboard.Value {
 	switch t := blackboard.Type(r.Uint()); t {
 	case 0:
 	case blackboard.Bool:
@@ -121,7 +120,7 @@ func (s *restoring) Value(r *wire.Reader) blackboard.Value {
 	return blackboard.Value{}
 }
 
-func (s *restoring) readTable(r *wire.Reader) blackboard.Value {
+func (s *Restoring) readTable(r *wire.Reader) blackboard.Value {
 	list := wire.ReadList(r, func() blackboard.Value { return s.Value(r) })
 	table := blackboard.TableValue(list, wire.ReadList(r, func() blackboard.Entry {
 		e := blackboard.Entry{Key: s.Value(r), Value: s.Value(r)}
@@ -141,7 +140,7 @@ func isTableKey(v blackboard.Value) bool {
 }
 
 // ReadAgents reads the rest. No hook is called, and the world is not asked.
-func (s *restoring) ReadAgents() {
+func (s *Restoring) ReadAgents() {
 	h, r := s.host, s.agentData
 	with := make(map[*Agent]*matches, len(s.agents))
 	for i := 0; i < len(s.agents) && r.Err() == nil; i++ {
@@ -172,7 +171,7 @@ func (s *restoring) ReadAgents() {
 	}
 }
 
-func (s *restoring) readAgent(r *wire.Reader, a *Agent, parts []chartPart) *matches {
+func (s *Restoring) readAgent(r *wire.Reader, a *Agent, parts []chartPart) *matches {
 	slots := 0
 	for _, p := range parts {
 		slots += len(s.charts[p.chart].slots)
@@ -223,7 +222,7 @@ func (a *Agent) orphan(was chartPlace) {
 }
 
 // admit enters a living agent in the host's lists.
-func (s *restoring) admit(r *wire.Reader, a *Agent) {
+func (s *Restoring) admit(r *wire.Reader, a *Agent) {
 	h := s.host
 	if last := len(h.agents) - 1; last >= 0 && h.agents[last].id >= a.id || h.pawns[a.pawn] != nil {
 		r.Failf("agent %d is out of order, or has another's pawn", a.id)
@@ -236,7 +235,7 @@ func (s *restoring) admit(r *wire.Reader, a *Agent) {
 
 // Finish tells of what has changed since the save and acts on it. The world must
 // have been restored by now.
-func (s *restoring) Finish() seam.Moved {
+func (s *Restoring) Finish() Moved {
 	h := s.host
 	h.listen()
 	h.considerShortcuts()

@@ -43,7 +43,7 @@ func readChart(r *wire.Reader) *chart {
 }
 
 // readParts reads which charts an agent has. In version 1, one covers all its parts.
-func (s *restoring) readParts(r *wire.Reader) []chartPart {
+func (s *Restoring) readParts(r *wire.Reader) []chartPart {
 	if r.Version() == 1 {
 		n, _ := r.Below(len(s.charts))
 		return []chartPart{{n, none}}
@@ -105,7 +105,7 @@ func (c *chart) readSites(r *wire.Reader) (size int32) {
 }
 
 // readImage also sets the fields of the agent that no migration changes.
-func (s *restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
+func (s *Restoring) readImage(r *wire.Reader, a *Agent, c *chart) *image {
 	for _, on := range a.switches() {
 		*on = r.Bool()
 	}
@@ -163,7 +163,7 @@ func (c *chart) readPlan(r *wire.Reader) *planImage {
 	return p
 }
 
-func (s *restoring) readJob(r *wire.Reader, sites, slots int) jobImage {
+func (s *Restoring) readJob(r *wire.Reader, sites, slots int) jobImage {
 	return jobImage{
 		kind: jobKind(r.Between(0, math.MaxUint8)), result: readStatus(r), signal: Signal(r.Between(0, int64(Interrupt))),
 		site: readIndex(r, sites), key: readIndex(r, slots), once: r.Bool(), tree: readName(r),

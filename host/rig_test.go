@@ -9,10 +9,9 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
 // rig is a host at 10 Hz for one tree, with an account of what has happened.
 type rig struct {
@@ -35,7 +34,7 @@ func newRig(t *testing.T, tree string, types ...*host.Type) *rig {
 	mods, err := loadTrees(tree, "", types...)
 	must(t, err)
 	r := &rig{t: t, tree: mods.Library().Trees()[0]}
-	r.Host, err = engine.New(mods.Library(), host.Options{Hz: 10, Trace: r.note})
+	r.Host, err = backend.New(mods.Library(), host.Options{Hz: 10, Trace: r.note})
 	must(t, err)
 	return r
 }

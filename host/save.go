@@ -11,8 +11,8 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// saving writes a host's part of a save.
-type saving struct {
+// Saving writes a host's part of a save.
+type Saving struct {
 	// Object writes what an object key or a message holds, unless that is an agent.
 	Object func(w *wire.Writer, object any) error
 	// Memory writes a node's Memory.
@@ -34,11 +34,11 @@ type saving struct {
 }
 
 // beginSave starts a save, between frames.
-func (h *Host) beginSave(strings *wire.Strings) (*saving, error) {
+func (h *Host) beginSave(strings *wire.Strings) (*Saving, error) {
 	if h.stepping || h.active != nil {
 		return nil, errInFrame
 	}
-	s := &saving{
+	s := &Saving{
 		host: h, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
 		tableData: strings.Writer(), agentData: strings.Writer(), part: strings.Writer(),
 	}
@@ -48,7 +48,7 @@ func (h *Host) beginSave(strings *wire.Strings) (*saving, error) {
 	return s, nil
 }
 
-func (s *saving) number(a *Agent) int {
+func (s *Saving) number(a *Agent) int {
 	n, known := s.numbers[a]
 	if !known {
 		n, s.numbers[a], s.agents = len(s.agents), len(s.agents), append(s.agents, a)
@@ -57,7 +57,7 @@ func (s *saving) number(a *Agent) int {
 }
 
 // Agent writes a reference to an agent, which may be nil or removed.
-func (s *saving) Agent(w *wire.Writer, a *Agent) {
+func (s *Saving) Agent(w *wire.Writer, a *Agent) {
 	if a == nil {
 		w.Count(0)
 	} else {
@@ -66,7 +66,7 @@ func (s *saving) Agent(w *wire.Writer, a *Agent) {
 }
 
 // Value writes a value.
-func (s *saving) Value(w *wire.Writer, v blackboard.Value) error {
+func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
 	w.Count(int(v.Type()))
 	switch v.Type() {
 	case blackboard.Bool:
@@ -105,7 +105,7 @@ func (s *saving) Value(w *wire.Writer, v blackboard.Value) error {
 }
 
 // table writes a table once, after those within it, and returns its number.
-func (s *saving) table(data *blackboard.Data) (int, error) {
+func (s *Saving) table(data *blackboard.Data) (int, error) {
 	if n, known := s.tables[data]; known {
 		return n, nil
 	}
@@ -131,7 +131,7 @@ func (s *saving) table(data *blackboard.Data) (int, error) {
 }
 
 // item writes a value in a table. Tables are read before any object but agents can be.
-func (s *saving) item(w *wire.Writer, v blackboard.Value) error {
+func (s *Saving) item(w *wire.Writer, v blackboard.Value) error {
 	if a, _ := v.Object().(*Agent); v.Type() == blackboard.Object && a == nil {
 		return fmt.Errorf("a %T within a table cannot be saved", v.Object())
 	}
@@ -140,7 +140,7 @@ func (s *saving) item(w *wire.Writer, v blackboard.Value) error {
 
 // Flush writes the agents that are yet to be written, and tells whether there were
 // any. Writing what they hold can bring up more.
-func (s *saving) Flush() (bool, error) {
+func (s *Saving) Flush() (bool, error) {
 	some := s.written < len(s.agents) || s.hostData == nil
 	if s.hostData == nil {
 		s.hostData = s.agentData.Sibling()
@@ -158,7 +158,7 @@ func (s *saving) Flush() (bool, error) {
 }
 
 // Finish writes all that was gathered, once Flush has found no more.
-func (s *saving) Finish(w *wire.Writer) {
+func (s *Saving) Finish(w *wire.Writer) {
 	h := s.host
 	w.Int(h.frame)
 	w.Int(int64(h.lastID))
@@ -176,7 +176,7 @@ func (s *saving) Finish(w *wire.Writer) {
 	w.Bytes(s.hostData.Data())
 }
 
-func (s *saving) writeHost(w *wire.Writer) (err error) {
+func (s *Saving) writeHost(w *wire.Writer) (err error) {
 	h := s.host
 	wire.WriteList(w, h.sharedValues(), func(shared KeyValue) {
 		w.Text(shared.Key)

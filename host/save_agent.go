@@ -47,7 +47,7 @@ func (a *Agent) switches() [7]*bool {
 	return [...]*bool{&a.stopped, &a.stopping, &a.waiting, &a.paused, &a.removed, &a.once, &a.ended}
 }
 
-func (s *saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
+func (s *Saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 	from := &s.scratch
 	a.capture(s.charts.of(a.shape), from)
 	for _, on := range a.switches() {
@@ -80,7 +80,7 @@ func (s *saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 }
 
 // writeMemory writes 1 + the position of each node that has some, and then 0.
-func (s *saving) writeMemory(w *wire.Writer, a *Agent) error {
+func (s *Saving) writeMemory(w *wire.Writer, a *Agent) error {
 	for pos, at := range a.shape.allSites() {
 		if at.memory == none || a.store.Refs[a.shape.memory(at)] == nil {
 			continue
@@ -108,7 +108,7 @@ func (p *planImage) write(w *wire.Writer) {
 	wire.WriteList(w, p.undo, func(c change) { writeInts(w, c.at); w.Uint(c.was) })
 }
 
-func (s *saving) writeMessage(w *wire.Writer, m message) error {
+func (s *Saving) writeMessage(w *wire.Writer, m message) error {
 	w.Text(m.name)
 	if err := s.Value(w, m.payload); err != nil {
 		return fmt.Errorf("the message %q: %w", m.name, err)
@@ -116,7 +116,7 @@ func (s *saving) writeMessage(w *wire.Writer, m message) error {
 	return nil
 }
 
-func (s *saving) writeJob(w *wire.Writer, j jobImage) error {
+func (s *Saving) writeJob(w *wire.Writer, j jobImage) error {
 	writeInts(w, int32(j.kind), int32(j.result), int32(j.signal), j.site, j.key)
 	w.Bool(j.once)
 	writeName(w, j.tree)

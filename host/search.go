@@ -1,9 +1,5 @@
 package host
 
-import (
-	"github.com/btlua/btlua/internal/seam"
-)
-
 // serve makes the search for the pending request, aborts the running task if
 // the plan needs it, and commits unless that abort is latent.
 func (a *Agent) serve() {
@@ -26,7 +22,7 @@ func (a *Agent) searchAndCommit() {
 	h.light++
 	a.plan = a.search()
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Searched, Passed: a.plan != nil})
+		a.tell(Decision{Kind: Searched, Passed: a.plan != nil})
 	}
 	if a.plan != nil {
 		if t := a.current(); t != nil && a.flags[a.shape.pos(t)]&(isRunning|isAside) == isRunning {
@@ -130,7 +126,7 @@ func (a *Agent) walk(p *plan) {
 			}
 			a.refuseBranch(p, b)
 			if a.witnessed() {
-				a.tell(decision{Kind: seam.Refused, Node: b.node, Result: p.travelling})
+				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.travelling})
 			}
 			previous = b
 			continue
@@ -173,7 +169,7 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 func (a *Agent) enterBranch(p *plan, b *site) {
 	a.pass(b)
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Entered, Node: b.node})
+		a.tell(Decision{Kind: Entered, Node: b.node})
 	}
 	for _, d := range b.decorators {
 		if d.hooks.Enter != nil {
@@ -236,7 +232,7 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 		a.clear(p, a.shape.pos(b), a.shape.past(b))
 	}
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Left, Node: b.node, Result: p.travelling})
+		a.tell(Decision{Kind: Left, Node: b.node, Result: p.travelling})
 	}
 	if len(b.decorators) == 0 {
 		return

@@ -26,7 +26,7 @@ func state(h *host.Host) (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	return append(lines, fmt.Sprint("work ", engine.Work(h)))
+	return append(lines, fmt.Sprint("work ", backend.Work(h)))
 }
 
 // compareShortcuts steps a host that takes shortcuts beside one that takes none, and

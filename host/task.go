@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // longestAbort is how many simulated seconds a latent abort may last.
@@ -36,7 +35,7 @@ func (a *Agent) startTask(t *site) {
 		a.emitStart(t)
 	}
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Started, Node: t.node})
+		a.tell(Decision{Kind: Started, Node: t.node})
 	}
 	status := Running
 	switch {
@@ -185,7 +184,7 @@ func (a *Agent) endTask(t *site, result Status) {
 		a.emitResult(trace.TaskFinish, t, result)
 	}
 	if a.witnessed() {
-		a.tell(decision{Kind: seam.Ended, Node: t.node, Result: result})
+		a.tell(Decision{Kind: Ended, Node: t.node, Result: result})
 	}
 	if t.hooks.Finished != nil && !a.removed {
 		t.hooks.Finished(Context{a, t}, result)

@@ -94,7 +94,7 @@ func (c *compiler) warnOfUnreached(parent *Node, last int, why Outcome) {
 	case why == AlwaysSucceeds && len(blocker.Decorators) == 0:
 		advice += ", give it a condition, or use a Sequence"
 	}
-	c.faults.Warnf(rest[0].Pos, "%q can never be reached%s: before it in the %s, %q %s; %s",
+	c.faults.Warnf("todo", rest[0].Pos, "%q can never be reached%s: before it in the %s, %q %s; %s",
 		rest[0].Label(), others, parent.TypeName, blocker.Label(), outcomePhrases[why], advice)
 }
 
@@ -112,12 +112,12 @@ func (c *compiler) warnOfIdleScores(branch *Node) {
 		switch parent := branch.Parent; {
 		case d.lent || !d.onlyScores():
 		case parent.implicit:
-			c.faults.Warnf(d.Pos, "%s has no effect on a task that is the root; in a subtree, put it on the RunBehavior", d.TypeName)
+			c.faults.Warnf("todo", d.Pos, "%s has no effect on a task that is the root; in a subtree, put it on the RunBehavior", d.TypeName)
 		case parent.Type.form != formHooks:
-			c.faults.Warnf(d.Pos, "%s has no effect, since a %s ignores scores; use a UtilitySelector, RandomSelector or RandomSequence",
+			c.faults.Warnf("todo", d.Pos, "%s has no effect, since a %s ignores scores; use a UtilitySelector, RandomSelector or RandomSequence",
 				d.TypeName, parent.TypeName)
 		case scored:
-			c.faults.Warnf(d.Pos, "%s has no effect, since only the first score of a branch counts; keep one of them", d.TypeName)
+			c.faults.Warnf("todo", d.Pos, "%s has no effect, since only the first score of a branch counts; keep one of them", d.TypeName)
 		}
 		scored = scored || d.hooks.Score != nil
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // withDecimalPoints reads a list such as [1,5, 2] as the vector [1.5, 2]: a comma
@@ -57,9 +57,9 @@ func decimalCommaHint(lit ast.Literal, takes blackboard.Type) string {
 }
 
 // warnOfDecimalComma is for a value that was accepted, perhaps as another than was meant.
-func warnOfDecimalComma(lit ast.Literal, takes blackboard.Type, faults *diag.List) {
+func warnOfDecimalComma(lit ast.Literal, takes blackboard.Type, faults *fault.List) {
 	if meant := withDecimalPoints(lit); meant != "" && takes&blackboard.Vector != 0 {
-		faults.Warnf(lit.Pos, "this is read as %d numbers; for decimals write %s, or else put a space after each comma",
+		faults.Warnf("todo", lit.Pos, "this is read as %d numbers; for decimals write %s, or else put a space after each comma",
 			len(lit.Data.([]ast.Literal)), meant)
 	}
 }

@@ -47,7 +47,7 @@ func (c *compiler) warnOfUnusedKeys(users *ast.KeyUsers[*Type]) {
 		}
 		for i, name := range tree.keyNames {
 			if !c.usedKeys[name] && !users.Mentions(name) {
-				c.faults.Warnf(tree.keyPos[i], "no node or script uses the key %q; remove it, or read it with %q", name, "$"+name)
+				c.faults.Warnf("todo", tree.keyPos[i], "no node or script uses the key %q; remove it, or read it with %q", name, "$"+name)
 			}
 		}
 	}

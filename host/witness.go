@@ -1,14 +1,5 @@
 package host
 
-import (
-	"github.com/btlua/btlua/internal/seam"
-)
-
-type (
-	witness  = seam.Witness[*Node, Status]
-	decision = seam.Decision[*Node, Status]
-)
-
 // HasCondition tells whether the node is a decorator that tests something.
 func (n *Node) HasCondition() bool { return n.hooks.Condition != nil }
 
@@ -18,7 +9,7 @@ func (n *Node) Implicit() bool { return n.implicit }
 
 func (a *Agent) witnessed() bool { return a.host.options.witness != nil }
 
-func (a *Agent) tell(d decision) {
+func (a *Agent) tell(d Decision) {
 	d.InSearch = a.host.search != nil
 	a.host.options.witness.Saw(d)
 }
@@ -41,7 +32,7 @@ func (a *Agent) witnessedCondition(d *site) (passed bool) {
 		passed = a.inRange(d)
 	}
 	if d.hooks.Condition != nil {
-		a.tell(decision{Kind: seam.Tested, Node: d.node, Passed: passed})
+		a.tell(Decision{Kind: Tested, Node: d.node, Passed: passed})
 	}
 	return passed
 }

@@ -35,7 +35,7 @@ func TestSteadyFramesInAWorldAllocateNothing(t *testing.T) {
 		s := &stage{fakeWorld: w, t: t}
 		mods, err := loadTree(patrol)
 		s.must(err)
-		h, err := engine.New(mods.Library(), host.Options{Hz: 10, World: offered})
+		h, err := backend.New(mods.Library(), host.Options{Hz: 10, World: offered})
 		s.must(err)
 		a, err := h.Spawn(host.Spawning{Tree: mods.Library().Trees()[0], Pawn: guard})
 		s.must(err)

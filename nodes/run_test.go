@@ -10,10 +10,9 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
 const keys = `
 [blackboard]
@@ -56,7 +55,7 @@ func run(t *testing.T, root string, inputs writes, seed uint64) string {
 	mods, err := btlua.Load(fstest.MapFS{"trees/main.toml": {Data: []byte("root = " + root + keys)}})
 	check(err)
 	var account []string
-	h, err := engine.New(mods.Library(), host.Options{Hz: 10, Seed: seed, Trace: func(e *trace.Event) {
+	h, err := backend.New(mods.Library(), host.Options{Hz: 10, Seed: seed, Trace: func(e *trace.Event) {
 		switch {
 		case e.Kind == trace.Set && e.Node != "":
 			account = append(account, fmt.Sprintf("%d %s=%v", e.Frame, e.Key, e.Value))

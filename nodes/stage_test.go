@@ -50,7 +50,7 @@ func newStage(t *testing.T, root string, w *fakeWorld, offered any, pawn world.A
 	s := &stage{fakeWorld: w, t: t}
 	mods, err := loadTree(root, types...)
 	s.must(err)
-	s.host, err = engine.New(mods.Library(), host.Options{Hz: 10, World: offered, Trace: s.observe})
+	s.host, err = backend.New(mods.Library(), host.Options{Hz: 10, World: offered, Trace: s.observe})
 	s.must(err)
 	w.tell = s.note
 	s.agent, err = s.host.Spawn(host.Spawning{Tree: mods.Library().Trees()[0], Pawn: pawn, Once: true, Keys: []host.KeyValue{

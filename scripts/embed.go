@@ -4,12 +4,10 @@ package scripts
 import (
 	"embed"
 	"io/fs"
-
-	"github.com/btlua/btlua/internal/seam"
 )
 
 //go:embed heist
 var demo embed.FS
 
 // Demo returns a folder that holds the mod heist.
-func Demo(seam.Key) fs.FS { return demo }
+func Demo() fs.FS { return demo }

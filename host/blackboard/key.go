@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // largestInt is the last whole number before Lua's numbers have gaps.
@@ -80,7 +80,7 @@ func (k *Key) Convert(v Value) (Value, error) {
 		if i := slices.Index(k.Values, v.Text()); i >= 0 {
 			return k.enumValue(i), nil
 		}
-		return Value{}, fmt.Errorf("takes %s, not %s%s", quoteAll(k.Values), v.Describe(), diag.Suggest(v.Text(), k.Values))
+		return Value{}, fmt.Errorf("takes %s, not %s%s", quoteAll(k.Values), v.Describe(), fault.Suggest(v.Text(), k.Values))
 	case k.Type == Class && v.typ&text != 0 && v.Text() == "":
 		return Value{}, nil
 	case k.Type&text != 0 && v.typ == Enum:

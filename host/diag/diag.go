@@ -3,7 +3,6 @@
 package diag
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,46 +40,38 @@ const (
 type Fault struct {
 	Pos
 	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
+	// Code says what kind of fault it is. Unlike the words, it stays the same in later releases.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Hint says what to do about it, if there is something to say.
+	Hint string `json:"hint,omitempty"`
 	// Source is the text of the fault's line, if the loader could find it.
 	Source string `json:"-"`
 }
 
 // String gives the fault as one line, the way compilers write them.
 func (f Fault) String() string {
+	line := fmt.Sprintf("%s: %s", f.Severity, f.Words())
 	if f.File == "" {
-		return fmt.Sprintf("%s: %s", f.Severity, f.Message)
+		return line
 	}
-	return fmt.Sprintf("%s: %s: %s", f.Pos, f.Severity, f.Message)
+	return f.Pos.String() + ": " + line
 }
 
-// List gathers the faults of one load. As an error it gives a line for each.
+// Words joins the message and the hint.
+func (f Fault) Words() string {
+	if f.Hint == "" {
+		return f.Message
+	}
+	return f.Message + "; " + f.Hint
+}
+
+// List is the faults of one load. As an error it gives a line for each.
 type List []Fault
-
-// Errorf adds an error.
-func (l *List) Errorf(at Pos, format string, args ...any) {
-	*l = append(*l, Fault{Pos: at, Severity: Error, Message: fmt.Sprintf(format, args...)})
-}
-
-// Warnf adds a warning.
-func (l *List) Warnf(at Pos, format string, args ...any) {
-	*l = append(*l, Fault{Pos: at, Severity: Warning, Message: fmt.Sprintf(format, args...)})
-}
 
 // HasErrors tells whether any fault is graver than a warning.
 func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(f Fault) bool { return f.Severity == Error })
-}
-
-// Sorted returns the faults by file, line and column, each only once: a node
-// that is used in two places would otherwise be blamed twice.
-func (l List) Sorted() List {
-	return slices.Compact(slices.SortedFunc(slices.Values(l), func(a, b Fault) int {
-		return cmp.Or(
-			strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message),
-		)
-	}))
 }
 
 func (l List) Error() string {

@@ -82,6 +82,9 @@ type Event struct {
 	OK *bool `json:"ok,omitempty"`
 
 	Text string `json:"text,omitempty"`
+	// Code says what kind of error or warning it is, and Hint what to do about it.
+	Code string `json:"code,omitempty"`
+	Hint string `json:"hint,omitempty"`
 	// Traceback lists the calls that led to a script's error, innermost first.
 	Traceback []string `json:"traceback,omitempty"`
 	// Count is how often an error or warning has happened, from the 10th time on.

@@ -97,3 +97,11 @@ func (l Literal) Value() blackboard.Value {
 	}
 	return blackboard.Value{}
 }
+
+// Bounds that a host and its files share.
+const (
+	// MaxHz is the highest frame rate that a host takes.
+	MaxHz = 10000
+	// MaxNameBytes bounds the name of a message, and a tag.
+	MaxNameBytes = 1024
+)

@@ -10,13 +10,12 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
 // Pack writes the memory as a series of objects: the root, and then each pointer's
 // target and each map that it leads to. An error begins with the value's path.
-func (m Memory) Pack(w *wire.Writer, saving seam.Saving[*host.Agent]) error {
+func (m Memory) Pack(w *wire.Writer, saving *host.Saving) error {
 	p := packer{Memory: m, saving: saving, w: w.Sibling(), numbers: map[identity]int{}}
 	p.number(m.Root)
 	for ; p.current < len(p.objects); p.current++ {
@@ -32,7 +31,7 @@ func (m Memory) Pack(w *wire.Writer, saving seam.Saving[*host.Agent]) error {
 
 type packer struct {
 	Memory
-	saving  seam.Saving[*host.Agent]
+	saving  *host.Saving
 	w       *wire.Writer
 	objects []packed
 	numbers map[identity]int

@@ -6,7 +6,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -21,7 +20,7 @@ const (
 // Unpacker reads the memories of one save. Faults go to the Reader. What has no
 // field of its name, or no longer fits its field, is skipped.
 type Unpacker struct {
-	restoring seam.Restoring[*host.Agent]
+	restoring *host.Restoring
 	room      int64
 	// withActors reads again the memories that point to actors.
 	withActors []func()
@@ -29,7 +28,7 @@ type Unpacker struct {
 }
 
 // NewUnpacker returns an Unpacker for a host whose world is yet to be restored.
-func NewUnpacker(restoring seam.Restoring[*host.Agent]) *Unpacker {
+func NewUnpacker(restoring *host.Restoring) *Unpacker {
 	return &Unpacker{restoring: restoring, room: firstRoom}
 }
 

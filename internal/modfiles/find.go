@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 const (
@@ -35,7 +36,7 @@ type Folder struct {
 
 // FromFS reads the mod at the root of fsys, in a folder called "main", or else
 // the mods in its folders.
-func FromFS(fsys fs.FS, faults *diag.List) []*Mod {
+func FromFS(fsys fs.FS, faults *fault.List) []*Mod {
 	root := place{fsys: fsys, name: "main", given: "."}
 	if entries, err := root.entries(); err == nil && len(entries) == 0 {
 		return []*Mod{{Folder: root.name}} // a game may start with nothing, and add files with With
@@ -45,15 +46,15 @@ func FromFS(fsys fs.FS, faults *diag.List) []*Mod {
 
 // FromDisk reads folders, each a mod or a folder of mods. Their order, and giving
 // one twice, make no difference.
-func FromDisk(folders []Folder, faults *diag.List) []*Mod {
+func FromDisk(folders []Folder, faults *fault.List) []*Mod {
 	var places []place
 	for _, f := range folders {
 		at := diag.Pos{File: f.Given}
 		switch info, err := os.Stat(f.Dir); {
 		case err != nil || f.Given == "":
-			faults.Errorf(at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
+			faults.Errorf("todo", at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
 		case !info.IsDir():
-			faults.Errorf(at, "this is a file; a mod is a folder with trees/ and nodes/ in it")
+			faults.Errorf("todo", at, "this is a file; a mod is a folder with trees/ and nodes/ in it")
 		default:
 			given := filepath.ToSlash(filepath.Clean(f.Given))
 			places = append(places, place{os.DirFS(f.Dir), filepath.Base(f.Dir), given, f.Dir}.mods(0, faults)...)
@@ -70,9 +71,9 @@ func FromDisk(folders []Folder, faults *diag.List) []*Mod {
 	}), faults)
 }
 
-func readAll(places []place, faults *diag.List) []*Mod {
+func readAll(places []place, faults *fault.List) []*Mod {
 	if len(places) > maxMods {
-		faults.Errorf(diag.Pos{File: places[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
+		faults.Errorf("todo", diag.Pos{File: places[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
 		return nil
 	}
 	namesakes := map[string]int{}
@@ -93,11 +94,11 @@ func readAll(places []place, faults *diag.List) []*Mod {
 }
 
 // mods returns the place itself if it is a mod, and otherwise the mods in it.
-func (p place) mods(wrappers int, faults *diag.List) []place {
+func (p place) mods(wrappers int, faults *fault.List) []place {
 	at := diag.Pos{File: p.given}
 	entries, err := p.entries()
 	if err != nil {
-		faults.Errorf(at, "cannot be read: %v", cause(err))
+		faults.Errorf("todo", at, "cannot be read: %v", cause(err))
 		return nil
 	}
 	if p.isMod() {
@@ -107,7 +108,7 @@ func (p place) mods(wrappers int, faults *diag.List) []place {
 	for _, entry := range entries {
 		switch inner := p.inner(entry.Name()); {
 		case entry.Type()&fs.ModeSymlink != 0:
-			faults.Warnf(diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
+			faults.Warnf("todo", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
 		case !entry.IsDir():
 		case inner.isMod():
 			mods = append(mods, inner)
@@ -118,17 +119,17 @@ func (p place) mods(wrappers int, faults *diag.List) []place {
 	switch {
 	case len(mods) > 0:
 		for _, other := range others {
-			faults.Warnf(diag.Pos{File: other.given}, "this folder is skipped, since it is not a mod%s", other.advice())
+			faults.Warnf("todo", diag.Pos{File: other.given}, "this folder is skipped, since it is not a mod%s", other.advice())
 		}
 	case len(others) == 1 && wrappers < maxWrappers && p.misplaced() == "":
-		var inner diag.List
+		var inner fault.List
 		if mods = others[0].mods(wrappers+1, &inner); len(mods) > 0 || others[0].misplaced() != "" {
 			*faults = append(*faults, inner...)
 			break
 		}
 		fallthrough
 	default:
-		faults.Errorf(at, "this folder is neither a mod nor a folder of mods%s", p.advice())
+		faults.Errorf("todo", at, "this folder is neither a mod nor a folder of mods%s", p.advice())
 	}
 	return mods
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -33,7 +33,7 @@ var signs = []struct {
 
 func (r *reader) warnIfMisplaced(entry fs.DirEntry) {
 	if advice := misplaced(r.fsys, entry); advice != "" {
-		r.faults.Warnf(r.at(entry.Name()), "this is not read: %s", advice)
+		r.faults.Warnf("todo", r.at(entry.Name()), "this is not read: %s", advice)
 	}
 }
 
@@ -53,7 +53,7 @@ func misplaced(fsys fs.FS, entry fs.DirEntry) string {
 		return ""
 	}
 	data, _ := readStart(fsys, entry.Name(), enoughToTell)
-	text, _ := textfile.Decode(name, data, new(diag.List))
+	text, _ := textfile.Decode(name, data, new(fault.List))
 	for _, sign := range signs {
 		if sign.extension == extension(name) && sign.text.Match(text) {
 			return fmt.Sprintf("move it into %s/", sign.folder)

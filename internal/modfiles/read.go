@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -22,7 +23,7 @@ const (
 const notFollowed = "this is a symbolic link, which could lead out of the mod, so it is not followed"
 
 // read fills in the files of the mod at the root of fsys.
-func read(fsys fs.FS, mod *Mod, faults *diag.List) {
+func read(fsys fs.FS, mod *Mod, faults *fault.List) {
 	r := reader{fsys: fsys, faults: faults, mod: mod}
 	for _, entry := range r.list(".") {
 		if name := entry.Name(); folders[topFolder(name)] != nil || isManifest(name) && !entry.IsDir() {
@@ -36,7 +37,7 @@ func read(fsys fs.FS, mod *Mod, faults *diag.List) {
 
 type reader struct {
 	fsys           fs.FS
-	faults         *diag.List
+	faults         *fault.List
 	mod            *Mod
 	entries, bytes int
 }
@@ -44,7 +45,7 @@ type reader struct {
 func (r *reader) at(name string) diag.Pos { return diag.Pos{File: path.Join(r.mod.Prefix, name)} }
 
 func (r *reader) unreadable(name string, err error) {
-	r.faults.Errorf(r.at(name), "cannot be read: %v", cause(err))
+	r.faults.Errorf("todo", r.at(name), "cannot be read: %v", cause(err))
 }
 
 // cause drops an error's path, which the fault has already.
@@ -77,24 +78,24 @@ func (r *reader) visit(name string, entry fs.DirEntry) {
 	r.entries++
 	switch {
 	case entry.Type()&fs.ModeSymlink != 0:
-		r.faults.Warnf(r.at(name), notFollowed)
+		r.faults.Warnf("todo", r.at(name), notFollowed)
 	case entry.IsDir() && strings.Count(name, "/") >= maxFolders:
-		r.faults.Errorf(r.at(name), "folders are nested more than %d deep, which is the limit", maxFolders)
+		r.faults.Errorf("todo", r.at(name), "folders are nested more than %d deep, which is the limit", maxFolders)
 	case entry.IsDir():
 		for _, inner := range r.list(name) {
 			r.visit(path.Join(name, inner.Name()), inner)
 		}
 		return
 	case misnamed(name) != "":
-		r.faults.Warnf(r.at(name), "this file is not read: %s", misnamed(name))
+		r.faults.Warnf("todo", r.at(name), "this file is not read: %s", misnamed(name))
 	case !belongs(name):
 	case !entry.Type().IsRegular():
-		r.faults.Errorf(r.at(name), "this is not an ordinary file")
+		r.faults.Errorf("todo", r.at(name), "this is not an ordinary file")
 	default:
 		r.read(name)
 	}
 	if r.entries > maxEntries || r.bytes > maxBytes {
-		r.faults.Errorf(r.at(name), "the mod has more than %d files or %d MiB, which is the limit", maxEntries, maxBytes>>20)
+		r.faults.Errorf("todo", r.at(name), "the mod has more than %d files or %d MiB, which is the limit", maxEntries, maxBytes>>20)
 	}
 }
 

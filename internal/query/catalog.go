@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/scope"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Catalog is a set of compiled queries. It never changes, so hosts on many
 // goroutines can share it.
 type Catalog struct {
 	steps             []*Step
-	generators, tests *scope.Index[*Step]
-	queries           *scope.Index[*query]
+	generators, tests *ast.Index[*Step]
+	queries           *ast.Index[*query]
 	// defined has the name of each query of a mod, both bare and as "mod:name".
 	defined map[string]bool
 	// names are those to suggest: the mods' and the game's.
@@ -29,16 +29,16 @@ type Catalog struct {
 // built-in ones; gameQueries names what the game's world is known to answer.
 //
 // The catalog is never nil, so that trees can be checked in spite of faults here.
-func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQueries []string) (*Catalog, diag.List) {
+func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQueries []string) (*Catalog, fault.List) {
 	c := &Catalog{
-		generators:  scope.NewIndex[*Step]("generator", depends),
-		tests:       scope.NewIndex[*Step]("test", depends),
-		queries:     scope.NewIndex[*query]("query", depends),
+		generators:  ast.NewIndex[*Step]("generator", depends),
+		tests:       ast.NewIndex[*Step]("test", depends),
+		queries:     ast.NewIndex[*query]("query", depends),
 		defined:     map[string]bool{},
 		names:       slices.Clone(gameQueries),
 		gameQueries: slices.Clone(gameQueries),
 	}
-	var faults diag.List
+	var faults fault.List
 	for _, step := range slices.Concat([]*Step{grid, ring, actors, distance, pathLength, visible}, steps) {
 		c.addStep(step, &faults)
 	}
@@ -47,7 +47,7 @@ func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQuerie
 	})
 	for _, def := range defs {
 		if old, twice := c.queries.Add(def.Mod, def.Name, c.compileQuery(def, &faults)); twice {
-			faults.Errorf(def.Pos, "the query %q is already defined in %s", def.Name, old.def.Pos.File)
+			faults.Errorf("todo", def.Pos, "the query %q is already defined in %s", def.Name, old.def.Pos.File)
 		}
 		c.defined[def.Name], c.defined[def.Mod+":"+def.Name] = true, true
 		c.names = append(c.names, def.Name)
@@ -62,14 +62,14 @@ func (c *Catalog) Types() []*host.Type { return slices.Clone(c.types) }
 // Steps lists the generators and tests by mod, kind and name.
 func (c *Catalog) Steps() []*Step { return slices.Clone(c.steps) }
 
-func (c *Catalog) addStep(step *Step, faults *diag.List) {
+func (c *Catalog) addStep(step *Step, faults *fault.List) {
 	if (step.Generate == nil) == (step.Measure == nil) {
-		faults.Errorf(step.Pos, "the query step %q must have either Generate or Measure", step.Name)
+		faults.Errorf("todo", step.Pos, "the query step %q must have either Generate or Measure", step.Name)
 		return
 	}
 	for i := range step.Params {
 		if err := checkParam(&step.Params[i]); err != nil {
-			faults.Errorf(step.Pos, "the %s %s: %v", step.kind(), step.Name, err)
+			faults.Errorf("todo", step.Pos, "the %s %s: %v", step.kind(), step.Name, err)
 		}
 	}
 	index := c.tests
@@ -79,7 +79,7 @@ func (c *Catalog) addStep(step *Step, faults *diag.List) {
 	if old, twice := index.Add(step.Mod, step.Name, step); twice {
 		c.steps = slices.DeleteFunc(c.steps, func(s *Step) bool { return s == old })
 		if step.Mod != "" { // a game may replace a built-in step
-			faults.Errorf(step.Pos, "the %s %q is already defined at %s", step.kind(), step.Name, old.Pos)
+			faults.Errorf("todo", step.Pos, "the %s %q is already defined at %s", step.kind(), step.Name, old.Pos)
 		}
 	}
 	c.steps = append(c.steps, step)
@@ -112,5 +112,5 @@ func (c *Catalog) find(from, name string) (*query, error) {
 }
 
 func (c *Catalog) unknown(name string) error {
-	return fmt.Errorf("unknown query %q%s", name, diag.Suggest(name, c.names))
+	return fmt.Errorf("unknown query %q%s", name, fault.Suggest(name, c.names))
 }

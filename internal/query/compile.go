@@ -10,7 +10,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/scope"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // query is a compiled query.
@@ -52,10 +52,10 @@ func (u *use) filters() bool { return u.setting(settingKeep).given || u.bounded(
 
 type queryCompiler struct {
 	*query
-	faults *diag.List
+	faults *fault.List
 }
 
-func (c *Catalog) compileQuery(def *Def, faults *diag.List) *query {
+func (c *Catalog) compileQuery(def *Def, faults *fault.List) *query {
 	before := len(*faults)
 	q := queryCompiler{&query{def: def}, faults}
 	if def.Generator != nil {
@@ -63,7 +63,7 @@ func (c *Catalog) compileQuery(def *Def, faults *diag.List) *query {
 	}
 	for i, test := range def.Tests {
 		if i == MaxTests {
-			faults.Errorf(test.TypePos, "the query has more than %d tests, which is the limit", MaxTests)
+			faults.Errorf("todo", test.TypePos, "the query has more than %d tests, which is the limit", MaxTests)
 			break
 		}
 		if u := q.compileStep(test, c.tests, c.generators); u != nil {
@@ -96,14 +96,14 @@ func runningOrder(tests []*use) []*use {
 }
 
 // compileStep looks a type up in index. otherKind only serves to explain a fault.
-func (q queryCompiler) compileStep(def *StepDef, index, otherKind *scope.Index[*Step]) *use {
+func (q queryCompiler) compileStep(def *StepDef, index, otherKind *ast.Index[*Step]) *use {
 	step, err := index.Find(q.def.Mod, def.Type)
 	if err != nil {
 		if other, notThere := otherKind.Find(q.def.Mod, def.Type); notThere == nil {
 			section := map[string]string{"generator": "[generator]", "test": "[[tests]]"}[other.kind()]
 			err = fmt.Errorf("%s is a %s, so it belongs under %s", def.Type, other.kind(), section)
 		}
-		q.faults.Errorf(def.TypePos, "%v", err)
+		q.faults.Errorf("todo", def.TypePos, "%v", err)
 		return nil
 	}
 	u := &use{step: step, params: step.Params, offset: q.width}
@@ -121,7 +121,7 @@ func (q queryCompiler) compileStep(def *StepDef, index, otherKind *scope.Index[*
 			literals[i] = o.value
 		}
 		if err := step.checkSize(literals); err != nil {
-			q.faults.Errorf(def.TypePos, "%v", err)
+			q.faults.Errorf("todo", def.TypePos, "%v", err)
 		}
 	}
 	return u
@@ -134,7 +134,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 		if i := paramIndex(u.params, f.Name); i >= 0 {
 			u.operands[i] = q.readOperand(def.Type, &u.params[i], f.Value)
 		} else {
-			q.faults.Errorf(f.Pos, "%s has no parameter %q%s", def.Type, f.Name, meant.hint(f.Name, u.params))
+			q.faults.Errorf("todo", f.Pos, "%s has no parameter %q%s", def.Type, f.Name, meant.hint(f.Name, u.params))
 		}
 	}
 	for i := range u.params {
@@ -145,7 +145,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 		value, _ := p.Convert(p.Default) // checked when the step was added
 		u.operands[i] = operand{value: value, reads: noParam}
 		if p.Required() && !meant.include(p.Name) {
-			q.faults.Errorf(def.TypePos, "%s needs the parameter %q, which takes %s", def.Type, p.Name, p.Describe())
+			q.faults.Errorf("todo", def.TypePos, "%s needs the parameter %q, which takes %s", def.Type, p.Name, p.Describe())
 		}
 	}
 	return meant
@@ -167,11 +167,11 @@ func (q queryCompiler) readOperand(typeName string, p *host.Param, lit ast.Liter
 	case err == nil:
 		o.value = value
 	case paramIndex(q.def.Params, written.Text()) >= 0:
-		q.faults.Errorf(lit.Pos, "%s %v; to read that parameter, write %q", label, err, "$"+written.Text())
+		q.faults.Errorf("todo", lit.Pos, "%s %v; to read that parameter, write %q", label, err, "$"+written.Text())
 	case written.Type() == blackboard.String && p.Type&blackboard.Actor != 0:
-		q.faults.Errorf(lit.Pos, `%s %v; an actor comes from one of the [params], written "$name"`, label, err)
+		q.faults.Errorf("todo", lit.Pos, `%s %v; an actor comes from one of the [params], written "$name"`, label, err)
 	default:
-		q.faults.Errorf(lit.Pos, "%s %v", label, err)
+		q.faults.Errorf("todo", lit.Pos, "%s %v", label, err)
 	}
 	return o
 }
@@ -180,18 +180,18 @@ func (q queryCompiler) readOperand(typeName string, p *host.Param, lit ast.Liter
 func (q queryCompiler) bindParam(label string, p *host.Param, name string, at diag.Pos) int {
 	i := paramIndex(q.def.Params, name)
 	if i < 0 {
-		hint := cmp.Or(diag.Suggest(name, paramNames(q.def.Params)), "; declare it under [params]")
-		q.faults.Errorf(at, "%s: the query has no parameter %q%s", label, name, hint)
+		hint := cmp.Or(fault.Suggest(name, paramNames(q.def.Params)), "; declare it under [params]")
+		q.faults.Errorf("todo", at, "%s: the query has no parameter %q%s", label, name, hint)
 		return noParam
 	}
 	from := &q.def.Params[i]
 	switch _, err := p.Convert(from.Default); {
 	case p.Form == host.LiteralOnly:
-		q.faults.Errorf(at, "%s must be a literal; it cannot read %q", label, "$"+name)
+		q.faults.Errorf("todo", at, "%s must be a literal; it cannot read %q", label, "$"+name)
 	case !accepts(p.Type, from.Type):
-		q.faults.Errorf(at, "%s takes %s, but the parameter %q is %s", label, p.Describe(), name, from.Describe())
+		q.faults.Errorf("todo", at, "%s takes %s, but the parameter %q is %s", label, p.Describe(), name, from.Describe())
 	case err != nil:
-		q.faults.Errorf(at, "%s %v, which is the default of %q", label, err, name)
+		q.faults.Errorf("todo", at, "%s %v, which is the default of %q", label, err, name)
 	}
 	return i
 }
@@ -204,14 +204,14 @@ func (q queryCompiler) checkSettings(u *use, def *StepDef, meant misspellings) {
 	}
 	switch {
 	case keep.given && u.step.gives == blackboard.Float:
-		q.faults.Errorf(keep.pos, `%s gives a number, so it filters with "min" or "max", not "keep"`, def.Type)
+		q.faults.Errorf("todo", keep.pos, `%s gives a number, so it filters with "min" or "max", not "keep"`, def.Type)
 	case bound.given && u.step.gives == blackboard.Bool:
-		q.faults.Errorf(bound.pos, `%s gives true or false, so it filters with "keep", not "min" or "max"`, def.Type)
+		q.faults.Errorf("todo", bound.pos, `%s gives true or false, so it filters with "keep", not "min" or "max"`, def.Type)
 	case keep.given && bound.given:
-		q.faults.Errorf(keep.pos, `%s cannot have both "keep", which is for true or false, and "min" or "max", which are for a number`, def.Type)
+		q.faults.Errorf("todo", keep.pos, `%s cannot have both "keep", which is for true or false, and "min" or "max", which are for a number`, def.Type)
 	case least.value.Type() != 0 && most.value.Type() != 0 && least.value.Number() > most.value.Number():
-		q.faults.Errorf(least.pos, `"min" of %s is above its "max", so no item could pass`, def.Type)
+		q.faults.Errorf("todo", least.pos, `"min" of %s is above its "max", so no item could pass`, def.Type)
 	case !u.filters() && !u.setting(settingWeight).given && !slices.ContainsFunc(paramNames(testSettings), meant.include):
-		q.faults.Errorf(def.TypePos, `%s neither filters nor scores; give it "keep", "min", "max" or "weight"`, def.Type)
+		q.faults.Errorf("todo", def.TypePos, `%s neither filters nor scores; give it "keep", "min", "max" or "weight"`, def.Type)
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/queryfile"
 )
 
 func expectFaults(t *testing.T, m mod, want ...string) {
@@ -114,16 +115,16 @@ func TestFaultsOfDeclarations(t *testing.T) {
 }
 
 func TestNamesAcrossMods(t *testing.T) {
-	var faults diag.List
+	var faults fault.List
 	parse := func(mod, path string) *query.Def {
-		return queryfile.Parse(mod, "q", path, []byte(file(`type = "Given"`)), &faults)
+		return modfiles.ParseQuery(mod, "q", path, []byte(file(`type = "Given"`)), &faults)
 	}
 	depends := map[string][]string{"m": nil, "friend": {"m"}, "stranger": nil}
 	defs := []*query.Def{parse("friend", "a.toml"), parse("friend", "b.toml"), parse("stranger", "c.toml")}
 	catalog, faults := query.Compile(depends, []*query.Step{along(1)}, defs, nil)
 	want := `b.toml:1:1: error: the query "q" is already defined in a.toml
 c.toml:1:22: error: the generator "Given" is in the mod "m", which "stranger" does not depend on; add it to depends in mod.toml`
-	if faults.Error() != want {
+	if faults.String() != want {
 		t.Errorf(" got: %v\nwant: %s", faults, want)
 	}
 	var names []string

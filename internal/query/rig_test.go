@@ -7,18 +7,16 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/queryfile"
-	"github.com/btlua/btlua/internal/seam"
-	"github.com/btlua/btlua/internal/treefile"
 	"github.com/btlua/btlua/nodes"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
 const keys = `
 [blackboard]
@@ -39,12 +37,12 @@ type mod struct {
 	built *host.Hooks
 }
 
-func (m mod) compile() (*host.Library, diag.List) {
-	var faults diag.List
+func (m mod) compile() (*host.Library, fault.List) {
+	var faults fault.List
 	depends := map[string][]string{"m": nil}
 	var defs []*query.Def
 	if m.query != "" {
-		defs = append(defs, queryfile.Parse("m", "q", "q.toml", []byte(m.query), &faults))
+		defs = append(defs, modfiles.ParseQuery("m", "q", "q.toml", []byte(m.query), &faults))
 	}
 	catalog, queryFaults := query.Compile(depends, m.steps, defs, []string{"spots"})
 	types := append(catalog.Types(), nodes.All()...)
@@ -56,8 +54,8 @@ func (m mod) compile() (*host.Library, diag.List) {
 		}
 		types[0] = &watched
 	}
-	tree := treefile.Parse("m", "t", "t.toml", []byte("root = "+m.root+keys), &faults)
-	library, treeFaults := engine.Compile(ast.Sources[*host.Type]{Depends: depends, Types: types, Trees: []*ast.Tree{tree}})
+	tree := modfiles.ParseTree("m", "t", "t.toml", []byte("root = "+m.root+keys), &faults)
+	library, treeFaults := backend.Compile(ast.Sources[*host.Type]{Depends: depends, Types: types, Trees: []*ast.Tree{tree}})
 	return library, append(append(faults, queryFaults...), treeFaults...).Sorted()
 }
 
@@ -78,7 +76,7 @@ func (m mod) start(t *testing.T, w any, seed uint64) *rig {
 	}
 	r := &rig{t: t}
 	var err error
-	r.host, err = engine.New(library, host.Options{Hz: 10, Seed: seed, World: w, Trace: r.note})
+	r.host, err = backend.New(library, host.Options{Hz: 10, Seed: seed, World: w, Trace: r.note})
 	r.check(err)
 	spawning := host.Spawning{Tree: library.Trees()[0], Once: true}
 	if w != nil {

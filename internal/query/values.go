@@ -7,7 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // accepts tells whether a parameter can be fed from a key or another parameter.
@@ -68,7 +68,7 @@ type misspellings []string
 // hint returns the end of a message about a name that is none of params.
 func (m *misspellings) hint(wrong string, params []host.Param) string {
 	names := paramNames(params)
-	if hint := diag.Suggest(wrong, names); hint != "" {
+	if hint := fault.Suggest(wrong, names); hint != "" {
 		*m = append(*m, hint)
 		return hint
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -20,7 +19,7 @@ const reloadKind = 100
 
 // Entry is an input or a reload.
 type Entry struct {
-	seam.Input[host.KeyValue]
+	host.Input
 	IsReload bool
 	// Changes has the files that a reload changed, added or deleted.
 	Changes []Version
@@ -55,17 +54,17 @@ const (
 )
 
 var fieldsOf = [...]fields{
-	seam.InputWrite: hasName | hasValue, seam.InputSend: hasName | hasValue,
-	seam.InputSpawn: hasTree | hasOn | hasPawnAndKeys, seam.InputRun: hasTree | hasOn,
-	seam.InputSubtree: hasName | hasTree, seam.InputSlowdown: hasNumber, seam.InputTraced: hasOn,
-	seam.InputFinish: hasNode | hasNumber, seam.InputSignal: hasNode | hasNumber, seam.InputNextTick: hasNode | hasNumber,
-	seam.InputEvent: hasEvent,
+	host.InputWrite: hasName | hasValue, host.InputSend: hasName | hasValue,
+	host.InputSpawn: hasTree | hasOn | hasPawnAndKeys, host.InputRun: hasTree | hasOn,
+	host.InputSubtree: hasName | hasTree, host.InputSlowdown: hasNumber, host.InputTraced: hasOn,
+	host.InputFinish: hasNode | hasNumber, host.InputSignal: hasNode | hasNumber, host.InputNextTick: hasNode | hasNumber,
+	host.InputEvent: hasEvent,
 }
 
 var errNamelessKey = errors.New("a subtree's own key was written from outside the tree")
 
-func writeInput(w *wire.Writer, in seam.Input[host.KeyValue]) error {
-	if in.Kind == seam.InputWrite && in.Name == "" {
+func writeInput(w *wire.Writer, in host.Input) error {
+	if in.Kind == host.InputWrite && in.Name == "" {
 		return errNamelessKey
 	}
 	has := fieldsOf[in.Kind]
@@ -111,7 +110,7 @@ func readEntry(r *wire.Reader) Entry {
 		r.Failf("an input has the unknown kind %d", kind)
 		return Entry{}
 	}
-	in, has := seam.Input[host.KeyValue]{Kind: seam.InputKind(kind), Agent: readAgent(r)}, fieldsOf[kind]
+	in, has := host.Input{Kind: host.InputKind(kind), Agent: readAgent(r)}, fieldsOf[kind]
 	if has&hasName != 0 {
 		in.Name = readText(r)
 	}

@@ -8,8 +8,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -73,7 +71,7 @@ func (l *Log) Event(e *trace.Event) error {
 }
 
 // Input takes an input that came during a frame, or else after it.
-func (l *Log) Input(frame int64, in seam.Input[host.KeyValue], inFrame bool) error {
+func (l *Log) Input(frame int64, in host.Input, inFrame bool) error {
 	if err := l.Reach(frame); l.ended != nil {
 		return err
 	}
@@ -95,7 +93,7 @@ func (l *Log) Input(frame int64, in seam.Input[host.KeyValue], inFrame bool) err
 // readBack holds what was written to the reader's own limits, so that no file is
 // written which cannot be read.
 func readBack(data []byte, read func(*wire.Reader)) error {
-	r := wire.NewReader(data, int(savefile.Recording.Version))
+	r := wire.NewReader(data, int(wire.Recording.Version))
 	read(r)
 	return r.Err()
 }

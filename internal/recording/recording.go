@@ -10,8 +10,7 @@ import (
 	"io"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -73,7 +72,7 @@ func (h Header) write(w *wire.Writer) error {
 
 func readHeader(r *wire.Reader) Header {
 	h := Header{
-		Hz: int(r.Between(1, seam.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
+		Hz: int(r.Between(1, ast.MaxHz)), Seed: r.Uint(), WorkPerFrame: r.Int(),
 		Scene: readText(r), Once: r.Bool(), Keys: readKeys(r, new(maxItems)), Save: r.Bytes(),
 		First: r.Between(0, lastFrame),
 	}
@@ -97,12 +96,12 @@ func write(w io.Writer, h Header, frames []byte) error {
 	if err := errors.Join(headErr, framesErr, packer.Close()); err != nil {
 		return err
 	}
-	return savefile.Recording.Write(w, packed.Bytes())
+	return wire.Recording.Write(w, packed.Bytes())
 }
 
 // Read reads a recording that cannot be trusted.
 func Read(from io.Reader) (*Recording, error) {
-	packed, version, err := savefile.Recording.Read(from)
+	packed, version, err := wire.Recording.Read(from)
 	if err != nil {
 		return nil, err
 	}

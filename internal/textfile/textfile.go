@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // The sizes in bytes of the largest files that Decode takes. The largest map fits
@@ -41,16 +42,16 @@ type flaw string
 // adds one error to faults and returns false: a legacy encoding is never guessed,
 // since a wrong guess would silently change names. The text may share memory
 // with data, which is left unchanged.
-func Decode(file string, data []byte, faults *diag.List) (text []byte, ok bool) {
+func Decode(file string, data []byte, faults *fault.List) (text []byte, ok bool) {
 	if limit := MaxSizeOf(file); len(data) > limit {
-		faults.Errorf(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", limit>>20)
+		faults.Errorf("todo", diag.Pos{File: file}, "the file is larger than the limit of %d MiB", limit>>20)
 		return nil, false
 	}
 	text, cause := toUTF8(data)
 	// A tool that does not know the mark may have put a second one before it.
 	text = unifyLineEnds(bytes.TrimLeft(text, byteOrderMark))
 	if cause != "" {
-		faults.Errorf(positionAfter(file, text), "%s", cause)
+		faults.Errorf("todo", positionAfter(file, text), "%s", cause)
 		return nil, false
 	}
 	return text, true

@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 func inUTF16(text string, order binary.AppendByteOrder) string {
@@ -45,7 +45,7 @@ func TestTheLargestMapFitsInAnyEncoding(t *testing.T) {
 func TestEverySavedFormGivesTheSameText(t *testing.T) {
 	for _, want := range []string{"", "a", "a = 1\n\n\tb = \"é 😀 \uFFFD\"\n", "#上一个守卫的名字是安娜\n", "# часовой"} {
 		for form, data := range savedForms(want) {
-			var faults diag.List
+			var faults fault.List
 			got, ok := Decode("f", []byte(data), &faults)
 			if !ok || string(got) != want || len(faults) > 0 {
 				t.Errorf("%s: got %q, %v, want %q", form, got, faults, want)
@@ -70,16 +70,16 @@ func TestFaultsNamePlaceAndCause(t *testing.T) {
 		"cut pair":        {marked + "\x3D\xD8", "f:2:3: error: the file is in UTF-16, but has only half"},
 		"too large":       {strings.Repeat(" ", MaxSize+1), "f: error: the file is larger than the limit of 8 MiB"},
 	} {
-		var faults diag.List
+		var faults fault.List
 		text, ok := Decode("f", []byte(test.data), &faults)
-		if ok || text != nil || len(faults) != 1 || !strings.HasPrefix(faults.Error(), test.want) {
-			t.Errorf("%s: got %v, %q, want %q", name, ok, faults.Error(), test.want)
+		if ok || text != nil || len(faults) != 1 || !strings.HasPrefix(faults.String(), test.want) {
+			t.Errorf("%s: got %v, %q, want %q", name, ok, faults.String(), test.want)
 		}
 	}
 }
 
 func TestTheLargestFileIsTaken(t *testing.T) {
-	if text, ok := Decode("f", bytes.Repeat([]byte(" "), MaxSize), new(diag.List)); !ok || len(text) != MaxSize {
+	if text, ok := Decode("f", bytes.Repeat([]byte(" "), MaxSize), new(fault.List)); !ok || len(text) != MaxSize {
 		t.Errorf("got %d bytes, %v", len(text), ok)
 	}
 }
@@ -89,7 +89,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(data))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var faults diag.List
+		var faults fault.List
 		before := bytes.Clone(data)
 		text, ok := Decode("f", data, &faults)
 		if ok == faults.HasErrors() || !bytes.Equal(data, before) {

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 const smartQuotes = "“”„‟‘’‚‛«»″′"
@@ -22,7 +22,7 @@ var (
 )
 
 // short is for the user's text in a message.
-func short(text string) string { return clip.Runes(text, 60) }
+func short(text string) string { return fault.ClipRunes(text, 60) }
 
 func tooLarge(number string) string {
 	if strings.ContainsAny(number, ".eE") && !strings.HasPrefix(number, "0x") {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // mistakes pairs a faulty file with the place and the start of its message.
@@ -85,9 +85,9 @@ var mistakes = []struct{ text, want string }{
 
 func TestMistakesAreExplained(t *testing.T) {
 	for _, test := range mistakes {
-		var faults diag.List
+		var faults fault.List
 		doc, ok := Parse("f", []byte(test.text), &faults)
-		got := strings.Replace(faults.Error(), " error:", "", 1)
+		got := strings.Replace(faults.String(), " error:", "", 1)
 		if ok || doc != nil || len(faults) != 1 || !strings.HasPrefix(got, "f:"+test.want) {
 			t.Errorf("%q:\n got %s\nwant f:%s", test.text, got, test.want)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -25,7 +26,7 @@ const maxWhole = 1 << 53
 // Parse returns the top-level fields of a TOML file, in the order of the file.
 // All numbers are float64, and inf is one of them. If the file has a fault,
 // Parse adds it to faults and returns false; a syntax error hides later ones.
-func Parse(file string, data []byte, faults *diag.List) (doc []ast.Field, ok bool) {
+func Parse(file string, data []byte, faults *fault.List) (doc []ast.Field, ok bool) {
 	text, ok := textfile.Decode(file, data, faults)
 	if !ok {
 		return nil, false
@@ -41,7 +42,7 @@ func Parse(file string, data []byte, faults *diag.List) (doc []ast.Field, ok boo
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 			at, cause = newLocator(source).span(syntax.Position.Start, 0).pos(file), syntax.Message
 		}
-		faults.Errorf(at, "this cannot be read as TOML: %s", cause)
+		faults.Errorf("todo", at, "this cannot be read as TOML: %s", cause)
 		return nil, false
 	}
 	j := joiner{file: file, text: source}
@@ -73,7 +74,7 @@ func decodeAlone(text string) (any, error) {
 // joiner walks an outline and the decoded values side by side.
 type joiner struct {
 	file, text string
-	faults     diag.List
+	faults     fault.List
 }
 
 func (j *joiner) fields(table *Node, decoded any) []ast.Field {
@@ -127,15 +128,15 @@ func (j *joiner) scalar(n *Node, decoded any) any {
 	case bool, string:
 	case float64:
 		if math.IsNaN(value) {
-			j.faults.Errorf(at, "%q stands for \"not a number\", which no setting can use", text)
+			j.faults.Errorf("todo", at, "%q stands for \"not a number\", which no setting can use", text)
 		}
 	case int64:
 		if value > maxWhole || value < -maxWhole {
-			j.faults.Errorf(at, "%s", tooLarge(text))
+			j.faults.Errorf("todo", at, "%s", tooLarge(text))
 		}
 		return float64(value)
 	default:
-		j.faults.Errorf(at, "%q cannot be read as a value", short(text))
+		j.faults.Errorf("todo", at, "%q cannot be read as a value", short(text))
 	}
 	return decoded
 }

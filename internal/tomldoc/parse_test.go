@@ -7,14 +7,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
 func mustParse(t *testing.T, text string) []ast.Field {
 	t.Helper()
-	var faults diag.List
+	var faults fault.List
 	doc, ok := Parse("f", []byte(text), &faults)
 	if !ok || len(faults) > 0 {
 		t.Fatalf("%.200q was refused: %v", text, faults)
@@ -93,7 +93,7 @@ func TestOrderValuesAndPositions(t *testing.T) {
 }
 
 func TestSpansCoverKeysAndValues(t *testing.T) {
-	root, ok := Scan("f", sample, new(diag.List))
+	root, ok := Scan("f", sample, new(fault.List))
 	if !ok {
 		t.Fatal("the sample was refused")
 	}
@@ -164,9 +164,9 @@ func TestLimits(t *testing.T) {
 		{"a = [" + strings.Repeat("[],", MaxValues) + "]", "more than 1000000 values"},
 		{longName.String(), "too many values under deep nesting or long names"},
 	} {
-		var faults diag.List
-		if _, ok := Parse("f", []byte(test.text), &faults); ok || !strings.Contains(faults.Error(), test.want) {
-			t.Errorf("%.30q: got %q, want %q", test.text, faults.Error(), test.want)
+		var faults fault.List
+		if _, ok := Parse("f", []byte(test.text), &faults); ok || !strings.Contains(faults.String(), test.want) {
+			t.Errorf("%.30q: got %q, want %q", test.text, faults.String(), test.want)
 		}
 	}
 }
@@ -209,7 +209,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(test.text)
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		var faults diag.List
+		var faults fault.List
 		doc, ok := Parse("f", []byte(data), &faults)
 		if ok == faults.HasErrors() || !ok && (faults[0].Line == 0 || faults[0].Column == 0) {
 			t.Fatalf("ok is %v with faults %v", ok, faults)

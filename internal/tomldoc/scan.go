@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Scan outlines TOML 1.1 text, as textfile.Decode gives it: it finds every key
 // and value, and checks the syntax and the limits. It stops at the first fault.
 // Dates and times are faults, since no file of a mod has a use for them.
-func Scan(file, text string, faults *diag.List) (root *Node, ok bool) {
+func Scan(file, text string, faults *fault.List) (root *Node, ok bool) {
 	s := &scanner{text: text, locator: newLocator(text)}
 	root = &Node{Form: HeaderTable, Value: s.locator.span(0, 0)}
 	if m := s.document(root); m != nil {
-		faults.Errorf(s.locator.span(m.offset, m.offset).pos(file), "%s", m.message)
+		faults.Errorf("todo", s.locator.span(m.offset, m.offset).pos(file), "%s", m.message)
 		return nil, false
 	}
 	return root, true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Table reads the fields of one table by name and type. A getter reports a value
@@ -22,12 +23,12 @@ type Table struct {
 	at     diag.Pos
 	fields []ast.Field
 	known  []string
-	faults *diag.List
+	faults *fault.List
 }
 
 // NewTable starts reading fields. what names the table in messages, as in "a
 // scene", and at is blamed for a missing field.
-func NewTable(what string, at diag.Pos, fields []ast.Field, faults *diag.List) *Table {
+func NewTable(what string, at diag.Pos, fields []ast.Field, faults *fault.List) *Table {
 	return &Table{what: what, at: at, fields: fields, faults: faults}
 }
 
@@ -58,7 +59,7 @@ func (t *Table) Require(names ...string) bool {
 	all := true
 	for _, name := range names {
 		if _, ok := t.Field(name); !ok {
-			t.faults.Errorf(t.at, "%s needs %q", t.what, name)
+			t.faults.Errorf("todo", t.at, "%s needs %q", t.what, name)
 			all = false
 		}
 	}
@@ -77,14 +78,14 @@ func (t *Table) RejectUnknownWith(advise func(ast.Field) string) {
 		if slices.Contains(t.known, field.Name) {
 			continue
 		}
-		hint := diag.Suggest(field.Name, t.known)
+		hint := fault.Suggest(field.Name, t.known)
 		if hint == "" {
 			hint = advise(field)
 		}
 		if hint == "" && len(t.known) > 0 {
 			hint = "; it can have " + strings.Join(t.known, ", ")
 		}
-		t.faults.Errorf(field.Pos, "%s has no setting %q%s", t.what, short(field.Name), hint)
+		t.faults.Errorf("todo", field.Pos, "%s has no setting %q%s", t.what, short(field.Name), hint)
 	}
 }
 
@@ -103,7 +104,7 @@ func get[T any](t *Table, name, wanted string, fallback T) T {
 }
 
 func (t *Table) wrongType(name, wanted string, value ast.Literal) {
-	t.faults.Errorf(value.Pos, "%q must be %s, not %s", name, wanted, Describe(value))
+	t.faults.Errorf("todo", value.Pos, "%q must be %s, not %s", name, wanted, Describe(value))
 }
 
 // String returns a string field, or fallback.
@@ -181,7 +182,7 @@ func (t *Table) Tables(name, what string) []*Table {
 }
 
 func (t *Table) wrongItem(name, wanted string, item ast.Literal) {
-	t.faults.Errorf(item.Pos, "each entry of %q must be %s, not %s", name, wanted, Describe(item))
+	t.faults.Errorf("todo", item.Pos, "each entry of %q must be %s, not %s", name, wanted, Describe(item))
 }
 
 // Describe names a value for a message, as in `the number 3` or `a list`.

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 type scene struct {
@@ -19,8 +20,8 @@ type scene struct {
 	Actors []string
 }
 
-func readScene(t *testing.T, text string) (scene, diag.List) {
-	var faults diag.List
+func readScene(t *testing.T, text string) (scene, fault.List) {
+	var faults fault.List
 	top := NewTable("a scene", diag.Pos{File: "f", Line: 1, Column: 1}, mustParse(t, text), &faults)
 	top.Require("map")
 	s := scene{
@@ -76,7 +77,7 @@ actors = [1, { age = 3 }, { name = {} }]`)
 		`f:7:16: error: an actor has no setting "age"; it can have name`,
 		`f:7:36: error: "name" must be text in quotes, not a table`,
 	}
-	if diff := cmp.Diff(want, strings.Split(faults.Error(), "\n")); diff != "" {
+	if diff := cmp.Diff(want, strings.Split(faults.String(), "\n")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
@@ -50,7 +49,7 @@ func nodeFeatures(*testing.T) (lines []string) {
 		add(fmt.Sprint(t.Kind, " ", t.Name), t.Params)
 		add(fmt.Sprint("every ", t.Kind), t.Kind.Settings())
 	}
-	for _, step := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
+	for _, step := range new(btlua.Backend).QuerySteps(mods) {
 		add("query step "+step.Name, step.Params)
 	}
 	add("every query test", query.TestSettings())

@@ -13,7 +13,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
+	"github.com/btlua/btlua/internal/arena"
 )
 
 const (

@@ -15,7 +15,6 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
@@ -75,7 +74,7 @@ func nodeParams() map[string][]host.Param {
 	for _, t := range mods.Library().Types() {
 		all[t.Name] = append(all[t.Name], t.Params...)
 	}
-	for _, step := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
+	for _, step := range new(btlua.Backend).QuerySteps(mods) {
 		all[step.Name] = append(all[step.Name], step.Params...)
 	}
 	return all
@@ -230,13 +229,13 @@ func TestUnrealPageHasEveryBuiltIn(t *testing.T) {
 		host.Decorator: {"Decorators"}, host.Service: {"Services", "Perception"},
 	}
 	mods := builtIns()
-	if len(mods.Library().Types()) == 0 || len(btlua.Internals(seam.Key{}).QuerySteps(mods)) == 0 {
+	if len(mods.Library().Types()) == 0 || len(new(btlua.Backend).QuerySteps(mods)) == 0 {
 		t.Fatal("found no built-in types")
 	}
 	for _, nodeType := range mods.Library().Types() {
 		want(nodeType.Name, sections[nodeType.Kind]...)
 	}
-	for _, step := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
+	for _, step := range new(btlua.Backend).QuerySteps(mods) {
 		want(step.Name, "Environment queries")
 	}
 }

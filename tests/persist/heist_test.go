@@ -6,7 +6,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -32,7 +32,7 @@ func saved(t testing.TB, h *btlua.Host) []byte {
 }
 
 func bodyOf(file []byte) []byte {
-	body, _, err := savefile.Save.Read(bytes.NewReader(file))
+	body, _, err := wire.Save.Read(bytes.NewReader(file))
 	return must(body, err)
 }
 

@@ -10,16 +10,16 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/arena"
+	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 
 // sealed puts a right header round any body.
 func sealed(body []byte) []byte {
 	var file bytes.Buffer
-	_ = savefile.Save.Write(&file, body) // a buffer takes all
+	_ = wire.Save.Write(&file, body) // a buffer takes all
 	return file.Bytes()
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 
@@ -75,10 +75,10 @@ func writeSample(t *testing.T, folder string) {
 
 // If this fails, players' saves no longer open. See "Changing the format" in docs/formats.md.
 func TestTheSampleOfEveryVersionGoesOn(t *testing.T) {
-	for version := uint32(1); version <= savefile.Save.Version; version++ {
+	for version := uint32(1); version <= wire.Save.Version; version++ {
 		folder := fmt.Sprintf("testdata/v%d", version)
 		path := filepath.Join(folder, "sample.save")
-		if _, err := os.Stat(path); err != nil && *newSample && version == savefile.Save.Version {
+		if _, err := os.Stat(path); err != nil && *newSample && version == wire.Save.Version {
 			writeSample(t, folder)
 		}
 		var events []trace.Event

@@ -11,7 +11,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/internal/recording"
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/wire"
 )
 
 // sealed packs a body, and gives it a header with the right checksum.
@@ -21,12 +21,12 @@ func sealed(level int, parts ...[]byte) []byte {
 	for _, part := range parts {
 		must(packer.Write(part))
 	}
-	check(packer.Close(), savefile.Recording.Write(&file, packed.Bytes()))
+	check(packer.Close(), wire.Recording.Write(&file, packed.Bytes()))
 	return file.Bytes()
 }
 
 func bodyOf(file []byte) []byte {
-	packed, _, err := savefile.Recording.Read(bytes.NewReader(file))
+	packed, _, err := wire.Recording.Read(bytes.NewReader(file))
 	return must(io.ReadAll(flate.NewReader(bytes.NewReader(must(packed, err)))))
 }
 
@@ -38,7 +38,7 @@ func TestDamageIsRefusedWithItsCause(t *testing.T) {
 		"is empty":               nil,
 		"is truncated":           file[:len(file)-1],
 		"checksum is wrong":      changed(40, ^file[40]),
-		"needs a newer btlua":    changed(8, byte(savefile.Recording.Version+1)),
+		"needs a newer btlua":    changed(8, byte(wire.Recording.Version+1)),
 		"goes on past its last":  sealed(flate.NoCompression, body, []byte{0}),
 		"recording is damaged: ": sealed(flate.NoCompression, body[:len(body)-1]),
 		"not a btlua recording":  []byte("root = 1"),

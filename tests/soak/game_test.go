@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
 )
 
 const hz = 30

@@ -23,7 +23,7 @@ func writeFaults(to stream, faults diag.List) error {
 		if fault.Severity == diag.Warning {
 			style = display.Yellow
 		}
-		fault.File, fault.Message = display.Escape(fault.File), display.Escape(fault.Message)
+		fault.File, fault.Message, fault.Hint = display.Escape(fault.File), display.Escape(fault.Message), display.Escape(fault.Hint)
 		fault.Severity = diag.Severity(to.colour.Paint(style, string(fault.Severity)))
 		fmt.Fprintln(out, fault)
 		if len(source) == 0 {

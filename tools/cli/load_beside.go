@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/manifest"
+	"github.com/btlua/btlua/internal/modfiles"
 )
 
 // pointToNeighbours names the folder of a missing dependency, if one of its name
@@ -14,14 +14,14 @@ import (
 func pointToNeighbours(faults diag.List, dirs []string) diag.List {
 	faults = slices.Clone(faults)
 	for i, fault := range faults {
-		name, missing := manifest.MissingIn(fault)
+		name, missing := modfiles.MissingIn(fault)
 		if !missing || name == "." || name == ".." {
 			continue
 		}
 		for _, dir := range dirs {
 			beside := filepath.Join(dir, "..", name)
 			if info, err := os.Stat(beside); err == nil && info.IsDir() && !slices.ContainsFunc(dirs, isFolder(info)) {
-				faults[i].Message += ": add " + filepath.ToSlash(beside) + " to the command"
+				faults[i].Hint += ": add " + filepath.ToSlash(beside) + " to the command"
 				break
 			}
 		}

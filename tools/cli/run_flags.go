@@ -12,7 +12,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
@@ -28,14 +28,14 @@ type runFlags struct {
 
 func (f *runFlags) register(flags *pflag.FlagSet) {
 	f.agents = number{value: 1, least: 1, most: drive.MaxAgents}
-	f.hz = number{value: 60, least: 1, most: seam.MaxHz}
+	f.hz = number{value: 60, least: 1, most: ast.MaxHz}
 	f.frames = number{most: drive.MaxFrames}
 	f.seed = number{value: 1, most: math.MaxUint64}
 
 	flags.Var(&f.scene, "scene", "run the scene `NAME`")
 	flags.Var(&f.tree, "tree", "run the tree `NAME`, without a world")
 	flags.Var(&f.agents, "agents", fmt.Sprintf("run `N` agents on the tree, at most %d", drive.MaxAgents))
-	flags.Var(&f.hz, "hz", fmt.Sprintf("`N` frames a second, at most %d", seam.MaxHz))
+	flags.Var(&f.hz, "hz", fmt.Sprintf("`N` frames a second, at most %d", ast.MaxHz))
 	flags.Var(&f.frames, "frames", fmt.Sprintf("end after `N` frames, at most %d (default: a simulated minute)", drive.MaxFrames))
 	flags.Var(&f.seed, "seed", "seed the random streams with `N`")
 	flags.BoolVar(&f.once, "once", false, "run each tree a single time; end when every agent has stopped")

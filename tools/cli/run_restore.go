@@ -12,8 +12,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/savefile"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
 )
@@ -26,7 +25,7 @@ func readSave(name text) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	var save bytes.Buffer
-	_, _, err = savefile.Save.Read(io.TeeReader(file, &save))
+	_, _, err = wire.Save.Read(io.TeeReader(file, &save))
 	return save.Bytes(), err
 }
 
@@ -104,7 +103,7 @@ func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
 		return contradicts("--tree", "%s", made)
 	case f.tree != "":
 		tree, err := f.findTree(mods)
-		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return host.Internals(seam.Key{}).HasRun(a, tree) }) {
+		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return new(host.Backend).HasRun(a, tree) }) {
 			return contradicts("--tree", "with the tree %q", agents[0].Tree())
 		}
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/arena"
+	"github.com/btlua/btlua/internal/arena"
 	"github.com/btlua/btlua/tools/internal/drive"
 	"github.com/btlua/btlua/tools/internal/view"
 )

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/wire"
 )
 
 // target is a file that a command will write. It has no path if its flag was not given.
@@ -15,7 +15,7 @@ type target struct {
 	path text
 	// what is its name in an error.
 	what string
-	// replaced is set if savefile.Replace writes it, which needs the folder and not the file.
+	// replaced is set if wire.ReplaceFile writes it, which needs the folder and not the file.
 	replaced bool
 }
 
@@ -49,7 +49,7 @@ func (t target) try() (made string, err error) {
 	case info.Mode()&fs.ModeNamedPipe != 0:
 		return "", nil // its reader would take the closing for the end
 	case info.Mode().IsRegular() && t.replaced:
-		if err := savefile.Replace(path, func(io.Writer) error { return errOnlyTrying }); !errors.Is(err, errOnlyTrying) {
+		if err := wire.ReplaceFile(path, func(io.Writer) error { return errOnlyTrying }); !errors.Is(err, errOnlyTrying) {
 			return "", err
 		}
 		return "", nil

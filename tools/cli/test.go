@@ -13,7 +13,6 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/cover"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/suite"
@@ -119,7 +118,7 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	if how.cover || how.lcov != "" {
 		coverage = cover.New(mods)
 		how.Attach = func(options *btlua.Options) func(*btlua.Host) {
-			*options = host.Internals(seam.Key{}).Witnessed(*options, coverage.Recorder())
+			*options = new(host.Backend).Witnessed(*options, coverage.Recorder())
 			return nil
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // refuseUnknown finds a mistyped command ahead of cobra, which would answer help,
@@ -38,7 +38,7 @@ func refuseCommand(root *cobra.Command, args []string) error {
 	for _, command := range root.Commands() {
 		names = append(names, command.Name())
 	}
-	return fmt.Errorf("unknown command %.80q%s", args[0], diag.Suggest(args[0], names))
+	return fmt.Errorf("unknown command %.80q%s", args[0], fault.Suggest(args[0], names))
 }
 
 // rewordFlagError keeps strconv's words from the user. Only switches can give them,

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // roster has the agents of a trace, by their ids.
@@ -59,7 +59,7 @@ func (r roster) find(wanted string) (int, error) {
 			named[other], id = r[other], other
 		}
 	}
-	switch hint := diag.Suggest(wanted, pawns); {
+	switch hint := fault.Suggest(wanted, pawns); {
 	case len(named) == 1:
 		return id, nil
 	case len(named) > 1:

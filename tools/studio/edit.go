@@ -192,7 +192,7 @@ func (e *editor) check(d *draft) {
 	if err == nil {
 		d.library, d.faults = mods.Library(), mods.Warnings()
 	} else if !errors.As(err, &d.faults) {
-		d.faults.Errorf(diag.Pos{File: d.file.Name}, "%v", err)
+		d.faults.Errorf("todo", diag.Pos{File: d.file.Name}, "%v", err)
 	}
 }
 
@@ -202,7 +202,7 @@ func (e *editor) save(ctx context.Context, d *draft) (notice string, err error) 
 	}
 	for _, fault := range d.faults {
 		if fault.Severity == diag.Error {
-			return "", draftConflict{fmt.Errorf("a tree with errors is not saved: %s: %s", fault.Pos, fault.Message)}
+			return "", draftConflict{fmt.Errorf("a tree with errors is not saved: %s: %s", fault.Pos, fault.Words())}
 		}
 	}
 	if err := d.write(); err != nil {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/savefile"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tools/internal/treeedit"
 )
 
@@ -29,7 +29,7 @@ type draft struct {
 
 	// The result of the last load with this draft. library is nil after errors.
 	library *host.Library
-	faults  diag.List
+	faults  fault.List
 }
 
 // draftStep is a way back or forth, with the paths of its node before and after it is taken.
@@ -110,7 +110,7 @@ func (d *draft) write() error {
 	if err := d.checkDisk(); err != nil {
 		return err
 	}
-	err := savefile.Replace(d.path, func(w io.Writer) error {
+	err := wire.ReplaceFile(d.path, func(w io.Writer) error {
 		_, err := w.Write(d.file.Data)
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/treefile"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/tools/internal/describe"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/treeedit"
@@ -109,7 +109,7 @@ func (g *drawing) branch(n *treeedit.Node, path string) *nodeView {
 	}
 	isComposite := g.kindOf(n) == host.Composite
 	isCompiled := func(decorator *treeedit.Node) bool {
-		return !treefile.HasOperands(decorator.Type) && (n.Parent != nil || !isComposite)
+		return !modfiles.HasOperands(decorator.Type) && (n.Parent != nil || !isComposite)
 	}
 
 	view.First = g.order

@@ -17,7 +17,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 const (
@@ -86,4 +86,4 @@ func fieldText(name string) string {
 	return literalOf(name)
 }
 
-func clipped(text string) string { return clip.Bytes(text, longestText) }
+func clipped(text string) string { return fault.Clip(text, longestText) }

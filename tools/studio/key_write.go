@@ -9,8 +9,8 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -26,9 +26,9 @@ type typed struct {
 
 func parseTyped(text string, was *string) typed {
 	t := typed{text: text, was: was}
-	var faults diag.List
+	var faults fault.List
 	if fields, ok := tomldoc.Parse("", []byte("value = "+text), &faults); !ok {
-		t.cause = ": " + faults[0].Message
+		t.cause = ": " + faults[0].Words()
 	} else if len(fields) == 1 {
 		t.parsed = fields[0].Value.Value()
 	}

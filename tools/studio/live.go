@@ -13,7 +13,6 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 const (
@@ -65,7 +64,7 @@ func newLive(options Options) *live {
 func (l *live) listen(game btlua.Options) btlua.Options {
 	l.gameTraces = func(agent int) bool { return game.Trace != nil && (game.Traced == nil || game.Traced(agent)) }
 	options := game
-	host.Internals(seam.Key{}).OnMade(&options, l.begin)
+	new(host.Backend).OnMade(&options, l.begin)
 	options.Traced = func(agent int) bool {
 		if l.followed[agent] == nil && len(l.followed) < fewAgents && l.prepared.Len() <= fewAgents {
 			l.followed[agent] = newHistory(!l.gameTraces(agent))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
+	"github.com/btlua/btlua/internal/arena"
 )
 
 // These methods make live a subject. At the frame boundary they take only what

@@ -7,7 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // longestDescription bounds a run-time description, which may list a script's fields, in bytes.
@@ -47,7 +47,7 @@ func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
 	m.row, m.tasks, m.live = rowOf(agent), nodesOf(tasks, last.tasks), nodesOf(live, last.live)
 	for _, c := range slices.Concat(tasks, live) {
 		if text := describeNow(c); text != "" {
-			m.shows = append(m.shows, shown{c.Node(), clip.Bytes(text, longestDescription)})
+			m.shows = append(m.shows, shown{c.Node(), fault.Clip(text, longestDescription)})
 		}
 	}
 	m.shows = shared(m.shows, last.shows)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // replayed is how an agent stood in a frame, as far as a trace tells.
@@ -75,7 +75,7 @@ func (s *replayed) fill(view *stateView) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.writes)) {
 		e := s.writes[key]
-		view.Keys = append(view.Keys, keyRow{Name: key, Type: guessType(e.Value), Text: clip.Bytes(textOf(e.Value), largestValue), Changed: e.Frame})
+		view.Keys = append(view.Keys, keyRow{Name: key, Type: guessType(e.Value), Text: fault.Clip(textOf(e.Value), largestValue), Changed: e.Frame})
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
 )
 
 const (

@@ -73,7 +73,7 @@ type faultView struct {
 }
 
 func viewOfFault(f diag.Fault) faultView {
-	return faultView{Severity: string(f.Severity), Text: f.Message, File: f.File, Line: f.Line}
+	return faultView{Severity: string(f.Severity), Text: f.Words(), File: f.File, Line: f.Line}
 }
 
 // viewOf leaves out the Sequence above a task that was given as the root.

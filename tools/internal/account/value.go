@@ -10,7 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // longestValue is in characters. The trace has the whole of a longer one.
@@ -21,13 +21,13 @@ func (a *Account) describeSet(e *trace.Event) string {
 	if tree := a.run.FirstTree(e.Agent); a.table.named && tree != nil && tree.Key(e.Key) != nil {
 		value = describeBriefly(tree.Key(e.Key).Type, e.Value)
 	}
-	return e.Key + " = " + clip.Runes(value, longestValue) + a.writerOf(e, "written by")
+	return e.Key + " = " + fault.ClipRunes(value, longestValue) + a.writerOf(e, "written by")
 }
 
 func (a *Account) describeMessage(e *trace.Event) string {
 	text := describeValue(e.Message)
 	if e.Value != nil {
-		text += " with " + clip.Runes(describeValue(e.Value), longestValue)
+		text += " with " + fault.ClipRunes(describeValue(e.Value), longestValue)
 	}
 	return text + a.writerOf(e, "from")
 }

@@ -20,7 +20,6 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // Coverage gathers what many hosts have run.
@@ -92,29 +91,29 @@ func (r *Recorder) Counters(file string, lines []int) []int64 {
 }
 
 // Saw makes the recorder a host.Witness.
-func (r *Recorder) Saw(d seam.Decision[*host.Node, host.Status]) {
+func (r *Recorder) Saw(d host.Decision) {
 	switch d.Kind {
-	case seam.Tested:
+	case host.Tested:
 		counts := r.of(d.Node)
 		if counts.Ran++; d.Passed {
 			counts.Passed++
 		} else {
 			counts.Refused++
 		}
-	case seam.Entered:
+	case host.Entered:
 		r.entered = append(r.entered, d.Node)
-	case seam.Searched:
+	case host.Searched:
 		if d.Passed {
 			r.countEntries()
 		}
 		r.entered = r.entered[:0]
-	case seam.Started:
+	case host.Started:
 		if d.Node.Type.Kind != host.Decorator {
 			r.of(d.Node).Ran++
 		}
-	case seam.Ended:
+	case host.Ended:
 		r.countResult(d.Node, d.Result)
-	case seam.Refused, seam.Left:
+	case host.Refused, host.Left:
 	}
 }
 

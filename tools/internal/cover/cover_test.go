@@ -10,11 +10,10 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
-var engine = host.Internals(seam.Key{})
+var backend host.Backend
 
 const guardTree = `root = "top"
 [blackboard]
@@ -70,7 +69,7 @@ func twoAlarms() *cover.Report {
 	var hosts sync.WaitGroup
 	for _, m := range []*btlua.Mods{mods, must(mods.With(nil))} {
 		hosts.Go(func() {
-			h := must(m.NewHost(engine.Witnessed(btlua.Options{}, coverage.Recorder())))
+			h := must(m.NewHost(backend.Witnessed(btlua.Options{}, coverage.Recorder())))
 			guard := must(h.Spawn("guard", nil, nil))
 			h.Step()
 			_ = h.Set(guard, "alarm", true)
@@ -135,9 +134,9 @@ func TestRecordingChangesNothing(t *testing.T) {
 		for range 1800 {
 			h.Step()
 		}
-		return fmt.Sprint(&events, engine.Work(h.Host))
+		return fmt.Sprint(&events, backend.Work(h.Host))
 	}
-	if story(btlua.Options{}) != story(engine.Witnessed(btlua.Options{}, cover.NewRecorder())) {
+	if story(btlua.Options{}) != story(backend.Witnessed(btlua.Options{}, cover.NewRecorder())) {
 		t.Error("the run differs with a recorder")
 	}
 }

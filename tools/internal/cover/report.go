@@ -7,8 +7,8 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/sandbox"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/textfile"
 )
 
@@ -106,7 +106,7 @@ func Chunks(mods *btlua.Mods) (chunks []*sandbox.Chunk) {
 			if folder, _, _ := strings.Cut(name, "/"); folder != "nodes" && folder != "lib" || path.Ext(name) != ".lua" {
 				continue
 			}
-			text, _ := textfile.Decode(f.Shown, f.Data, new(diag.List))
+			text, _ := textfile.Decode(f.Shown, f.Data, new(fault.List))
 			if chunk, err := sandbox.Compile(f.Shown, text); err == nil {
 				chunks = append(chunks, chunk)
 			}

@@ -4,6 +4,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
@@ -13,7 +14,7 @@ import (
 func Reload(h *btlua.Host, mods *btlua.Mods, loadErr error) error {
 	if loadErr == nil {
 		if faults := missingTrees(h, mods); len(faults) > 0 {
-			loadErr = faults
+			loadErr = diag.List(faults)
 		}
 	}
 	_, err := h.Reload(mods, loadErr)
@@ -21,7 +22,7 @@ func Reload(h *btlua.Host, mods *btlua.Mods, loadErr error) error {
 }
 
 // missingTrees has a fault for each tree that agents have and the mods do not.
-func missingTrees(h *btlua.Host, mods *btlua.Mods) (faults diag.List) {
+func missingTrees(h *btlua.Host, mods *btlua.Mods) (faults fault.List) {
 	agents := map[*host.Tree]int{}
 	for agent := range h.Agents() {
 		agents[agent.Tree()]++
@@ -32,7 +33,7 @@ func missingTrees(h *btlua.Host, mods *btlua.Mods) (faults diag.List) {
 	}
 	for _, tree := range h.Library().Trees() {
 		if agents[tree] > 0 && !present[tree.String()] {
-			faults.Errorf(diag.Pos{File: tree.Pos.File}, "the tree %q is gone, which would remove %s; put it back, or start the run again",
+			faults.Errorf("todo", diag.Pos{File: tree.Pos.File}, "the tree %q is gone, which would remove %s; put it back, or start the run again",
 				tree, display.Count(agents[tree], "agent"))
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -100,7 +100,7 @@ func (t Target) parseWrite(text string) (w Write, err error) {
 
 func (t Target) unknownKey(name string) error {
 	if t.isScene {
-		return fmt.Errorf("no agent of the scene has a key %.80q%s", name, diag.Suggest(name, t.keyNames))
+		return fmt.Errorf("no agent of the scene has a key %.80q%s", name, fault.Suggest(name, t.keyNames))
 	}
 	if len(t.trees) == 0 {
 		return errors.New("the save has no agents")
@@ -151,7 +151,7 @@ func parseValue(key *blackboard.Key, text string) (blackboard.Value, error) {
 }
 
 func parseTOML(text string) (blackboard.Value, bool) {
-	var faults diag.List
+	var faults fault.List
 	fields, ok := tomldoc.Parse("", []byte("value = "+text), &faults)
 	if !ok || len(fields) != 1 {
 		return blackboard.Value{}, false

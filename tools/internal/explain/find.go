@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // mostListed bounds the nodes or trees that an error lists.
@@ -61,7 +61,7 @@ func (h *history) treesCalled(name string) ([]*tree, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("there is no tree %.80q%s", name, diag.Suggest(name, known))
+		return nil, fmt.Errorf("there is no tree %.80q%s", name, fault.Suggest(name, known))
 	}
 	return found, nil
 }
@@ -86,7 +86,7 @@ func unknown(wanted string, nodes []*node, trees []*tree) error {
 			known = append(known, n.label())
 		}
 	}
-	hint := diag.Suggest(wanted, known)
+	hint := fault.Suggest(wanted, known)
 	if hint == "" && (len(trees) == 0 || slices.ContainsFunc(trees, func(t *tree) bool { return !t.outlined })) {
 		hint = "; this trace has no outline of the tree, so without the mods only nodes with events are known"
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/clip"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Bounds on an answer.
@@ -183,7 +183,7 @@ func values(reads []trace.Read) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-func value(v any) string { return clip.Runes(spell(v), longestValue) }
+func value(v any) string { return fault.ClipRunes(spell(v), longestValue) }
 
 func spell(v any) string {
 	switch v := v.(type) {

@@ -8,7 +8,6 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
@@ -48,7 +47,7 @@ type run struct {
 func (e *explorer) start(seed uint64) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
 	r.looked, r.met = map[topic]int{}, map[happening]bool{}
-	options := host.Internals(seam.Key{}).Witnessed(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
+	options := new(host.Backend).Witnessed(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
 	if e.Scene == nil {
 		if r.host, err = e.mods.NewHost(options); err == nil {
 			r.agent, err = r.host.Host.Spawn(host.Spawning{Tree: e.Tree})

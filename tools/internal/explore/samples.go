@@ -7,7 +7,6 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/seam"
 )
 
 // Bounds on the samples of one key or message in a run, and on those that are remembered.
@@ -99,7 +98,7 @@ func (r *run) payloadOf(e *trace.Event) (payload blackboard.Value, found bool) {
 	if e.Value == nil {
 		return payload, true
 	}
-	for v := range host.Internals(seam.Key{}).Held(r.host.Host) {
+	for v := range new(host.Backend).Held(r.host.Host) {
 		if r.work++; v.Size() > maxValueBytes || !reflect.DeepEqual(v.Plain(r.host.ActorName), e.Value) {
 			continue
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/query"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/tools/internal/describe"
 )
 
@@ -75,7 +75,7 @@ func Of(mods *btlua.Mods) []Entry {
 		}
 		entries = append(entries, e)
 	}
-	for _, s := range btlua.Internals(seam.Key{}).QuerySteps(mods) {
+	for _, s := range new(btlua.Backend).QuerySteps(mods) {
 		e := Entry{Kind: Test, Mod: s.Mod, Name: s.Name, Doc: s.Doc, Pos: s.Pos, Params: s.Params}
 		if s.Generate != nil {
 			e.Kind = Generator
@@ -98,7 +98,7 @@ func Find(entries []Entry, name string) ([]Entry, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("there is no node type, query step or folder called %.80q%s", name, diag.Suggest(name, known))
+		return nil, fmt.Errorf("there is no node type, query step or folder called %.80q%s", name, fault.Suggest(name, known))
 	}
 	return found, nil
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/internal/seam"
 	"github.com/btlua/btlua/scripts"
 )
 
@@ -44,7 +43,7 @@ func NewMod(dir string, options ...btlua.Option) (name string, err error) {
 
 // NewDemo is NewMod for the demo.
 func NewDemo(dir string, options ...btlua.Option) error {
-	files := filesIn(scripts.Demo(seam.Key{}), DemoName)
+	files := filesIn(scripts.Demo(), DemoName)
 	for path, data := range filesIn(template, "template") {
 		if strings.HasPrefix(path, ".") { // the set-up for editors
 			files[path] = data

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/tools/internal/display"
 )
@@ -31,7 +31,7 @@ func (f File) snapshots(update bool) *snapshots {
 		if other.Path != s.path() {
 			continue
 		}
-		text, _ := textfile.Decode(other.Shown, other.Data, new(diag.List)) // what is unreadable counts as missing
+		text, _ := textfile.Decode(other.Shown, other.Data, new(fault.List)) // what is unreadable counts as missing
 		for _, section := range strings.Split("\n"+string(text), "\n"+heading)[1:] {
 			name, lines, _ := strings.Cut(section, "\n")
 			s.stored[name] = strings.TrimSpace(lines)

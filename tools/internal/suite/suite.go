@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/script"
-	"github.com/btlua/btlua/internal/seam"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/tools/internal/display"
 )
@@ -44,8 +44,8 @@ type File struct {
 type Result struct {
 	// File is as faults show it.
 	File string
-	script.Test
-	script.TestOutcome
+	bindings.Test
+	bindings.TestOutcome
 	Took time.Duration
 }
 
@@ -84,7 +84,7 @@ func Files(mods *btlua.Mods) (files []File) {
 		if !slices.ContainsFunc(mod.Files, isTest) {
 			continue
 		}
-		own, err := btlua.Internals(seam.Key{}).Only(mods, mod.Name)
+		own, err := new(btlua.Backend).Only(mods, mod.Name)
 		for _, f := range mod.Files {
 			if isTest(f) {
 				files = append(files, File{f, mod, own, err})
@@ -125,7 +125,7 @@ func Run(ctx context.Context, mods *btlua.Mods, options Options, report func([]R
 // An error outside the tests counts as one more, and no filter hides it.
 func (f File) Run(options Options, each func(title string, run func() Result)) {
 	fault := func(err error) {
-		r := Result{File: f.Shown, Test: script.Test{Line: 1, Fault: true}, TestOutcome: script.TestOutcome{Failure: err.Error()}}
+		r := Result{File: f.Shown, Test: bindings.Test{Line: 1, Fault: true}, TestOutcome: bindings.TestOutcome{Failure: err.Error()}}
 		each(r.Title(), func() Result { return r })
 	}
 	if f.loadErr != nil {
@@ -140,10 +140,10 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, save []byte, o host.Options) (script.TestHost, error) {
+	file.NewHost = func(scene string, save []byte, o host.Options) (bindings.TestHost, error) {
 		return f.newHost(scene, save, o, options)
 	}
-	file.Each = func(test script.Test, run func() script.TestOutcome) {
+	file.Each = func(test bindings.Test, run func() bindings.TestOutcome) {
 		r, passed := Result{File: f.Shown, Test: test}, false
 		if test.Fault || strings.Contains(test.Name, options.Filter) {
 			each(r.Title(), func() Result {
@@ -155,27 +155,27 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 		}
 		allPassed = allPassed && passed
 	}
-	btlua.Internals(seam.Key{}).Scripts(f.mods).RunTests(file)
+	new(btlua.Backend).Scripts(f.mods).RunTests(file)
 	if err := snapshots.save(allPassed); err != nil {
 		fault(err)
 	}
 }
 
 // read decodes the file, and the other scripts in tests/ that it may require.
-func (f File) read() (script.TestFile, error) {
-	var faults diag.List
-	source := func(f btlua.File) script.Source {
+func (f File) read() (bindings.TestFile, error) {
+	var faults fault.List
+	source := func(f btlua.File) bindings.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
-		return script.Source{File: f.Shown, Text: text}
+		return bindings.Source{File: f.Shown, Text: text}
 	}
-	file := script.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]script.Source{}}
+	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)
 		}
 	}
 	if faults.HasErrors() {
-		return file, faults
+		return file, diag.List(faults)
 	}
 	return file, nil
 }

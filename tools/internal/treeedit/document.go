@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
@@ -20,7 +20,7 @@ type document struct {
 }
 
 func newDocument(raw string) (*document, error) {
-	var faults diag.List
+	var faults fault.List
 	text, ok := textfile.Decode("", []byte(raw), &faults)
 	d := &document{raw: raw, text: string(text), up: map[*tomldoc.Node]*tomldoc.Node{}}
 	if ok {

@@ -10,8 +10,9 @@ import (
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/tomldoc"
-	"github.com/btlua/btlua/internal/treefile"
 )
 
 // List is the field in which a node holds others.
@@ -62,10 +63,10 @@ type Node struct {
 
 // Parse reads a tree file. It takes any valid TOML, however faulty as a tree.
 func Parse(name string, data []byte) (*File, error) {
-	var faults diag.List
+	var faults fault.List
 	fields, ok := tomldoc.Parse(name, data, &faults)
 	if !ok {
-		return nil, faults
+		return nil, diag.List(faults)
 	}
 	doc, err := newDocument(toUTF8(data))
 	if err != nil {
@@ -75,7 +76,7 @@ func Parse(name string, data []byte) (*File, error) {
 		Name: name, Data: data, doc: doc, fields: fields,
 		uses: map[*tomldoc.Node][]*Node{}, owners: map[diag.Pos]*tomldoc.Node{},
 	}
-	if root := treefile.Parse("", "", name, data, &faults).Root; root != nil {
+	if root := modfiles.ParseTree("", "", name, data, &faults).Root; root != nil {
 		f.Root = f.node(root, doc.top.Child("root"), nil, Children, 0)
 	}
 	return f, nil
@@ -153,7 +154,7 @@ func (f *File) Uses(n *Node) int { return len(f.uses[n.table]) }
 // from composites.
 func (n *Node) Takes(list List) bool {
 	if list == Operands {
-		return (n.In == Decorators || n.In == Operands) && treefile.HasOperands(n.Type)
+		return (n.In == Decorators || n.In == Operands) && modfiles.HasOperands(n.Type)
 	}
 	return n.In == Children && (list == Children || list == Decorators || list == Services)
 }

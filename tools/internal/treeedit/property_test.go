@@ -14,9 +14,10 @@ import (
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/randmod"
 	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/internal/treefile"
 )
 
 func corpus(t *testing.T) map[string][]byte {
@@ -65,7 +66,7 @@ func twins(n *Node, def, parent *ast.Node) []twin {
 	return all
 }
 
-func load(data []byte) *ast.Node { return treefile.Parse("", "", "f", data, new(diag.List)).Root }
+func load(data []byte) *ast.Node { return modfiles.ParseTree("", "", "f", data, new(fault.List)).Root }
 
 func spell(def *ast.Node) string {
 	if def == nil {
@@ -241,7 +242,7 @@ func editAtRandom(t *testing.T, name string, original []byte, random *rand.Rand,
 		if got := spell(load(next.Data)); got != tr.want {
 			fatal("got\n" + got + "\nwant\n" + tr.want)
 		}
-		text, _ := textfile.Decode("", next.Data, new(diag.List))
+		text, _ := textfile.Decode("", next.Data, new(fault.List))
 		for _, comment := range comments(f) {
 			if !strings.Contains(string(text), comment) && !tr.mayLose(comment, tagged) {
 				fatal("lost " + comment)

@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-func firstCause(faults diag.List) error { return errors.New(faults[0].Message) }
+func firstCause(faults fault.List) error { return errors.New(faults[0].Words()) }
 
 // readValue reads text that is one TOML value and nothing else.
 func readValue(text string) (any, error) {
 	const key = "v = "
-	var faults diag.List
+	var faults fault.List
 	fields, ok := tomldoc.Parse("", []byte(key+text), &faults)
 	if !ok {
 		return nil, firstCause(faults)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 

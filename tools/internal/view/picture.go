@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 

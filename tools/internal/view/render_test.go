@@ -9,16 +9,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btlua/btlua/host/arena"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var update = flag.Bool("update", false, "rewrite the snapshots in testdata")
 
 func mapOf(rows ...string) *arena.Map {
-	return arena.MapOfRows(rows, func(int, int) diag.Pos { return diag.Pos{} }, new(diag.List))
+	return arena.MapOfRows(rows, func(int, int) diag.Pos { return diag.Pos{} }, new(fault.List))
 }
 
 func at(x, y float64) world.Vec { return world.Vec{X: x, Y: y} }

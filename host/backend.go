@@ -1,0 +1,118 @@
+package host
+
+import (
+	"iter"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/wire"
+)
+
+// Backend is the door through which btlua's own packages compile, save, reload and
+// watch a host. A game has no use for it: it is not promised, and nor is anything else
+// in the files backend*.go. Its zero value is ready to use.
+type Backend struct{}
+
+// Moved counts the running agents of a reload or a restore.
+type Moved struct {
+	// Kept go on from where they were. The others search again, or were removed
+	// because their tree is gone.
+	Kept, Lost int
+}
+
+// Making a host.
+
+func (Backend) Compile(sources ast.Sources[*Type]) (*Library, fault.List) {
+	return compileLibrary(sources)
+}
+
+func (Backend) New(l *Library, o Options) (*Host, error) { return newHost(l, o) }
+
+// AllowStubs makes agents a little larger and slower, so that Stub works.
+func (Backend) AllowStubs(o *Options) { o.stubs = true }
+
+// OnMade has prepare given the host as soon as it is made, before any script runs.
+func (Backend) OnMade(o *Options, prepare func(*Host)) {
+	earlier := o.prepare
+	o.prepare = func(h *Host) {
+		if prepare(h); earlier != nil {
+			earlier(h)
+		}
+	}
+}
+
+// Witnessed returns the options with a witness for all agents.
+func (Backend) Witnessed(o Options, w Witness) Options {
+	o.witness = w
+	return o
+}
+
+// Saving, reloading and recording.
+
+func (Backend) NewForRestore(l *Library, o Options) (*Host, error) { return newForRestore(l, o) }
+
+func (Backend) BeginSave(h *Host, strings *wire.Strings) (*Saving, error) {
+	return h.beginSave(strings)
+}
+
+func (Backend) BeginRestore(h *Host, r *wire.Reader) *Restoring { return h.beginRestore(r) }
+
+func (Backend) Reload(h *Host, l *Library, swap func(), rebind func(to Context, memory any) any) (Moved, error) {
+	return h.reload(l, swap, rebind)
+}
+
+// Replaying tells a host the version of the recording that it is to replay. Where btlua
+// has changed since, the host must do as it did then.
+func (Backend) Replaying(o *Options, version int) { o.replays = version }
+
+// Replays returns that version, or 0.
+func (Backend) Replays(h *Host) int { return h.options.replays }
+
+// SetConditionVersion gives what must change for a reload or a restore to test a decorator
+// of the type again. Without it that is the type's Version.
+func (Backend) SetConditionVersion(t *Type, version string) { t.conditionVersion = version }
+
+func (Backend) NewMemory(c Context) any { return c.newMemory() }
+
+func (Backend) StartAfresh(c Context) { c.startAfresh() }
+
+// Tap has each input told before it takes effect. inFrame marks one that came from
+// the function given to StepWith.
+func (Backend) Tap(h *Host, tap func(in Input, inFrame bool)) { h.tap = tap }
+
+func (Backend) Repeat(h *Host, in Input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
+
+// HasRun tells whether a tree is the agent's own, or has been.
+func (Backend) HasRun(a *Agent, t *Tree) bool {
+	return a.host.catalog.find(a.shape, placeKey{tree: t}) != nil
+}
+
+// Scripts and their tests.
+
+// Handle returns the place where the scripts keep their own value for an agent.
+func (Backend) Handle(a *Agent) *any { return &a.handle }
+
+// Work returns a running count of the watchers told and the conditions tested,
+// with which a script can be charged for what it sets off.
+func (Backend) Work(h *Host) int64 { return h.work }
+
+// Rationed tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
+func (Backend) Rationed(h *Host) bool { return h.rationed }
+
+// ExemptCondition keeps the running condition from counting against WorkPerFrame, as
+// KeepAnswer does. It is for an answer that a host with another past might have kept.
+func (Backend) ExemptCondition(c Context) { c.agent.host.exempt = c.site }
+
+// Size counts a tree's nodes, with those of its static subtrees.
+func (Backend) Size(t *Tree) int { return t.size }
+
+// HearsOnlyUntilAlarm says that a task's Message does nothing while it has no alarm
+// set, and so can end no abort then.
+func (Backend) HearsOnlyUntilAlarm(hooks *Hooks) { hooks.hearsOnlyUntilAlarm = true }
+
+func (Backend) Held(h *Host) iter.Seq[blackboard.Value] { return h.held() }
+
+func (Backend) Stub(h *Host, n *Node, hooks Hooks) error { return h.stub(n, hooks) }
+
+func (Backend) Witness(h *Host) Witness { return h.options.witness }

@@ -1,0 +1,69 @@
+package arena
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/btlua/btlua/host/world"
+)
+
+// Bounds on what a runaway script can make the arena keep.
+const (
+	maxSpawnsPerFrame = 10_000
+	maxNameBytes      = 128 // of an actor, a class, a tag, a prop or an animation
+	maxTagsEach       = 64
+	maxTags           = 2_000_000
+	maxPropsEach      = 256
+	maxProps          = 2_000_000
+	maxPropBytes      = 256 << 20
+	maxNoises         = 1 << 16
+)
+
+// holdings counts what actors carry.
+type holdings struct{ tags, props, propBytes int }
+
+func (h holdings) plus(other holdings, times int) holdings {
+	return holdings{h.tags + other.tags*times, h.props + other.props*times, h.propBytes + other.propBytes*times}
+}
+
+func (h holdings) check() error {
+	switch {
+	case h.tags > maxTags:
+		return fmt.Errorf("all actors together can have at most %d tags", maxTags)
+	case h.props > maxProps:
+		return fmt.Errorf("all actors together can have at most %d props", maxProps)
+	case h.propBytes > maxPropBytes:
+		return errPropBytes
+	}
+	return nil
+}
+
+var (
+	errTagsEach  = fmt.Errorf("an actor can have at most %d tags", maxTagsEach)
+	errPropsEach = fmt.Errorf("an actor can have at most %d props", maxPropsEach)
+	errPropBytes = fmt.Errorf("the props of all actors together can hold at most %d MiB", maxPropBytes>>20)
+)
+
+func checkName(what, name string) error {
+	switch {
+	case name == "":
+		return fmt.Errorf("%s cannot be empty", what)
+	case len(name) > maxNameBytes:
+		return fmt.Errorf("%s can be at most %d bytes long, not %d", what, maxNameBytes, len(name))
+	}
+	return nil
+}
+
+func checkAmount(what string, amount float64) error {
+	if !finite(amount) || amount < 0 {
+		return fmt.Errorf("%s must be a number of 0 or more, not %v", what, amount)
+	}
+	return nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func finitePoint(p world.Vec) bool { return finite(p.X) && finite(p.Y) }
+
+// MaxActors bounds the actors of an arena.
+const MaxActors = 100_000

@@ -1,0 +1,156 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
+)
+
+// Error is a fault in a script, found while compiling or running it.
+type Error struct {
+	// File and Line are the place to blame. They are empty only if no script was running.
+	File string
+	Line int
+
+	// Column counts from 1, and is known only for syntax errors.
+	Column int
+
+	// Message does not repeat the place.
+	Message string
+
+	// Traceback lists the calls in progress, innermost first. A long one loses its middle.
+	Traceback []string
+
+	// Overrun means that the budget ran out. No pcall catches it, and it ends every enclosing call.
+	Overrun bool
+}
+
+// Error returns "file:line: message".
+func (e *Error) Error() string {
+	switch {
+	case e.File == "":
+		return e.Message
+	case e.Line == 0:
+		return e.File + ": " + e.Message
+	}
+	return place(e.File, e.Line) + e.Message
+}
+
+const maxMessageBytes = 2000
+
+func place(file string, line int) string { return file + ":" + strconv.Itoa(line) + ": " }
+
+// Raise raises an error from a Go function, blamed on the script line that called it.
+func (vm *VM) Raise(L *lua.LState, format string, args ...any) { raisef(L, format, args...) }
+
+// Rethrow raises the error of a nested Call or Run from a Go function, keeping its place.
+func (vm *VM) Rethrow(L *lua.LState, err *Error) {
+	if err.File == "" {
+		raisef(L, "%s", err.Message)
+	}
+	throw(lua.LString(err.Error()), err)
+}
+
+func raisef(L *lua.LState, format string, args ...any) {
+	throw(threadOf(L).located(fmt.Sprintf(format, args...)), nil)
+}
+
+// throw raises any value. The cause, if any, is what the host receives should no pcall catch it.
+func throw(value lua.LValue, cause error) {
+	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: value, Cause: cause})
+}
+
+// located puts the innermost script line before a message, and counts the new string against the
+// budget without raising, since an error is already on its way.
+func (t *thread) located(message string) lua.LString {
+	message = fault.Clip(message, maxMessageBytes)
+	t.vm.bytes = max(t.vm.bytes-int64(len(message)), 0)
+	if file, line := t.vm.Where(t.L); file != "" {
+		message = place(file, line) + message
+	}
+	return lua.LString(message)
+}
+
+// throwTop is how gopher-lua raises the value on top of the stack.
+func (t *thread) throwTop(L *lua.LState) {
+	value := L.Get(-1)
+	text, ok := value.(lua.LString)
+	if !ok {
+		throw(value, nil)
+	}
+	t.vm.instructions -= int64(len(text) / bytesPerInstruction)
+	message := string(text)
+	if file, _, rest := splitPlace(message); file == builtinFile || t.vm.files[file] {
+		message = rest
+	}
+	if message == "registry overflow" {
+		message = "stack overflow"
+	} else if f := t.state.currentFrame; f != nil && !f.Fn.IsG {
+		message = t.explain(f, message)
+	}
+	throw(t.located(strings.TrimPrefix(message, " ")), nil)
+}
+
+// thrown interprets a recovered panic as a Lua error.
+func (t *thread) thrown(recovered any) *lua.ApiError {
+	if err, ok := recovered.(*lua.ApiError); ok {
+		return err
+	}
+	if f := t.state.currentFrame; f != nil && !f.Fn.IsG && f.Pc == 0 {
+		// gopher-lua trips over its own report when a tail call runs out of registers.
+		return &lua.ApiError{Object: t.located("stack overflow")}
+	}
+	return &lua.ApiError{Object: t.located(fmt.Sprintf("Go panic: %v", recovered))}
+}
+
+// failure describes a panic that ended a call, whose frames are still on the thread.
+func (t *thread) failure(recovered any) *Error {
+	if t.vm.overrun != nil {
+		return t.vm.overrun
+	}
+	thrown := t.thrown(recovered)
+	if cause, ok := errors.AsType[*Error](thrown.Cause); ok {
+		return cause
+	}
+	err := t.errorHere(describeThrown(thrown.Object))
+	if file, line, rest := splitPlace(err.Message); t.vm.files[file] {
+		err.File, err.Line, err.Message = file, line, rest
+	}
+	err.Message += t.suggestColon(err.Message)
+	return err
+}
+
+func (t *thread) errorHere(message string) *Error {
+	file, line := t.vm.Where(t.L)
+	return &Error{File: file, Line: line, Message: message, Traceback: t.traceback()}
+}
+
+// describeThrown runs no script code: the call has failed, and __tostring could fail again.
+func describeThrown(value lua.LValue) string {
+	if text, ok := asString(value); ok {
+		return fault.Clip(text, maxMessageBytes)
+	}
+	if table, ok := value.(*lua.LTable); ok {
+		if text, ok := table.RawGetString("message").(lua.LString); ok {
+			return fault.Clip(string(text), maxMessageBytes)
+		}
+	}
+	return fmt.Sprintf("(error object is a %s value)", value.Type())
+}
+
+var placePattern = regexp.MustCompile(`^(.+?):(\d{1,9}): `)
+
+func splitPlace(message string) (file string, line int, rest string) {
+	match := placePattern.FindStringSubmatch(message[:min(len(message), 512)])
+	if match == nil {
+		return "", 0, message
+	}
+	line, _ = strconv.Atoi(match[2])
+	return match[1], line, message[len(match[0]):]
+}

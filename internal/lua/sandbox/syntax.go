@@ -1,0 +1,212 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/parse"
+
+	"github.com/btlua/btlua/internal/fault"
+)
+
+const (
+	tooManyRegisters = "too many local variables: a function, or a file's top level, holds at most 200 at once, " +
+		"counting arguments and operands; put some in a table"
+	tooLongToJump = "too much code in one loop or branch; move some into functions"
+)
+
+// compilerLimits explains the limits of gopher-lua's compiler, by its own words for them.
+var compilerLimits = map[string]string{
+	"too many local variables":                    tooManyRegisters,
+	"register overflow":                           tooManyRegisters,
+	"register overflow(too many local variables)": tooManyRegisters,
+	"too long to jump.":                           tooLongToJump,
+}
+
+// syntaxError finds the place and the likely cause of an error of the parser or the compiler.
+func syntaxError(name string, source []byte, err error) *Error {
+	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
+		message := cmp.Or(compilerLimits[compileErr.Message], compileErr.Message)
+		return withColumn(&Error{File: name, Line: max(compileErr.Line, 1), Message: message}, source)
+	}
+	l := newListing(source)
+	parseErr, ok := errors.AsType[*parse.Error](err)
+	if !ok || len(l.tokens) == 0 {
+		return &Error{File: name, Line: 1, Message: err.Error()}
+	}
+	blamed, message := l.diagnose(l.stumbledAt(parseErr), parseErr)
+	return &Error{File: name, Line: blamed.line, Column: l.column(blamed), Message: message}
+}
+
+// withColumn points an error that came after parsing at the word that it is about, if there is one.
+func withColumn(err *Error, source []byte) *Error {
+	l := newListing(source)
+	for _, t := range l.tokens {
+		named := t.kind == parse.TBreak || t.kind == parse.TGoto || t.kind == parse.TNumber && strings.HasSuffix(err.Message, "'"+t.text+"'")
+		if t.line == err.Line && named && strings.Contains(err.Message, t.text) {
+			err.Column = l.column(t)
+			break
+		}
+	}
+	return err
+}
+
+// stumbledAt returns the index of the token that the parser refused, which for the end of the
+// file is past the last. The parser tells only how far it had read.
+func (l *listing) stumbledAt(err *parse.Error) int {
+	past := slices.IndexFunc(l.tokens, func(t token) bool {
+		return t.line > err.Pos.Line || t.line == err.Pos.Line && t.at >= err.Pos.Column
+	})
+	last := len(l.tokens) - 1
+	switch {
+	case err.Pos.Line == parse.EOF && l.tokens[last].kind != unreadable:
+		return last + 1
+	case err.Pos.Line == parse.EOF || past < 0:
+		return last
+	}
+	return max(past-1, 0)
+}
+
+func (l *listing) diagnose(i int, err *parse.Error) (blamed token, message string) {
+	t := l.get(i)
+	nest := l.nestingBefore(i)
+	if t.kind == parse.EOF {
+		if len(nest.open) > 0 {
+			return l.unclosed(nest)
+		}
+		last := l.get(i - 1)
+		return last, fmt.Sprintf("syntax error: the file ends in the middle of a statement, after '%s'", fault.Clip(last.text, maxNameBytes))
+	}
+	if before := l.get(i - 1); t.kind == '/' && before.kind == '/' {
+		t = before
+	}
+	if cause := foreignSyntax(l.from(t)); cause != "" {
+		return t, "syntax error: " + cause
+	}
+	if t.kind == unreadable {
+		return t, "syntax error: " + explainUnreadable(l.from(t), err)
+	}
+	if nest.mismatches(t) {
+		return l.unclosed(nest)
+	}
+	near := fmt.Sprintf("syntax error near '%s'", fault.Clip(t.text, maxNameBytes))
+	if cause := l.misplaced(i, nest); cause != "" {
+		return t, near + ": " + cause
+	}
+	if !strings.HasPrefix(err.Message, "syntax error") && err.Message != "parse error" {
+		return t, near + ": " + err.Message
+	}
+	return t, near + ": " + l.unexpected(i)
+}
+
+// foreignSigns are what people bring from other languages, longer ones first.
+var foreignSigns = [][2]string{
+	{"!=", "Lua writes '~=' for 'not equal', not '!='"},
+	{"!", "Lua writes 'not', not '!'"},
+	{"&&", "Lua writes 'and', not '&&'"},
+	{"||", "Lua writes 'or', not '||'"},
+	{"&", "Lua 5.1 has no '&'; for logic write 'and'"},
+	{"|", "Lua 5.1 has no '|'; for logic write 'or'"},
+	{"//", "a comment begins with '--', not '//'; to divide and round down, write math.floor(a / b)"},
+	{"/*", "a long comment is written --[[ like this ]], not with '/*'"},
+	{"# ", "a comment begins with '--', not '#'"},
+	{"++", "Lua has no '++'; write x = x + 1"},
+	{"?", "Lua has no '?'; write: condition and a or b"},
+}
+
+func foreignSyntax(text string) string {
+	for _, sign := range foreignSigns {
+		if strings.HasPrefix(text, sign[0]) {
+			return sign[1]
+		}
+	}
+	for _, operator := range []string{"+", "-", "*", "/", "%", "^", ".."} {
+		if strings.HasPrefix(text, operator+"=") {
+			return fmt.Sprintf("Lua has no '%s='; write x = x %[1]s y", operator)
+		}
+	}
+	return ""
+}
+
+const smartQuotes = "“”‘’„‚«»"
+
+func explainUnreadable(text string, err *parse.Error) string {
+	first, _ := utf8.DecodeRuneInString(text)
+	quoted := first == '"' || first == '\''
+	switch {
+	case strings.ContainsRune(smartQuotes, first):
+		return fmt.Sprintf(`%c is a smart quote, as word processors make them; write a plain " or '`, first)
+	case quoted && strings.ContainsAny(text, smartQuotes):
+		return fmt.Sprintf("this string is closed by a smart quote, as word processors make them; write a plain %c", first)
+	case quoted && strings.Contains(err.Message, "unterminated"):
+		return fmt.Sprintf("this string is not closed on its line; add a %c", first)
+	case strings.HasPrefix(text, "--["):
+		return "this long comment is never closed; add ]]"
+	case first == '[' && strings.Contains(err.Message, "unterminated"):
+		return "this long string is never closed; add ]]"
+	case quoted || first == '[' || unicode.IsDigit(first) && first < utf8.RuneSelf:
+		return strings.ToLower(err.Message)
+	case unicode.IsLetter(first):
+		return fmt.Sprintf("a name can have only the letters A to Z, digits and _, not %q", first)
+	case unicode.Is(unicode.Pd, first) || first == '−':
+		return fmt.Sprintf("%c is a dash, as word processors make them; write - for minus, or -- for a comment", first)
+	case unicode.IsSpace(first) || !unicode.IsPrint(first):
+		return fmt.Sprintf("here is the invisible character %U; delete it, or write a plain space", first)
+	}
+	return fmt.Sprintf("%q has no meaning in Lua outside a string or a comment", first)
+}
+
+// misplaced explains a token by what is open around it.
+func (l *listing) misplaced(i int, nest nesting) string {
+	t, before, inner := l.get(i), l.get(i-1), nest.innermost()
+	awaited := nest.awaited()
+	switch {
+	case t.kind == '=' && (before.kind == parse.TEqeq || before.kind == parse.TNeq):
+		return fmt.Sprintf("Lua compares with '%s', not '%[1]s='", before.text)
+	case t.kind == '=' && inner.kind != parse.TFor && (awaited != "" || inner.kind == '(' || l.lineHas(i, parse.TReturn, parse.TUntil, parse.TAnd, parse.TOr)):
+		return "'=' assigns; to compare, write '=='"
+	case t.kind == parse.TThen && l.lineHasWord(i, "elif", "elsif", "elseIf"), l.isVariable(i-1) && (before.text == "elif" || before.text == "elsif"):
+		return "Lua writes 'elseif'"
+	case l.isVariable(i-1) && before.text == "continue":
+		return "Lua has no 'continue'; put the rest of the loop in an 'if'"
+	case t.kind == parse.TEnd && len(nest.open) == 0:
+		return "this 'end' closes nothing; remove it, or look above for one that comes too early"
+	case !endsValue(before):
+	case awaited != "" && (inner.kind != parse.TFor || t.kind == parse.TThen || t.line > before.line):
+		return fmt.Sprintf("the '%s' on line %d needs '%s' before this", inner.text, inner.line, awaited)
+	case inner.kind == '{' && t.kind == ':':
+		return "a field is written name = value"
+	case inner.kind == '{' || inner.kind == '(' || inner.kind == '[':
+		return fmt.Sprintf("a comma is missing before this, or the '%s' on line %d is not closed", inner.text, inner.line)
+	case t.kind == parse.TEqeq:
+		return "'==' compares; to assign, write '='"
+	}
+	return ""
+}
+
+func (l *listing) unexpected(i int) string {
+	before := l.get(i - 1)
+	if before.kind == parse.EOF {
+		return "a statement cannot begin with this"
+	}
+	return fmt.Sprintf("this cannot follow '%s'", fault.Clip(before.text, maxNameBytes))
+}
+
+func endsValue(t token) bool {
+	return slices.Contains([]int{parse.TIdent, parse.TNumber, parse.TString, parse.TTrue, parse.TFalse, parse.TNil, parse.TEnd, ')', ']', '}'}, t.kind)
+}
+
+// lineHas tells whether a token of one of the kinds comes before token i on its line.
+func (l *listing) lineHas(i int, kinds ...int) bool {
+	return slices.ContainsFunc(l.tokens[:i], func(t token) bool { return t.line == l.tokens[i].line && slices.Contains(kinds, t.kind) })
+}
+
+func (l *listing) lineHasWord(i int, words ...string) bool {
+	return slices.ContainsFunc(l.tokens[:i], func(t token) bool { return t.line == l.tokens[i].line && slices.Contains(words, t.text) })
+}

@@ -1,0 +1,122 @@
+package modfiles
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+const maxNameLength = 100 // bytes
+
+// Manifest says what a mod is called and what it needs.
+type Manifest struct {
+	Name, Version, Description string
+	// Depends names the loaded mods that this one may use, and Absent the optional
+	// dependencies that are not loaded. Order fills in both.
+	Depends, Absent []string
+	// Incomplete is set if the mod may lack something that it needs. That has been
+	// reported, so the names that it cannot find are no news.
+	Incomplete bool
+
+	namePos diag.Pos
+	needs   []dependency
+	// listed has the names of all needs, loaded or not.
+	listed map[string]bool
+}
+
+type dependency struct {
+	name     string
+	pos      diag.Pos
+	optional bool
+}
+
+// ImpliedManifest returns the manifest of a mod that has none. at stands for its folder.
+func ImpliedManifest(folder string, at diag.Pos, faults *fault.List) *Manifest {
+	if flaw := nameFlaw(folder); flaw != "" {
+		faults.Errorf("todo", at, `the mod is named after its folder, %q, but a mod's name %s; write name = "..." in mod.toml`, folder, flaw)
+	}
+	return &Manifest{Name: folder, namePos: at}
+}
+
+// ParseManifest reads the manifest of the mod in a folder. The result is never nil.
+func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manifest {
+	start := diag.Pos{File: file, Line: 1, Column: 1}
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return &Manifest{Name: salvageName(folder, data), namePos: start, Incomplete: true}
+	}
+	before := len(*faults)
+	top := tomldoc.NewTable("a mod's manifest", start, doc, faults)
+	m := &Manifest{Name: top.String("name", folder), namePos: top.Pos("name")}
+	if _, named := top.Field("name"); !named {
+		m = ImpliedManifest(folder, start, faults)
+	} else if flaw := nameFlaw(m.Name); flaw != "" {
+		faults.Errorf("todo", m.namePos, "a mod's name %s", flaw)
+		m.Name = folder
+	}
+	m.Version, m.Description = top.String("version", ""), top.String("description", "")
+	m.readNeeds(top, faults)
+	top.RejectUnknown()
+	m.Incomplete = (*faults)[before:].HasErrors()
+	return m
+}
+
+var nameLine = regexp.MustCompile(`(?m)^[ \t]*name[ \t]*=[ \t]*["'“‘]([^"'”’\r\n]+)`)
+
+// salvageName finds the name in a manifest that does not parse, lest the mods that
+// depend on it be told that it is not loaded.
+func salvageName(folder string, data []byte) string {
+	if text, ok := textfile.Decode("", data, new(fault.List)); ok {
+		data = text
+	}
+	if match := nameLine.FindSubmatch(data); match != nil && nameFlaw(string(match[1])) == "" {
+		return string(match[1])
+	}
+	return folder
+}
+
+func (m *Manifest) readNeeds(top *tomldoc.Table, faults *fault.List) {
+	m.listed = map[string]bool{}
+	for _, list := range []string{"depends", "optional_depends"} {
+		for _, item := range top.List(list) {
+			switch name, isText := item.Data.(string); {
+			case !isText:
+				faults.Errorf("todo", item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
+			case nameFlaw(name) != "":
+				faults.Errorf("todo", item.Pos, "a mod's name %s", nameFlaw(name))
+			case name == m.Name:
+				faults.Errorf("todo", item.Pos, "the mod %q cannot depend on itself", name)
+			case m.listed[name]:
+				faults.Warnf("todo", item.Pos, "%q is listed as a dependency already", name)
+			default:
+				m.listed[name] = true
+				m.needs = append(m.needs, dependency{name, item.Pos, list != "depends"})
+			}
+		}
+	}
+}
+
+// nameFlaw ends the sentence "a mod's name ...", or is empty for a good name.
+func nameFlaw(name string) string {
+	switch {
+	case name == "":
+		return "cannot be empty"
+	case len(name) > maxNameLength:
+		return "cannot be longer than 100 bytes"
+	case strings.Contains(name, ":"):
+		return `cannot have a colon, which divides "mod:name"`
+	case strings.ContainsAny(name, `/\`):
+		return "cannot have a slash; it is not a path"
+	case strings.TrimSpace(name) != name:
+		return "cannot begin or end with a space"
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "cannot have characters that are not text"
+	}
+	return ""
+}

@@ -1,0 +1,145 @@
+package modfiles
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+)
+
+// draft is a copy of a tree that is being patched.
+type draft struct {
+	tree     *ast.Tree
+	trees    []*ast.Tree // all, as patched so far
+	size     int         // in nodes
+	scripted func(typeName string) bool
+	faults   *fault.List
+	// setters holds who last set each value, and replacers who brought in each
+	// node that took another's place.
+	setters     map[value]author
+	replacers   map[*ast.Node]author
+	losses      []loss
+	suggestions int
+}
+
+// author is a place in a mod's patch.
+type author struct {
+	mod string
+	pos diag.Pos
+}
+
+func newDraft(original *ast.Tree, scripted func(string) bool, faults *fault.List) *draft {
+	tree := *original
+	tree.Keys, tree.Root = slices.Clone(tree.Keys), clone(tree.Root)
+	return &draft{
+		tree: &tree, size: count(tree.Root), scripted: scripted, faults: faults,
+		setters: map[value]author{}, replacers: map[*ast.Node]author{},
+	}
+}
+
+func (d *draft) apply(f *Patch, e *edit) {
+	at := d.find(f.mod.Name, e)
+	if at == nil {
+		return
+	}
+	if objection := at.objection(e.action.Name); objection != "" {
+		d.faults.Errorf("todo", e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), objection)
+		return
+	}
+	switch node := f.newNode(e, at.role); {
+	case e.action.Name == set:
+		d.set(f, at, e.action.Value.Data.([]ast.Field))
+	case e.action.Name == remove:
+		d.size -= count(at.def)
+		d.losses = append(d.losses, loss{at, author{f.mod.Name, e.action.Pos}, "removed it"})
+		at.splice(0, 1)
+	case node != nil:
+		d.add(f, e, at, node)
+	}
+}
+
+// objection says why a verb makes no sense at a place, or is empty.
+func (p *nodePlace) objection(verb string) string {
+	switch {
+	case p.list == nil && (verb == remove || verb == insertBefore || verb == insertAfter):
+		return "it is the root, and a tree has exactly one; use replace or append_child"
+	case p.role != Branch && (verb == addDecorator || verb == addService):
+		return "only a composite or a task has decorators and services"
+	case p.role != Branch && verb == appendChild && !p.isOperator():
+		return "of decorators and services, only And, Or and Not hold others"
+	}
+	return ""
+}
+
+func (d *draft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
+	size := d.size + count(node)
+	if e.action.Name == replace {
+		size -= count(at.def)
+	}
+	if size > ast.MaxNodes {
+		d.faults.Errorf("todo", e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", fullName(d.tree), ast.MaxNodes)
+		return
+	}
+	d.size = size
+	switch e.action.Name {
+	case insertBefore:
+		at.splice(0, 0, node)
+	case insertAfter:
+		at.splice(1, 0, node)
+	case appendChild:
+		at.def.Children = append(at.def.Children, node)
+	case addDecorator:
+		at.def.Decorators = append(at.def.Decorators, node)
+	case addService:
+		at.def.Services = append(at.def.Services, node)
+	case replace:
+		d.replace(author{f.mod.Name, e.action.Pos}, at, node)
+	}
+}
+
+func (d *draft) replace(by author, at *nodePlace, node *ast.Node) {
+	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
+		d.warnOfContest(earlier, by, "replace "+quote(at.path()))
+	}
+	for _, field := range at.def.Fields {
+		if earlier, wasSet := d.setters[value{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
+			d.warnOfContest(earlier, by, "change "+quote(at.path()))
+		}
+	}
+	d.replacers[node] = by
+	d.losses = append(d.losses, loss{at, by, "replaced it"})
+	if at.list == nil {
+		d.tree.Root = node
+	} else {
+		at.splice(0, 1, node)
+	}
+}
+
+func clone(def *ast.Node) *ast.Node {
+	if def == nil {
+		return nil
+	}
+	copied := *def
+	copied.Fields = slices.Clone(def.Fields)
+	for _, list := range []*[]*ast.Node{&copied.Decorators, &copied.Services, &copied.Children} {
+		*list = slices.Clone(*list)
+		for i, inner := range *list {
+			(*list)[i] = clone(inner)
+		}
+	}
+	return &copied
+}
+
+func count(def *ast.Node) int {
+	if def == nil {
+		return 0
+	}
+	total := 1
+	for _, list := range [][]*ast.Node{def.Decorators, def.Services, def.Children} {
+		for _, inner := range list {
+			total += count(inner)
+		}
+	}
+	return total
+}

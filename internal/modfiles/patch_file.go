@@ -1,0 +1,203 @@
+package modfiles
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+// What an edit can do.
+const (
+	set          = "set"
+	insertBefore = "insert_before"
+	insertAfter  = "insert_after"
+	appendChild  = "append_child"
+	replace      = "replace"
+	addDecorator = "add_decorator"
+	addService   = "add_service"
+	remove       = "remove"
+)
+
+var verbs = []string{set, insertBefore, insertAfter, appendChild, replace, addDecorator, addService, remove}
+
+var verbsByOtherNames = map[string]string{
+	"delete": remove, "before": insertBefore, "after": insertAfter, "insert": insertAfter, "append": appendChild, "add_child": appendChild,
+}
+
+// Patch is one patch file.
+type Patch struct {
+	mod   *Manifest
+	tree  text
+	keys  []ast.Field
+	edits []*edit
+	nodes *Nodes
+	// faulty is set if an edit was dropped, which may have been a node's only user.
+	faulty bool
+}
+
+// text is a string and where it was written.
+type text struct {
+	value string
+	pos   diag.Pos
+}
+
+// edit is one [[edit]] table.
+type edit struct {
+	node text
+	// attachment picks a decorator or a service of the node, unless role is Branch.
+	attachment text
+	role       Role
+	optional   bool
+	// action is the field whose name is one of the verbs.
+	action ast.Field
+
+	// added is the node that the action gives. It is read on first use, since only
+	// the match tells whether it is a branch, a decorator or a service.
+	added    *ast.Node
+	expanded bool
+}
+
+// ParsePatch reads a patch of a mod. It returns nil if the file names no tree, and
+// leaves out the edits that are faulty.
+func ParsePatch(mod *Manifest, file string, data []byte, faults *fault.List) *Patch {
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return nil
+	}
+	top := tomldoc.NewTable("a patch", diag.Pos{File: file, Line: 1, Column: 1}, doc, faults)
+	if tomldoc.Has(doc, "root") && !tomldoc.Has(doc, "tree") && !tomldoc.Has(doc, "edit") {
+		faults.Errorf("todo", top.Pos("root"), "this file has a root, so it is a tree and not a patch; "+
+			`move it into trees/, or to change another mod's tree write tree = "NAME" and [[edit]] tables`)
+		return nil
+	}
+	if stray, found := tomldoc.BelowHeader(withoutNodes(doc), "tree"); found && !tomldoc.Has(doc, "tree") {
+		faults.Errorf("todo", stray.Pos, `a patch needs "tree", and this one belongs to the table above it; move it to the top of the file`)
+		return nil
+	}
+	top.Require("tree")
+	f := &Patch{mod: mod, tree: readName(top, "tree", faults), keys: top.Fields("blackboard")}
+	f.nodes = NewNodes(mod.Name, top.Fields("nodes"), faults)
+	before := len(*faults)
+	if field, _ := top.Field("edit"); field.Value.IsTable() {
+		faults.Errorf("todo", field.Pos, "the header of an edit takes double brackets: [[edit]]")
+	} else {
+		for _, table := range top.Tables("edit", "an edit") {
+			if e := readEdit(table, faults); e != nil {
+				f.edits = append(f.edits, e)
+			}
+		}
+	}
+	top.String("note", "")
+	top.RejectUnknown()
+	f.faulty = len(*faults) > before
+	if f.tree.value == "" {
+		return nil
+	}
+	return f
+}
+
+// withoutNodes leaves out the tables in which "tree" is a parameter.
+func withoutNodes(doc []ast.Field) []ast.Field {
+	return slices.DeleteFunc(slices.Clone(doc), named("nodes"))
+}
+
+func readName(table *tomldoc.Table, name string, faults *fault.List) text {
+	if field, given := table.Field(name); given && field.Value.Data == "" {
+		faults.Errorf("todo", field.Value.Pos, "%q cannot be empty", name)
+	}
+	return text{table.String(name, ""), table.Pos(name)}
+}
+
+func readEdit(table *tomldoc.Table, faults *fault.List) *edit {
+	before := len(*faults)
+	table.Require("node")
+	e := &edit{node: readName(table, "node", faults), optional: table.Bool("optional", false)}
+	switch decorator, service := readName(table, "decorator", faults), readName(table, "service", faults); {
+	case decorator.value != "" && service.value != "":
+		faults.Errorf("todo", service.pos, `an edit has either "decorator" or "service", not both`)
+	case decorator.value != "":
+		e.attachment, e.role = decorator, Decorator
+	case service.value != "":
+		e.attachment, e.role = service, Service
+	}
+	for _, verb := range verbs {
+		if field, given := table.Field(verb); given && e.action.Name != "" {
+			faults.Errorf("todo", field.Pos, "an edit does one thing, and this has both %q and %q; write an [[edit]] for each", e.action.Name, verb)
+		} else if given {
+			e.action = field
+		}
+	}
+	table.String("note", "")
+	table.RejectUnknownWith(func(field ast.Field) string {
+		if verb := verbsByOtherNames[field.Name]; verb != "" {
+			return fmt.Sprintf("; did you mean %q?", verb)
+		}
+		if e.action.Name == "" && !field.Value.IsTable() {
+			return fmt.Sprintf("; to change a parameter, write set = { %.40s = ... }", field.Name)
+		}
+		return ""
+	})
+	switch verb := e.action.Name; {
+	case verb == set:
+		checkSettings(table.Fields(set), faults)
+	case verb == remove && e.action.Value.Data != true:
+		faults.Errorf("todo", e.action.Value.Pos, `"remove" can only be true, not %s`, tomldoc.Describe(e.action.Value))
+	case verb == "" && len(*faults) == before:
+		faults.Errorf("todo", e.node.pos, "this edit does nothing; give it one of %s", strings.Join(verbs, ", "))
+	}
+	if len(*faults) > before {
+		return nil
+	}
+	return e
+}
+
+// listVerbs gives the way to add to each of a node's lists.
+var listVerbs = map[string]string{"children": appendChild, "decorators": addDecorator, "services": addService}
+
+func checkSettings(fields []ast.Field, faults *fault.List) {
+	own := tomldoc.NewTable("set", diag.Pos{}, fields, faults)
+	readName(own, "type", faults)
+	own.String("note", "")
+	if name := own.String("name", ""); len(name) > MaxNameLength {
+		faults.Errorf("todo", own.Pos("name"), "this name is %d bytes long; the limit is %d", len(name), MaxNameLength)
+	}
+	for _, field := range fields {
+		if verb := listVerbs[field.Name]; verb != "" {
+			faults.Errorf("todo", field.Pos, "%q cannot be set, as that would undo other mods' patches; use %s, remove or replace", field.Name, verb)
+		}
+	}
+}
+
+// newNode returns a copy of the node that an edit adds, or nil if it has none.
+// target is the role of what the edit matched.
+func (f *Patch) newNode(e *edit, target Role) *ast.Node {
+	switch e.action.Name {
+	case set, remove:
+		return nil
+	case addDecorator:
+		target = Decorator
+	case addService:
+		target = Service
+	}
+	if !e.expanded {
+		e.added, e.expanded = f.nodes.Expand(e.action.Value, target), true
+	}
+	return clone(e.added)
+}
+
+// checkNodes finds the faults in nodes that no edit has come to use.
+func (f *Patch) checkNodes() {
+	for _, e := range f.edits {
+		if !e.expanded {
+			f.newNode(e, e.role)
+		}
+	}
+	if !f.faulty {
+		f.nodes.WarnUnused(`; a patch's own node takes effect only through an [[edit]], as in replace = "NAME"`)
+	}
+}

@@ -1,0 +1,124 @@
+package modfiles
+
+import (
+	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+// MaxNameLength bounds a node's name, in bytes. A name is repeated in the path of
+// every node below it.
+const MaxNameLength = 200
+
+// template is a node as it was read. Unlike a ast.Node it may stand in many
+// places, though never below itself.
+type template struct {
+	def                            ast.Node // without the three lists
+	role                           Role
+	decorators, services, children []*template
+	size                           size // once expanded, with all below it
+}
+
+// mention reads a table's name or an inline node. It returns nil if that is
+// too faulty to give a node.
+func (n *Nodes) mention(value ast.Literal, role Role) *template {
+	switch data := value.Data.(type) {
+	case string:
+		return n.named(data, value.Pos, role)
+	case []ast.Field:
+		return n.read("", value.Pos, data, role)
+	}
+	n.faults.Errorf("todo", value.Pos, `expected the name of a node in quotes, or an inline node { type = "..." }, but found %s`,
+		tomldoc.Describe(value))
+	return nil
+}
+
+// read makes the template of one node. tableName is "" for an inline one.
+func (n *Nodes) read(tableName string, at diag.Pos, fields []ast.Field, role Role) *template {
+	t := &template{def: ast.Node{Mod: n.mod, Pos: at}, role: role, size: size{nodes: 1}}
+	own := tomldoc.NewTable("a node", at, fields, n.faults)
+	t.def.Type, t.def.TypePos = own.String("type", ""), own.Pos("type")
+	t.def.Name, t.def.Note = n.nodeName(own, tableName, at), own.String("note", "")
+	if field, ok := own.Field("type"); !ok || field.Value.Data == "" {
+		n.missingType(t.def.TypePos, fields)
+	}
+	for _, field := range fields {
+		switch name := field.Name; {
+		case name == "type", name == "name", name == "note":
+		case name == "decorators" && role == Branch:
+			t.decorators = n.list(t, field, Decorator)
+		case name == "services" && role == Branch:
+			t.services = n.list(t, field, Service)
+		case name == "children" && role == Branch, name == "of" && role == Decorator && HasOperands(t.def.Type):
+			t.children = n.list(t, field, role)
+		default:
+			t.def.Fields = append(t.def.Fields, field)
+			t.size.add(size{values: countValues(field.Value)})
+		}
+	}
+	return t
+}
+
+// HasOperands tells whether a type of decorator holds others, in "of".
+func HasOperands(decoratorType string) bool {
+	return decoratorType == "And" || decoratorType == "Or" || decoratorType == "Not"
+}
+
+func (n *Nodes) nodeName(own *tomldoc.Table, tableName string, tableAt diag.Pos) string {
+	name, at := own.String("name", ""), own.Pos("name")
+	if name == "" {
+		name, at = tableName, tableAt
+	}
+	if len(name) > MaxNameLength {
+		n.faults.Errorf("todo", at, "this name is %d bytes long; the limit is %d", len(name), MaxNameLength)
+		return ""
+	}
+	return name
+}
+
+// list reads the nodes of a field such as children, and adds them to owner's size.
+func (n *Nodes) list(owner *template, field ast.Field, role Role) []*template {
+	entries, ok := field.Value.Data.([]ast.Literal)
+	if !ok {
+		n.faults.Errorf("todo", field.Value.Pos, "%q must be a list in square brackets, even of one node, not %s",
+			field.Name, tomldoc.Describe(field.Value))
+		if _, isName := field.Value.Data.(string); isName || field.Value.IsTable() {
+			entries = []ast.Literal{field.Value}
+		}
+	}
+	var list []*template
+	for _, entry := range entries {
+		t := n.mention(entry, role)
+		if t == nil {
+			t = n.standIn(entry.Pos)
+		}
+		list = append(list, t)
+		owner.size.add(t.size)
+	}
+	return list
+}
+
+// standIn keeps the place of a faulty entry, so that its parent is not blamed for
+// having too few children as well.
+func (n *Nodes) standIn(at diag.Pos) *template {
+	return &template{def: ast.Node{Mod: n.mod, Pos: at, TypePos: at}, size: size{nodes: 1}}
+}
+
+func (n *Nodes) missingType(at diag.Pos, fields []ast.Field) {
+	for _, field := range fields {
+		if hint := fault.Suggest(field.Name, []string{"type"}); hint != "" {
+			n.faults.Errorf("todo", field.Pos, "this node has no type, but it has %q%s", field.Name, hint)
+			return
+		}
+	}
+	n.faults.Errorf("todo", at, `this node has no type; say what it is with type = "..."`)
+}
+
+func (n *Nodes) notATable(field ast.Field) {
+	hint := ""
+	if _, ok := field.Value.Data.([]ast.Literal); ok {
+		hint = "; its header takes single brackets: [nodes.NAME]"
+	}
+	n.faults.Errorf("todo", field.Pos, "node %q must be a table, not %s%s", field.Name, tomldoc.Describe(field.Value), hint)
+}

@@ -1,0 +1,142 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// MaxFileSize bounds the body of a file, in bytes.
+const MaxFileSize = 512 << 20
+
+// The header is the magic, then the version, the body's length and its CRC-32, each
+// as four bytes, least significant first.
+const (
+	magicSize  = 8
+	headerSize = magicSize + 12
+)
+
+// Format is a kind of file, and the newest version of it.
+type Format struct {
+	name, magic string
+	Version     uint32
+}
+
+// The formats.
+var (
+	Save      = Format{"save", "btluaSAV", 2}
+	Recording = Format{"recording", "btluaREC", 2}
+)
+
+// Write writes a file whose body is the parts joined.
+func (f Format) Write(w io.Writer, parts ...[]byte) error {
+	size, sum := 0, uint32(0)
+	for _, part := range parts {
+		size, sum = size+len(part), crc32.Update(sum, crc32.IEEETable, part)
+	}
+	if size > MaxFileSize {
+		return fmt.Errorf("the %s would have %d MiB, and the limit is %d", f.name, size>>20, MaxFileSize>>20)
+	}
+	header := []byte(f.magic)
+	for _, n := range [...]uint32{f.Version, uint32(size), sum} {
+		header = binary.LittleEndian.AppendUint32(header, n)
+	}
+	for _, part := range append([][]byte{header}, parts...) {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read returns the body and the version of a file that is whole.
+func (f Format) Read(r io.Reader) ([]byte, int, error) {
+	var header [headerSize]byte
+	n, err := io.ReadFull(r, header[:])
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, 0, err
+	}
+	magic := string(header[:min(n, magicSize)])
+	version, size := binary.LittleEndian.Uint32(header[magicSize:]), binary.LittleEndian.Uint32(header[magicSize+4:])
+	switch {
+	case n == 0:
+		return nil, 0, fmt.Errorf("the %s is empty", f.name)
+	case magic != f.magic && (magic == Save.magic || magic == Recording.magic):
+		return nil, 0, fmt.Errorf("this is not a %s: saves are for --restore, and recordings for replay", f.name)
+	case magic != f.magic[:len(magic)]:
+		return nil, 0, fmt.Errorf("this is not a btlua %s", f.name)
+	case n < headerSize:
+		return nil, 0, fmt.Errorf("the %s is truncated: it ends within its header", f.name)
+	case version == 0 || version > f.Version:
+		return nil, 0, fmt.Errorf("the %s has version %d, and this btlua reads up to version %d; it needs a newer btlua", f.name, version, f.Version)
+	case size > MaxFileSize:
+		return nil, 0, fmt.Errorf("the %s is too large: it claims %d MiB, and the limit is %d", f.name, size>>20, MaxFileSize>>20)
+	}
+	var body bytes.Buffer // grows with what is there, not with what is claimed
+	switch read, err := body.ReadFrom(io.LimitReader(r, int64(size)+1)); {
+	case err != nil:
+		return nil, 0, err
+	case read < int64(size):
+		return nil, 0, fmt.Errorf("the %s is truncated: it has %d of its %d bytes", f.name, read+headerSize, size+headerSize)
+	case read > int64(size):
+		return nil, 0, fmt.Errorf("the %s is damaged: it goes on past its end", f.name)
+	case crc32.ChecksumIEEE(body.Bytes()) != binary.LittleEndian.Uint32(header[magicSize+8:]):
+		return nil, 0, fmt.Errorf("the %s is damaged or was altered: its checksum is wrong", f.name)
+	}
+	return body.Bytes(), int(version), nil
+}
+
+// ReplaceFile writes a file under another name, and gives it its own only once it is
+// safely on the disk. If that fails, or write panics, the older file stays and nothing
+// is left beside it. A device or a pipe is written directly.
+func ReplaceFile(path string, write func(io.Writer) error) (err error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, statErr := os.Stat(path)
+	if statErr == nil && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return writeAndClose(file, write)
+	}
+	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".btlua-%016x.tmp", rand.Uint64()))
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		defer os.Remove(temporary) //nolint:errcheck // after the rename it is gone
+		err = writeAndClose(file, func(io.Writer) error { return fill(file, old, write) })
+	}
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == temporary {
+		pathErr.Path = path
+	}
+	return err
+}
+
+func writeAndClose(file *os.File, write func(io.Writer) error) (err error) {
+	defer func() { err = cmp.Or(err, file.Close()) }()
+	return write(file)
+}
+
+// fill puts a file's content on the disk. old is the file that it will replace, or nil.
+func fill(file *os.File, old fs.FileInfo, write func(io.Writer) error) error {
+	err := write(file)
+	if err == nil && old != nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	return err
+}

@@ -23,7 +23,7 @@ type Beginning struct {
 }
 
 // Begin makes a host with [Mods.Restore], [Scene.Start] or [Mods.NewHost].
-func (m *Mods) Begin(b Beginning) (*Host, error) {
+func (Backend) Begin(m *Mods, b Beginning) (*Host, error) {
 	switch {
 	case b.Save != nil:
 		return m.Restore(bytes.NewReader(b.Save), b.Options)
@@ -55,7 +55,7 @@ func (m *Mods) Record(b Beginning) (*Host, error) {
 		}
 		r.warn(ended)
 	}
-	h, err := m.Begin(b)
+	h, err := backend.Begin(m, b)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (m *Mods) Record(b Beginning) (*Host, error) {
 	}
 	h.recorder, r.host = r, h
 	r.warn(r.log.Begin(header))
-	backend.Tap(h.Host, func(in host.Input, inFrame bool) { r.warn(r.log.Input(h.Frame(), in, inFrame)) })
+	backend.SetInputHook(h.Host, func(in host.Input, inFrame bool) { r.warn(r.log.Input(h.Frame(), in, inFrame)) })
 	return h, nil
 }
 

@@ -108,7 +108,7 @@ func (m *Mods) Replay(rec *Recording, options Options) (*Replay, error) {
 		b.Scene, err = m.Scene(file.Scene)
 	}
 	if err == nil {
-		r.Host, err = m.Begin(b)
+		r.Host, err = backend.Begin(m, b)
 	}
 	if err != nil {
 		return nil, &Difference{Frame: file.First, Files: r.changed, Cause: err}
@@ -131,7 +131,7 @@ func (r *Replay) Step() {
 	}
 	frame := r.frames.At(r.Host.Frame() + 1)
 	var failed *Difference
-	r.Host.StepWith(func() { failed = r.repeat(frame.During, nil) })
+	backend.StepWith(r.Host.Host, func() { failed = r.repeat(frame.During, nil) })
 	r.finish(frame, failed)
 }
 
@@ -183,7 +183,7 @@ func (r *Replay) repeat(entries recording.Entries, failed *Difference) *Differen
 		if agent != nil {
 			r.agents[agent.ID()] = agent
 		} else if entry.Kind == host.InputSpawn { // only those that succeeded were recorded
-			r.difference = &Difference{Agent: r.Host.Spawned() + 1, Cause: err}
+			r.difference = &Difference{Agent: backend.Spawned(r.Host.Host) + 1, Cause: err}
 		}
 		if err != nil && failed == nil {
 			failed = &Difference{Agent: entry.Agent, Cause: err}

@@ -131,7 +131,7 @@ func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List)
 		for _, f := range actor.Blackboard {
 			first := host.KeyValue{Key: f.Name, Value: f.Value.Value()}
 			agents[i].Keys = append(agents[i].Keys, first)
-			if _, err := agents[i].Tree.FirstValue(first, trial); err != nil && agents[i].Tree.Key(f.Name) == nil {
+			if _, err := backend.FirstValue(agents[i].Tree, first, trial); err != nil && agents[i].Tree.Key(f.Name) == nil {
 				faults.Errorf("todo", f.Pos, "%v", err)
 			} else if err != nil {
 				faults.Errorf("todo", f.Value.Pos, "%v", err)

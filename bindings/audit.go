@@ -54,7 +54,7 @@ func (rt *runtime) audit() {
 	rt.spawned.recount(rt.host)
 	limit := keptLimit(rt.scripts.options.Limits, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids))
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
-	scale := sandbox.NewScale()
+	scale := sandbox.NewSizer()
 	common, inNodes := map[*modState]int64{}, map[*modState]int64{}
 	for _, m := range rt.modOrder {
 		common[m] = rt.weighMod(scale, m)
@@ -159,7 +159,7 @@ func (rt *runtime) culprit(share func(node int) int64) (*node, reach) {
 }
 
 // weighMod measures what a mod keeps outside its nodes.
-func (rt *runtime) weighMod(scale *sandbox.Scale, m *modState) int64 {
+func (rt *runtime) weighMod(scale *sandbox.Sizer, m *modState) int64 {
 	bytes := scale.WeighEnv(m.env) + scale.Weigh(m.bt)
 	for _, value := range m.required {
 		bytes += scale.Weigh(value)
@@ -179,7 +179,7 @@ func (rt *runtime) weighMod(scale *sandbox.Scale, m *modState) int64 {
 	return bytes
 }
 
-func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
+func (n *node) weigh(scale *sandbox.Sizer) (bytes int64) {
 	if !sandbox.Empty(&n.self) {
 		bytes = scale.Weigh(&n.self)
 	}
@@ -189,7 +189,7 @@ func (n *node) weigh(scale *sandbox.Scale) (bytes int64) {
 	return bytes
 }
 
-func (rt *runtime) weighBoards(scale *sandbox.Scale) (bytes, objects int64) {
+func (rt *runtime) weighBoards(scale *sandbox.Sizer) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
 	for v := range backend.Held(rt.host) {
 		switch v.Type() {

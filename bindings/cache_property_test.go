@@ -15,6 +15,8 @@ import (
 	"github.com/btlua/btlua/internal/randmod"
 )
 
+var backend btlua.Backend
+
 var (
 	cacheMods  = flag.Uint64("cache-mods", 600, "how many random mods to run with the cache on and off")
 	cacheFirst = flag.Uint64("cache-first", 1, "the seed of the first of those")
@@ -33,7 +35,7 @@ func bothWays(options btlua.Options, play cacheRun) (calls [2]int64, err error) 
 		}
 		h, err := play(options, func(h *btlua.Host) {
 			if way == 1 {
-				bindings.StopCaching(new(btlua.Backend).Scripts(h.Mods()), h.Host)
+				bindings.StopCaching(backend.Scripts(h.Mods()), h.Host)
 			}
 		})
 		if err != nil {
@@ -72,7 +74,7 @@ func playScene(mods *btlua.Mods) cacheRun {
 				err = errors.Join(err, failed)
 			}
 			write()
-			h.StepWith(write)
+			backend.StepWith(h.Host, write)
 		}
 		return h, err
 	}

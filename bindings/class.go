@@ -82,7 +82,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 func checkParam(p *host.Param, kind host.Kind) error {
 	switch {
 	case kind < generator:
-		return p.Check(kind)
+		return backend.Check(p, kind)
 	case query.Reserved(p.Name):
 		return fmt.Errorf("a %s cannot have a parameter called %q, since query files use that name", kindName(kind), p.Name)
 	case p.Form == host.KeyName:

@@ -19,7 +19,7 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	n := s.node(c)
 	var result lua.LValue
 	// Under a ration, only a recording tells whether the call is to count.
-	if known == polled && !backend.Rationed(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
+	if known == polled && !backend.HasWorkBudget(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.recordCondition()
@@ -64,24 +64,24 @@ func (n *node) recordCondition() lua.LValue {
 	var room [3]lua.LValue
 	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
-	result, doubt, err := rt.vm.Record(r, fn, n.firstArguments(room[:0], withPawn)...)
+	result, doubt, err := rt.vm.TrackReads(r, fn, n.firstArguments(room[:0], withPawn)...)
 	if r.Thorough() && rt.vm.OnlyChanges() {
 		backend.ExemptCondition(n.context) // a restore forgets what has changed, and would keep the answer
 	}
 	if err != nil {
-		n.context.NotePolled("it raises an error")
+		backend.NotePolled(n.context, "it raises an error")
 	}
 	if result = n.returned(outer, result, nil, err); result == nil || epoch != rt.epoch {
 		return result
 	}
 	outcome := polled
 	if doubt == "" {
-		n.context.KeepAnswer()
+		backend.KeepAnswer(n.context)
 		if outcome = fails; lua.LVAsBool(result) {
 			outcome = passes
 		}
 	} else {
-		n.context.NotePolled(doubt)
+		backend.NotePolled(n.context, doubt)
 	}
 	if alike {
 		n.remember(n.context.Agent().ID(), withPawn, r.reads, outcome)
@@ -93,7 +93,7 @@ func (n *node) recordCondition() lua.LValue {
 func (rt *runtime) forgetAnswers() {
 	rt.epoch++
 	if rt.host != nil {
-		rt.host.ForgetAnswers()
+		backend.ForgetAnswers(rt.host)
 	}
 }
 
@@ -111,7 +111,7 @@ type read struct {
 	small    int // the value's index in choice.small, or -1
 }
 
-func (r *recorder) Thorough() bool { return backend.Rationed(r.node.context.Host()) }
+func (r *recorder) Thorough() bool { return backend.HasWorkBudget(r.node.context.Host()) }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
 func (r *recorder) Plain(v *lua.LUserData) bool {
@@ -189,7 +189,7 @@ func (r *recorder) readKey(name string) (doubt string) {
 	case len(r.reads) == mostKeys:
 		return "it reads very many keys"
 	default:
-		c.DependOn(ref)
+		backend.DependOn(c, ref)
 		small, isSmall := smallIndex(ref)
 		if !isSmall {
 			small = -1

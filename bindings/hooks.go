@@ -139,7 +139,8 @@ func (s *luaType) decorator(args *host.Args) host.Hooks {
 	if !s.has[performConditionCheck] {
 		return hooks
 	}
-	hooks.Condition, hooks.Recall = s.condition, s.recall
+	hooks.Condition = s.condition
+	backend.SetRecall(&hooks, s.recall)
 	hooks.Reads = s.mentions
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {

@@ -134,7 +134,7 @@ func (rt *runtime) afterLoading(m *modState, chunk *sandbox.Chunk) *sandbox.Erro
 	if m.work > mostWork {
 		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", mostWork)
 	} else if m.loaded > mostKept {
-		if m.loaded = rt.weighMod(sandbox.NewScale(), m); m.loaded > mostKept {
+		if m.loaded = rt.weighMod(sandbox.NewSizer(), m); m.loaded > mostKept {
 			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, mostKept>>20)
 		}
 	}

@@ -88,7 +88,7 @@ func (s *site) lookUp(c host.Context) outcome {
 		if err != nil || ref.Key() != at.declared {
 			return undecided
 		}
-		c.DependOn(ref)
+		backend.DependOn(c, ref)
 		var next *choice
 		if i, isSmall := smallIndex(ref); isSmall {
 			next = at.small[i]

@@ -10,6 +10,8 @@ import (
 	"github.com/btlua/btlua/nodes"
 )
 
+var moves nodes.Backend
+
 var moveOptions = []host.Param{
 	{Name: "radius", Type: blackboard.Float, Min: new(0.0)},
 	{Name: "overlap", Type: blackboard.Bool},
@@ -29,7 +31,7 @@ func (rt *runtime) moveTo(L *lua.LState) int {
 	if n.class.kind != host.Task || n.context.Agent() != a.Agent {
 		rt.vm.Raise(L, "%s works only in a task of that agent", function)
 	}
-	options, given := nodes.DefaultMoveOptions(), rt.options(L, 3, function, moveOptions)
+	options, given := moves.DefaultMoveOptions(), rt.options(L, 3, function, moveOptions)
 	if radius, has := given["radius"]; has {
 		options.Radius = radius.Number()
 	}
@@ -49,7 +51,7 @@ func (rt *runtime) moveTo(L *lua.LState) int {
 	}
 	rt.vm.CheckSuspend(L) // before the pawn sets off
 	work := rt.work()
-	move, status, err := nodes.BeginMove(n.context, target, options)
+	move, status, err := moves.BeginMove(n.context, target, options)
 	rt.check(L, err)
 	rt.call.awaited = awaited{move: move}
 	rt.chargeSince(L, work)
@@ -65,7 +67,7 @@ func (n *node) resumeMoves() host.Status {
 		if w.move == 0 {
 			return answer{}, false
 		}
-		status := nodes.PollMove(n.context, w.move)
+		status := moves.PollMove(n.context, w.move)
 		return answer{lua.LBool(status == host.Succeeded)}, status != host.Running
 	})
 	if !slices.ContainsFunc(n.waits, func(w wait) bool { return w.move != 0 }) {

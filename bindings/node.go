@@ -8,7 +8,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/lua/sandbox"
-	"github.com/btlua/btlua/nodes"
 )
 
 // site is what all agents of one host share for one node.
@@ -137,7 +136,7 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 	switch {
 	case err != nil:
 		if n.fail(ended.callback, err); ended.move != 0 {
-			nodes.CancelMove(n.context, ended.move)
+			moves.CancelMove(n.context, ended.move)
 		}
 		result = nil
 	case suspended != nil:

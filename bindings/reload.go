@@ -39,8 +39,8 @@ func (m *compiledMod) chunks() []*sandbox.Chunk {
 // they are.
 func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	rt := old.runtimeOf(h)
-	h.SetExtension(old, nil)
-	h.SetExtension(s, rt)
+	backend.SetExtension(h, old, nil)
+	backend.SetExtension(h, s, rt)
 	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
 	rt.scripts = s
 	rt.forgetAnswers()

@@ -12,7 +12,6 @@ import (
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/wire"
-	"github.com/btlua/btlua/nodes"
 )
 
 // Restoring reads the scripts' part of a save. Faults go
@@ -270,7 +269,7 @@ func (v *Restoring) Finish() {
 			Message: fmt.Sprintf("%s:%s was waiting, and its code has changed since the save, so %s", n.class.name, b.callback, outcome),
 		})
 		if b.move != 0 {
-			nodes.CancelMove(c, b.move)
+			moves.CancelMove(c, b.move)
 		}
 		if c.Finish(host.Aborted); !c.Live() || restarted[n] {
 			backend.StartAfresh(c)

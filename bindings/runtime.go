@@ -86,7 +86,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
 			rt.vm.NoteGame()
-			return n.context.RandomBits()
+			return backend.RandomBits(n.context)
 		}
 		return rt.loadRandom.Uint64()
 	}
@@ -94,8 +94,8 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	rt.declarationMeta, rt.objectMeta = rt.table(nil), rt.newObjectMeta()
 	rt.actorMeta, rt.world = rt.newActorMeta(), rt.newWorld()
 	if h != nil {
-		rt.vm.Explain = h.Profiling()
-		rt.vm.Follower = followerFor(backend.Witness(h))
+		rt.vm.Explain = backend.Profiling(h)
+		rt.vm.Follower = followerFor(backend.Monitor(h))
 		rt.meter, _ = h.World().(world.Meter)
 	}
 	for kind, methods := range rt.newSelfMethods() {

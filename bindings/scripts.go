@@ -108,7 +108,7 @@ func (s *Scripts) Mentions(name string) bool {
 func (s *Scripts) Steps() []*query.Step { return s.steps }
 
 func (s *Scripts) runtimeOf(h *host.Host) *runtime {
-	rt, attached := h.Extension(s).(*runtime)
+	rt, attached := backend.Extension(h, s).(*runtime)
 	if !attached {
 		panic("the scripts were not attached to this host")
 	}
@@ -134,7 +134,7 @@ func (s *Scripts) attach(rt *runtime) error {
 	if len(rt.classes) != len(s.types)+len(s.steps) {
 		return errors.New("the scripts defined other classes than when they were loaded")
 	}
-	rt.host.SetExtension(s, rt)
+	backend.SetExtension(rt.host, s, rt)
 	return nil
 }
 

@@ -47,7 +47,7 @@ func (s *site) makeSelfMeta(n *host.Node) {
 		// A new field could hide a parameter or a method that a kept answer has read.
 		sandbox.WatchNewKeys(meta, func(self *lua.LTable) {
 			if owner := rt.nodeOf(self); owner != nil {
-				owner.context.ForgetAnswer()
+				backend.ForgetAnswer(owner.context)
 			}
 		})
 	}

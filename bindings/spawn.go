@@ -185,7 +185,7 @@ func (rt *runtime) agentToSpawn(L *lua.LState, function string, given map[string
 		return agent, err
 	}
 	for _, first := range agent.Keys {
-		if _, err := agent.Tree.FirstValue(first, rt.host.World()); err != nil {
+		if _, err := backend.FirstValue(agent.Tree, first, rt.host.World()); err != nil {
 			return agent, fmt.Errorf("%s: %w", function, err)
 		}
 	}

@@ -116,7 +116,7 @@ type testKey struct{}
 
 // joinTest moves a new runtime to its test's interpreter, if its host is a simulation.
 func (rt *runtime) joinTest() {
-	if s, isSim := rt.host.Extension(testKey{}).(*sim); isSim {
+	if s, isSim := backend.Extension(rt.host, testKey{}).(*sim); isSim {
 		s.rt, s.draw = rt, rt.vm.Random
 		shared := s.tester.vm
 		shared.Follower = cmp.Or(shared.Follower, rt.vm.Follower)
@@ -129,7 +129,7 @@ func (rt *runtime) callerMod() string {
 	if n := rt.call.node; n != nil {
 		return n.class.mod.name
 	}
-	if s, isSim := rt.host.Extension(testKey{}).(*sim); isSim {
+	if s, isSim := backend.Extension(rt.host, testKey{}).(*sim); isSim {
 		return s.tester.Mod
 	}
 	return ""

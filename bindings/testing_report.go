@@ -101,8 +101,8 @@ func activeBranch(a *host.Agent) string {
 		return "stopped"
 	case a.Host().Frame() == 0:
 		return "nothing runs before the first sim:step()"
-	case paths == nil && a.LastTask() != nil:
-		return a.LastTask().Path() + " (just finished)"
+	case paths == nil && backend.LastTask(a) != nil:
+		return backend.LastTask(a).Path() + " (just finished)"
 	case paths == nil:
 		return "no task is running"
 	case a.Paused():

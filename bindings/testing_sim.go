@@ -80,7 +80,7 @@ func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (
 	options.Trace = s.record
 	backend.AllowStubs(&options)
 	backend.OnMade(&options, func(h *host.Host) {
-		h.SetExtension(testKey{}, s)
+		backend.SetExtension(h, testKey{}, s)
 		s.stubAgain(h, h.Library())
 	})
 	t.sims = append(t.sims, s)

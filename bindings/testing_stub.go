@@ -171,7 +171,7 @@ func (s *sim) stubDecorator(how lua.LValue, fn *lua.LFunction) (host.Hooks, erro
 		return host.Hooks{}, fmt.Errorf("a decorator's result is true or false, not %s", show(result))
 	}
 	hooks := host.Hooks{Checks: true, Condition: func(c host.Context) (bool, error) {
-		c.KeepAnswer()
+		backend.KeepAnswer(c)
 		return status != host.Failed, nil
 	}}
 	if score != lua.LNil {

@@ -56,7 +56,7 @@ func labelsOf(trees []*host.Tree) (labels []string) {
 	return labels
 }
 
-func simOf(a *host.Agent) *sim { return a.Host().Extension(testKey{}).(*sim) }
+func simOf(a *host.Agent) *sim { return backend.Extension(a.Host(), testKey{}).(*sim) }
 
 func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.Mod == tree.Mod }
 
@@ -135,7 +135,7 @@ func (t *tester) assertRunning(L *lua.LState, function string) finding {
 	for _, task := range a.Tasks() {
 		lookUpFrom(task.Node())
 	}
-	if last := a.LastTask(); last != nil { // a composite also runs between two of its tasks
+	if last := backend.LastTask(a); last != nil { // a composite also runs between two of its tasks
 		lookUpFrom(last.Parent)
 	}
 	return finding{running, func() (string, []string) {

@@ -8,7 +8,6 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/lua/sandbox"
-	"github.com/btlua/btlua/nodes"
 )
 
 // maxWaits bounds the callbacks of one node that wait at once. Only
@@ -55,7 +54,7 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 
 // waitHint is for a scripted test that waits as a node would.
 func (rt *runtime) waitHint() string {
-	if rt.loading || rt.host == nil || rt.host.Extension(testKey{}) == nil {
+	if rt.loading || rt.host == nil || backend.Extension(rt.host, testKey{}) == nil {
 		return ""
 	}
 	return "; a test lets time pass with sim:wait(seconds)"
@@ -119,7 +118,7 @@ func (n *node) dropWaits() {
 	n.finishing = false
 	for _, w := range n.waits {
 		if w.suspended.Drop(); w.move != 0 {
-			nodes.CancelMove(n.context, w.move)
+			moves.CancelMove(n.context, w.move)
 		}
 	}
 	clear(n.waits)

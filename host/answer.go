@@ -5,13 +5,13 @@ const sharedBit = 1 << 63
 
 // DependOn tells the host that the answer of the running Condition hook depends
 // on one of its agent's keys.
-func (c Context) DependOn(key Ref) { c.site.reads |= key.agent.shape.holder(key.slot).bit }
+func (Backend) DependOn(c Context, key Ref) { c.site.reads |= key.agent.shape.holder(key.slot).bit }
 
 // KeepAnswer promises that what the running Condition hook is about to return
 // stands until a key given to DependOn is written, or ForgetAnswer is called. While
 // the decorator observes, the hook is then not called again, and its agent sleeps
 // for as long as that answer neither claims nor gives up the branch.
-func (c Context) KeepAnswer() { c.agent.host.keeper = c.site }
+func (Backend) KeepAnswer(c Context) { c.agent.host.keeper = c.site }
 
 func (a *Agent) keepAnswer(d *site, answer bool) {
 	if flags := &a.flags[a.shape.pos(d)]; *flags&isLive != 0 {
@@ -21,7 +21,7 @@ func (a *Agent) keepAnswer(d *site, answer bool) {
 }
 
 // ForgetAnswer takes back KeepAnswer. It may be called at any time.
-func (c Context) ForgetAnswer() {
+func (Backend) ForgetAnswer(c Context) {
 	if a := c.agent; c.site.kind == Decorator && a.is(c.site, isAnswered) {
 		a.flags[a.shape.pos(c.site)] &^= isAnswered
 		a.wake()
@@ -29,14 +29,14 @@ func (c Context) ForgetAnswer() {
 }
 
 // ForgetAnswers is ForgetAnswer for every decorator of every agent.
-func (h *Host) ForgetAnswers() {
+func (Backend) ForgetAnswers(h *Host) {
 	h.keeper = nil
 	if !h.rationed { // whether it comes to this depends on what is cached
 		h.work += int64(len(h.agents)) / 16
 	}
 	for _, a := range h.agents {
 		for _, pos := range a.live {
-			Context{a, a.shape.site(pos)}.ForgetAnswer()
+			backend.ForgetAnswer(Context{a, a.shape.site(pos)})
 		}
 	}
 }

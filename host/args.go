@@ -96,7 +96,7 @@ func (a *Args) parse() bool {
 		switch {
 		case given[i] != nil:
 			a.parseOne(p, given[i].Value, arg)
-		case !p.Required():
+		case !backend.Required(p):
 			v, _ := p.Convert(p.Default) // checked when the type was added
 			arg.setLiteral(v)
 		case !slices.ContainsFunc(meant, func(hint string) bool { return strings.Contains(hint, `"`+p.Name+`"`) }):

@@ -32,7 +32,7 @@ func (a *Agent) switchOn(s *site) bool {
 	if a.traced {
 		a.emitSwitch(s, trace.ObserverOn, trace.ServiceOn)
 	}
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Started, Node: s.node})
 	}
 	if s.hooks.Activate != nil {

@@ -14,6 +14,8 @@ import (
 // in the files backend*.go. Its zero value is ready to use.
 type Backend struct{}
 
+var backend Backend
+
 // Moved counts the running agents of a reload or a restore.
 type Moved struct {
 	// Kept go on from where they were. The others search again, or were removed
@@ -42,9 +44,9 @@ func (Backend) OnMade(o *Options, prepare func(*Host)) {
 	}
 }
 
-// Witnessed returns the options with a witness for all agents.
-func (Backend) Witnessed(o Options, w Witness) Options {
-	o.witness = w
+// Monitored returns the options with a monitor for all agents.
+func (Backend) Monitored(o Options, w Monitor) Options {
+	o.monitor = w
 	return o
 }
 
@@ -77,9 +79,9 @@ func (Backend) NewMemory(c Context) any { return c.newMemory() }
 
 func (Backend) StartAfresh(c Context) { c.startAfresh() }
 
-// Tap has each input told before it takes effect. inFrame marks one that came from
+// SetInputHook has each input told before it takes effect. inFrame marks one that came from
 // the function given to StepWith.
-func (Backend) Tap(h *Host, tap func(in Input, inFrame bool)) { h.tap = tap }
+func (Backend) SetInputHook(h *Host, tap func(in Input, inFrame bool)) { h.tap = tap }
 
 func (Backend) Repeat(h *Host, in Input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
 
@@ -97,8 +99,8 @@ func (Backend) Handle(a *Agent) *any { return &a.handle }
 // with which a script can be charged for what it sets off.
 func (Backend) Work(h *Host) int64 { return h.work }
 
-// Rationed tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
-func (Backend) Rationed(h *Host) bool { return h.rationed }
+// HasWorkBudget tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
+func (Backend) HasWorkBudget(h *Host) bool { return h.rationed }
 
 // ExemptCondition keeps the running condition from counting against WorkPerFrame, as
 // KeepAnswer does. It is for an answer that a host with another past might have kept.
@@ -115,4 +117,27 @@ func (Backend) Held(h *Host) iter.Seq[blackboard.Value] { return h.held() }
 
 func (Backend) Stub(h *Host, n *Node, hooks Hooks) error { return h.stub(n, hooks) }
 
-func (Backend) Witness(h *Host) Witness { return h.options.witness }
+func (Backend) Monitor(h *Host) Monitor { return h.options.monitor }
+
+// Gate is And, Or or Not with its operands, or else one decorator.
+type Gate struct {
+	// Operator is "And", "Or" or "Not", or empty if there is a Leaf.
+	Operator string
+	Invert   bool
+	Operands []*Gate
+	Leaf     *Node
+}
+
+// Gate returns a node's decorators as they were written, if there is an operator among them.
+func (Backend) Gate(n *Node) *Gate { return n.gate }
+
+// Order returns a node's index in Tree.Nodes.
+func (Backend) Order(n *Node) int { return n.order }
+
+// Span returns the range of Tree.Nodes that a branch takes.
+func (Backend) Span(n *Node) (first, past int) { return n.first, n.past }
+
+// SetRecall gives a decorator a way to know its answer without calling its Condition.
+func (Backend) SetRecall(hooks *Hooks, recall func(Context) (answer, found bool)) {
+	hooks.recall = recall
+}

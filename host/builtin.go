@@ -58,6 +58,6 @@ var builtins = []*Type{
 
 // IsOperator tells whether the type is And, Or or Not, which take their
 // operands in a list called "of".
-func (t *Type) IsOperator() bool { return t.form >= formAnd }
+func (Backend) IsOperator(t *Type) bool { return t.form >= formAnd }
 
 func (t *Type) runsSubtree() bool { return t.form == formSubtree || t.form == formDynamicSubtree }

@@ -192,7 +192,7 @@ func (n *Node) signature(version1 bool) uint64 {
 			}
 		}
 	}
-	n.Gate.describe(hash)
+	n.gate.describe(hash)
 	signature := hash.Sum64() & gate
 	hash.Reset()
 	for _, child := range n.Children {

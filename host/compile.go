@@ -143,7 +143,7 @@ func (c *treeCompiler) build(n *Node, args *Args) {
 }
 
 func (c *treeCompiler) number(n *Node) {
-	n.Order = len(c.tree.Nodes)
+	n.order = len(c.tree.Nodes)
 	c.tree.Nodes = append(c.tree.Nodes, n)
 }
 
@@ -155,7 +155,7 @@ func (c *treeCompiler) branch(def *ast.Node, parent *Node, depth int) *Node {
 // composite, its services and its children, or a task's services and the task.
 func (c *treeCompiler) typedBranch(def *ast.Node, t *Type, parent *Node, depth int) *Node {
 	n, args, sound := c.newNode(def, t, parent, c.tree)
-	n.First = len(c.tree.Nodes)
+	n.first = len(c.tree.Nodes)
 	if parent != nil {
 		c.gate(n, def.Decorators, gateScope{keys: c.tree})
 	}
@@ -180,7 +180,7 @@ func (c *treeCompiler) typedBranch(def *ast.Node, t *Type, parent *Node, depth i
 			n.Children = append(n.Children, c.branch(child, n, depth+1))
 		}
 	}
-	n.Past = len(c.tree.Nodes)
+	n.past = len(c.tree.Nodes)
 	c.checkChildren(n, sound)
 	nameSiblings(n.Decorators, n.Services, n.Children)
 	return n

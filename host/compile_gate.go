@@ -23,14 +23,14 @@ func (c *treeCompiler) gate(branch *Node, defs []*ast.Node, scope gateScope) {
 	for _, def := range defs {
 		earlier := branch.Decorators
 		g := c.decorator(branch, def, scope)
-		if branch.Gate == nil && g.Leaf == nil {
-			branch.Gate = &Gate{Operator: "And"}
+		if branch.gate == nil && g.Leaf == nil {
+			branch.gate = &Gate{Operator: "And"}
 			for _, d := range earlier {
-				branch.Gate.Operands = append(branch.Gate.Operands, &Gate{Leaf: d})
+				branch.gate.Operands = append(branch.gate.Operands, &Gate{Leaf: d})
 			}
 		}
-		if branch.Gate != nil {
-			branch.Gate.Operands = append(branch.Gate.Operands, g)
+		if branch.gate != nil {
+			branch.gate.Operands = append(branch.gate.Operands, g)
 		}
 	}
 }
@@ -38,7 +38,7 @@ func (c *treeCompiler) gate(branch *Node, defs []*ast.Node, scope gateScope) {
 func (c *treeCompiler) decorator(branch *Node, def *ast.Node, scope gateScope) *Gate {
 	n, args, sound := c.newNode(def, c.findType(Decorator, def), branch, scope.keys)
 	aborts := n.Arg("aborts")
-	if n.Type.IsOperator() {
+	if backend.IsOperator(n.Type) {
 		if aborts.Given {
 			scope.hasMode, scope.mode = true, AbortMode(aborts.number)
 		}
@@ -79,7 +79,7 @@ func (c *treeCompiler) operator(n *Node, def *ast.Node, scope gateScope) *Gate {
 }
 
 func (c *treeCompiler) chooseMode(n *Node, aborts *Arg, scope gateScope) {
-	own := n.Type.AbortModes()
+	own := backend.AbortModes(n.Type)
 	switch {
 	case aborts.Given && aborts.value.Type() == 0: // not a mode, which has been said
 		return
@@ -95,11 +95,11 @@ func (c *treeCompiler) chooseMode(n *Node, aborts *Arg, scope gateScope) {
 		return
 	}
 	parent := n.Parent.Parent
-	if parent == nil || slices.Contains(parent.Type.AbortModes(), n.Aborts) {
+	if parent == nil || slices.Contains(backend.AbortModes(parent.Type), n.Aborts) {
 		return
 	}
 	message := fmt.Sprintf("%s has aborts = %q, but a %s allows its children only %s%s",
-		n.TypeName, n.Aborts, parent.TypeName, listModes(parent.Type.AbortModes()), whyForbidden(parent))
+		n.TypeName, n.Aborts, parent.TypeName, listModes(backend.AbortModes(parent.Type)), whyForbidden(parent))
 	if n.lent {
 		message += fmt.Sprintf(" (it acts on the RunBehavior at %s)", n.Parent.Pos)
 	}

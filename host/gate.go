@@ -8,8 +8,8 @@ func (a *Agent) gate(branch *site) bool {
 		return a.testGate(branch.gate, branch.place)
 	}
 	a.host.work += int64(len(branch.decorators))
-	if a.witnessed() {
-		return a.witnessedGate(branch)
+	if a.monitored() {
+		return a.monitoredGate(branch)
 	}
 	for _, d := range branch.decorators {
 		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
@@ -22,7 +22,7 @@ func (a *Agent) gate(branch *site) bool {
 
 func (a *Agent) testGate(g *Gate, p *place) bool {
 	if g.Leaf != nil {
-		d := a.shape.site(uint16(a.shape.begin(p) + int32(g.Leaf.Order)))
+		d := a.shape.site(uint16(a.shape.begin(p) + int32(g.Leaf.order)))
 		pass := a.condition(d)
 		a.host.lastTested = d
 		return pass
@@ -41,8 +41,8 @@ func (a *Agent) testGate(g *Gate, p *place) bool {
 
 // condition evaluates one decorator, with its invert.
 func (a *Agent) condition(d *site) bool {
-	if a.witnessed() {
-		return a.witnessedCondition(d)
+	if a.monitored() {
+		return a.monitoredCondition(d)
 	}
 	if d.rangeAt == none {
 		return a.callCondition(d)
@@ -74,7 +74,7 @@ func (a *Agent) callCondition(d *site) bool {
 		return (flags&isYes != 0) != d.invert
 	}
 	h.work++
-	if recall := d.hooks.Recall; recall != nil {
+	if recall := d.hooks.recall; recall != nil {
 		if pass, found := recall(Context{a, d}); found {
 			a.keepAnswer(d, pass)
 			return pass != d.invert

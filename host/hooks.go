@@ -59,9 +59,9 @@ type Hooks struct {
 	Reads []string
 	// Range, if set, says all that Condition does, so that the host can save the call.
 	Range *Range
-	// Recall, if set, is asked ahead of Condition. An answer that it finds is taken
+	// recall, if set, is asked ahead of Condition. An answer that it finds is taken
 	// and kept, as by Context.KeepAnswer. It must change nothing and never panic.
-	Recall func(Context) (answer, found bool)
+	recall func(Context) (answer, found bool)
 	// Checks makes an observing decorator evaluate its condition in every frame, if
 	// the answer could matter to its abort mode, and give up or claim its branch as
 	// the answer says. See Context.KeepAnswer for how it can still sleep.

@@ -105,7 +105,7 @@ func (h *Host) Frame() int64 { return h.frame }
 func (h *Host) Time() float64 { return float64(h.frame) / h.hz }
 
 // Extension returns what SetExtension stored under a key, or nil.
-func (h *Host) Extension(key any) any {
+func (Backend) Extension(h *Host, key any) any {
 	for _, e := range h.extensions {
 		if e.key == key {
 			return e.value
@@ -116,7 +116,7 @@ func (h *Host) Extension(key any) any {
 
 // SetExtension stores something that a family of nodes keeps per host, such as
 // an interpreter. As with a context.Context, the key should be of a private type.
-func (h *Host) SetExtension(key, value any) {
+func (Backend) SetExtension(h *Host, key, value any) {
 	h.extensions = slices.DeleteFunc(h.extensions, func(e extension) bool { return e.key == key })
 	if value != nil {
 		h.extensions = append(h.extensions, extension{key, value})
@@ -147,7 +147,7 @@ func (h *Host) Agents() iter.Seq[*Agent] {
 func (h *Host) Len() int { return len(h.agents) - h.removed }
 
 // Spawned returns how many agents the host has had, which is also the last id.
-func (h *Host) Spawned() int { return h.lastID }
+func (Backend) Spawned(h *Host) int { return h.lastID }
 
 // Running returns the number of agents that are not stopped.
 func (h *Host) Running() int { return h.running }

@@ -116,7 +116,7 @@ func (l *layout) takeRef() int32 {
 
 // link joins a site to those around it.
 func (l *layout) link(s *site, n *Node, p *place) {
-	at := func(n *Node) *site { return l.sites[p.first+int32(n.Order)] }
+	at := func(n *Node) *site { return l.sites[p.first+int32(n.order)] }
 	all := func(nodes []*Node) []*site {
 		sites := make([]*site, len(nodes))
 		for i, n := range nodes {
@@ -124,13 +124,13 @@ func (l *layout) link(s *site, n *Node, p *place) {
 		}
 		return sites
 	}
-	s.node, s.hooks, s.gate, s.place, s.added = n, &n.hooks, n.Gate, p, l.added
+	s.node, s.hooks, s.gate, s.place, s.added = n, &n.hooks, n.gate, p, l.added
 	s.kind, s.form, s.aborts, s.invert = n.Type.Kind, n.Type.form, n.Aborts, n.Invert
 	if l.host.options.Profile {
 		s.hooks = l.host.timed(n)
 	}
 	s.negated, s.checks = n.negated, n.hooks.Checks && n.hooks.Condition != nil
-	s.pos, s.first, s.past = p.first+int32(n.Order), p.first+int32(n.First), p.first+int32(n.Past)
+	s.pos, s.first, s.past = p.first+int32(n.order), p.first+int32(n.first), p.first+int32(n.past)
 	if s.kind == Decorator || s.kind == Service {
 		s.branch = at(n.Parent)
 		return

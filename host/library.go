@@ -61,7 +61,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 
 func (c *compiler) addType(t *Type) {
 	for i := range t.Params {
-		if err := t.Params[i].Check(t.Kind); err != nil {
+		if err := backend.Check(&t.Params[i], t.Kind); err != nil {
 			c.faults.Errorf("todo", t.Pos, "%s: %v", t.Name, err)
 		}
 	}

@@ -28,6 +28,6 @@ type Options struct {
 	// These are for btlua's tools, which set them through Internals.
 	stubs   bool
 	prepare func(*Host)
-	witness Witness
+	monitor Monitor
 	replays int // the version of the recording that the host replays, or 0
 }

@@ -8,13 +8,13 @@ import (
 )
 
 // Outline lists the tree's nodes as the trace does.
-func (t *Tree) Outline() []trace.Node {
+func (Backend) Outline(t *Tree) []trace.Node {
 	nodes := make([]trace.Node, len(t.Nodes))
 	for i, n := range t.Nodes {
 		o := &nodes[i]
 		*o = trace.Node{Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Parent: none}
 		if n.Parent != nil {
-			o.Parent = n.Parent.Order
+			o.Parent = n.Parent.order
 		}
 		if n.Type.Kind == Decorator {
 			o.Args = n.briefArgs()
@@ -54,8 +54,8 @@ func (h *Host) emitOutlines(old *Library) {
 		}
 	}
 	for _, t := range h.library.trees {
-		nodes := t.Outline()
-		if was := known[t.String()]; was == nil || !slices.Equal(nodes, was.Outline()) {
+		nodes := backend.Outline(t)
+		if was := known[t.String()]; was == nil || !slices.Equal(nodes, backend.Outline(was)) {
 			h.options.Trace(&trace.Event{Frame: h.frame, Time: h.traceTime(), Kind: trace.Outline, Mod: t.Mod, Tree: t.Name, Nodes: nodes})
 		}
 	}

@@ -50,7 +50,7 @@ func (p *Param) checkRange(v blackboard.Value) error {
 
 // Check tells what is wrong with the declaration for a node of that kind, if
 // anything is.
-func (p *Param) Check(kind Kind) error {
+func (Backend) Check(p *Param, kind Kind) error {
 	switch {
 	case kind.reserves(p.Name):
 		return fmt.Errorf("a %s cannot have a parameter called %q, since tree files use that name", kind, p.Name)

@@ -25,7 +25,7 @@ type profiler struct {
 }
 
 // Profiling tells whether Options.Profile is set.
-func (h *Host) Profiling() bool { return h.options.Profile }
+func (Backend) Profiling(h *Host) bool { return h.options.Profile }
 
 // Profile lists the nodes whose hooks have been called.
 func (h *Host) Profile() []NodeProfile {
@@ -39,7 +39,7 @@ func (h *Host) Profile() []NodeProfile {
 }
 
 // NotePolled gives the profile the reason why a condition did not call KeepAnswer.
-func (c Context) NotePolled(reason string) {
+func (Backend) NotePolled(c Context, reason string) {
 	if p := c.agent.host.profiles[c.site.node]; p != nil {
 		p.Polled = reason
 	}

@@ -15,13 +15,13 @@ func seedStream(seed uint64, agent int) uint64 {
 }
 
 // RandomBits draws 64 bits from the agent's random stream.
-func (c Context) RandomBits() uint64 {
+func (Backend) RandomBits(c Context) uint64 {
 	c.agent.random += goldenStep
 	return scramble(c.agent.random)
 }
 
 // Random draws a number that is at least 0 and less than 1.
-func (c Context) Random() float64 { return float64(c.RandomBits()>>11) / (1 << 53) }
+func (c Context) Random() float64 { return float64(backend.RandomBits(c)>>11) / (1 << 53) }
 
 // Deviate draws a duration evenly from within deviation of seconds, and not
 // below 0. With no deviation it draws nothing.

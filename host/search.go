@@ -21,7 +21,7 @@ func (a *Agent) searchAndCommit() {
 	h := a.host
 	h.light++
 	a.plan = a.search()
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Searched, Passed: a.plan != nil})
 	}
 	if a.plan != nil {
@@ -125,7 +125,7 @@ func (a *Agent) walk(p *plan) {
 				a.emitRefusal(b, nil)
 			}
 			a.refuseBranch(p, b)
-			if a.witnessed() {
+			if a.monitored() {
 				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.travelling})
 			}
 			previous = b
@@ -168,7 +168,7 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 
 func (a *Agent) enterBranch(p *plan, b *site) {
 	a.pass(b)
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Entered, Node: b.node})
 	}
 	for _, d := range b.decorators {
@@ -231,7 +231,7 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 	if b.hasAttachments && (b.form == formParallel || b.option != nil && b.option.Bool(Context{a, b})) {
 		a.clear(p, a.shape.pos(b), a.shape.past(b))
 	}
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Left, Node: b.node, Result: p.travelling})
 	}
 	if len(b.decorators) == 0 {

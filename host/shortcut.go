@@ -81,7 +81,7 @@ type outcome struct {
 }
 
 func (h *Host) considerShortcuts() {
-	if h.shortcuts == nil && len(h.agents) >= h.crowd && h.options.witness == nil && !h.options.stubs {
+	if h.shortcuts == nil && len(h.agents) >= h.crowd && h.options.monitor == nil && !h.options.stubs {
 		h.shortcuts = &shortcuts{
 			forks: make([]fork, 0, mostForks), outcomes: make([]outcome, 0, mostOutcomes), lesson: make([]tested, 0, longestLesson),
 		}

@@ -41,7 +41,7 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	a.grow(layout, 0)
 	values := make([]blackboard.Value, len(s.Keys))
 	for i, first := range s.Keys {
-		if values[i], err = s.Tree.FirstValue(first, h.options.World); err != nil {
+		if values[i], err = backend.FirstValue(s.Tree, first, h.options.World); err != nil {
 			return nil, err
 		}
 	}

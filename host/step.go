@@ -1,11 +1,11 @@
 package host
 
 // Step runs one frame.
-func (h *Host) Step() { h.StepWith(nil) }
+func (h *Host) Step() { backend.StepWith(h, nil) }
 
 // StepWith runs one frame. It first calls inputs, which may be nil, already
 // with that frame's number and time.
-func (h *Host) StepWith(inputs func()) {
+func (Backend) StepWith(h *Host, inputs func()) {
 	if h.stepping || h.active != nil {
 		panic("host: Step was called from inside a frame")
 	}

@@ -34,7 +34,7 @@ func (a *Agent) startTask(t *site) {
 	if a.traced {
 		a.emitStart(t)
 	}
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Started, Node: t.node})
 	}
 	status := Running
@@ -183,7 +183,7 @@ func (a *Agent) endTask(t *site, result Status) {
 	if a.traced {
 		a.emitResult(trace.TaskFinish, t, result)
 	}
-	if a.witnessed() {
+	if a.monitored() {
 		a.tell(Decision{Kind: Ended, Node: t.node, Result: result})
 	}
 	if t.hooks.Finished != nil && !a.removed {

@@ -55,7 +55,7 @@ func (t *Tree) Key(name string) *blackboard.Key {
 
 // FirstValue checks a value for one of those keys, and converts it. A string for
 // an actor key is the actor's name, if the world is a world.Directory.
-func (t *Tree) FirstValue(first KeyValue, in any) (blackboard.Value, error) {
+func (Backend) FirstValue(t *Tree, first KeyValue, in any) (blackboard.Value, error) {
 	key, v := t.Key(first.Key), first.Value
 	if key == nil {
 		known := slices.Clone(t.keyNames)
@@ -89,9 +89,9 @@ type Node struct {
 	// kind's Settings.
 	Args []*Arg
 
-	// Order is the node's index in Tree.Nodes; earlier means higher priority.
-	// The branch of a composite or a task spans Nodes[First:Past].
-	Order, First, Past int
+	// order is the node's index in Tree.Nodes; earlier means higher priority.
+	// The branch of a composite or a task spans Nodes[first:past].
+	order, first, past int
 	// Parent is the composite above a branch, or the node that a decorator or a
 	// service is attached to.
 	Parent   *Node
@@ -99,9 +99,9 @@ type Node struct {
 	// Decorators lists the leaves of And, Or and Not in place of the operators.
 	Decorators []*Node
 	Services   []*Node
-	// Gate has the decorators as they were written, if there is an operator
+	// gate has the decorators as they were written, if there is an operator
 	// among them.
-	Gate *Gate
+	gate *Gate
 	// Subtree is the tree that RunBehavior runs, or RunBehaviorDynamic's default.
 	Subtree *Tree
 
@@ -113,15 +113,6 @@ type Node struct {
 	implicit bool   // the Sequence above a task that was given as the root
 	negated  bool   // under an odd number of negations
 	lent     bool   // a decorator of its subtree's root, which sees that tree's keys
-}
-
-// Gate is And, Or or Not with its operands, or else one decorator.
-type Gate struct {
-	// Operator is "And", "Or" or "Not", or empty if there is a Leaf.
-	Operator string
-	Invert   bool
-	Operands []*Gate
-	Leaf     *Node
 }
 
 // Arg returns the argument for a parameter or setting, or nil.

@@ -80,10 +80,10 @@ const (
 )
 
 // Required tells whether a tree must give the parameter.
-func (p *Param) Required() bool { return !p.Optional && p.Default.Type() == 0 }
+func (Backend) Required(p *Param) bool { return !p.Optional && p.Default.Type() == 0 }
 
 // AbortModes returns Modes, with nil spelt out.
-func (t *Type) AbortModes() []AbortMode {
+func (Backend) AbortModes(t *Type) []AbortMode {
 	if t.Modes == nil {
 		return slices.Clone(allAbortModes)
 	}
@@ -125,7 +125,7 @@ func flag(name, doc string) Param {
 }
 
 // Settings returns the parameters that every node of the kind has.
-func (k Kind) Settings() []Param { return slices.Clone(settings[k&3]) }
+func (Backend) Settings(k Kind) []Param { return slices.Clone(settings[k&3]) }
 
 // reserves tells whether no type of the kind may have a parameter of that name.
 // The list is closed: against a setting that is added later, a type's own

@@ -38,7 +38,7 @@ func (c *compiler) surveyBranch(n *Node) forecast {
 			c.surveyBranch(child)
 		}
 	}
-	if n.Gate != nil {
+	if n.gate != nil {
 		return forecast{}
 	}
 	for _, d := range n.Decorators {

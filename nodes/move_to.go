@@ -14,9 +14,9 @@ const leastShift = 0.95
 
 var (
 	moveTarget  = required("target", blackboard.Place, "Where to go. It is read once, unless observe is set.")
-	moveRadius  = amount("radius", DefaultMoveOptions().Radius, "Metres from the target that count as having arrived.")
-	moveOverlap = flag("overlap", DefaultMoveOptions().Overlap, "Adds the radii of the pawn and of a target actor to radius.")
-	moveTrack   = flag("track", DefaultMoveOptions().Track, "Follows a target actor as it moves, in place of going to where it was.")
+	moveRadius  = amount("radius", moves.DefaultMoveOptions().Radius, "Metres from the target that count as having arrived.")
+	moveOverlap = flag("overlap", moves.DefaultMoveOptions().Overlap, "Adds the radii of the pawn and of a target actor to radius.")
+	moveTrack   = flag("track", moves.DefaultMoveOptions().Track, "Follows a target actor as it moves, in place of going to where it was.")
 	moveObserve = flag("observe", false, "Redirects the move when the target's key changes, and fails if that is cleared.")
 )
 
@@ -25,7 +25,7 @@ var moveTo = &host.Type{
 	Doc: "Walks the pawn to a place along a path, and succeeds when it arrives.",
 	Params: []host.Param{
 		moveTarget, moveRadius, moveOverlap,
-		flag("partial_path", DefaultMoveOptions().PartialPath, "Goes as near as it can to a target that cannot be reached, and succeeds there."),
+		flag("partial_path", moves.DefaultMoveOptions().PartialPath, "Goes as near as it can to a target that cannot be reached, and succeeds there."),
 		moveTrack, moveObserve,
 	},
 	Build: func(args *host.Args) host.Hooks { return moveHooks(args, args.Arg("partial_path")) },
@@ -88,7 +88,7 @@ func (m *mover) keep(c host.Context, j journey) {
 
 func (m *mover) begin(c host.Context) host.Status {
 	goal := m.target.Value(c)
-	id, status, err := BeginMove(c, goal, MoveOptions{
+	id, status, err := moves.BeginMove(c, goal, MoveOptions{
 		Radius:      m.radius.Number(c),
 		Overlap:     m.overlap.Bool(c),
 		PartialPath: m.partialPath != nil && m.partialPath.Bool(c),
@@ -106,7 +106,7 @@ func (m *mover) begin(c host.Context) host.Status {
 }
 
 func (m *mover) poll(c host.Context) host.Status {
-	status := PollMove(c, m.move(c))
+	status := moves.PollMove(c, m.move(c))
 	if status != host.Running {
 		m.keep(c, journey{}) // there is nothing left to cancel
 	}
@@ -128,7 +128,7 @@ func (m *mover) redirect(c host.Context) host.Status {
 func (m *mover) end(c host.Context, _ host.Status) {
 	id := m.move(c)
 	m.keep(c, journey{})
-	CancelMove(c, id)
+	moves.CancelMove(c, id)
 }
 
 func (m *mover) describe(c host.Context) string {

@@ -88,7 +88,7 @@ func (s *stage) observe(e *trace.Event) {
 // play runs up to a frame, and tells what run does and what the nodes did to the world.
 func (s *stage) play(frames int64, script cues) string {
 	for s.host.Frame() < frames {
-		s.host.StepWith(func() {
+		backend.StepWith(s.host, func() {
 			if cue := script[s.host.Frame()]; cue != nil {
 				cue(s)
 			}

@@ -13,6 +13,8 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
+var backend host.Backend
+
 // query is a compiled query.
 type query struct {
 	def       *Def
@@ -144,7 +146,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 		}
 		value, _ := p.Convert(p.Default) // checked when the step was added
 		u.operands[i] = operand{value: value, reads: noParam}
-		if p.Required() && !meant.include(p.Name) {
+		if backend.Required(p) && !meant.include(p.Name) {
 			q.faults.Errorf("todo", def.TypePos, "%s needs the parameter %q, which takes %s", def.Type, p.Name, p.Describe())
 		}
 	}

@@ -13,10 +13,10 @@ type Observer func(c host.Context, query string, items []world.Item, passed []in
 type observerKey struct{}
 
 // Observe gives a host its one observer, such as a debugger.
-func Observe(h *host.Host, observer Observer) { h.SetExtension(observerKey{}, observer) }
+func Observe(h *host.Host, observer Observer) { backend.SetExtension(h, observerKey{}, observer) }
 
 func (r *run) show(c host.Context, q *query) {
-	if observer, _ := c.Host().Extension(observerKey{}).(Observer); observer != nil {
+	if observer, _ := backend.Extension(c.Host(), observerKey{}).(Observer); observer != nil {
 		observer(c, q.def.Name, r.items, r.alive)
 	}
 }

@@ -43,7 +43,7 @@ func matchWith(def *Def, node *host.Node, report func(at *host.Arg, format strin
 	for i := range def.Params {
 		switch p := &def.Params[i]; {
 		case given[i]:
-		case !p.Required():
+		case !backend.Required(p):
 			inputs[i].value = p.Default
 		case !meant.include(p.Name):
 			at := with

@@ -8,6 +8,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
+var backend host.Backend
+
 // Action is a kind of input.
 type Action string
 
@@ -89,7 +91,7 @@ func (m *Mod) Step(h *host.Host) (err error) {
 		}
 	}
 	apply(false)
-	h.StepWith(func() { apply(true) })
+	backend.StepWith(h, func() { apply(true) })
 	return err
 }
 

@@ -7,38 +7,48 @@ import (
 	"go/types"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/btlua/btlua/tests/internal/golist"
 )
 
-// packages reads those that a game can import, and the sandbox.
+// promised lists the exported names of a package, less those behind the door Backend, which are in
+// files named after it.
+func promised(p *types.Package) (names []types.Object) {
+	for _, name := range p.Scope().Names() {
+		o := p.Scope().Lookup(name)
+		if o.Exported() && !strings.HasPrefix(filepath.Base(positions.Position(o.Pos()).Filename), "backend") {
+			names = append(names, o)
+		}
+	}
+	return names
+}
+
+var positions = token.NewFileSet()
+
+// packages reads those that are for games, and the sandbox.
 func packages(t *testing.T) (public []*types.Package, sandbox *types.Package) {
 	compiled := golist.List(t, "{{.Export}}", "-export", "-deps")
-	reader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+	reader := importer.ForCompiler(positions, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(strings.Join(compiled[path], " "))
 	})
 	for path, file := range compiled {
 		if strings.HasPrefix(path, golist.Module) && len(file) > 0 && !strings.Contains(path+"/", "/internal/") {
-			if p := must(reader.Import(path)); p.Name() != "main" {
+			if p := must(reader.Import(path)); !slices.Contains([]string{"main", "bindings", "scripts"}, p.Name()) {
 				public = append(public, p)
 			}
 		}
 	}
-	return public, must(reader.Import(golist.Module + "/internal/sandbox"))
+	return public, must(reader.Import(golist.Module + "/internal/lua/sandbox"))
 }
 
-// goFeatures leaves out the functions that take a type of an internal package: those
-// are how btlua's own packages reach each other.
 func goFeatures(t *testing.T) (lines []string) {
 	public, _ := packages(t)
 	for _, p := range public {
-		for _, name := range p.Scope().Names() {
-			o := p.Scope().Lookup(name)
-			if f, isFunc := o.(*types.Func); !o.Exported() || isFunc && mentionsInternal(f.Signature().Params()) {
-				continue
-			}
+		for _, o := range promised(p) {
 			for _, line := range declarations(o) {
 				if strings.Contains(line, "internal/") {
 					t.Errorf("%s shows an internal type: %s", p.Path(), line)
@@ -49,8 +59,6 @@ func goFeatures(t *testing.T) (lines []string) {
 	}
 	return lines
 }
-
-func mentionsInternal(t types.Type) bool { return strings.Contains(spell(t), "internal/") }
 
 func shortPath(p *types.Package) string {
 	return strings.TrimPrefix(strings.TrimPrefix(p.Path(), golist.Module+"/"), "github.com/btlua/")

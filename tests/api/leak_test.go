@@ -54,9 +54,9 @@ func (seen leakFinder) leaks(t types.Type) bool {
 }
 
 func leaksOf(p *types.Package) (names []string) {
-	for _, name := range p.Scope().Names() {
-		if o := p.Scope().Lookup(name); o.Exported() && (leakFinder{}).leaks(o.Type()) {
-			names = append(names, name)
+	for _, o := range promised(p) {
+		if (leakFinder{}).leaks(o.Type()) {
+			names = append(names, o.Name())
 		}
 	}
 	return names

@@ -15,6 +15,8 @@ import (
 	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
+var backend btlua.Backend
+
 var luaName = regexp.MustCompile(`^(?:---@class ([\w.]+)|---@field (\w+)|function ([\w.:]+)\()`)
 
 // luaFeatures are the names in the definitions that editors are given.
@@ -38,7 +40,7 @@ func nodeFeatures(*testing.T) (lines []string) {
 	add := func(owner string, params []host.Param) {
 		lines = append(lines, owner)
 		for _, p := range params {
-			lines = append(lines, fmt.Sprintf("%s: %s, %v, default %v, required %v", owner, p.Name, p.Type, p.Default, p.Required()))
+			lines = append(lines, fmt.Sprintf("%s: %s, %v, default %v, required %v", owner, p.Name, p.Type, p.Default, backend.Required(&p)))
 			for _, value := range p.Values {
 				lines = append(lines, fmt.Sprintf("%s: %s = %q", owner, p.Name, value))
 			}
@@ -47,9 +49,9 @@ func nodeFeatures(*testing.T) (lines []string) {
 	mods := must(btlua.Load(fstest.MapFS{"trees/main.toml": {Data: []byte(`root = { type = "Wait" }`)}}))
 	for _, t := range mods.Library().Types() {
 		add(fmt.Sprint(t.Kind, " ", t.Name), t.Params)
-		add(fmt.Sprint("every ", t.Kind), t.Kind.Settings())
+		add(fmt.Sprint("every ", t.Kind), backend.Settings(t.Kind))
 	}
-	for _, step := range new(btlua.Backend).QuerySteps(mods) {
+	for _, step := range backend.QuerySteps(mods) {
 		add("query step "+step.Name, step.Params)
 	}
 	add("every query test", query.TestSettings())

@@ -41,13 +41,13 @@ func TestTheRecord(t *testing.T) {
 		"api/command.txt": commandFeatures, "api/routes.txt": routeFeatures,
 	} {
 		t.Run(path, func(t *testing.T) {
-			promised, present := linesOf(path), features(t)
-			for _, line := range without(promised, present) {
+			recorded, present := linesOf(path), features(t)
+			for _, line := range without(recorded, present) {
 				t.Errorf("this was promised, and is gone or has changed: %s", line)
 			}
-			switch added := without(present, promised); {
+			switch added := without(present, recorded); {
 			case *update:
-				all := slices.Compact(slices.Sorted(slices.Values(append(promised, added...))))
+				all := slices.Compact(slices.Sorted(slices.Values(append(recorded, added...))))
 				if err := os.WriteFile(root+path, []byte(strings.Join(all, "\n")+"\n"), 0o666); err != nil {
 					t.Error(err)
 				}

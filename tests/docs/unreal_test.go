@@ -18,6 +18,8 @@ import (
 	"github.com/btlua/btlua/tests/internal/selfcli"
 )
 
+var backend btlua.Backend
+
 // A mention is a piece of code in docs/unreal.md that is not one of Unreal's names.
 type mention struct {
 	name    string
@@ -74,7 +76,7 @@ func nodeParams() map[string][]host.Param {
 	for _, t := range mods.Library().Types() {
 		all[t.Name] = append(all[t.Name], t.Params...)
 	}
-	for _, step := range new(btlua.Backend).QuerySteps(mods) {
+	for _, step := range backend.QuerySteps(mods) {
 		all[step.Name] = append(all[step.Name], step.Params...)
 	}
 	return all
@@ -229,13 +231,13 @@ func TestUnrealPageHasEveryBuiltIn(t *testing.T) {
 		host.Decorator: {"Decorators"}, host.Service: {"Services", "Perception"},
 	}
 	mods := builtIns()
-	if len(mods.Library().Types()) == 0 || len(new(btlua.Backend).QuerySteps(mods)) == 0 {
+	if len(mods.Library().Types()) == 0 || len(backend.QuerySteps(mods)) == 0 {
 		t.Fatal("found no built-in types")
 	}
 	for _, nodeType := range mods.Library().Types() {
 		want(nodeType.Name, sections[nodeType.Kind]...)
 	}
-	for _, step := range new(btlua.Backend).QuerySteps(mods) {
+	for _, step := range backend.QuerySteps(mods) {
 		want(step.Name, "Environment queries")
 	}
 }

@@ -23,18 +23,19 @@ var layers = [][]string{
 	{"tools/internal/..."},
 	{"scripts"},
 	{"."},
-	{"internal/..."},
+	{"internal/randmod", "internal/recording"},
+	{"internal/modfiles"},
 	{"bindings"},
-	{"internal/script", "internal/sandbox", "internal/govalue"},
+	{"internal/lua/...", "internal/govalue"},
 	{"nodes", "internal/query"},
-	{"host/arena/..."},
+	{"internal/arena/...", "internal/tomldoc", "internal/textfile"},
 	{"host"},
 	belowHost,
 }
 
 var belowHost = []string{
-	"host/blackboard", "host/trace", "host/world", "host/diag",
-	"internal/ast", "internal/clip", "internal/prefetch", "internal/scope", "internal/seam", "internal/wire",
+	"host/blackboard", "host/trace", "host/world", "host/diag", "host/internal/prefetch",
+	"internal/ast", "internal/fault", "internal/wire",
 }
 
 // layerOf returns the index of a package's layer, or -1.

@@ -5,9 +5,12 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/tests/internal/rig"
 )
+
+var backend host.Backend
 
 // moody keeps an enum's value where no key can tell its index.
 type moody struct{ mood btlua.Value }
@@ -18,7 +21,7 @@ func (m *moody) Init(*btlua.Context) {
 }
 
 func (m *moody) Tick(c *btlua.Context, _ float64) btlua.Status {
-	c.Host().SetExtension(ticked{}, m)
+	backend.SetExtension(c.Host(), ticked{}, m)
 	return btlua.Running
 }
 
@@ -26,7 +29,7 @@ func TestAnEnumOutsideAKeyKeepsItsIndex(t *testing.T) {
 	mods := rig.Load(t, keeping(""), btlua.Task[moody]("Keep"))
 	h := must(mods.Restore(bytes.NewReader(saved(t, startKeeping(t, mods, nil))), btlua.Options{}))
 	h.Step()
-	if got := h.Extension(ticked{}).(*moody).mood; got.Text() != "angry" || got.Number() != 2 || !got.IsSet() {
+	if got := backend.Extension(h.Host, ticked{}).(*moody).mood; got.Text() != "angry" || got.Number() != 2 || !got.IsSet() {
 		t.Errorf("it is %q, with the index %v", got.Text(), got.Number())
 	}
 }

@@ -122,7 +122,7 @@ func (h *hoard) Init(c *btlua.Context) {
 
 func (h *hoard) Tick(c *btlua.Context, _ float64) btlua.Status {
 	h.sum += h.Rate.Get(c)
-	c.Host().SetExtension(ticked{}, h)
+	backend.SetExtension(c.Host(), ticked{}, h)
 	return btlua.Running
 }
 
@@ -144,7 +144,7 @@ func startKeeping(t testing.TB, mods *btlua.Mods, game any) *btlua.Host {
 func checkHoard(t *testing.T, h *btlua.Host, rate, sum float64) *hoard {
 	t.Helper()
 	h.Step()
-	got, game := h.Extension(ticked{}).(*hoard), h.World().(*coop)
+	got, game := backend.Extension(h.Host, ticked{}).(*hoard), h.World().(*coop)
 	if want := somePlainData(); !reflect.DeepEqual(got.plain, want) {
 		t.Errorf("the plain data is\n%+v, not\n%+v", got.plain, want)
 	}
@@ -214,7 +214,7 @@ type laterHoard struct {
 
 func (h *laterHoard) Tick(c *btlua.Context, _ float64) btlua.Status {
 	h.sum += h.Pace.Get(c)
-	c.Host().SetExtension(ticked{}, h)
+	backend.SetExtension(c.Host(), ticked{}, h)
 	return btlua.Running
 }
 
@@ -222,7 +222,7 @@ func TestALaterStructTakesTheFieldsThatFit(t *testing.T) {
 	h := startKeeping(t, rig.Load(t, keeping(""), btlua.Task[hoard]("Keep")), nil)
 	h = must(saveAndRestore(h, rig.Load(t, keeping(""), btlua.Task[laterHoard]("Keep")), btlua.Options{}))
 	h.Step()
-	got := h.Extension(ticked{}).(*laterHoard)
+	got := backend.Extension(h.Host, ticked{}).(*laterHoard)
 	const want = `0 3 "" [] 1 {0 -7 [[1 2]] é}`
 	if text := fmt.Sprintf("%d %v %q %v %d %v", got.added, got.sum, got.inits, got.ring, got.again.next.n, got.plain); text != want {
 		t.Errorf("it holds %s, not %s", text, want)
@@ -240,7 +240,7 @@ func remembering(first func(btlua.Context) any, blank func(btlua.Context) any) b
 				if n, counts := (*c.Memory()).(int); counts {
 					*c.Memory() = n + 1
 				}
-				c.Host().SetExtension(ticked{}, *c.Memory())
+				backend.SetExtension(c.Host(), ticked{}, *c.Memory())
 				return btlua.Running
 			},
 		}
@@ -252,16 +252,16 @@ func giving(value any) func(btlua.Context) any { return func(btlua.Context) any 
 func TestMemoryNeedNotBeAPointer(t *testing.T) {
 	h := startKeeping(t, rig.Load(t, keeping(""), remembering(giving(40), giving(0))), nil)
 	h = must(saveAndRestore(h, h.Mods(), btlua.Options{}))
-	if h.Step(); h.Extension(ticked{}) != 42 {
-		t.Errorf("it has counted to %v", h.Extension(ticked{}))
+	if h.Step(); backend.Extension(h.Host, ticked{}) != 42 {
+		t.Errorf("it has counted to %v", backend.Extension(h.Host, ticked{}))
 	}
 
 	game := newCoop()
 	h = startKeeping(t, rig.Load(t, keeping(""), remembering(giving(game.hens[1]), giving((*hen)(nil)))), game)
 	game = &coop{}
 	h = must(h.Mods().Restore(bytes.NewReader(saved(t, h)), btlua.Options{World: game}))
-	if h.Step(); h.Extension(ticked{}) != game.hens[1] {
-		t.Errorf("it holds %v", h.Extension(ticked{}))
+	if h.Step(); backend.Extension(h.Host, ticked{}) != game.hens[1] {
+		t.Errorf("it holds %v", backend.Extension(h.Host, ticked{}))
 	}
 }
 

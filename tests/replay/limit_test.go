@@ -9,10 +9,13 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/recording"
 )
+
+var backend host.Backend
 
 // ticker is a recorded run with events in every frame.
 type ticker struct {
@@ -98,7 +101,7 @@ func TestAnInputPastALimitEndsTheRecording(t *testing.T) {
 
 func TestAnObjectLosesNoFrameBeforeIt(t *testing.T) {
 	r := startTicker()
-	r.StepWith(func() { check(r.Set(r.agent, "tool", &bytes.Buffer{})) })
+	backend.StepWith(r.Host.Host, func() { check(r.Set(r.agent, "tool", &bytes.Buffer{})) })
 	const cause = `cannot record: frame 4, agent 1: "tool": an object`
 	if err := r.wantEnd(t, cause); err == nil || !strings.HasPrefix(err.Error(), cause) {
 		t.Errorf("writing gives %v", err)

@@ -85,7 +85,7 @@ func playYard(mods *btlua.Mods) (file []byte, text string) {
 	check(h.Set(anna, "notes", map[string]any{"route": []btlua.Vec{{X: 1}, {Y: 2}}, "<seen>": 2.5}),
 		h.Set(anna, "post", btlua.Vec{X: 2}), h.Set(anna, "friend", ben.Pawn()), anna.Set("marks", blackboard.TagsValue("a.b", "c")))
 	check(h.Send(ben, "orders", "hold the gate"), anna.SetDynamicSubtree("answer", shout()), ben.SetSlowdown(3))
-	h.StepWith(func() { check(h.Set(anna, "alarm", true), must(ben.Key("count")).SetNumber(7)) })
+	backend.StepWith(h.Host, func() { check(h.Set(anna, "alarm", true), must(ben.Key("count")).SetNumber(7)) })
 	steps(5)
 	_, _ = h.Reload(h.Mods().With(map[string]string{"trees/shout.toml": "root = 3"}))
 	steps(1)

@@ -6,7 +6,7 @@ func TestLatentAborts(t *testing.T) {
 	three := selector(node("Busy fight", when("alarm", "both")), node("Busy look", when("noise", "both")), node("Slow rest"))
 	check(t, []scenario{{
 		name: "decorators are told before the abort, and switching comes after it", frames: 4,
-		root:   guard(node("Slow rest", witness("w"), services(node("Quiet q")))),
+		root:   guard(node("Slow rest", monitor("w"), services(node("Quiet q")))),
 		inputs: inputs{2: {raise("alarm")}},
 		want: `
 			1 log w entered; on alarm?; on q; start rest

@@ -30,9 +30,9 @@ func TestStartAndEnd(t *testing.T) {
 func TestStop(t *testing.T) {
 	check(t, []scenario{{
 		name: "each level, from the deepest: attachments, main tasks, the current task", frames: 6,
-		root: node("Sequence", services(node("Quiet outer")), children(subtree("sub", witness("w1")))),
+		root: node("Sequence", services(node("Quiet outer")), children(subtree("sub", monitor("w1")))),
 		trees: trees{"sub": tree(node("SimpleParallel", services(node("Quiet inner")),
-			children(node("Busy main"), node("Busy back", witness("w2"), services(node("Quiet own"))))))},
+			children(node("Busy main"), node("Busy back", monitor("w2"), services(node("Quiet own"))))))},
 		inputs: inputs{4: {stop}, 5: {stop}},
 		want: `
 			0 on outer
@@ -43,7 +43,7 @@ func TestStop(t *testing.T) {
 			4 off outer; abort sub; finish sub aborted; log w2 aborted; log w1 aborted; end aborted`,
 	}, {
 		name: "it waits for a latent abort", frames: 5,
-		root:   sequence(node("Slow a", witness("w"), services(node("Quiet q")))),
+		root:   sequence(node("Slow a", monitor("w"), services(node("Quiet q")))),
 		inputs: inputs{2: {stop}, 3: {stop}},
 		want:   "1 log w entered; on q; start a\n2 off q; abort a\n3 finish a aborted\n4 log w aborted; end aborted",
 	}, {
@@ -172,7 +172,7 @@ func TestStopFromEachCallback(t *testing.T) {
 		lua:  `function A:ReceiveExecute() end function A:ReceiveFinished(agent)` + stops + `end`,
 		want: "1 start t\n2 abort t; log t asked; end aborted",
 	}, {
-		name: "a condition", root: second(node("Busy never", decorators(node("D"), node("Witness w")))),
+		name: "a condition", root: second(node("Busy never", decorators(node("D"), node("Monitor w")))),
 		lua:  `function D:PerformConditionCheck(agent)` + stops + `return true end`,
 		want: "1 start first\n2 log D asked; log w entered; end aborted",
 	}, {

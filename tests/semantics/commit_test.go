@@ -21,7 +21,7 @@ func TestTheCommit(t *testing.T) {
 		want: "1 start t; log t tick\n2 abort t; end failed",
 	}, {
 		name: "an event comes before its callback, and attachments hear of a finish later", frames: 2,
-		root: sequence(node("A", services(node("S")), witness("w"))),
+		root: sequence(node("A", services(node("S")), monitor("w"))),
 		lua: `function S:ReceiveActivation() print("activated") end
 			function S:ReceiveDeactivation() print("deactivated") end
 			function A:ReceiveExecute() print("executed") return true end

@@ -38,7 +38,7 @@ func TestParallels(t *testing.T) {
 		want: "1 start main\n2 start back\n3 end succeeded",
 	}, {
 		name: "the main task's decorators are told once, as it ends", frames: 4, show: "log finish",
-		root: parallel("immediate", wait("main", 0.3, witness("w")), node("Busy back")),
+		root: parallel("immediate", wait("main", 0.3, monitor("w")), node("Busy back")),
 		want: "1 log w entered\n3 log w succeeded; finish main succeeded\n4 finish back aborted",
 	}, {
 		name: "a new task starts beside a main task that is still aborting", frames: 5, show: "start abort finish",

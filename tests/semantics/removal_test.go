@@ -13,7 +13,7 @@ import (
 func TestRemove(t *testing.T) {
 	check(t, []scenario{{
 		name: "it cuts a latent abort short, and cleans up once", frames: 5,
-		root: sequence(node("A", witness("w")), node("B")),
+		root: sequence(node("A", monitor("w")), node("B")),
 		lua: `function A:ReceiveExecute() end
 			function A:ReceiveAbort() print("aborting") bt.wait(0.1) print("resumed") end
 			function A:ReceiveFinished() print("finished") end

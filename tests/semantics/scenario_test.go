@@ -10,6 +10,8 @@ import (
 	"github.com/btlua/btlua/tests/internal/rig"
 )
 
+var backend host.Backend
+
 // probes comes before a scenario's own Lua. The one-letter classes are blank,
 // for the scenario to give callbacks.
 const probes = `
@@ -33,9 +35,9 @@ function Pulse:ReceiveTick(agent, dt) print(dt) end
 
 bt.service("Quiet", {})
 
-local Witness = bt.decorator("Witness", {})
-function Witness:ReceiveExecutionStart() print("entered") end
-function Witness:ReceiveExecutionFinish(agent, result) print(result) end
+local Monitor = bt.decorator("Monitor", {})
+function Monitor:ReceiveExecutionStart() print("entered") end
+function Monitor:ReceiveExecutionFinish(agent, result) print(result) end
 `
 
 // A scenario is one agent on the tree "main" at 10 Hz, and what it must do.
@@ -76,7 +78,7 @@ func (s scenario) play(t *testing.T) *rig.Rig {
 	r := s.start(t, btlua.Options{})
 	agent := r.Start("main", !s.loop)
 	for frame := 1; frame <= s.frames; frame++ {
-		r.StepWith(func() {
+		backend.StepWith(r.Host.Host, func() {
 			for _, give := range s.inputs[frame] {
 				r.Must(give(r, agent))
 			}

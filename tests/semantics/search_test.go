@@ -5,13 +5,13 @@ import "testing"
 func TestTheSearch(t *testing.T) {
 	check(t, []scenario{{
 		name: "a gate stops at its first failure, and a refused branch is not entered", frames: 1,
-		root: sequence(node("Busy", decorators(node("D first"), node("Witness w"), node("E"), node("D last")))),
+		root: sequence(node("Busy", decorators(node("D first"), node("Monitor w"), node("E"), node("D last")))),
 		lua: `function D:PerformConditionCheck() print("asked") return true end
 			function E:PerformConditionCheck() print("asked") return false end`,
 		want: "1 log first asked; log E asked; end failed",
 	}, {
 		name: "decorators see the result as it stands at their place", frames: 2, show: "log finish end",
-		root: sequence(fail("a", decorators(node("Witness before"), node("ForceSuccess"), node("Witness after")))),
+		root: sequence(fail("a", decorators(node("Monitor before"), node("ForceSuccess"), node("Monitor after")))),
 		want: `
 			1 log before entered; log after entered; finish a failed
 			2 log before failed; log after succeeded; end succeeded`,
@@ -32,7 +32,7 @@ func TestTheSearch(t *testing.T) {
 		name: "a rolled-back search calls back, but switches and aborts nothing", frames: 3,
 		root: selector(
 			node("Sequence", when("alarm", "both"), services(node("Quiet q")), children(fail("never", when("noise", "none")))),
-			node("Busy rest", witness("w"))),
+			node("Busy rest", monitor("w"))),
 		inputs: inputs{2: {raise("alarm")}},
 		want: `
 			1 log w entered; on alarm?; start rest

@@ -63,7 +63,7 @@ func unless(key, aborts string) string { return decorators(isSet(key, aborts, "i
 
 func everyFrame(head string) string { return node(head, "interval = 0") }
 
-func witness(name string) string { return decorators(node("Witness " + name)) }
+func monitor(name string) string { return decorators(node("Monitor " + name)) }
 
 // guard is a Selector in which alarm interrupts a task for the task "fight".
 func guard(task string) string { return selector(node("Busy fight", when("alarm", "both")), task) }

@@ -5,9 +5,12 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/randmod"
 )
+
+var backend host.Backend
 
 // longestIdle is more seconds than any way from one rest to the next takes.
 const longestIdle = 45
@@ -80,8 +83,8 @@ func (g *game) audit() {
 			crates++
 		}
 	}
-	if want := len(g.citizens); h.Len() != want || h.Running() != want || h.Spawned() != g.spawns {
-		g.breach("agents", "frame %d: %d live and %d run, not %d; %d were spawned, of %d", h.Frame(), h.Len(), h.Running(), want, h.Spawned(), g.spawns)
+	if want := len(g.citizens); h.Len() != want || h.Running() != want || backend.Spawned(h.Host) != g.spawns {
+		g.breach("agents", "frame %d: %d live and %d run, not %d; %d were spawned, of %d", h.Frame(), h.Len(), h.Running(), want, backend.Spawned(h.Host), g.spawns)
 	}
 	for range g.arena().All() {
 		actors++

@@ -17,6 +17,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
+var backend host.Backend
+
 // readSave stops a little past the largest save, which is enough for it to be refused.
 func readSave(name text) ([]byte, error) {
 	file, err := os.Open(string(name))
@@ -89,8 +91,8 @@ func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
 		return contradicts("--seed", "with the seed %d", saved.Seed())
 	case f.agents.given && saved.SceneName() != "":
 		return contradicts("--agents", "%s", made)
-	case f.agents.given && f.agents.value != uint64(saved.Spawned()):
-		return contradicts("--agents", "with %s", display.Count(saved.Spawned(), "agent"))
+	case f.agents.given && f.agents.value != uint64(backend.Spawned(saved.Host)):
+		return contradicts("--agents", "with %s", display.Count(backend.Spawned(saved.Host), "agent"))
 	case f.once && saved.Running() > 0 && !slices.ContainsFunc(agents, (*host.Agent).Once):
 		return contradicts("--once", "with trees that loop")
 	case f.scene != "":
@@ -103,7 +105,7 @@ func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
 		return contradicts("--tree", "%s", made)
 	case f.tree != "":
 		tree, err := f.findTree(mods)
-		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return new(host.Backend).HasRun(a, tree) }) {
+		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return backend.HasRun(a, tree) }) {
 			return contradicts("--tree", "with the tree %q", agents[0].Tree())
 		}
 		return err

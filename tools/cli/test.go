@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/tools/internal/cover"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/suite"
@@ -118,7 +117,7 @@ func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {
 	if how.cover || how.lcov != "" {
 		coverage = cover.New(mods)
 		how.Attach = func(options *btlua.Options) func(*btlua.Host) {
-			*options = new(host.Backend).Witnessed(*options, coverage.Recorder())
+			*options = backend.Monitored(*options, coverage.Recorder())
 			return nil
 		}
 	}

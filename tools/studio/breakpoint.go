@@ -65,7 +65,7 @@ func (b *breakpoint) resolve(h *btlua.Host) error {
 	if err != nil {
 		return notFound("%v", err)
 	}
-	i := slices.IndexFunc(tree.Nodes, func(n *host.Node) bool { return !n.Implicit() && n.Path() == b.Place.Node })
+	i := slices.IndexFunc(tree.Nodes, func(n *host.Node) bool { return !backend.Implicit(n) && n.Path() == b.Place.Node })
 	if i < 0 {
 		return notFound("the tree %s has no node %.200q", tree, b.Place.Node)
 	}

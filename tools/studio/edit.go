@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // editHost is what the editor needs of the studio. Files are named as in diag.Pos.
@@ -190,8 +191,8 @@ func (e *editor) check(d *draft) {
 	mods, err := e.host.loadWith(map[string][]byte{d.file.Name: d.file.Data})
 	d.library, d.faults = nil, nil
 	if err == nil {
-		d.library, d.faults = mods.Library(), mods.Warnings()
-	} else if !errors.As(err, &d.faults) {
+		d.library, d.faults = mods.Library(), fault.List(mods.Warnings())
+	} else if !errors.As(err, (*diag.List)(&d.faults)) {
 		d.faults.Errorf("todo", diag.Pos{File: d.file.Name}, "%v", err)
 	}
 }

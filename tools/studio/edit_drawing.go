@@ -167,7 +167,7 @@ func (g *drawing) number(view *nodeView) *nodeView {
 func (g *drawing) fieldNames(n *treeedit.Node) []string {
 	var names []string
 	if t := g.findType(n.Type, g.kindOf(n)); t != nil {
-		for _, p := range slices.Concat(t.Params, t.Kind.Settings()) {
+		for _, p := range slices.Concat(t.Params, backend.Settings(t.Kind)) {
 			if _, given := n.Fields[p.Name]; given && !slices.Contains(names, p.Name) {
 				names = append(names, p.Name)
 			}

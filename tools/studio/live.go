@@ -15,6 +15,8 @@ import (
 	"github.com/btlua/btlua/internal/query"
 )
 
+var backend host.Backend
+
 const (
 	// fewAgents is how many a host may have for all of them to be followed.
 	fewAgents = 16
@@ -64,7 +66,7 @@ func newLive(options Options) *live {
 func (l *live) listen(game btlua.Options) btlua.Options {
 	l.gameTraces = func(agent int) bool { return game.Trace != nil && (game.Traced == nil || game.Traced(agent)) }
 	options := game
-	new(host.Backend).OnMade(&options, l.begin)
+	backend.OnMade(&options, l.begin)
 	options.Traced = func(agent int) bool {
 		if l.followed[agent] == nil && len(l.followed) < fewAgents && l.prepared.Len() <= fewAgents {
 			l.followed[agent] = newHistory(!l.gameTraces(agent))

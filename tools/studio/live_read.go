@@ -117,7 +117,7 @@ func rowOf(agent *host.Agent) agentRow {
 	} else {
 		row.Name = unnamed(row.ID)
 	}
-	if task := agent.LastTask(); task != nil && !agent.Stopped() {
+	if task := backend.LastTask(agent); task != nil && !agent.Stopped() {
 		row.Task = task.Label()
 	}
 	if agent.Stopped() {

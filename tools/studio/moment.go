@@ -131,7 +131,7 @@ func (m moment) fill(view *stateView) {
 	seen := map[*host.Node]bool{}
 	for _, task := range m.tasks {
 		start := len(view.Active)
-		for n := task; n != nil && !n.Implicit() && !seen[n]; n = n.Parent {
+		for n := task; n != nil && !backend.Implicit(n) && !seen[n]; n = n.Parent {
 			seen[n], view.Active = true, append(view.Active, placeOfNode(n))
 		}
 		slices.Reverse(view.Active[start:])

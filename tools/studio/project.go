@@ -70,11 +70,11 @@ func viewOfProject(mods *btlua.Mods) projectView {
 func viewOfType(t *host.Type) typeView {
 	view := typeView{Name: t.Name, Kind: t.Kind.String(), Doc: t.Doc, Script: t.Mod != "", Aborts: []string{}, Params: []paramView{}}
 	if t.Kind == host.Decorator || t.Kind == host.Composite {
-		for _, mode := range t.AbortModes() {
+		for _, mode := range backend.AbortModes(t) {
 			view.Aborts = append(view.Aborts, mode.String())
 		}
 	}
-	for _, p := range slices.Concat(t.Params, t.Kind.Settings()) {
+	for _, p := range slices.Concat(t.Params, backend.Settings(t.Kind)) {
 		if !slices.ContainsFunc(view.Params, func(known paramView) bool { return known.Name == p.Name }) {
 			view.Params = append(view.Params, viewOfParam(t, p))
 		}
@@ -83,7 +83,7 @@ func viewOfType(t *host.Type) typeView {
 }
 
 func viewOfParam(owner *host.Type, p host.Param) paramView {
-	view := paramView{Name: p.Name, Doc: p.Doc, Types: []string{}, Form: "value", Values: p.Values, Required: p.Required()}
+	view := paramView{Name: p.Name, Doc: p.Doc, Types: []string{}, Form: "value", Values: p.Values, Required: backend.Required(&p)}
 	for _, t := range p.Type.Each() {
 		view.Types = append(view.Types, t.String())
 	}

@@ -120,7 +120,7 @@ func (r *recorded) project(context.Context) (projectView, error) {
 func (r *recorded) tree(_ context.Context, id string) (treeView, error) {
 	outline, outlined := r.outlines[id]
 	if r.mods != nil {
-		if tree, err := r.mods.Library().Tree("", id); err == nil && (!outlined || slices.Equal(outline, tree.Outline())) {
+		if tree, err := r.mods.Library().Tree("", id); err == nil && (!outlined || slices.Equal(outline, backend.Outline(tree))) {
 			return viewOf(tree), nil
 		}
 	}

@@ -89,7 +89,7 @@ func viewOf(t *host.Tree) treeView {
 	for root.Parent != nil {
 		root = root.Parent
 	}
-	if root.Implicit() && len(root.Children) == 1 {
+	if backend.Implicit(root) && len(root.Children) == 1 {
 		root = root.Children[0]
 	}
 	view.Root = viewOfNode(root)
@@ -100,7 +100,7 @@ func viewOfNode(n *host.Node) *nodeView {
 	view := &nodeView{
 		Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Note: n.Note,
 		Lines: append([]string{}, describe.Arguments(n)...),
-		Order: n.Order, First: n.First, Past: n.Past, File: n.Pos.File, Line: n.Pos.Line, Patched: patchesOf(n),
+		Order: backend.Order(n), File: n.Pos.File, Line: n.Pos.Line, Patched: patchesOf(n),
 		Decorators: viewsOfNodes(n.Decorators), Services: viewsOfNodes(n.Services), Children: viewsOfNodes(n.Children),
 	}
 	if n.Aborts != host.AbortNone {
@@ -109,8 +109,9 @@ func viewOfNode(n *host.Node) *nodeView {
 	if n.Subtree != nil {
 		view.Subtree = n.Subtree.String()
 	}
-	if n.Gate != nil {
-		noteOperators(n.Gate, nil, n.Decorators, view.Decorators)
+	view.First, view.Past = backend.Span(n)
+	if backend.Gate(n) != nil {
+		noteOperators(backend.Gate(n), nil, n.Decorators, view.Decorators)
 	}
 	return view
 }

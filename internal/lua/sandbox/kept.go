@@ -6,7 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// Sizes of what only a Scale counts.
+// Sizes of what only a Sizer counts.
 const (
 	userDataBytes = 72
 	frameBytes    = 80
@@ -14,34 +14,34 @@ const (
 	sharedStringBytes = 64
 )
 
-// A Scale measures what scripts keep. It counts each object once, for the first value that leads
+// A Sizer measures what scripts keep. It counts each object once, for the first value that leads
 // to it, in the same units as the budget of bytes. Use it only between calls.
-type Scale struct {
+type Sizer struct {
 	seen    map[unsafe.Pointer]bool
 	pending []lua.LValue
 	bytes   int64
 }
 
-// NewScale returns a Scale that has counted nothing yet.
-func NewScale() *Scale { return &Scale{seen: map[unsafe.Pointer]bool{}} }
+// NewSizer returns a Sizer that has counted nothing yet.
+func NewSizer() *Sizer { return &Sizer{seen: map[unsafe.Pointer]bool{}} }
 
 // Weigh returns the bytes that a value keeps alive, less those counted before.
-func (s *Scale) Weigh(v lua.LValue) int64 {
+func (s *Sizer) Weigh(v lua.LValue) int64 {
 	s.add(v)
 	return s.settle()
 }
 
 // WeighText is Weigh for a string.
-func (s *Scale) WeighText(text string) int64 {
+func (s *Sizer) WeighText(text string) int64 {
 	s.addText(text)
 	return s.settle()
 }
 
 // WeighEnv is Weigh for a mod's globals.
-func (s *Scale) WeighEnv(e *Env) int64 { return s.Weigh(e.globals) }
+func (s *Sizer) WeighEnv(e *Env) int64 { return s.Weigh(e.globals) }
 
 // WeighSuspended is Weigh for a waiting call.
-func (s *Scale) WeighSuspended(call *Suspended) int64 {
+func (s *Sizer) WeighSuspended(call *Suspended) int64 {
 	s.bytes += int64(cap(call.frames))*frameBytes + int64(cap(call.registers.array))*listItemBytes
 	for i := range call.frames {
 		s.add(call.frames[i].Fn)
@@ -53,19 +53,19 @@ func (s *Scale) WeighSuspended(call *Suspended) int64 {
 }
 
 // first tells whether an object has not been met before.
-func (s *Scale) first(object unsafe.Pointer) bool {
+func (s *Sizer) first(object unsafe.Pointer) bool {
 	known := len(s.seen)
 	s.seen[object] = true
 	return len(s.seen) > known
 }
 
-func (s *Scale) addText(text string) {
+func (s *Sizer) addText(text string) {
 	if len(text) < sharedStringBytes || s.first(unsafe.Pointer(unsafe.StringData(text))) {
 		s.bytes += stringBytes + int64(len(text))
 	}
 }
 
-func (s *Scale) add(v lua.LValue) {
+func (s *Sizer) add(v lua.LValue) {
 	switch object := v.(type) {
 	case lua.LString:
 		s.addText(string(object))
@@ -83,7 +83,7 @@ func (s *Scale) add(v lua.LValue) {
 }
 
 // settle follows what is pending, without recursion, since a script can chain a million tables.
-func (s *Scale) settle() int64 {
+func (s *Sizer) settle() int64 {
 	for len(s.pending) > 0 {
 		v := s.pending[len(s.pending)-1]
 		s.pending = s.pending[:len(s.pending)-1]
@@ -103,7 +103,7 @@ func (s *Scale) settle() int64 {
 	return bytes
 }
 
-func (s *Scale) openTable(table *lua.LTable) {
+func (s *Sizer) openTable(table *lua.LTable) {
 	layout := layoutOf(table)
 	s.bytes += tableBytes + int64(layout.listBytes())*3/4 + int64(len(layout.keys))*hashKeyBytes
 	if len(layout.keys) > 0 {
@@ -127,7 +127,7 @@ func (s *Scale) openTable(table *lua.LTable) {
 	}
 }
 
-func (s *Scale) addItem(slot *lua.LValue) {
+func (s *Sizer) addItem(slot *lua.LValue) {
 	if n, ok := (*slot).(lua.LNumber); ok {
 		// gopher-lua boxes numbers in blocks, and one kept number keeps its whole block alive.
 		*slot = n

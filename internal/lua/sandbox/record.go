@@ -29,10 +29,10 @@ type recording struct {
 	newTable int
 }
 
-// Record is Start for a call that is expected to depend only on what the Recorder is asked about.
+// TrackReads is Start for a call that is expected to depend only on what the Recorder is asked about.
 // doubt is empty if it did, and changed nothing; its result then stands until VM.Changed is called.
 // Otherwise doubt says where and why not.
-func (vm *VM) Record(r Recorder, fn *lua.LFunction, args ...lua.LValue) (result lua.LValue, doubt string, err *Error) {
+func (vm *VM) TrackReads(r Recorder, fn *lua.LFunction, args ...lua.LValue) (result lua.LValue, doubt string, err *Error) {
 	rec := &vm.recordings[vm.depth]
 	*rec = recording{Recorder: r, fresh: rec.fresh[:0]}
 	if fn.IsG {

@@ -67,7 +67,7 @@ func TestTablesCostByTheirEntries(t *testing.T) {
 		for _, block := range l.sparse().blocks {
 			room += cap(block)
 		}
-		if bytes := NewScale().Weigh(result); bytes > 8000 || room > 100 {
+		if bytes := NewSizer().Weigh(result); bytes > 8000 || room > 100 {
 			t.Errorf("%s: weighs %d bytes, with room for %d", name, bytes, room)
 		}
 	}
@@ -168,7 +168,7 @@ func TestRandomChangesMatchAModelAndSurviveSaving(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				seen[i] = fmt.Sprint(result, f.vm.Spent(), NewScale().Weigh(table))
+				seen[i] = fmt.Sprint(result, f.vm.Spent(), NewSizer().Weigh(table))
 			}
 			if seen[0] != seen[1] {
 				t.Fatalf("seed %d:\nunbroken %s\nrestored %s", seed, seen[0], seen[1])
@@ -243,7 +243,7 @@ func TestAVersion1ListWithHolesBecomesSparse(t *testing.T) {
 	f.env.Set("t", table)
 	f.run(`t.gone = 1 for k in pairs(t) do print(k) end print(#t)`)
 	f.wantOutput("2|40000|gone|1000000|40000")
-	if bytes, room := NewScale().Weigh(table), cap(layoutOf(table).array); bytes > 2000 || room > 16 {
+	if bytes, room := NewSizer().Weigh(table), cap(layoutOf(table).array); bytes > 2000 || room > 16 {
 		t.Errorf("weighs %d bytes, with room for %d", bytes, room)
 	}
 }

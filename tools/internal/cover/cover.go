@@ -5,7 +5,7 @@
 // once the hosts have stopped stepping:
 //
 //	coverage := cover.New(mods)
-//	options.Witness = coverage.Recorder() // for each host, on any goroutine
+//	options.Monitor = coverage.Recorder() // for each host, on any goroutine
 //	...
 //	report := coverage.Report()
 //	report.WriteSummary(os.Stdout)
@@ -22,6 +22,8 @@ import (
 	"github.com/btlua/btlua/host"
 )
 
+var backend host.Backend
+
 // Coverage gathers what many hosts have run.
 type Coverage struct {
 	mods *btlua.Mods
@@ -33,7 +35,7 @@ type Coverage struct {
 // New returns the coverage of mods that have not run yet.
 func New(mods *btlua.Mods) *Coverage { return &Coverage{mods: mods} }
 
-// Recorder returns the witness for one host. It is safe to call from
+// Recorder returns the monitor for one host. It is safe to call from
 // several goroutines at once.
 func (c *Coverage) Recorder() *Recorder {
 	r := NewRecorder()
@@ -71,7 +73,7 @@ type Function struct {
 	Runs  []int64
 }
 
-// Recorder is the witness of one host. It takes no lock, so read it only while that
+// Recorder is the monitor of one host. It takes no lock, so read it only while that
 // host is not stepping.
 type Recorder struct {
 	Nodes     map[*host.Node]*Counts
@@ -83,14 +85,14 @@ type Recorder struct {
 // NewRecorder returns a recorder that belongs to no Coverage.
 func NewRecorder() *Recorder { return &Recorder{Nodes: map[*host.Node]*Counts{}} }
 
-// Counters makes the recorder a script.CodeWitness.
+// Counters makes the recorder a script.CodeMonitor.
 func (r *Recorder) Counters(file string, lines []int) []int64 {
 	runs := make([]int64, len(lines))
 	r.Functions = append(r.Functions, Function{file, lines, runs})
 	return runs
 }
 
-// Saw makes the recorder a host.Witness.
+// Saw makes the recorder a host.Monitor.
 func (r *Recorder) Saw(d host.Decision) {
 	switch d.Kind {
 	case host.Tested:
@@ -123,7 +125,7 @@ func (r *Recorder) countEntries() {
 			r.of(branch).Ran++
 		}
 		for _, d := range branch.Decorators {
-			if !d.HasCondition() {
+			if !backend.HasCondition(d) {
 				r.of(d).Ran++
 			}
 		}

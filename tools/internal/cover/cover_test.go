@@ -69,7 +69,7 @@ func twoAlarms() *cover.Report {
 	var hosts sync.WaitGroup
 	for _, m := range []*btlua.Mods{mods, must(mods.With(nil))} {
 		hosts.Go(func() {
-			h := must(m.NewHost(backend.Witnessed(btlua.Options{}, coverage.Recorder())))
+			h := must(m.NewHost(backend.Monitored(btlua.Options{}, coverage.Recorder())))
 			guard := must(h.Spawn("guard", nil, nil))
 			h.Step()
 			_ = h.Set(guard, "alarm", true)
@@ -136,7 +136,7 @@ func TestRecordingChangesNothing(t *testing.T) {
 		}
 		return fmt.Sprint(&events, backend.Work(h.Host))
 	}
-	if story(btlua.Options{}) != story(backend.Witnessed(btlua.Options{}, cover.NewRecorder())) {
+	if story(btlua.Options{}) != story(backend.Monitored(btlua.Options{}, cover.NewRecorder())) {
 		t.Error("the run differs with a recorder")
 	}
 }

@@ -67,7 +67,7 @@ func (c *Coverage) Report() *Report {
 	report := &Report{paths: pathsOf(c.mods)}
 	for _, tree := range c.mods.Library().Trees() {
 		for _, n := range tree.Nodes {
-			if !n.Implicit() {
+			if !backend.Implicit(n) {
 				report.Nodes = append(report.Nodes, Node{n, nodes[nameOf(n)]})
 			}
 		}
@@ -138,7 +138,7 @@ func (n Node) outcomes() []outcome {
 	switch {
 	case n.Type.Kind == host.Task:
 		return []outcome{{"succeeded", n.Succeeded}, {"failed", n.Failed}, {"aborted", n.Aborted}}
-	case n.HasCondition():
+	case backend.HasCondition(n.Node):
 		return []outcome{{"passed", n.Passed}, {"refused", n.Refused}}
 	}
 	return nil

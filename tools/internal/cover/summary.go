@@ -114,7 +114,7 @@ func (r *Report) writeTotals(out *bytes.Buffer) {
 			succeeded.count(n.Succeeded)
 			failed.count(n.Failed)
 			aborted.count(n.Aborted)
-		case n.HasCondition():
+		case backend.HasCondition(n.Node):
 			answers.count(n.Passed)
 			answers.count(n.Refused)
 		}

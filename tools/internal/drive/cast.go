@@ -3,8 +3,11 @@ package drive
 import (
 	"strconv"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 )
+
+var backend btlua.Backend
 
 // member is what is remembered of a scene's agent, even once it is gone.
 type member struct {
@@ -13,7 +16,7 @@ type member struct {
 }
 
 // Spawned returns how many agents the run has had, which is also the last id.
-func (r *Run) Spawned() int { return r.Host.Spawned() }
+func (r *Run) Spawned() int { return backend.Spawned(r.Host.Host) }
 
 // Name returns the name of an agent's pawn or, lacking one, the agent's id. An
 // agent is known by name from the end of the frame that spawned it.

@@ -140,7 +140,7 @@ func (r *Run) step() (err error) {
 	if due := r.takeDue(r.Host.Frame() + 1); len(due) == 0 {
 		r.Host.Step()
 	} else {
-		r.Host.StepWith(func() { r.writeAll(due) })
+		backend.StepWith(r.Host.Host, func() { r.writeAll(due) })
 	}
 	for _, agent := range r.enrol() {
 		err = cmp.Or(err, r.admit(agent))

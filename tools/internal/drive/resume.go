@@ -42,7 +42,7 @@ func (r *Run) begin(mods *btlua.Mods, b btlua.Beginning) (err error) {
 	case r.plan.Record:
 		r.Host, err = mods.Record(b)
 	default:
-		r.Host, err = mods.Begin(b)
+		r.Host, err = backend.Begin(mods, b)
 	}
 	return err
 }

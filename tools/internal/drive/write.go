@@ -89,7 +89,7 @@ func (t Target) parseWrite(text string) (w Write, err error) {
 		return w, fmt.Errorf("the key %q %w", name, err)
 	}
 	for _, tree := range owners {
-		if _, err := tree.FirstValue(w.KeyValue, t.world); err != nil && len(owners) > 1 {
+		if _, err := backend.FirstValue(tree, w.KeyValue, t.world); err != nil && len(owners) > 1 {
 			return w, fmt.Errorf("in the tree %q, %w", tree.Name, err)
 		} else if err != nil {
 			return w, err
@@ -105,7 +105,7 @@ func (t Target) unknownKey(name string) error {
 	if len(t.trees) == 0 {
 		return errors.New("the save has no agents")
 	}
-	_, err := t.trees[0].FirstValue(host.KeyValue{Key: name}, nil)
+	_, err := backend.FirstValue(t.trees[0], host.KeyValue{Key: name}, nil)
 	return err
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/btlua/btlua/host/trace"
 )
 
+var backend host.Backend
+
 // deepest bounds the nesting of nodes, through subtrees, that is followed.
 const deepest = 1024
 
@@ -78,7 +80,7 @@ func newForest(library *host.Library, events []trace.Event, end int) *forest {
 	}
 	if library != nil {
 		for _, t := range library.Trees() {
-			note(t.String(), t.Outline())
+			note(t.String(), backend.Outline(t))
 		}
 	}
 	for id, nodes := range outlines {

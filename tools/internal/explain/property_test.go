@@ -12,6 +12,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/explain"
 )
 
+var backend host.Backend
+
 // isOn tells what the agent itself says of a node.
 func isOn(a *host.Agent, n *host.Node) bool {
 	if kind := n.Type.Kind; kind == host.Decorator || kind == host.Service {
@@ -19,7 +21,8 @@ func isOn(a *host.Agent, n *host.Node) bool {
 	}
 	return slices.ContainsFunc(a.Tasks(), func(c host.Context) bool {
 		task := c.Node()
-		return task.Tree == n.Tree && n.First <= task.Order && task.Order < n.Past
+		first, past := backend.Span(n)
+		return task.Tree == n.Tree && first <= backend.Order(task) && backend.Order(task) < past
 	})
 }
 

@@ -190,7 +190,7 @@ func nodesUnder(root *host.Tree) (nodes []*host.Node) {
 	trees := []*host.Tree{root}
 	for i := 0; i < len(trees); i++ {
 		for _, n := range trees[i].Nodes {
-			if !n.Implicit() {
+			if !backend.Implicit(n) {
 				nodes = append(nodes, n)
 			}
 			if n.Subtree != nil && !slices.Contains(trees, n.Subtree) {

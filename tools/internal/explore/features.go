@@ -48,7 +48,7 @@ func newComparisons() comparisons {
 	return comparisons{compared: map[feature]bool{}, sinceWrite: map[place]int{}}
 }
 
-// Compared makes a run a script.ComparisonWitness.
+// Compared makes a run a script.ComparisonMonitor.
 func (r *run) Compared(file string, line int, left, right any) {
 	if r.looks++; r.looks > looksPerRun {
 		return

@@ -11,6 +11,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
+var backend host.Backend
+
 // What the parts of a run cost, in Lua instructions.
 const (
 	startCost = 2000
@@ -20,7 +22,7 @@ const (
 // unfair is the failure of a run that the explorer's own input has spoilt. It is no finding.
 const unfair = "the input made no sense"
 
-// run plays a script on a host of its own, and is that host's witness. As a scripted
+// run plays a script on a host of its own, and is that host's monitor. As a scripted
 // test does, it ends with the first error.
 type run struct {
 	*cover.Recorder
@@ -47,7 +49,7 @@ type run struct {
 func (e *explorer) start(seed uint64) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
 	r.looked, r.met = map[topic]int{}, map[happening]bool{}
-	options := new(host.Backend).Witnessed(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
+	options := backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
 	if e.Scene == nil {
 		if r.host, err = e.mods.NewHost(options); err == nil {
 			r.agent, err = r.host.Host.Spawn(host.Spawning{Tree: e.Tree})

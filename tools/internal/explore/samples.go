@@ -98,7 +98,7 @@ func (r *run) payloadOf(e *trace.Event) (payload blackboard.Value, found bool) {
 	if e.Value == nil {
 		return payload, true
 	}
-	for v := range new(host.Backend).Held(r.host.Host) {
+	for v := range backend.Held(r.host.Host) {
 		if r.work++; v.Size() > maxValueBytes || !reflect.DeepEqual(v.Plain(r.host.ActorName), e.Value) {
 			continue
 		}

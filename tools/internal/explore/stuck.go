@@ -49,7 +49,7 @@ func stuckIdentity(task *host.Node) string {
 	if task == nil {
 		return "stuck"
 	}
-	return fmt.Sprint("stuck in ", task.Tree, task.Order)
+	return fmt.Sprint("stuck in ", task.Tree, backend.Order(task))
 }
 
 // task returns the agent's innermost task, or nil.

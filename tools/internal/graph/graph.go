@@ -12,6 +12,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
+var backend host.Backend
+
 // Format is one way to draw a tree.
 type Format struct {
 	Name string
@@ -49,14 +51,14 @@ type row struct {
 
 func boxOf(n *host.Node) *box {
 	b := &box{node: n}
-	if n.Gate != nil {
-		b.addGates(n.Gate.Operands, 0) // the outermost And is only the list itself
+	if backend.Gate(n) != nil {
+		b.addGates(backend.Gate(n).Operands, 0) // the outermost And is only the list itself
 	} else {
 		for _, decorator := range n.Decorators {
 			b.add(decorator, 0)
 		}
 	}
-	servicesFirst := len(n.Services) > 0 && n.Services[0].Order < n.Order
+	servicesFirst := len(n.Services) > 0 && backend.Order(n.Services[0]) < backend.Order(n)
 	if !servicesFirst {
 		b.add(n, 0)
 	}
@@ -89,7 +91,7 @@ func (b *box) addGates(gates []*host.Gate, depth int) {
 
 func (b *box) add(n *host.Node, depth int) {
 	b.rows = append(b.rows, row{
-		kind: n.Type.Kind, order: strconv.Itoa(n.Order), depth: depth,
+		kind: n.Type.Kind, order: strconv.Itoa(backend.Order(n)), depth: depth,
 		title: describe.Title(n), arguments: describe.Arguments(n),
 		note: display.Escape(strings.Join(strings.Fields(n.Note), " ")),
 	})
@@ -103,7 +105,7 @@ func (b *box) walk(visit func(*box)) {
 	}
 }
 
-func (b *box) id() string { return "n" + strconv.Itoa(b.node.Order) }
+func (b *box) id() string { return "n" + strconv.Itoa(backend.Order(b.node)) }
 
 // heading is the title, with a word that tells attachments apart without colour.
 func (r row) heading() string {

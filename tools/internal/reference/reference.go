@@ -18,6 +18,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/describe"
 )
 
+var backend btlua.Backend
+
 // Kind is a kind of node or of query step.
 type Kind string
 
@@ -37,13 +39,13 @@ var kinds = []Kind{Composite, Task, Decorator, Service, Generator, Test}
 func (k Kind) Settings() []host.Param {
 	switch k {
 	case Task:
-		return host.Task.Settings()
+		return backend.Settings(host.Task)
 	case Composite:
-		return host.Composite.Settings()
+		return backend.Settings(host.Composite)
 	case Decorator:
-		return host.Decorator.Settings()
+		return backend.Settings(host.Decorator)
 	case Service:
-		return host.Service.Settings()
+		return backend.Settings(host.Service)
 	case Test:
 		return query.TestSettings()
 	}
@@ -67,15 +69,15 @@ type Entry struct {
 func Of(mods *btlua.Mods) []Entry {
 	var entries []Entry
 	for _, t := range mods.Library().Types() {
-		e := Entry{Kind: Kind(t.Kind.String()), Mod: t.Mod, Name: t.Name, Doc: t.Doc, Pos: t.Pos, Params: t.Params, Operator: t.IsOperator()}
+		e := Entry{Kind: Kind(t.Kind.String()), Mod: t.Mod, Name: t.Name, Doc: t.Doc, Pos: t.Pos, Params: t.Params, Operator: backend.IsOperator(t)}
 		if e.Kind == Composite || e.Kind == Decorator {
-			for _, mode := range t.AbortModes() {
+			for _, mode := range backend.AbortModes(t) {
 				e.Modes = append(e.Modes, mode.String())
 			}
 		}
 		entries = append(entries, e)
 	}
-	for _, s := range new(btlua.Backend).QuerySteps(mods) {
+	for _, s := range backend.QuerySteps(mods) {
 		e := Entry{Kind: Test, Mod: s.Mod, Name: s.Name, Doc: s.Doc, Pos: s.Pos, Params: s.Params}
 		if s.Generate != nil {
 			e.Kind = Generator

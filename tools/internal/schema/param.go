@@ -9,6 +9,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/reference"
 )
 
+var backend host.Backend
+
 var (
 	keyRead = object{"type": "string", "pattern": `^\$[^$]`}
 	keyName = object{"type": "string", "pattern": `^[^$]`}
@@ -26,7 +28,7 @@ func use(e reference.Entry, structure object) object {
 		properties[p.Name] = parameter(p)
 	}
 	for _, p := range e.Params {
-		if properties[p.Name] = parameter(p); p.Required() {
+		if properties[p.Name] = parameter(p); backend.Required(&p) {
 			required = append(required, p.Name)
 		}
 	}

@@ -22,7 +22,7 @@ func (f File) newHost(scene string, save []byte, o btlua.Options, options Option
 			return nil, err
 		}
 	}
-	h, err := f.mods.Begin(b)
+	h, err := backend.Begin(f.mods, b)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
+var backend btlua.Backend
+
 // Options sets up a run of tests.
 type Options struct {
 	// Filter keeps the tests whose full name contains it.
@@ -84,7 +86,7 @@ func Files(mods *btlua.Mods) (files []File) {
 		if !slices.ContainsFunc(mod.Files, isTest) {
 			continue
 		}
-		own, err := new(btlua.Backend).Only(mods, mod.Name)
+		own, err := backend.Only(mods, mod.Name)
 		for _, f := range mod.Files {
 			if isTest(f) {
 				files = append(files, File{f, mod, own, err})
@@ -155,7 +157,7 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 		}
 		allPassed = allPassed && passed
 	}
-	new(btlua.Backend).Scripts(f.mods).RunTests(file)
+	backend.Scripts(f.mods).RunTests(file)
 	if err := snapshots.save(allPassed); err != nil {
 		fault(err)
 	}

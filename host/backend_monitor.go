@@ -1,8 +1,8 @@
 package host
 
-// A Witness is told of the executor's decisions, most of which the trace leaves
+// A Monitor is told of the executor's decisions, most of which the trace leaves
 // out. Having one changes nothing that agents do.
-type Witness interface {
+type Monitor interface {
 	// Saw must change nothing in the host.
 	Saw(Decision)
 }

@@ -5,11 +5,11 @@ import (
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
-func followerFor(witness host.Witness) *sandbox.Follower {
-	switch w := witness.(type) {
-	case ComparisonWitness:
+func followerFor(monitor host.Monitor) *sandbox.Follower {
+	switch w := monitor.(type) {
+	case ComparisonMonitor:
 		return &sandbox.Follower{Counters: w.Counters, Compared: w.Compared}
-	case CodeWitness:
+	case CodeMonitor:
 		return &sandbox.Follower{Counters: w.Counters}
 	}
 	return nil

@@ -6,6 +6,12 @@ import (
 	"github.com/btlua/btlua/host/world"
 )
 
+// Backend lets scripts move a pawn as MoveTo does. Like host.Backend it is not promised, and
+// nor is anything else in this file.
+type Backend struct{}
+
+var moves Backend
+
 // MoveOptions says how a pawn goes to a place.
 type MoveOptions struct {
 	// Radius is how many metres from the target count as having arrived.
@@ -22,7 +28,7 @@ type MoveOptions struct {
 }
 
 // DefaultMoveOptions returns the defaults of MoveTo.
-func DefaultMoveOptions() MoveOptions {
+func (Backend) DefaultMoveOptions() MoveOptions {
 	return MoveOptions{Radius: 0.05, Overlap: true, PartialPath: true, Track: true}
 }
 
@@ -31,7 +37,7 @@ func DefaultMoveOptions() MoveOptions {
 // Failed if the target is missing or no move can begin; any earlier move then
 // goes on. The error, which is for the caller to report, says that the pawn or an
 // interface of the world is lacking.
-func BeginMove(c host.Context, target blackboard.Value, o MoveOptions) (world.MoveID, host.Status, error) {
+func (Backend) BeginMove(c host.Context, target blackboard.Value, o MoveOptions) (world.MoveID, host.Status, error) {
 	movement, pawn, err := needWithBody[world.Movement](c)
 	goal := placeOf(c, target)
 	if err != nil || !pawn.found || !goal.found {
@@ -56,7 +62,7 @@ func BeginMove(c host.Context, target blackboard.Value, o MoveOptions) (world.Mo
 }
 
 // PollMove tells how a move of the agent's pawn stands: Running, Succeeded or Failed.
-func PollMove(c host.Context, id world.MoveID) host.Status {
+func (Backend) PollMove(c host.Context, id world.MoveID) host.Status {
 	if movement, offered := c.Host().World().(world.Movement); offered && id != 0 {
 		switch movement.MoveStatus(c.Agent().Pawn(), id) {
 		case world.Moving:
@@ -69,7 +75,7 @@ func PollMove(c host.Context, id world.MoveID) host.Status {
 }
 
 // CancelMove stops a move of the agent's pawn, if it is still under way.
-func CancelMove(c host.Context, id world.MoveID) {
+func (Backend) CancelMove(c host.Context, id world.MoveID) {
 	if movement, offered := c.Host().World().(world.Movement); offered && id != 0 {
 		movement.CancelMove(c.Agent().Pawn(), id)
 	}

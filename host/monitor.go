@@ -1,23 +1,23 @@
 package host
 
 // HasCondition tells whether the node is a decorator that tests something.
-func (n *Node) HasCondition() bool { return n.hooks.Condition != nil }
+func (Backend) HasCondition(n *Node) bool { return n.hooks.Condition != nil }
 
 // Implicit tells whether the node is the Sequence that is put above a task that
 // was given as the root, and so stands in no file.
-func (n *Node) Implicit() bool { return n.implicit }
+func (Backend) Implicit(n *Node) bool { return n.implicit }
 
-func (a *Agent) witnessed() bool { return a.host.options.witness != nil }
+func (a *Agent) monitored() bool { return a.host.options.monitor != nil }
 
 func (a *Agent) tell(d Decision) {
 	d.InSearch = a.host.search != nil
-	a.host.options.witness.Saw(d)
+	a.host.options.monitor.Saw(d)
 }
 
-// witnessedGate is gate for a branch without operators.
-func (a *Agent) witnessedGate(branch *site) bool {
+// monitoredGate is gate for a branch without operators.
+func (a *Agent) monitoredGate(branch *site) bool {
 	for _, d := range branch.decorators {
-		if !a.witnessedCondition(d) {
+		if !a.monitoredCondition(d) {
 			a.host.lastTested = d
 			return false
 		}
@@ -25,7 +25,7 @@ func (a *Agent) witnessedGate(branch *site) bool {
 	return true
 }
 
-func (a *Agent) witnessedCondition(d *site) (passed bool) {
+func (a *Agent) monitoredCondition(d *site) (passed bool) {
 	if d.rangeAt == none {
 		passed = a.callCondition(d)
 	} else {

@@ -27,7 +27,7 @@ func (l *decisionLog) Saw(d host.Decision) {
 	}
 }
 
-func TestWitnessSeesWhyABranchRuns(t *testing.T) {
+func TestMonitorSeesWhyABranchRuns(t *testing.T) {
 	mods, err := btlua.Load(fstest.MapFS{"trees/guard.toml": {Data: []byte(`root = "top"
 [blackboard]
 alarm = "bool"
@@ -41,7 +41,7 @@ children = [
 		t.Fatal(err)
 	}
 	var log decisionLog
-	h, err := mods.NewHost(backend.Witnessed(btlua.Options{}, &log))
+	h, err := mods.NewHost(backend.Monitored(btlua.Options{}, &log))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,10 +5,13 @@ package textfile
 
 import (
 	"bytes"
-	"fmt"
 	"path"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
@@ -30,80 +33,81 @@ func MaxSizeOf(file string) int {
 	return MaxSize
 }
 
-const (
-	byteOrderMark = "\uFEFF"
-	saveAsUTF8    = "save it as UTF-8"
-)
+const byteOrderMark = "\uFEFF"
 
-// flaw says why decoding stopped. It lies just after the text decoded so far.
-type flaw string
-
-// Decode returns the text of a file in UTF-8 or UTF-16. For any other content it
-// adds one error to faults and returns false: a legacy encoding is never guessed,
-// since a wrong guess would silently change names. The text may share memory
-// with data, which is left unchanged.
+// Decode returns the text of a file in UTF-8, or in UTF-16 with a byte order mark.
+// For any other content it adds one error to faults and returns false: an encoding
+// is never guessed, since a wrong guess would silently change names.
 func Decode(file string, data []byte, faults *fault.List) (text []byte, ok bool) {
 	if limit := MaxSizeOf(file); len(data) > limit {
-		faults.Errorf("todo", diag.Pos{File: file}, "the file is larger than the limit of %d MiB", limit>>20)
+		faults.Errorf("too-large", diag.Pos{File: file}, "the file is larger than the limit of %d MiB", limit>>20)
 		return nil, false
 	}
-	text, cause := toUTF8(data)
-	// A tool that does not know the mark may have put a second one before it.
-	text = unifyLineEnds(bytes.TrimLeft(text, byteOrderMark))
-	if cause != "" {
-		faults.Errorf("todo", positionAfter(file, text), "%s", cause)
+	text = ToUTF8(data)
+	if end := endOfText(text); end < len(text) {
+		const format = "byte 0x%02X is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte order mark"
+		faults.Errorf("encoding", positionAfter(file, clean(text[:end])), format, text[end])
 		return nil, false
 	}
-	return text, true
+	// The decoder puts U+FFFD for half a UTF-16 character, so damage shows when the text is written back.
+	if before, _, replaced := bytes.Cut(text, []byte("\uFFFD")); replaced && !bytes.Equal(EncodingOf(data).Encode(text), data) {
+		faults.Errorf("encoding", positionAfter(file, clean(before)), "the file is in UTF-16, but has only half of a character here; "+
+			"it was damaged, or added to in another encoding")
+		return nil, false
+	}
+	return clean(text), true
 }
 
-func toUTF8(data []byte) ([]byte, flaw) {
-	if bytes.HasPrefix(data, []byte("\xFF\xFE\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xFE\xFF")) {
-		return nil, "the file is in UTF-32; " + saveAsUTF8
-	}
-	if order := markedOrder(data); order != nil {
-		return fromUTF16(data, order)
-	}
-	if order := unmarkedOrder(data); order != nil {
-		if text, cause := fromUTF16(data, order); cause == "" && !bytes.ContainsFunc(text, isBinary) {
-			return text, ""
-		}
-	}
-	return checkUTF8(data)
+// ToUTF8 decodes a file by its byte order mark, and drops the mark. Unlike Decode, it
+// checks nothing and keeps the line ends.
+func ToUTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return text
 }
 
-const zeroByte = "the file holds a zero byte, so it is binary data, or text in a mix of encodings; " +
-	"if it is text, " + saveAsUTF8
+// Encoding is how a file was saved. The zero Encoding is UTF-8 without a byte order mark.
+type Encoding struct{ marked encoding.Encoding }
 
-func checkUTF8(data []byte) ([]byte, flaw) {
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
-		return data, ""
-	}
-	end := 0
-	for {
-		r, size := utf8.DecodeRune(data[end:])
-		if r == 0 {
-			return data[:end], zeroByte
+var encodingByMark = map[string]encoding.Encoding{
+	byteOrderMark: unicode.UTF8BOM,
+	"\xFF\xFE":    unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xFE\xFF":    unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
+
+// EncodingOf returns the encoding that a file's byte order mark names.
+func EncodingOf(data []byte) Encoding {
+	for mark, marked := range encodingByMark {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return Encoding{marked}
 		}
-		if r == utf8.RuneError && size <= 1 {
+	}
+	return Encoding{}
+}
+
+// Encode undoes ToUTF8: it writes text in the encoding, with its byte order mark.
+func (e Encoding) Encode(text []byte) []byte {
+	if e.marked == nil {
+		return text
+	}
+	data, _ := e.marked.NewEncoder().Bytes(text) // these encodings hold every character
+	return data
+}
+
+// endOfText returns the offset of the first byte that is zero or not UTF-8, or else the length.
+func endOfText(text []byte) (end int) {
+	for end < len(text) {
+		r, size := utf8.DecodeRune(text[end:])
+		if r == 0 || r == utf8.RuneError && size == 1 {
 			break
 		}
 		end += size
 	}
-	if bytes.ContainsFunc(data, isBinary) {
-		return data[:end], "the file holds binary data, not text"
-	}
-	return data[:end], flaw(fmt.Sprintf(
-		"byte 0x%02X is not UTF-8; the file seems to be in a legacy encoding such as Windows-1252 (\"ANSI\"), so %s",
-		data[end], saveAsUTF8))
+	return end
 }
 
-// isBinary tells whether r is a control character that is not white space.
-func isBinary(r rune) bool {
-	return r < ' ' && (r < '\t' || r > '\r')
-}
-
-func unifyLineEnds(text []byte) []byte {
+// clean unifies line ends, and drops the second mark that some tools add.
+func clean(text []byte) []byte {
+	text = bytes.TrimLeft(text, byteOrderMark)
 	if bytes.IndexByte(text, '\r') < 0 {
 		return text
 	}

@@ -23,15 +23,13 @@ func inUTF16(text string, order binary.AppendByteOrder) string {
 func savedForms(text string) map[string]string {
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	return map[string]string{
-		"clean":              text,
-		"mark":               byteOrderMark + text,
-		"two marks":          byteOrderMark + byteOrderMark + text,
-		"CRLF":               crlf,
-		"CR":                 strings.ReplaceAll(text, "\n", "\r"),
-		"UTF-16 LE":          inUTF16(byteOrderMark+crlf, binary.LittleEndian),
-		"UTF-16 BE":          inUTF16(byteOrderMark+text, binary.BigEndian),
-		"UTF-16 LE, no mark": inUTF16(crlf, binary.LittleEndian),
-		"UTF-16 BE, no mark": inUTF16(text, binary.BigEndian),
+		"clean":     text,
+		"mark":      byteOrderMark + text,
+		"two marks": byteOrderMark + byteOrderMark + text,
+		"CRLF":      crlf,
+		"CR":        strings.ReplaceAll(text, "\n", "\r"),
+		"UTF-16 LE": inUTF16(byteOrderMark+crlf, binary.LittleEndian),
+		"UTF-16 BE": inUTF16(byteOrderMark+text, binary.BigEndian),
 	}
 }
 
@@ -45,6 +43,9 @@ func TestTheLargestMapFitsInAnyEncoding(t *testing.T) {
 func TestEverySavedFormGivesTheSameText(t *testing.T) {
 	for _, want := range []string{"", "a", "a = 1\n\n\tb = \"é 😀 \uFFFD\"\n", "#上一个守卫的名字是安娜\n", "# часовой"} {
 		for form, data := range savedForms(want) {
+			if back := EncodingOf([]byte(data)).Encode(ToUTF8([]byte(data))); string(back) != data {
+				t.Errorf("%s: %q was written back as %q", form, data, back)
+			}
 			var faults fault.List
 			got, ok := Decode("f", []byte(data), &faults)
 			if !ok || string(got) != want || len(faults) > 0 {
@@ -57,14 +58,15 @@ func TestEverySavedFormGivesTheSameText(t *testing.T) {
 func TestFaultsNamePlaceAndCause(t *testing.T) {
 	marked := inUTF16(byteOrderMark+"a\r\nbc", binary.LittleEndian)
 	for name, test := range map[string]struct{ data, want string }{
-		"Windows-1252":    {"a\r\né caf\xE9\n", "f:2:6: error: byte 0xE9 is not UTF-8; the file seems to be in a legacy encoding"},
+		"Windows-1252":    {"a\r\né caf\xE9\n", "f:2:6: error: byte 0xE9 is not UTF-8 text"},
 		"after a mark":    {byteOrderMark + "ab\x93", "f:1:3: error: byte 0x93 is not UTF-8"},
-		"picture":         {"\x89PNG\r\n\x1A\n\x00\x00", "f:1:1: error: the file holds binary data"},
-		"zero padding":    {"a = 1\n\x00\x00", "f:2:1: error: the file holds a zero byte"},
-		"only zeros":      {"\x00\x00\x00\x00", "f:1:1: error: the file holds a zero byte"},
-		"small integers":  {"\x01\x00\x02\x00", "f:1:2: error: the file holds a zero byte"},
-		"UTF-16 appended": {"a = 1\n" + inUTF16("b = 2\n", binary.LittleEndian), "f:2:2: error: the file holds a zero byte"},
-		"UTF-32":          {"\xFF\xFE\x00\x00a\x00\x00\x00", "f:1:1: error: the file is in UTF-32"},
+		"picture":         {"\x89PNG\r\n\x1A\n\x00\x00", "f:1:1: error: byte 0x89 is not UTF-8"},
+		"zero padding":    {"a = 1\n\x00\x00", "f:2:1: error: byte 0x00 is not UTF-8"},
+		"only zeros":      {"\x00\x00\x00\x00", "f:1:1: error: byte 0x00 is not UTF-8"},
+		"small integers":  {"\x01\x00\x02\x00", "f:1:2: error: byte 0x00 is not UTF-8"},
+		"UTF-16 appended": {"a = 1\n" + inUTF16("b = 2\n", binary.LittleEndian), "f:2:2: error: byte 0x00 is not UTF-8"},
+		"UTF-16, no mark": {inUTF16("a = 1", binary.LittleEndian), "f:1:2: error: byte 0x00 is not UTF-8"},
+		"UTF-32":          {"\xFF\xFE\x00\x00a\x00\x00\x00", "f:1:1: error: byte 0x00 is not UTF-8"},
 		"odd length":      {marked + "d", "f:2:3: error: the file is in UTF-16, but has only half"},
 		"lone surrogate":  {marked + "\x3D\xD8a\x00", "f:2:3: error: the file is in UTF-16, but has only half"},
 		"cut pair":        {marked + "\x3D\xD8", "f:2:3: error: the file is in UTF-16, but has only half"},

@@ -82,12 +82,17 @@ func (a *Agent) emitFromOther(e *trace.Event) {
 }
 
 // Emit writes an event that no agent caused, with the present frame and time.
+// An error or a warning without a code gets the code "game".
 func (h *Host) Emit(e trace.Event) {
 	if h.tapped() {
 		h.tap(Input{Kind: InputEvent, Event: new(e)}, h.stepping)
 	}
 	if h.options.Trace != nil {
-		e.Frame, e.Time, e.Text = h.frame, h.traceTime(), clip(e.Text)
+		e.Frame, e.Time = h.frame, h.traceTime()
+		e.Text, e.Hint = clipWithHint(e.Text, e.Hint)
+		if e.Code == "" && (e.Kind == trace.Error || e.Kind == trace.Warning) {
+			e.Code = "game"
+		}
 		h.options.Trace(&e)
 	}
 }

@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Bounds on what nodes can write to the trace.
@@ -23,6 +25,8 @@ const (
 type Failure struct {
 	Pos     diag.Pos
 	Message string
+	// Code names the kind of error for tools, and Hint says what to do about it. Both may be empty.
+	Code, Hint string
 	// Traceback lists the script's calls, innermost first.
 	Traceback []string
 	// Always keeps the error from being thinned, for one that cannot repeat often.
@@ -32,10 +36,23 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string {
+	return fault.Join(f.text(), f.Hint)
+}
+
+func (f *Failure) text() string {
 	if f.Pos.File == "" {
 		return f.Message
 	}
 	return f.Pos.String() + ": " + f.Message
+}
+
+// failureOf returns a copy of the Failure in err, or makes one without a place.
+func failureOf(err error) Failure {
+	if own, ok := errors.AsType[*Failure](err); ok {
+		return *own
+	}
+	f := fault.Of(err)
+	return Failure{Message: f.Text, Code: f.Code, Hint: f.Hint}
 }
 
 // reporter thins repeated errors and warnings, and bounds logs.
@@ -80,22 +97,19 @@ func (a *Agent) report(kind trace.Kind, s *site, err error) {
 		return
 	}
 	var node *Node
-	failure := &Failure{Message: err.Error()}
-	if own, ok := errors.AsType[*Failure](err); ok {
-		*failure = *own
-	}
+	failure := failureOf(err)
 	if s != nil {
 		if node = s.node; failure.Pos.File == "" {
 			failure.Pos = node.Pos
 		}
 	}
-	text := clip(failure.Error())
-	count := h.countRepeat(node, text)
+	count := h.countRepeat(node, clip(failure.Error()))
 	if !failure.Always && !isPowerOfTen(count) || failure.once && count > 1 {
 		return
 	}
 	e := a.event(kind, s)
-	e.Text, e.Traceback = text, failure.Traceback
+	e.Text, e.Hint = clipWithHint(failure.text(), failure.Hint)
+	e.Code, e.Traceback = cmp.Or(failure.Code, "go-"+string(kind)), failure.Traceback
 	if count > 1 && !failure.Always {
 		e.Count = count
 		e.Text += fmt.Sprintf(" (%d times so far)", count)
@@ -137,7 +151,15 @@ func clip(text string) string {
 	return fmt.Sprintf("%s... (%d bytes more)", text[:end], len(text)-end)
 }
 
-var errTooManyLogs = fmt.Errorf("the agent has logged more than %d lines in one frame; the rest are dropped", maxLogs)
+// clipWithHint bounds a text and its hint together. If they are too long, what fits is all text.
+func clipWithHint(text, hint string) (string, string) {
+	if whole := fault.Join(text, hint); len(whole) > maxText {
+		return clip(whole), ""
+	}
+	return text, hint
+}
+
+var errTooManyLogs = fault.New("limit", "the agent has logged more than %d lines in one frame; the rest are dropped", maxLogs)
 
 // Logs tells whether anyone reads what Log writes, so that a node can save
 // making the text.

@@ -2,6 +2,11 @@
 // JSON Lines.
 package trace
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Kind says what happened. Later releases add kinds, so a reader skips those
 // that it does not know.
 type Kind string
@@ -89,6 +94,19 @@ type Event struct {
 	Traceback []string `json:"traceback,omitempty"`
 	// Count is how often an error or warning has happened, from the 10th time on.
 	Count int `json:"count,omitempty"`
+}
+
+// Words returns Text and Hint as one message, for people to read. The count that
+// ends the Text of a repeated error stays at the end.
+func (e *Event) Words() string {
+	if e.Hint == "" {
+		return e.Text
+	}
+	times := fmt.Sprintf(" (%d times so far)", e.Count)
+	if text, counted := strings.CutSuffix(e.Text, times); counted {
+		return text + "; " + e.Hint + times
+	}
+	return e.Text + "; " + e.Hint
 }
 
 // Read is a key and its value, in the form of Event.Value.

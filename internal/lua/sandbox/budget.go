@@ -1,9 +1,9 @@
 package sandbox
 
 import (
-	"fmt"
-
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Approximate sizes of gopher-lua's objects. They are constants so that a budget ends at the same
@@ -75,11 +75,11 @@ func (vm *VM) Charge(L *lua.LState, instructions, bytes int64) {
 func (t *thread) exhausted(ofBytes bool) {
 	vm := t.vm
 	if vm.overrun == nil {
-		message := fmt.Sprintf("exceeded the budget of %d instructions; is this an endless loop?", vm.instructionLimit)
+		cause := fault.New("overrun", "exceeded the budget of %d instructions; is this an endless loop?", vm.instructionLimit)
 		if ofBytes {
-			message = fmt.Sprintf("exceeded the memory budget of %d bytes", vm.byteLimit)
+			cause = fault.New("overrun", "exceeded the memory budget of %d bytes", vm.byteLimit)
 		}
-		vm.overrun = t.errorHere(message)
+		vm.overrun = t.errorHere(cause)
 		vm.overrun.Overrun = true
 	}
 	vm.instructions = -1

@@ -26,10 +26,10 @@ func CheckLayout() error { return errLayout }
 // Compile compiles Lua 5.1 source. The name, such as "nodes/guard.lua", appears in errors.
 func Compile(name string, source []byte) (*Chunk, *Error) {
 	if errLayout != nil {
-		return nil, &Error{File: name, Line: 1, Message: errLayout.Error()}
+		return nil, &Error{File: name, Line: 1, Code: "go-error", Message: errLayout.Error()}
 	}
 	if len(source) > maxSourceBytes {
-		return nil, &Error{File: name, Line: 1, Message: fmt.Sprintf("file is too large: the limit is %d KiB", maxSourceBytes>>10)}
+		return nil, &Error{File: name, Line: 1, Code: "too-large", Message: fmt.Sprintf("file is too large: the limit is %d KiB", maxSourceBytes>>10)}
 	}
 	source = stripPreamble(source)
 	chunk, failure := compile(name, source, false)
@@ -52,7 +52,7 @@ func compile(name string, source []byte, spareLocals bool) (chunk *Chunk, failur
 			problem.File = name
 			failure = withColumn(problem, source)
 		default:
-			failure = &Error{File: name, Line: 1, Message: fmt.Sprintf("cannot compile this file: %v", problem)}
+			failure = &Error{File: name, Line: 1, Code: "syntax", Message: fmt.Sprintf("cannot compile this file: %v", problem)}
 		}
 	}()
 	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
@@ -73,7 +73,7 @@ func compile(name string, source []byte, spareLocals bool) (chunk *Chunk, failur
 
 // reject ends the compilation with an error.
 func reject(line int, format string, args ...any) {
-	panic(&Error{Line: max(line, 1), Message: fmt.Sprintf(format, args...)})
+	panic(&Error{Line: max(line, 1), Code: "syntax", Message: fmt.Sprintf(format, args...)})
 }
 
 // stripPreamble removes a byte order mark and the text of a #! line.

@@ -43,7 +43,7 @@ func concatenateObjects(L *lua.LState, n int) lua.LValue {
 		}
 		f := stateOf(L).currentFrame
 		register := f.LocalBase + n - 1 - f.Parent.LocalBase
-		raisef(L, "%s", vmOf(L).describeMisuse(f.Parent, "concatenate", register, L.Get(n)))
+		raise(L, vmOf(L).describeMisuse(f.Parent, "concatenate", register, L.Get(n)))
 	}
 	return callFunction(L, handler, left, right)
 }

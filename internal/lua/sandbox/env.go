@@ -1,11 +1,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // EnvOptions connects an Env to its host.
@@ -106,7 +109,7 @@ func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
 // assign is a script's assignment to a global.
 func (e *Env) assign(L *lua.LState, name, value lua.LValue) {
 	if e.loading == 0 {
-		raisef(L, "cannot set global '%s' from a callback: declare it local, or use self or bt.shared", describeKey(name))
+		raisef(L, "read-only", "cannot set global '%s' from a callback: declare it local, or use self or bt.shared", describeKey(name))
 	}
 	RawSet(L, e.globals, name, value)
 }
@@ -119,7 +122,7 @@ func (e *Env) print(L *lua.LState) int {
 	for n := 1; n <= L.GetTop(); n++ {
 		text, ok := asString(toDisplay(L, L.Get(n)))
 		if !ok {
-			raisef(L, "'tostring' must return a string to 'print'")
+			raisef(L, "bad-result", "'tostring' must return a string to 'print'")
 		}
 		if n > 1 {
 			line = append(line, '\t')
@@ -140,7 +143,7 @@ func (e *Env) require(L *lua.LState) int {
 	name := checkString(L, 1)
 	charge(L, requireCost+len(name), 0)
 	if e.options.Require == nil {
-		raisef(L, "module '%s' not found", name)
+		raisef(L, "unknown-module", "module '%s' not found", name)
 	}
 	value, err := e.options.Require(name)
 	var located *Error
@@ -151,7 +154,9 @@ func (e *Env) require(L *lua.LState) int {
 		}
 	case err != nil:
 		charge(L, 100*requireCost, 0) // the host may have searched its files
-		raisef(L, "%s", err)
+		cause := fault.Of(err)
+		cause.Code = cmp.Or(cause.Code, "unknown-module")
+		raise(L, cause)
 	}
 	L.Push(orNil(value))
 	return 1

@@ -50,7 +50,7 @@ func TestWithheldGlobalsExplainThemselves(t *testing.T) {
 		`loadstring(... or "x")()`:                     "loadstring is not available",
 		`local io = io; (function() io.write() end)()`: "io is not available",
 	} {
-		if err := f.fail(body); !strings.Contains(err.Message, want) {
+		if err := f.fail(body); !strings.Contains(err.Hint, want) {
 			t.Errorf("%s: got %v", body, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,8 +22,8 @@ type Error struct {
 	// Column counts from 1, and is known only for syntax errors.
 	Column int
 
-	// Message does not repeat the place.
-	Message string
+	// Code names the kind of fault. Message says what is wrong, without the place, and Hint what to do.
+	Code, Message, Hint string
 
 	// Traceback lists the calls in progress, innermost first. A long one loses its middle.
 	Traceback []string
@@ -31,50 +32,60 @@ type Error struct {
 	Overrun bool
 }
 
-// Error returns "file:line: message".
+// Error returns "file:line: message; hint".
 func (e *Error) Error() string {
+	words := fault.Join(e.Message, e.Hint)
 	switch {
 	case e.File == "":
-		return e.Message
+		return words
 	case e.Line == 0:
-		return e.File + ": " + e.Message
+		return e.File + ": " + words
 	}
-	return place(e.File, e.Line) + e.Message
+	return place(e.File, e.Line) + words
 }
 
 const maxMessageBytes = 2000
 
 func place(file string, line int) string { return file + ":" + strconv.Itoa(line) + ": " }
 
-// Raise raises an error from a Go function, blamed on the script line that called it.
-func (vm *VM) Raise(L *lua.LState, format string, args ...any) { raisef(L, format, args...) }
+// Fail raises an error from a Go function, blamed on the script line that called it. The code, the
+// format and its arguments are those of [fault.New]. A pcall sees the text and the hint as one.
+func (vm *VM) Fail(L *lua.LState, code, format string, args ...any) { raisef(L, code, format, args...) }
+
+// Raise is Fail with the code of the interpreter's own errors.
+func (vm *VM) Raise(L *lua.LState, format string, args ...any) {
+	raisef(L, "lua-error", format, args...)
+}
 
 // Rethrow raises the error of a nested Call or Run from a Go function, keeping its place.
 func (vm *VM) Rethrow(L *lua.LState, err *Error) {
 	if err.File == "" {
-		raisef(L, "%s", err.Message)
+		raise(L, &fault.Error{Code: err.Code, Text: err.Message, Hint: err.Hint})
 	}
 	throw(lua.LString(err.Error()), err)
 }
 
-func raisef(L *lua.LState, format string, args ...any) {
-	throw(threadOf(L).located(fmt.Sprintf(format, args...)), nil)
+func raisef(L *lua.LState, code, format string, args ...any) {
+	raise(L, fault.New(code, format, args...))
 }
 
-// throw raises any value. The cause, if any, is what the host receives should no pcall catch it.
+func raise(L *lua.LState, cause *fault.Error) { panic(threadOf(L).located(cause)) }
+
+// throw raises any value. A pcall sees only the value. The cause is for the host: an *Error to hand
+// over as it is, or a *fault.Error with the code and the hint.
 func throw(value lua.LValue, cause error) {
 	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: value, Cause: cause})
 }
 
 // located puts the innermost script line before a message, and counts the new string against the
 // budget without raising, since an error is already on its way.
-func (t *thread) located(message string) lua.LString {
-	message = fault.Clip(message, maxMessageBytes)
+func (t *thread) located(cause *fault.Error) *lua.ApiError {
+	message := fault.Clip(cause.Error(), maxMessageBytes)
 	t.vm.bytes = max(t.vm.bytes-int64(len(message)), 0)
 	if file, line := t.vm.Where(t.L); file != "" {
 		message = place(file, line) + message
 	}
-	return lua.LString(message)
+	return &lua.ApiError{Type: lua.ApiErrorRun, Object: lua.LString(message), Cause: cause}
 }
 
 // throwTop is how gopher-lua raises the value on top of the stack.
@@ -90,11 +101,12 @@ func (t *thread) throwTop(L *lua.LState) {
 		message = rest
 	}
 	if message == "registry overflow" {
-		message = "stack overflow"
-	} else if f := t.state.currentFrame; f != nil && !f.Fn.IsG {
-		message = t.explain(f, message)
+		raisef(L, "limit", "stack overflow")
 	}
-	throw(t.located(strings.TrimPrefix(message, " ")), nil)
+	if cause := t.explain(message); cause != nil {
+		raise(L, cause)
+	}
+	raise(L, &fault.Error{Code: "lua-error", Text: strings.TrimPrefix(message, " ")})
 }
 
 // thrown interprets a recovered panic as a Lua error.
@@ -104,9 +116,9 @@ func (t *thread) thrown(recovered any) *lua.ApiError {
 	}
 	if f := t.state.currentFrame; f != nil && !f.Fn.IsG && f.Pc == 0 {
 		// gopher-lua trips over its own report when a tail call runs out of registers.
-		return &lua.ApiError{Object: t.located("stack overflow")}
+		return t.located(fault.New("limit", "stack overflow"))
 	}
-	return &lua.ApiError{Object: t.located(fmt.Sprintf("Go panic: %v", recovered))}
+	return t.located(fault.New("go-panic", "Go panic: %v", recovered))
 }
 
 // failure describes a panic that ended a call, whose frames are still on the thread.
@@ -118,17 +130,27 @@ func (t *thread) failure(recovered any) *Error {
 	if cause, ok := errors.AsType[*Error](thrown.Cause); ok {
 		return cause
 	}
-	err := t.errorHere(describeThrown(thrown.Object))
+	cause, _ := errors.AsType[*fault.Error](thrown.Cause)
+	cause = cmp.Or(cause, &fault.Error{})
+	err := t.errorHere(&fault.Error{Code: cmp.Or(cause.Code, "lua-error"), Text: describeThrown(thrown.Object)})
 	if file, line, rest := splitPlace(err.Message); t.vm.files[file] {
 		err.File, err.Line, err.Message = file, line, rest
 	}
-	err.Message += t.suggestColon(err.Message)
+	colonHint := t.suggestColon(err.Message)
+	if text, hasHint := strings.CutSuffix(err.Message, fault.Join("", cause.Hint)); hasHint { // unless clipped
+		err.Message, err.Hint = text, cause.Hint
+	}
+	if err.Hint == "" {
+		err.Hint = colonHint
+	} else {
+		err.Hint = fault.Join(err.Hint, colonHint)
+	}
 	return err
 }
 
-func (t *thread) errorHere(message string) *Error {
+func (t *thread) errorHere(cause *fault.Error) *Error {
 	file, line := t.vm.Where(t.L)
-	return &Error{File: file, Line: line, Message: message, Traceback: t.traceback()}
+	return &Error{File: file, Line: line, Code: cause.Code, Message: cause.Text, Hint: cause.Hint, Traceback: t.traceback()}
 }
 
 // describeThrown runs no script code: the call has failed, and __tostring could fail again.

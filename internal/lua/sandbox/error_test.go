@@ -70,3 +70,28 @@ func TestWhereLooksThroughGoCalls(t *testing.T) {
 	f.run("print(where())\nprint(reenter(where))\nprint(pcall(where))")
 	f.wantOutput("test.lua:1: |test.lua:2: |true test.lua:3: ")
 }
+
+func TestErrorsKeepTheirCodeAndHint(t *testing.T) {
+	f := newFixture(t, Limits{})
+	fail := f.vm.Function(func(L *lua.LState) int { f.vm.Fail(L, "unknown-key", "no key %q; declare it", "a; b"); return 0 })
+	f.env.Set("fail", fail)
+	f.env.Set("nested", f.vm.Function(func(L *lua.LState) int {
+		_, err := f.vm.Call(fail)
+		f.vm.Rethrow(L, err)
+		return 0
+	}))
+	for body, want := range map[string][3]string{
+		`fail()`:                           {"unknown-key", `no key "a; b"`, "declare it"},
+		`nested()`:                         {"unknown-key", `no key "a; b"`, "declare it"},
+		`error(select(2, pcall(fail)), 0)`: {"script-error", `no key "a; b"; declare it`, ""},
+		`assert(false, "a; b")`:            {"script-error", "a; b", ""},
+		`math.random(0)`:                   {"bad-argument", "bad argument #1 to 'random' (interval is empty)", ""},
+		`module()`:                         {"lua-error", "attempt to call global 'module' (a nil value)", "module is not available to mods: return a table from the file"},
+		`while true do end`:                {"overrun", "exceeded the budget of 4000000 instructions", "is this an endless loop?"},
+	} {
+		err := f.fail(body)
+		if got := [3]string{err.Code, err.Message, err.Hint}; got != want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
+		}
+	}
+}

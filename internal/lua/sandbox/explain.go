@@ -29,22 +29,28 @@ var withheld = map[string]string{
 	"setfenv":        "each mod has its own fixed globals",
 }
 
-// explain rewords an error of the interpreter as Lua 5.1 would, naming the value at fault.
-func (t *thread) explain(f *frame, message string) string {
-	if f.Pc == 0 {
-		return message
+// explain rewords an error of the interpreter as Lua 5.1 would, naming the value at fault. It
+// returns nil if gopher-lua's words will do. That has no codes, so its words are all there is to test.
+func (t *thread) explain(message string) *fault.Error {
+	f := t.state.currentFrame
+	if f == nil || f.Fn.IsG || f.Pc == 0 {
+		return nil
 	}
 	i := f.executing()
 	switch {
 	case strings.HasPrefix(message, "attempt to call a non-function"):
 		if i.op() != lua.OP_CALL && i.op() != lua.OP_TAILCALL { // an iterator
-			return "attempt to call " + t.vm.describeType(t.operand(f, i.a()))
+			return fault.New("lua-error", "attempt to call %s", t.vm.describeType(t.operand(f, i.a())))
 		}
-		return t.misuse(f, "call", i.a()) + t.hintAtMethod(f, i.a())
+		err := t.misuse(f, "call", i.a())
+		if hint := t.hintAtMethod(f, i.a()); hint != "" {
+			return fault.New("lua-error", "%s%s", err.Text, hint)
+		}
+		return err
 	case strings.HasPrefix(message, "attempt to index a non-table"):
 		return t.explainIndexing(f, i)
 	case strings.HasPrefix(message, "too many recursions in"):
-		return "loop in" + strings.TrimPrefix(message, "too many recursions in")
+		return fault.New("lua-error", "loop in%s", strings.TrimPrefix(message, "too many recursions in"))
 	case message == "__unm undefined":
 		return t.misuse(f, "perform arithmetic on", i.b())
 	case strings.HasPrefix(message, "cannot perform"):
@@ -55,7 +61,7 @@ func (t *thread) explain(f *frame, message string) string {
 			return t.vm.describeComparison(left, right)
 		}
 	}
-	return message
+	return nil
 }
 
 // typeName is the name of a value's type, or for a userdata what scripts know it as.
@@ -75,12 +81,12 @@ func (vm *VM) describeType(v lua.LValue) string {
 	return "a " + name + " value"
 }
 
-func (vm *VM) describeComparison(a, b lua.LValue) string {
+func (vm *VM) describeComparison(a, b lua.LValue) *fault.Error {
 	left, right := vm.typeName(a), vm.typeName(b)
 	if left == right {
-		return fmt.Sprintf("attempt to compare two %s values", left)
+		return fault.New("lua-error", "attempt to compare two %s values", left)
 	}
-	return fmt.Sprintf("attempt to compare %s with %s", left, right)
+	return fault.New("lua-error", "attempt to compare %s with %s", left, right)
 }
 
 // hintAtMethod is for a failed call of a register. A method's receiver lies in the next.
@@ -92,44 +98,44 @@ func (t *thread) hintAtMethod(f *frame, register int) string {
 	return t.vm.MethodHint(orNil(t.operand(f, register+1)), name)
 }
 
-func (t *thread) explainArithmetic(f *frame, i instruction) string {
+func (t *thread) explainArithmetic(f *frame, i instruction) *fault.Error {
 	if _, ok := asNumber(t.operand(f, i.b())); ok {
 		return t.misuse(f, "perform arithmetic on", i.c())
 	}
 	return t.misuse(f, "perform arithmetic on", i.b())
 }
 
-func (t *thread) explainIndexing(f *frame, i instruction) string {
+func (t *thread) explainIndexing(f *frame, i instruction) *fault.Error {
 	object, key := i.b(), i.c()
 	if i.op() == lua.OP_SETTABLE || i.op() == lua.OP_SETTABLEKS {
 		object, key = i.a(), i.b()
 	}
 	if t.operand(f, object).Type() == lua.LTTable {
-		return "attempt to index through an __index or __newindex that is not a table or function"
+		return fault.New("lua-error", "attempt to index through an __index or __newindex that is not a table or function")
 	}
-	message := t.misuse(f, "index", object)
+	err := t.misuse(f, "index", object)
 	if kind, name := origin(f, object); kind == "" || name == "?" {
-		message += fmt.Sprintf(" (with key '%s')", describeKey(t.operand(f, key)))
+		err.Text += fmt.Sprintf(" (with key '%s')", describeKey(t.operand(f, key)))
 	}
-	return message
+	return err
 }
 
 // misuse words an attempt to do something with an operand of the running instruction.
-func (t *thread) misuse(f *frame, action string, operand int) string {
+func (t *thread) misuse(f *frame, action string, operand int) *fault.Error {
 	return t.vm.describeMisuse(f, action, operand, t.operand(f, operand))
 }
 
-func (vm *VM) describeMisuse(f *frame, action string, operand int, value lua.LValue) string {
+func (vm *VM) describeMisuse(f *frame, action string, operand int, value lua.LValue) *fault.Error {
 	value = orNil(value)
 	kind, name := origin(f, operand)
 	if kind == "" {
-		return fmt.Sprintf("attempt to %s %s", action, vm.describeType(value))
+		return fault.New("lua-error", "attempt to %s %s", action, vm.describeType(value))
 	}
-	message := fmt.Sprintf("attempt to %s %s '%s' (%s)", action, kind, name, vm.describeType(value))
+	err := fault.New("lua-error", "attempt to %s %s '%s' (%s)", action, kind, name, vm.describeType(value))
 	if reason := withheld[name]; reason != "" && value == lua.LNil && kind != "field" && kind != "method" {
-		message += fmt.Sprintf("; %s is not available to mods: %s", name, reason)
+		err.Hint = fmt.Sprintf("%s is not available to mods: %s", name, reason)
 	}
-	return message
+	return err
 }
 
 // originReach is how many instructions before a fault origin examines.

@@ -52,7 +52,7 @@ func parseFormatItem(L *lua.LState, text string) (item formatItem, rest string) 
 	rest = strings.TrimLeft(text[:min(len(text), maxFormatFlags+1)], "-+ #0")
 	flags := min(len(text), maxFormatFlags+1) - len(rest)
 	if flags > maxFormatFlags {
-		raisef(L, "invalid format (repeated flags)")
+		raisef(L, "bad-argument", "invalid format (repeated flags)")
 	}
 	item = formatItem{flags: text[:flags], precision: noPrecision}
 	item.width, rest = parseFormatSize(L, text[flags:])
@@ -68,7 +68,7 @@ func parseFormatItem(L *lua.LState, text string) (item formatItem, rest string) 
 func parseFormatSize(L *lua.LState, text string) (size int, rest string) {
 	for digits := 0; text != "" && escapedSets['d'].has(text[0]); digits++ {
 		if digits == 2 {
-			raisef(L, "invalid format (width or precision too long)")
+			raisef(L, "bad-argument", "invalid format (width or precision too long)")
 		}
 		size, text = 10*size+int(text[0]-'0'), text[1:]
 	}
@@ -91,7 +91,7 @@ func (item formatItem) write(out *textBuffer, n int) {
 	case 'q':
 		writeQuoted(out, checkText(L, n))
 	default:
-		raisef(L, "invalid option '%%%s' to 'format'", beforeZero(string([]byte{item.verb})))
+		raisef(L, "bad-argument", "invalid option '%%%s' to 'format'", beforeZero(string([]byte{item.verb})))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // baseLibrary is the allow-list of globals, less those that NewEnv binds to one Env.
@@ -34,7 +36,7 @@ func baseLibrary() library {
 
 func baseAssert(L *lua.LState) int {
 	if lua.LVIsFalse(checkAny(L, 1)) {
-		raisef(L, "%s", optString(L, 2, "assertion failed!"))
+		raise(L, &fault.Error{Code: "script-error", Text: optString(L, 2, "assertion failed!")})
 	}
 	return L.GetTop()
 }
@@ -46,7 +48,7 @@ func baseError(L *lua.LState) int {
 		reserveString(L, len(prefix)+len(text))
 		value = lua.LString(prefix + text)
 	}
-	throw(value, nil)
+	throw(value, &fault.Error{Code: "script-error"})
 	return 0
 }
 
@@ -68,7 +70,7 @@ func baseSetMetatable(L *lua.LState) int {
 		argError(L, 2, "nil or table expected")
 	}
 	if metafield(table, "__metatable") != lua.LNil {
-		raisef(L, "cannot change a protected metatable")
+		raisef(L, "read-only", "cannot change a protected metatable")
 	}
 	table.Metatable = meta
 	L.SetTop(1)
@@ -199,7 +201,7 @@ func baseUnpack(L *lua.LState) int {
 		last = checkInt(L, 3)
 	}
 	if int64(last)-int64(first) >= maxResults {
-		raisef(L, "too many results to unpack")
+		raisef(L, "limit", "too many results to unpack")
 	}
 	count := max(last-first+1, 0)
 	charge(L, count, 0)

@@ -135,7 +135,7 @@ func mathRandom(L *lua.LState) int {
 	case 2:
 		low, high = checkInt(L, 1), checkInt(L, 2)
 	default:
-		raisef(L, "wrong number of arguments")
+		raisef(L, "bad-argument", "wrong number of arguments")
 	}
 	if low > high {
 		argError(L, L.GetTop(), "interval is empty")

@@ -67,7 +67,7 @@ func stringByte(L *lua.LState) int {
 	text, first := checkText(L, 1), optInt(L, 2, 1)
 	part := textBetween(text, first, optInt(L, 3, first))
 	if len(part)+L.GetTop() > maxResults {
-		raisef(L, "stack overflow (string slice too long)")
+		raisef(L, "limit", "stack overflow (string slice too long)")
 	}
 	charge(L, 1+len(part), 0)
 	for i := range len(part) {

@@ -16,7 +16,7 @@ func charge(L *lua.LState, instructions, bytes int) { threadOf(L).charge(instruc
 
 func checkStringSize(L *lua.LState, size int) {
 	if size > maxStringBytes {
-		raisef(L, "string is too long: the limit is %d bytes", maxStringBytes)
+		raisef(L, "limit", "string is too long: the limit is %d bytes", maxStringBytes)
 	}
 }
 
@@ -48,10 +48,10 @@ func argError(L *lua.LState, n int, problem string) {
 		name = "?"
 	} else if kind, _ := origin(f.Parent, f.Base-f.Parent.LocalBase); kind == "method" {
 		if n--; n == 0 {
-			raisef(L, "calling '%s' on bad self (%s)", name, problem)
+			raisef(L, "bad-argument", "calling '%s' on bad self (%s)", name, problem)
 		}
 	}
-	raisef(L, "bad argument #%d to '%s' (%s)", n, name, problem)
+	raisef(L, "bad-argument", "bad argument #%d to '%s' (%s)", n, name, problem)
 }
 
 func typeError(L *lua.LState, n int, expected string) {
@@ -124,7 +124,7 @@ func checkReadable(L *lua.LState, n int) *lua.LTable {
 func checkWritable(L *lua.LState, n int) *lua.LTable {
 	table := checkTable(L, n)
 	if view := viewBehind(table); view != nil {
-		raisef(L, "%s", view.writeError)
+		raisef(L, "read-only", "%s", view.writeError)
 	}
 	vmOf(L).noteWrite(table)
 	return table

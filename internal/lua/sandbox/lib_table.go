@@ -38,7 +38,7 @@ func tableConcat(L *lua.LState) int {
 		}
 		text, ok := asString(item)
 		if !ok {
-			raisef(L, "invalid value (%s) at index %d in table for 'concat'", vmOf(L).typeName(item), i)
+			raisef(L, "bad-argument", "invalid value (%s) at index %d in table for 'concat'", vmOf(L).typeName(item), i)
 		}
 		if len(parts) > 0 {
 			size += len(separator)
@@ -111,7 +111,7 @@ func tableInsert(L *lua.LState) int {
 	case 3:
 		position = checkInt(L, 2)
 	default:
-		raisef(L, "wrong number of arguments to 'insert'")
+		raisef(L, "bad-argument", "wrong number of arguments to 'insert'")
 	}
 	if position < end {
 		first := max(position, 1)

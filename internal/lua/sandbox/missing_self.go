@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// suggestColon returns what to add to the message of an uncaught error if a method seems to have
+// suggestColon returns the hint for an uncaught error if a method seems to have
 // been called as obj.method(), or "". Messages that pcall catches stay as Lua 5.1 words them.
 func (t *thread) suggestColon(message string) string {
 	f := t.state.currentFrame
@@ -21,10 +21,10 @@ func (t *thread) suggestColon(message string) string {
 		return ""
 	}
 	if name, ok := calledAsField(f); ok && (!f.Fn.IsG || f == t.state.currentFrame) {
-		return fmt.Sprintf("; did you mean ':%s(...)' instead of '.%s(...)'?", name, name)
+		return fmt.Sprintf("did you mean ':%s(...)' instead of '.%s(...)'?", name, name)
 	}
 	if f.TailCall > 0 && strings.Contains(message, "local 'self'") {
-		return "; was this method called with '.' instead of ':'?"
+		return "was this method called with '.' instead of ':'?"
 	}
 	return ""
 }

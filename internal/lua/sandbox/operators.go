@@ -19,7 +19,7 @@ func (t *thread) lengthOf(f *frame, i instruction) lua.LValue {
 	}
 	handler := metafield(operand, "__len")
 	if handler == lua.LNil {
-		raisef(t.L, "%s", t.misuse(f, "get length of", i.b()))
+		raise(t.L, t.misuse(f, "get length of", i.b()))
 	}
 	return callFunction(t.L, handler, operand)
 }
@@ -36,7 +36,7 @@ func (t *thread) remainderOf(f *frame, i instruction) lua.LValue {
 		handler = metafield(right, "__mod")
 	}
 	if handler == lua.LNil {
-		raisef(t.L, "%s", t.explainArithmetic(f, i))
+		raise(t.L, t.explainArithmetic(f, i))
 	}
 	return callFunction(t.L, handler, left, right)
 }
@@ -62,7 +62,7 @@ func (t *thread) prepareFor(f *frame, i instruction) {
 		}
 		n, ok := toNumber(t.L, *slot)
 		if !ok {
-			raisef(t.L, "'for' %s must be a number", role)
+			raisef(t.L, "lua-error", "'for' %s must be a number", role)
 		}
 		*slot = lua.LNumber(n)
 	}
@@ -81,9 +81,9 @@ func (t *thread) prepareCall(f *frame, i instruction) {
 			arguments = t.openValues(f, i) - 1
 		}
 		if callee == pcallFunction && arguments < 1 {
-			raisef(t.L, "bad argument #1 to 'pcall' (value expected)")
+			raisef(t.L, "bad-argument", "bad argument #1 to 'pcall' (value expected)")
 		} else if callee == xpcallFunction && arguments < 2 {
-			raisef(t.L, "bad argument #2 to 'xpcall' (value expected)")
+			raisef(t.L, "bad-argument", "bad argument #2 to 'xpcall' (value expected)")
 		}
 	}
 	if ok {

@@ -155,7 +155,7 @@ func (m *matcher) advance(index, at int) int {
 		}
 	case itemFault:
 		m.pay()
-		raisef(m.L, "%s", m.fault)
+		raisef(m.L, "bad-argument", "%s", m.fault)
 	}
 	return noMatch
 }
@@ -243,14 +243,14 @@ func (m *matcher) resumeAt() int { return max(m.to, m.from+1) }
 func (m *matcher) captured(index int) (text string, position int) {
 	if index >= len(m.captureKinds) {
 		if index > 0 {
-			raisef(m.L, unknownCapture)
+			raisef(m.L, "bad-argument", unknownCapture)
 		}
 		return m.subject[m.from:m.to], 0
 	}
 	span := m.captures[index]
 	switch m.captureKinds[index] {
 	case captureUnfinished:
-		raisef(m.L, "unfinished capture")
+		raisef(m.L, "bad-argument", "unfinished capture")
 	case capturePosition:
 		return "", span.from + 1
 	}

@@ -48,7 +48,7 @@ func mergeSort(items, scratch []lua.LValue, less func(a, b lua.LValue) bool) {
 func lessThan(L *lua.LState, a, b lua.LValue) bool {
 	charge(L, 2, 0)
 	if a.Type() != b.Type() {
-		raisef(L, "%s", vmOf(L).describeComparison(a, b))
+		raise(L, vmOf(L).describeComparison(a, b))
 	}
 	switch a := a.(type) {
 	case lua.LNumber:
@@ -60,7 +60,7 @@ func lessThan(L *lua.LState, a, b lua.LValue) bool {
 	charge(L, 4, 0)
 	handler := metafield(a, "__lt")
 	if handler == lua.LNil || handler != metafield(b, "__lt") {
-		raisef(L, "%s", vmOf(L).describeComparison(a, b))
+		raise(L, vmOf(L).describeComparison(a, b))
 	}
 	return lua.LVAsBool(callFunction(L, handler, a, b))
 }

@@ -67,7 +67,7 @@ func addReplacement(out *textBuffer, m *matcher, replacement lua.LValue) {
 	case lua.LVIsFalse(value):
 		out.add(m.subject[m.from:m.to])
 	default:
-		raisef(L, "invalid replacement value (a %s)", value.Type())
+		raisef(L, "bad-result", "invalid replacement value (a %s)", value.Type())
 	}
 }
 
@@ -90,7 +90,7 @@ func lookUpReplacement(L *lua.LState, table *lua.LTable, key lua.LValue) lua.LVa
 			return Index(L, handler, key)
 		}
 	}
-	raisef(L, "loop in gettable")
+	raisef(L, "lua-error", "loop in gettable")
 	return nil
 }
 

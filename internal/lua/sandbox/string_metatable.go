@@ -59,5 +59,5 @@ func negateString(L *lua.LState) int {
 func raiseArithmeticError(L *lua.LState) {
 	t := threadOf(L)
 	f := t.state.currentFrame.Parent
-	raisef(L, "%s", t.explainArithmetic(f, f.executing()))
+	raise(L, t.explainArithmetic(f, f.executing()))
 }

@@ -40,10 +40,10 @@ func (vm *VM) Suspend(L *lua.LState) int {
 func (vm *VM) CheckSuspend(L *lua.LState) {
 	t := threadOf(L)
 	if !t.maySuspend {
-		raisef(L, "cannot wait here: this code must finish at once")
+		raisef(L, "cannot-wait", "cannot wait here: this code must finish at once")
 	}
 	if t.nesting > 1 {
-		raisef(L, "cannot wait inside a metamethod, a for iterator or a callback such as a sort comparator")
+		raisef(L, "cannot-wait", "cannot wait inside a metamethod, a for iterator or a callback such as a sort comparator")
 	}
 }
 
@@ -51,7 +51,7 @@ func (vm *VM) CheckSuspend(L *lua.LState) {
 // is as for Start.
 func (vm *VM) Resume(s *Suspended, results ...lua.LValue) (lua.LValue, *Suspended, *Error) {
 	if s.Dropped() {
-		return lua.LNil, nil, &Error{Message: "cannot resume a call that is no longer waiting"}
+		return lua.LNil, nil, &Error{Code: "lua-error", Message: "cannot resume a call that is no longer waiting"}
 	}
 	return vm.runApart(s.entry, results, s)
 }

@@ -33,15 +33,15 @@ var compilerLimits = map[string]string{
 func syntaxError(name string, source []byte, err error) *Error {
 	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
 		message := cmp.Or(compilerLimits[compileErr.Message], compileErr.Message)
-		return withColumn(&Error{File: name, Line: max(compileErr.Line, 1), Message: message}, source)
+		return withColumn(&Error{File: name, Line: max(compileErr.Line, 1), Code: "syntax", Message: message}, source)
 	}
 	l := newListing(source)
 	parseErr, ok := errors.AsType[*parse.Error](err)
 	if !ok || len(l.tokens) == 0 {
-		return &Error{File: name, Line: 1, Message: err.Error()}
+		return &Error{File: name, Line: 1, Code: "syntax", Message: err.Error()}
 	}
 	blamed, message := l.diagnose(l.stumbledAt(parseErr), parseErr)
-	return &Error{File: name, Line: blamed.line, Column: l.column(blamed), Message: message}
+	return &Error{File: name, Line: blamed.line, Column: l.column(blamed), Code: "syntax", Message: message}
 }
 
 // withColumn points an error that came after parsing at the word that it is about, if there is one.

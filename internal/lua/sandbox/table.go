@@ -144,7 +144,7 @@ func nextEntry(L *lua.LState, table *lua.LTable, key lua.LValue) (lua.LValue, lu
 		if place, known := l.k2i[key]; known {
 			inList, from = false, place+1
 		} else if !inList && !l.released() {
-			raisef(L, "invalid key to 'next'")
+			raisef(L, "bad-argument", "invalid key to 'next'")
 		} else if !inList {
 			return lua.LNil, lua.LNil
 		}

@@ -104,7 +104,7 @@ func Index(L *lua.LState, object, key lua.LValue) lua.LValue {
 		}
 		object = handler
 	}
-	raisef(L, "loop in gettable")
+	raisef(L, "lua-error", "loop in gettable")
 	return nil
 }
 
@@ -137,7 +137,7 @@ func (t *thread) assign(object, key, value lua.LValue) {
 		}
 		object = handler
 	}
-	raisef(t.L, "loop in settable")
+	raisef(t.L, "lua-error", "loop in settable")
 }
 
 // setList stores a batch of a constructor's list items.

@@ -91,7 +91,7 @@ func (t *thread) interpret(L *lua.LState, base *frame) {
 	}
 	switch {
 	case t.nesting-1 > maxNesting:
-		raisef(L, "stack overflow")
+		raisef(L, "limit", "stack overflow")
 	case base != nil && base.Fn.IsG:
 		t.stock(L, base)
 	default:

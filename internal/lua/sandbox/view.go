@@ -61,7 +61,7 @@ func viewBehind(v lua.LValue) *view {
 
 func (v *view) write(L *lua.LState, key, value lua.LValue) {
 	if v.env == nil {
-		raisef(L, "%s", v.writeError)
+		raisef(L, "read-only", "%s", v.writeError)
 	}
 	v.env.assign(L, key, value)
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Limits bounds the work of a script. A field left at zero takes its default.
@@ -175,7 +177,7 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 	if vm.depth == len(vm.threads) {
 		if vm.depth == maxCallDepth {
 			from.Drop()
-			return lua.LNil, nil, vm.threads[vm.depth-1].errorHere("stack overflow (callbacks are nested too deeply)")
+			return lua.LNil, nil, vm.threads[vm.depth-1].errorHere(fault.New("limit", "stack overflow (callbacks are nested too deeply)"))
 		}
 		vm.threads = append(vm.threads, newThread(vm))
 	}

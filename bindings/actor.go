@@ -17,7 +17,7 @@ type actor struct {
 	self lua.LUserData
 }
 
-func (*actor) typeName() string { return "actor" }
+func (*actor) LuaType() string { return "actor" }
 
 // actorCache gives each actor one Lua value, so that it can be a table's key.
 type actorCache struct {
@@ -101,7 +101,7 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
 			a, _ := userValue[*actor](L.Get(1))
-			name := shownKey(L.Get(2))
+			name := ShowKey(L.Get(2))
 			if value := rt.bridgeGet(L); value != nil {
 				return give(L, value)
 			}
@@ -123,7 +123,7 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 		},
 		"__newindex": func(L *lua.LState) int {
 			a, _ := userValue[*actor](L.Get(1))
-			name := shownKey(L.Get(2))
+			name := ShowKey(L.Get(2))
 			rt.refuseStale(L, a, "set "+name+" of")
 			if !rt.bridgeSet(L) {
 				rt.setActorField(L, a, name, methods)

@@ -29,8 +29,8 @@ type agent struct {
 // board is the Go value of agent.bb.
 type board agent
 
-func (*agent) typeName() string { return "agent" }
-func (*board) typeName() string { return "blackboard" }
+func (*agent) LuaType() string { return "agent" }
+func (*board) LuaType() string { return "blackboard" }
 
 func (rt *runtime) agentOf(a *host.Agent) *agent {
 	handle := backend.Handle(a)
@@ -95,7 +95,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 		"__newindex": func(L *lua.LState) int {
 			a, _ := userValue[*agent](L.Get(1))
 			rt.refuseKeyAsField(L, a)
-			rt.vm.Raise(L, "cannot set agent.%.80s: keep state in self, agent.bb or bt.shared", shownKey(L.Get(2)))
+			rt.vm.Raise(L, "cannot set agent.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
 			return 0
 		},
 		"__tostring": func(L *lua.LState) int {
@@ -107,7 +107,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 
 // refuseKeyAsField explains agent.health, where agent.bb.health was meant.
 func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
-	name := shownKey(L.Get(2))
+	name := ShowKey(L.Get(2))
 	rt.vm.Charge(L, missCost, 0)
 	if _, err := rt.findKey(a.Agent, name); err == nil {
 		rt.vm.Raise(L, "an agent has no field %q; did you mean agent.bb.%s?", name, name)
@@ -116,7 +116,13 @@ func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
 
 // findTree finds a tree by the name that the running script's mod has for it.
 func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
-	tree, err := rt.host.Library().Tree(rt.callerMod(), name)
+	mod := ""
+	if n := rt.call.node; n != nil {
+		mod = n.class.mod.name
+	} else if rt.driver != nil {
+		mod = rt.driver.mod
+	}
+	tree, err := rt.host.Library().Tree(mod, name)
 	if err != nil {
 		rt.vm.Charge(L, missCost, 0)
 	}

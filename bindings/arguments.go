@@ -47,7 +47,7 @@ func (rt *runtime) stringArgument(L *lua.LState, n int, function string) string 
 // tableArgument returns the table that holds an argument's content, or nil if
 // the argument is left out.
 func (rt *runtime) tableArgument(L *lua.LState, n int, function string) *lua.LTable {
-	table := contentOf(L.Get(n))
+	table := ContentOf(L.Get(n))
 	if table == nil && L.Get(n) != lua.LNil {
 		rt.wrongArgument(L, n, function, "table")
 	}
@@ -63,11 +63,11 @@ func userValue[T any](v lua.LValue) (value T, ok bool) {
 }
 
 // A named value is a userdata's that tells errors what to call it.
-type named interface{ typeName() string }
+type named interface{ LuaType() string }
 
 func typeName(v lua.LValue) string {
 	if n, ok := userValue[named](v); ok {
-		return n.typeName()
+		return n.LuaType()
 	}
 	if number, ok := v.(lua.LNumber); ok && math.IsNaN(float64(number)) {
 		return "nan"

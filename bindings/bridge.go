@@ -149,7 +149,7 @@ func (rt *runtime) bridgeSet(L *lua.LState) bool {
 	if x == nil {
 		return false
 	}
-	f, isField := x.fields[shownKey(L.Get(2))]
+	f, isField := x.fields[ShowKey(L.Get(2))]
 	if !isField {
 		return false
 	}
@@ -265,7 +265,7 @@ func callGuarded(function reflect.Value, args []reflect.Value) (results []reflec
 
 func (rt *runtime) newObjectMeta() *lua.LTable {
 	refuse := func(L *lua.LState) int {
-		x, name := rt.exposedOf(rt.goValueOf(L.Get(1))), shownKey(L.Get(2))
+		x, name := rt.exposedOf(rt.goValueOf(L.Get(1))), ShowKey(L.Get(2))
 		rt.vm.Raise(L, "the game has exposed no field %.80q of this object%s", name, fault.Suggest(name, x.names()))
 		return 0
 	}

@@ -58,7 +58,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		rt.vm.Charge(L, 100, 1000)
 		c := &class{index: len(rt.classes), mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
-		for key, value := range entries(rt.tableArgument(L, 2, function)) {
+		for key, value := range Entries(rt.tableArgument(L, 2, function)) {
 			p := rt.parameter(L, key, value)
 			rt.check(L, checkParam(&p, kind))
 			if c.params = append(c.params, p); len(c.params) > maxParams {
@@ -66,7 +66,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 			}
 			rt.vm.Charge(L, 20, 200)
 		}
-		for key, value := range entries(rt.tableArgument(L, 3, function)) {
+		for key, value := range Entries(rt.tableArgument(L, 3, function)) {
 			doc, isText := value.(lua.LString)
 			if key != lua.LString("doc") || !isText {
 				rt.vm.Raise(L, `the only option of %s is doc, as in { doc = "What it does." }`, function)
@@ -146,8 +146,8 @@ func (c *class) check(faults *fault.List) {
 	if c.kind >= generator && !c.has(provideItems) && !c.has(testItem) {
 		faults.Errorf("todo", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
 	}
-	for key, value := range entries(c.table) {
-		name, at := shownKey(key), c.pos
+	for key, value := range Entries(c.table) {
+		name, at := ShowKey(key), c.pos
 		fn, isFunction := value.(*lua.LFunction)
 		if isFunction && fn.Proto != nil {
 			at = diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}

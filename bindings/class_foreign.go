@@ -37,7 +37,7 @@ func (c *class) meantAs(method string) string {
 }
 
 func (c *class) calls(method string) bool {
-	for _, value := range entries(c.table) {
+	for _, value := range Entries(c.table) {
 		if fn, ok := value.(*lua.LFunction); ok && !fn.IsG && slices.Contains(stringsOf(nil, fn.Proto), method) {
 			return true
 		}

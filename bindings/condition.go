@@ -162,7 +162,7 @@ func (r *recorder) Index(object, key lua.LValue) (known bool, next *lua.LTable, 
 // say words a doubt, if anyone is to read it.
 func (r *recorder) say(what string, key lua.LValue) string {
 	if r.node.rt.vm.Explain {
-		return what + shownKey(key)
+		return what + ShowKey(key)
 	}
 	return what
 }

@@ -8,14 +8,14 @@ import (
 
 // copy is bt.copy(table).
 func (rt *runtime) copy(L *lua.LState) int {
-	if contentOf(L.Get(1)) == nil {
+	if ContentOf(L.Get(1)) == nil {
 		rt.wrongArgument(L, 1, "bt.copy", "table")
 	}
 	return give(L, rt.deepCopy(L, L.Get(1), 1))
 }
 
 func (rt *runtime) deepCopy(L *lua.LState, v lua.LValue, depth int) lua.LValue {
-	from := contentOf(v)
+	from := ContentOf(v)
 	if from == nil {
 		return v
 	}

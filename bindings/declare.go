@@ -15,7 +15,7 @@ import (
 // declaration is what bt.float and its like return: a parameter without a name.
 type declaration host.Param
 
-func (declaration) typeName() string { return "parameter declaration" }
+func (declaration) LuaType() string { return "parameter declaration" }
 
 // declarer makes bt.float and its like, which take (default, options).
 func (rt *runtime) declarer(t blackboard.Type) lua.LGFunction {
@@ -27,7 +27,7 @@ func (rt *runtime) declarer(t blackboard.Type) lua.LGFunction {
 // declareEnum is bt.enum(values, default, options).
 func (rt *runtime) declareEnum(L *lua.LState) int {
 	p := host.Param{Type: blackboard.Enum}
-	for _, value := range entries(rt.tableArgument(L, 1, "bt.enum")) {
+	for _, value := range Entries(rt.tableArgument(L, 1, "bt.enum")) {
 		name, isText := value.(lua.LString)
 		rt.vm.Charge(L, int64(len(p.Values)), 0)
 		if !isText || slices.Contains(p.Values, string(name)) {
@@ -58,8 +58,8 @@ var optionNames = []string{"doc", "optional", "min", "max"}
 
 func (rt *runtime) declare(L *lua.LState, function string, p host.Param, first lua.LValue, optionsAt int) int {
 	rt.vm.Charge(L, 20, 200)
-	for key, value := range entries(rt.tableArgument(L, optionsAt, function)) {
-		if err := setOption(&p, shownKey(key), value); err != nil {
+	for key, value := range Entries(rt.tableArgument(L, optionsAt, function)) {
+		if err := setOption(&p, ShowKey(key), value); err != nil {
 			rt.vm.Raise(L, "%s: %v", function, err)
 		}
 	}

@@ -52,15 +52,15 @@ func (w awaited) describe(c host.Context) string {
 }
 
 func describeSelf(self *lua.LTable) (lines []string) {
-	for key, value := range entries(self) {
+	for key, value := range Entries(self) {
 		if len(lines) == mostDescribed {
 			return append(lines, "...")
 		}
-		field := "self[" + show(key) + "]"
+		field := "self[" + Show(key) + "]"
 		if name, _ := key.(lua.LString); plainName.MatchString(string(name)) {
 			field = "self." + string(name)
 		}
-		lines = append(lines, field+" = "+show(value))
+		lines = append(lines, field+" = "+Show(value))
 	}
 	return lines
 }

@@ -51,7 +51,7 @@ func (rt *runtime) modSummaries() []modSummary {
 }
 
 func holdsAnything(v lua.LValue) bool {
-	for range entries(contentOf(v)) {
+	for range Entries(ContentOf(v)) {
 		return true
 	}
 	return false

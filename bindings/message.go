@@ -37,7 +37,7 @@ func (rt *runtime) messageNames(L *lua.LState, function string) (names []string)
 		rt.vm.Charge(L, 2, 16+int64(len(name)))
 		names = append(names, string(name))
 	}
-	for _, item := range entries(contentOf(L.Get(1))) {
+	for _, item := range Entries(ContentOf(L.Get(1))) {
 		add(item)
 	}
 	if names == nil {

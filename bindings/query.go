@@ -89,7 +89,7 @@ func (c *class) wrongResult(cb callback, wanted string, got lua.LValue) error {
 
 func (rt *runtime) places(c *class, result lua.LValue) (places []world.Place, err error) {
 	const wanted = "a list of vectors or actors"
-	list := contentOf(result)
+	list := ContentOf(result)
 	switch {
 	case result == nil:
 		return nil, host.ErrReported

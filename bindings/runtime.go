@@ -20,6 +20,7 @@ type runtime struct {
 	// host is nil in the run that only looks for classes.
 	host     *host.Host
 	vm       *sandbox.VM
+	driver   *Driver // nil unless vm is a driver's
 	mods     map[string]*modState
 	modOrder []*modState
 	// classes are in the order of their definitions, which is the same in every run.

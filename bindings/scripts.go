@@ -126,7 +126,7 @@ func (s *Scripts) Attach(h *host.Host) error {
 func (s *Scripts) attach(rt *runtime) error {
 	var faults fault.List
 	rt.vm.Agents = rt.crowd
-	rt.joinTest()
+	rt.joinDriver()
 	rt.load(&faults)
 	if faults.HasErrors() {
 		return diag.List(faults)

@@ -12,7 +12,7 @@ import (
 func (s *site) makeSelfMeta(n *host.Node) {
 	rt, c := s.rt, s.class
 	fixed := rt.vm.Table(0, 8)
-	for name, method := range entries(rt.selfMethods[c.kind]) {
+	for name, method := range Entries(rt.selfMethods[c.kind]) {
 		fixed.RawSet(name, method)
 	}
 	keyed := map[lua.LValue]*host.Arg{}

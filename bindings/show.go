@@ -16,8 +16,8 @@ import (
 // longestShown bounds the bytes of a value that is shown.
 const longestShown = 600
 
-// show writes a value much as a script would, on one line. It runs no script.
-func show(v lua.LValue) string {
+// Show writes a value much as a script would, on one line. It runs no script.
+func Show(v lua.LValue) string {
 	var out strings.Builder
 	writeValue(&out, v, 0)
 	return fault.Clip(out.String(), longestShown)
@@ -38,7 +38,7 @@ func writeValue(out *strings.Builder, v lua.LValue, depth int) {
 	case lua.LBool, *lua.LNilType:
 		out.WriteString(v.String())
 	case *lua.LTable:
-		writeTable(out, contentOf(v), depth+1)
+		writeTable(out, ContentOf(v), depth+1)
 	default:
 		value, _ := userValue[any](v)
 		switch value := value.(type) {
@@ -61,7 +61,7 @@ func writeTable(out *strings.Builder, table *lua.LTable, depth int) {
 		return
 	}
 	before, next := "{ ", lua.LNumber(1)
-	for key, item := range entries(table) {
+	for key, item := range Entries(table) {
 		if out.Len() > longestShown {
 			return
 		}

@@ -87,8 +87,8 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 		return nil
 	}
 	given := map[string]blackboard.Value{}
-	for key, item := range entries(table) {
-		name := shownKey(key)
+	for key, item := range Entries(table) {
+		name := ShowKey(key)
 		at := slices.IndexFunc(fields, func(p host.Param) bool { return p.Name == name })
 		if at < 0 {
 			var names []string
@@ -112,7 +112,7 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 // spawn is world:Spawn. It returns the actor or, given a count above 1, a list of them.
 func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 	spawner := ability[world.Spawner](rt, L, function)
-	if table := contentOf(L.Get(2)); table != nil && table.RawGetString("position") != lua.LNil {
+	if table := ContentOf(L.Get(2)); table != nil && table.RawGetString("position") != lua.LNil {
 		rt.vm.Raise(L, `%s has no option "position"; did you mean "at"?`, function)
 	}
 	given := rt.options(L, 2, function, spawnFields)

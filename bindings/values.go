@@ -44,7 +44,7 @@ func luaNumber(f float64) lua.LValue {
 // object is a game's value. Scripts see only what the game has exposed of it.
 type object struct{ value any }
 
-func (object) typeName() string { return "object" }
+func (object) LuaType() string { return "object" }
 
 func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
 	switch v.Type() {
@@ -101,8 +101,8 @@ func (rt *runtime) chargeFor(L *lua.LState, v blackboard.Value) {
 	rt.vm.Charge(L, int64(v.Size()/32), int64(v.Size()))
 }
 
-// contentOf returns a table, or the table that a read-only view shows, or nil.
-func contentOf(v lua.LValue) *lua.LTable {
+// ContentOf returns a table, or the table that a read-only view shows, or nil.
+func ContentOf(v lua.LValue) *lua.LTable {
 	if content, _, isView := sandbox.ViewOf(v); isView {
 		return content
 	}
@@ -110,8 +110,8 @@ func contentOf(v lua.LValue) *lua.LTable {
 	return table
 }
 
-// entries yields a table's entries in the order of pairs.
-func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
+// Entries yields a table's entries in the order of pairs.
+func Entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 	if table == nil {
 		return func(func(key, value lua.LValue) bool) {}
 	}
@@ -153,7 +153,7 @@ func (c *copier) value(v lua.LValue, depth int) (value blackboard.Value, err err
 		_, tag, _ := sandbox.ViewOf(v)
 		var unchanged bool
 		if value, unchanged = tag.(blackboard.Value); !unchanged {
-			return c.table(contentOf(v), depth+1)
+			return c.table(ContentOf(v), depth+1)
 		}
 	case *lua.LUserData:
 		value, err = userDataValue(v)

@@ -10,7 +10,7 @@ import (
 // vector is the Go value of a Lua vector.
 type vector blackboard.Vec
 
-func (vector) typeName() string { return "vector" }
+func (vector) LuaType() string { return "vector" }
 
 // vectorBytes is what a script is charged for a new vector.
 const vectorBytes = 72
@@ -130,8 +130,8 @@ func (rt *runtime) vectorOperator(verb string, scales bool, op func(a, b float64
 func (rt *runtime) member(L *lua.LState, owner string, methods *lua.LTable, fields ...string) lua.LValue {
 	method := methods.RawGet(L.Get(2))
 	if method == lua.LNil {
-		name := shownKey(L.Get(2))
-		for known := range entries(methods) {
+		name := ShowKey(L.Get(2))
+		for known := range Entries(methods) {
 			fields = append(fields, known.String())
 		}
 		rt.vm.Raise(L, "%s has no field %.80q%s", owner, name, fault.Suggest(name, fields))
@@ -139,8 +139,8 @@ func (rt *runtime) member(L *lua.LState, owner string, methods *lua.LTable, fiel
 	return method
 }
 
-// shownKey gives a table's key for an error, without an address.
-func shownKey(key lua.LValue) string {
+// ShowKey gives a table's key for an error, without an address.
+func ShowKey(key lua.LValue) string {
 	switch key.(type) {
 	case lua.LString, lua.LNumber, lua.LBool:
 		return key.String()

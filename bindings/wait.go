@@ -41,7 +41,11 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 	n, cb := rt.call.node, rt.call.callback
 	switch {
 	case n == nil:
-		rt.vm.Raise(L, "%s works only in a callback of a task or a service%s", function, rt.waitHint())
+		hint := ""
+		if rt.driver != nil && !rt.loading {
+			hint = rt.driver.WaitHint
+		}
+		rt.vm.Raise(L, "%s works only in a callback of a task or a service%s", function, hint)
 	case !callbacks[cb].waitIn.has(n.class.kind):
 		rt.vm.Raise(L, "%s is not allowed in a %s's %s, which must answer at once", function, kindName(n.class.kind), cb)
 	case n.class.kind == host.Service && !n.context.Live():
@@ -50,14 +54,6 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 		rt.vm.Raise(L, "%d callbacks of this node are waiting already, which is the limit", maxWaits)
 	}
 	return n
-}
-
-// waitHint is for a scripted test that waits as a node would.
-func (rt *runtime) waitHint() string {
-	if rt.loading || rt.host == nil || backend.Extension(rt.host, testKey{}) == nil {
-		return ""
-	}
-	return "; a test lets time pass with sim:wait(seconds)"
 }
 
 // nextDeadline returns the earliest of the waits, or 0.

@@ -13,7 +13,7 @@ import (
 // theWorld is the Go value of the global world.
 type theWorld struct{}
 
-func (theWorld) typeName() string { return "world" }
+func (theWorld) LuaType() string { return "world" }
 
 // ability returns one of the world's interfaces, or raises an error that says
 // what needed it.
@@ -42,13 +42,13 @@ func (rt *runtime) work() int64 {
 // asPoint takes a vector, or a list of two or three numbers: a file's props and
 // tables have no other way to write one.
 func asPoint(v lua.LValue) (world.Vec, bool) {
-	list := contentOf(v)
+	list := ContentOf(v)
 	if list == nil {
 		return asVector(v)
 	}
 	var axes [3]float64
 	count := 0
-	for range entries(list) {
+	for range Entries(list) {
 		number, isNumber := list.RawGetInt(count + 1).(lua.LNumber)
 		if !isNumber || count == len(axes) {
 			return world.Vec{}, false
@@ -66,7 +66,7 @@ func (rt *runtime) placeArgument(L *lua.LState, n int, function string) (world.P
 		return world.Place{Actor: a.id, Point: state.Position}, exists
 	}
 	v, isVector := asPoint(L.Get(n))
-	if !isVector && contentOf(L.Get(n)) != nil {
+	if !isVector && ContentOf(L.Get(n)) != nil {
 		rt.wrongArgument(L, n, function, "list of two or three numbers")
 	}
 	if !isVector {
@@ -113,7 +113,7 @@ func (rt *runtime) newWorld() lua.LValue {
 		},
 		"__newindex": func(L *lua.LState) int {
 			if !rt.bridgeSet(L) {
-				rt.vm.Raise(L, "cannot set world.%.80s: keep state in self, agent.bb or bt.shared", shownKey(L.Get(2)))
+				rt.vm.Raise(L, "cannot set world.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
 			}
 			return 0
 		},

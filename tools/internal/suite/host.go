@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/tools/internal/luatest"
 )
 
 // newHost makes the host of a simulation.
-func (f File) newHost(scene string, save []byte, o btlua.Options, options Options) (bindings.TestHost, error) {
+func (f File) newHost(scene string, save []byte, o btlua.Options, options Options) (luatest.Host, error) {
 	var made func(*btlua.Host)
 	if options.Attach != nil {
 		made = options.Attach(&o)

@@ -17,6 +17,7 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/luatest"
 )
 
 var backend btlua.Backend
@@ -46,8 +47,8 @@ type File struct {
 type Result struct {
 	// File is as faults show it.
 	File string
-	bindings.Test
-	bindings.TestOutcome
+	luatest.Test
+	luatest.Outcome
 	Took time.Duration
 }
 
@@ -127,7 +128,7 @@ func Run(ctx context.Context, mods *btlua.Mods, options Options, report func([]R
 // An error outside the tests counts as one more, and no filter hides it.
 func (f File) Run(options Options, each func(title string, run func() Result)) {
 	fault := func(err error) {
-		r := Result{File: f.Shown, Test: bindings.Test{Line: 1, Fault: true}, TestOutcome: bindings.TestOutcome{Failure: err.Error()}}
+		r := Result{File: f.Shown, Test: luatest.Test{Line: 1, Fault: true}, Outcome: luatest.Outcome{Failure: err.Error()}}
 		each(r.Title(), func() Result { return r })
 	}
 	if f.loadErr != nil {
@@ -142,35 +143,35 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, save []byte, o host.Options) (bindings.TestHost, error) {
+	file.NewHost = func(scene string, save []byte, o host.Options) (luatest.Host, error) {
 		return f.newHost(scene, save, o, options)
 	}
-	file.Each = func(test bindings.Test, run func() bindings.TestOutcome) {
+	file.Each = func(test luatest.Test, run func() luatest.Outcome) {
 		r, passed := Result{File: f.Shown, Test: test}, false
 		if test.Fault || strings.Contains(test.Name, options.Filter) {
 			each(r.Title(), func() Result {
 				began := time.Now()
-				r.TestOutcome = run()
+				r.Outcome = run()
 				r.Took, passed = time.Since(began), r.Failure == "" && !r.Pending
 				return r
 			})
 		}
 		allPassed = allPassed && passed
 	}
-	backend.Scripts(f.mods).RunTests(file)
+	luatest.Run(backend.Scripts(f.mods), file)
 	if err := snapshots.save(allPassed); err != nil {
 		fault(err)
 	}
 }
 
 // read decodes the file, and the other scripts in tests/ that it may require.
-func (f File) read() (bindings.TestFile, error) {
+func (f File) read() (luatest.File, error) {
 	var faults fault.List
 	source := func(f btlua.File) bindings.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
 		return bindings.Source{File: f.Shown, Text: text}
 	}
-	file := bindings.TestFile{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
+	file := luatest.File{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)

@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"cmp"
@@ -20,9 +20,9 @@ type testGroup struct {
 	setup, teardown, beforeEach, afterEach []*lua.LFunction
 	// entered is set once setup has run, which waits for a test that is not skipped.
 	entered bool
-	// spoilt is the failure of setup, and so of every test in the group.
-	spoilt TestOutcome
-	leave  func()
+	// setupFailure is the failure of setup, and so of every test in the group.
+	setupFailure Outcome
+	leave        func()
 }
 
 // groupItem is a test, an inner group, or the error that ended a describe block.
@@ -30,7 +30,7 @@ type groupItem struct {
 	Test
 	body  *lua.LFunction // nil if the test is pending
 	group *testGroup
-	fault TestOutcome
+	fault Outcome
 }
 
 func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.name + " " + name) }
@@ -39,8 +39,8 @@ func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.na
 func (t *tester) defineWords() {
 	define := func(word func(L *lua.LState, name string), names ...string) {
 		for _, name := range names {
-			t.env.Set(name, t.vm.Function(func(L *lua.LState) int {
-				t.vm.Charge(L, 100, 500)
+			t.env.Set(name, t.VM.Function(func(L *lua.LState) int {
+				t.VM.Charge(L, 100, 500)
 				word(L, name)
 				return 0
 			}))
@@ -73,14 +73,14 @@ func (t *tester) defineWords() {
 
 func (t *tester) describing(L *lua.LState, word string) *testGroup {
 	if t.group == nil {
-		t.vm.Raise(L, "%s belongs in a describe block or at the top of the file, not inside a test", word)
+		t.VM.Raise(L, "%s belongs in a describe block or at the top of the file, not inside a test", word)
 	}
 	return t.group
 }
 
 func (t *tester) nameArgument(L *lua.LState, word string) string {
-	name := t.describing(L, word).fullName(t.stringArgument(L, 1, word))
-	t.vm.Charge(L, 0, int64(len(name)))
+	name := t.describing(L, word).fullName(t.Args(L, word).Text(1))
+	t.VM.Charge(L, 0, int64(len(name)))
 	return name
 }
 
@@ -88,11 +88,11 @@ func (t *tester) describe(L *lua.LState, word string) {
 	g := &testGroup{parent: t.group, name: t.nameArgument(L, word)}
 	body := t.functionArgument(L, 2, word)
 	t.group = g
-	_, err := t.vm.Call(body)
+	_, err := t.VM.Call(body)
 	t.group = g.parent
 	item := groupItem{group: g}
 	if err != nil && err.Overrun {
-		t.vm.Rethrow(L, err)
+		t.VM.Rethrow(L, err)
 	} else if err != nil {
 		item = groupItem{Test: Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
 	}
@@ -101,7 +101,7 @@ func (t *tester) describe(L *lua.LState, word string) {
 
 func (t *tester) it(L *lua.LState, word string) {
 	item := groupItem{Test: Test{Name: t.nameArgument(L, word)}}
-	if _, item.Line = t.vm.Where(L); L.Get(2) != lua.LNil {
+	if _, item.Line = t.VM.Where(L); L.Get(2) != lua.LNil {
 		item.body = t.functionArgument(L, 2, word)
 	}
 	t.group.items = append(t.group.items, item)
@@ -115,13 +115,13 @@ func (t *tester) runGroup(g *testGroup) {
 		case item.Fault:
 			t.reportFault(item.Name, item.Line, item.fault)
 		default:
-			t.Each(item.Test, func() TestOutcome { return t.runTest(g, item) })
+			t.Each(item.Test, func() Outcome { return t.runTest(g, item) })
 		}
 	}
 	if !g.entered {
 		return
 	}
-	t.trial = trial{name: g.fullName("(teardown)")}
+	t.testState = testState{name: g.fullName("(teardown)")}
 	if outcome := t.callAll(g.teardown); outcome.Failure != "" {
 		t.reportFault(t.name, definedAt(g.teardown[0]), outcome)
 	}
@@ -141,38 +141,38 @@ func (t *tester) scope() (leave func()) {
 	return func() {
 		restore()
 		for _, s := range t.sims[sims:] {
-			s.rt.loaded.Close()
+			s.Close()
 		}
 		t.sims = slices.Delete(t.sims, sims, len(t.sims))
 	}
 }
 
 // enter runs the setup of a group and of those around it, if that is still to do.
-func (t *tester) enter(g *testGroup) TestOutcome {
+func (t *tester) enter(g *testGroup) Outcome {
 	if g.parent != nil {
 		if outer := t.enter(g.parent); ended(outer) {
 			return outer
 		}
 	}
 	if !g.entered {
-		t.trial = trial{name: g.fullName("(setup)")}
+		t.testState = testState{name: g.fullName("(setup)")}
 		g.entered, g.leave = true, t.scope()
-		g.spoilt = t.callAll(g.setup)
+		g.setupFailure = t.callAll(g.setup)
 	}
-	return g.spoilt
+	return g.setupFailure
 }
 
-func ended(o TestOutcome) bool { return o.Pending || o.Failure != "" }
+func ended(o Outcome) bool { return o.Pending || o.Failure != "" }
 
-func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
+func (t *tester) runTest(g *testGroup, item groupItem) Outcome {
 	if item.body == nil {
-		return TestOutcome{Pending: true}
+		return Outcome{Pending: true}
 	}
 	if outcome := t.enter(g); ended(outcome) {
 		return outcome
 	}
 	defer t.scope()()
-	t.trial, t.loadRandom = trial{name: item.Name}, rand.PCG{}
+	t.testState, t.random = testState{name: item.Name}, rand.PCG{}
 	var before, after []*lua.LFunction
 	for ; g != nil; g = g.parent {
 		before, after = slices.Concat(g.beforeEach, before), append(after, g.afterEach...)
@@ -190,13 +190,13 @@ func (t *tester) runTest(g *testGroup, item groupItem) TestOutcome {
 }
 
 // callAll calls functions in turn, until one fails.
-func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
+func (t *tester) callAll(functions []*lua.LFunction) Outcome {
 	for _, fn := range functions {
 		t.halted, t.pending, t.subject = "", false, nil
 		err := t.env.Call(fn, testBudget)
 		// A script's error since the last frame is likelier the cause than what followed from it.
 		if raised := t.takeScriptError(); raised != "" {
-			at := cmp.Or(err, &sandbox.Error{File: t.File, Line: definedAt(fn)})
+			at := cmp.Or(err, &sandbox.Error{File: t.Source.File, Line: definedAt(fn)})
 			t.halted, t.pending = "", false
 			err = &sandbox.Error{File: at.File, Line: at.Line, Message: raised}
 		}
@@ -204,5 +204,5 @@ func (t *tester) callAll(functions []*lua.LFunction) TestOutcome {
 			return t.outcome(err)
 		}
 	}
-	return TestOutcome{}
+	return Outcome{}
 }

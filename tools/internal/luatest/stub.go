@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"errors"
@@ -8,15 +8,17 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 )
 
 // stub is sim:stub(name, how). A name may fit nodes of several kinds, and then
 // those are stubbed for which how makes sense.
 func (s *sim) stub(L *lua.LState, function string) lua.LValue {
-	t, name := s.tester, s.rt.stringArgument(L, 2, function)
-	nodes, library := t.nodesNamed(L, s.rt.host, name), s.rt.host.Library()
+	t, name := s.tester, s.tester.Args(L, function).Text(2)
+	nodes, library := t.nodesNamed(L, s.Host(), name), s.Host().Library()
 	var refusal error
 	stubbed := false
 	for _, n := range nodes {
@@ -25,8 +27,8 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 			refusal = err
 			continue
 		}
-		t.vm.Charge(L, 3*commandCost+int64(s.rt.host.Len()), 0)
-		t.vm.Apart(func() { err = backend.Stub(s.rt.host, n, hooks) })
+		t.VM.Charge(L, 3*commandCost+int64(s.Host().Len()), 0)
+		t.VM.Apart(func() { err = backend.Stub(s.Host(), n, hooks) })
 		t.check(L, err)
 		stubbed = true
 	}
@@ -34,9 +36,9 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	switch {
 	case stubbed:
 	case refusal != nil:
-		t.vm.Raise(L, "cannot stub %.80q: %v", name, refusal)
+		t.VM.Raise(L, "cannot stub %.80q: %v", name, refusal)
 	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
-		t.vm.Raise(L, "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
+		t.VM.Raise(L, "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
 	}
 	s.stubs = append(s.stubs, givenStub{name, L.Get(3)})
 	return lua.LNil
@@ -59,21 +61,21 @@ func (s *sim) stubHooks(n *host.Node, how lua.LValue) (host.Hooks, error) {
 // nil after an error, which is the node's.
 func (s *sim) callStub(c host.Context, fn *lua.LFunction) lua.LValue {
 	t, n := s.tester, c.Node()
-	params := t.vm.Table(0, len(n.Type.Params))
+	params := t.VM.Table(0, len(n.Type.Params))
 	for i, p := range n.Type.Params {
 		switch arg := n.Args[i]; {
 		case p.Form == host.KeyName && arg.Key != nil:
 			params.RawSetString(p.Name, lua.LString(arg.Key.Name))
 		case p.Form != host.Group:
-			params.RawSetString(p.Name, s.rt.toLua(arg.Value(c)))
+			params.RawSetString(p.Name, s.ToLua(arg.Value(c)))
 		}
 	}
 	t.inStub++
-	result, _, err := t.vm.Start(fn, s.rt.agentOf(c.Agent()).self, params)
+	result, _, err := t.VM.Start(fn, s.Agent(c.Agent()), params)
 	t.inStub--
-	t.spent += float64(t.vm.Spent().Instructions + commandCost)
+	t.spent += float64(t.VM.Spent().Instructions + commandCost)
 	if err != nil {
-		c.Error(&host.Failure{Pos: position(err), Message: err.Message, Traceback: err.Traceback})
+		c.Error(&host.Failure{Pos: diag.Pos{File: err.File, Line: err.Line}, Message: err.Message, Traceback: err.Traceback})
 		return nil
 	}
 	return result
@@ -94,18 +96,18 @@ var stubResults = map[lua.LValue]host.Status{
 // stubFields returns the result and the one number that a stub gives, either of
 // which may be LNil. A bare value is the result.
 func stubFields(how lua.LValue, number string) (result, amount lua.LValue, err error) {
-	table := contentOf(how)
+	table := bindings.ContentOf(how)
 	if table == nil {
 		return how, lua.LNil, nil
 	}
-	for key := range entries(table) {
-		if name := shownKey(key); name != "result" && name != number {
+	for key := range bindings.Entries(table) {
+		if name := bindings.ShowKey(key); name != "result" && name != number {
 			return nil, nil, fmt.Errorf("it takes result and %s, not %.40q", number, name)
 		}
 	}
 	amount = table.RawGetString(number)
 	if n, isNumber := amount.(lua.LNumber); amount != lua.LNil && (!isNumber || math.IsNaN(float64(n)) || n < 0) {
-		return nil, nil, fmt.Errorf("%s must be a number from 0 up, not %s", number, show(amount))
+		return nil, nil, fmt.Errorf("%s must be a number from 0 up, not %s", number, bindings.Show(amount))
 	}
 	return table.RawGetString("result"), amount, nil
 }
@@ -119,7 +121,7 @@ func planOf(how lua.LValue) (taskPlan, error) {
 	if result == lua.LNil {
 		status = host.Succeeded
 	} else if !known {
-		return taskPlan{}, fmt.Errorf(`a task's result is "succeeded", "failed" or "running", not %s`, show(result))
+		return taskPlan{}, fmt.Errorf(`a task's result is "succeeded", "failed" or "running", not %s`, bindings.Show(result))
 	}
 	return taskPlan{status, float64(lua.LVAsNumber(seconds))}, nil
 }
@@ -168,7 +170,7 @@ func (s *sim) stubDecorator(how lua.LValue, fn *lua.LFunction) (host.Hooks, erro
 	}
 	status := stubResults[result]
 	if result != lua.LNil && status != host.Succeeded && status != host.Failed {
-		return host.Hooks{}, fmt.Errorf("a decorator's result is true or false, not %s", show(result))
+		return host.Hooks{}, fmt.Errorf("a decorator's result is true or false, not %s", bindings.Show(result))
 	}
 	hooks := host.Hooks{Checks: true, Condition: func(c host.Context) (bool, error) {
 		backend.KeepAnswer(c)
@@ -187,7 +189,7 @@ func (s *sim) stubService(how lua.LValue, fn *lua.LFunction) (host.Hooks, error)
 			return host.Running
 		}}, nil
 	}
-	for range entries(contentOf(how)) {
+	for range bindings.Entries(bindings.ContentOf(how)) {
 		return host.Hooks{}, errors.New("a service has no result; give nothing, or a function to call at each tick")
 	}
 	return host.Hooks{}, nil

@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/bindings"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
@@ -62,11 +64,11 @@ var modifiers = map[string]bool{"is": false, "are": false, "has": false, "does":
 // of two tables: the plain one, or the negating one.
 func (t *tester) newAssert() *lua.LTable {
 	for i := range t.chains {
-		t.chains[i] = t.vm.Table(0, 0)
-		t.chains[i].Metatable = t.table(map[string]lua.LGFunction{
+		t.chains[i] = t.VM.Table(0, 0)
+		t.chains[i].Metatable = t.Functions(map[string]lua.LGFunction{
 			"__index": func(L *lua.LState) int {
-				word := t.assertWord(L, i, shownKey(L.Get(2)))
-				t.vm.Charge(L, 100, 500)
+				word := t.assertWord(L, i, bindings.ShowKey(L.Get(2)))
+				t.VM.Charge(L, 100, 500)
 				sandbox.Fill(t.chains[i], L.Get(2), word)
 				return give(L, word)
 			},
@@ -75,11 +77,11 @@ func (t *tester) newAssert() *lua.LTable {
 				case lua.LVAsBool(L.Get(2)) == (i == 0):
 					return L.GetTop() - 1
 				case L.Get(3) == lua.LNil:
-					t.vm.Raise(L, "assertion failed!")
+					t.VM.Raise(L, "assertion failed!")
 				case !lua.LVCanConvToString(L.Get(3)):
 					L.Error(L.Get(3), 0)
 				}
-				t.vm.Raise(L, "%s", lua.LVAsString(L.Get(3)))
+				t.VM.Raise(L, "%s", lua.LVAsString(L.Get(3)))
 				return 0
 			},
 		})
@@ -106,24 +108,24 @@ func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
 	}
 	a, known := assertions[name]
 	if !known {
-		t.vm.Charge(L, missCost, 0)
-		t.vm.Raise(L, "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
+		t.VM.Charge(L, missCost, 0)
+		t.VM.Raise(L, "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
 	}
 	function, not := "assert."+name, [...]string{"", "not "}[chain]
-	return t.vm.Function(func(L *lua.LState) int {
-		t.vm.Charge(L, commandCost, 0)
+	return t.VM.Function(func(L *lua.LState) int {
+		t.VM.Charge(L, commandCost, 0)
 		found := a.check(t, L, function)
 		if found.holds == (not == "") {
 			t.subject = nil
 			return L.GetTop()
 		}
-		t.vm.Charge(L, missCost, 0)
+		t.VM.Charge(L, missCost, 0)
 		claim, more := found.words()
 		claim = "expected " + strings.Replace(claim, "%s", not, 1)
 		if message, has := L.Get(a.arguments + 1).(lua.LString); has {
 			claim = string(message) + ": " + claim
 		}
-		t.vm.Raise(L, "%s", strings.Join(append([]string{claim}, more...), "\n"))
+		t.VM.Raise(L, "%s", strings.Join(append([]string{claim}, more...), "\n"))
 		return 0
 	})
 }
@@ -135,7 +137,7 @@ func beside(expected, got string) []string {
 func ofValue(what string, test func(lua.LValue) bool) assertion {
 	return assertion{1, func(_ *tester, L *lua.LState, _ string) finding {
 		got := L.Get(1)
-		return finding{test(got), func() (string, []string) { return "the value %sto be " + what + ", got " + show(got), nil }}
+		return finding{test(got), func() (string, []string) { return "the value %sto be " + what + ", got " + bindings.Show(got), nil }}
 	}}
 }
 
@@ -147,9 +149,9 @@ func (t *tester) assertSame(L *lua.LState, _ string) finding {
 	expected, got := L.Get(1), L.Get(2)
 	differs := t.compare(L, expected, got)
 	return finding{differs == nil, func() (string, []string) {
-		more := beside(show(expected), show(got))
+		more := beside(bindings.Show(expected), bindings.Show(got))
 		if differs != nil && differs.path != "" {
-			more = append(more, fmt.Sprintf("they differ at %s: expected %s, got %s", differs.path, show(differs.expected), show(differs.got)))
+			more = append(more, fmt.Sprintf("they differ at %s: expected %s, got %s", differs.path, bindings.Show(differs.expected), bindings.Show(differs.got)))
 		}
 		return "the values %sto be the same", more
 	}}
@@ -159,7 +161,7 @@ func (t *tester) assertEqual(L *lua.LState, _ string) finding {
 	expected, got := L.Get(1), L.Get(2)
 	equal := L.Equal(expected, got)
 	return finding{equal, func() (string, []string) {
-		more := beside(show(expected), show(got))
+		more := beside(bindings.Show(expected), bindings.Show(got))
 		if !equal && t.same(L, expected, got) {
 			more = append(more, "they are two tables with the same content, which assert.are.same accepts")
 		}
@@ -169,26 +171,26 @@ func (t *tester) assertEqual(L *lua.LState, _ string) finding {
 
 func (t *tester) assertNear(L *lua.LState, function string) finding {
 	var distance float64
-	if v, isVector := asVector(L.Get(1)); isVector {
-		distance = v.Distance(t.vectorArgument(L, 2, function))
-	} else if expected, got := t.numberArgument(L, 1, function), t.numberArgument(L, 2, function); expected != got {
+	if v, isVector := bindings.Unwrap(L.Get(1)).(blackboard.Vec); isVector {
+		distance = v.Distance(t.Args(L, function).Vector(2))
+	} else if expected, got := t.Args(L, function).Number(1), t.Args(L, function).Number(2); expected != got {
 		distance = math.Abs(expected - got)
 	}
 	// The bounds are rounded as a reader would reckon them: 1.1 is within 0.1 of 1.
-	tolerance := t.numberArgument(L, 3, function) * (1 + 1e-12)
+	tolerance := t.Args(L, function).Number(3) * (1 + 1e-12)
 	return finding{distance <= tolerance, func() (string, []string) {
-		return "the values %sto be near", beside(show(L.Get(1))+" +/- "+show(L.Get(3)), show(L.Get(2)))
+		return "the values %sto be near", beside(bindings.Show(L.Get(1))+" +/- "+bindings.Show(L.Get(3)), bindings.Show(L.Get(2)))
 	}}
 }
 
 // assertMatches takes (pattern, text, init, plain).
 func (t *tester) assertMatches(L *lua.LState, function string) finding {
-	pattern, got := lua.LString(t.stringArgument(L, 1, function)), L.Get(2)
+	pattern, got := lua.LString(t.Args(L, function).Text(1)), L.Get(2)
 	if !lua.LVCanConvToString(got) {
-		t.wrongArgument(L, 2, function, "string")
+		t.Args(L, function).Wrong(2, "string")
 	}
 	return finding{t.finds(L, got, pattern), func() (string, []string) {
-		return "the text %sto match", beside(show(pattern), show(got))
+		return "the text %sto match", beside(bindings.Show(pattern), bindings.Show(got))
 	}}
 }
 
@@ -206,7 +208,7 @@ func (t *tester) finds(L *lua.LState, text, pattern lua.LValue) bool {
 func (t *tester) errorOf(L *lua.LState, function string) lua.LValue {
 	fn := t.functionArgument(L, 1, function)
 	if earlier := t.takeScriptError(); earlier != "" {
-		t.vm.Raise(L, "%s", earlier)
+		t.VM.Raise(L, "%s", earlier)
 	}
 	raised := t.protectedCall(L, fn)
 	if ofScript := t.takeScriptError(); raised == nil && ofScript != "" {
@@ -221,10 +223,10 @@ func errorFinding(holds bool, wanted, raised lua.LValue) finding {
 	return finding{holds, func() (string, []string) {
 		expected, got := "any error", "no error"
 		if wanted != lua.LNil {
-			expected = show(wanted)
+			expected = bindings.Show(wanted)
 		}
 		if raised != nil {
-			got = show(raised)
+			got = bindings.Show(raised)
 		}
 		if holds {
 			return "the function %sto raise an error, got " + got, nil
@@ -251,8 +253,62 @@ func (t *tester) assertError(L *lua.LState, function string) finding {
 
 // assertErrorMatches takes (fn, pattern, init, plain).
 func (t *tester) assertErrorMatches(L *lua.LState, function string) finding {
-	pattern := lua.LString(t.stringArgument(L, 2, function))
+	pattern := lua.LString(t.Args(L, function).Text(2))
 	raised := t.errorOf(L, function)
 	text, isText := raised.(lua.LString)
 	return errorFinding(isText && t.finds(L, lua.LString(errorPlace.ReplaceAllString(string(text), "")), pattern), pattern, raised)
+}
+
+// difference is the first place at which two values are not the same.
+type difference struct {
+	path          string
+	expected, got lua.LValue
+}
+
+func (t *tester) same(L *lua.LState, a, b lua.LValue) bool { return t.compare(L, a, b) == nil }
+
+// compare goes through tables by their content. It returns nil if all is the same.
+func (t *tester) compare(L *lua.LState, expected, got lua.LValue) *difference {
+	c := comparer{tester: t, L: L}
+	return c.compare(expected, got, 0)
+}
+
+type comparer struct {
+	*tester
+	L *lua.LState
+	// begun holds the pairs of tables that were met before, which ends cycles.
+	begun map[[2]*lua.LTable]bool
+}
+
+func (c *comparer) compare(expected, got lua.LValue, depth int) *difference {
+	const maxDepth = 200
+	c.VM.Charge(c.L, 4, 0)
+	a, b := bindings.ContentOf(expected), bindings.ContentOf(got)
+	switch pair := [2]*lua.LTable{a, b}; {
+	case a == nil || b == nil:
+		if c.L.Equal(expected, got) {
+			return nil
+		}
+		return &difference{expected: expected, got: got}
+	case a == b || c.begun[pair]:
+		return nil
+	case depth == maxDepth:
+		c.VM.Raise(c.L, "cannot compare tables that are nested more than %d deep", maxDepth)
+	case c.begun == nil:
+		c.begun = map[[2]*lua.LTable]bool{pair: true}
+	default:
+		c.begun[pair] = true
+	}
+	for key, item := range sandbox.Pairs(c.L, a) {
+		if d := c.compare(item, sandbox.RawGet(b, key), depth+1); d != nil {
+			d.path = "[" + bindings.Show(key) + "]" + d.path
+			return d
+		}
+	}
+	for key, item := range sandbox.Pairs(c.L, b) {
+		if sandbox.RawGet(a, key) == lua.LNil {
+			return &difference{"[" + bindings.Show(key) + "]", lua.LNil, item}
+		}
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -20,13 +21,13 @@ const (
 )
 
 // outcome describes an error, and how things stand just after it.
-func (t *tester) outcome(err *sandbox.Error) TestOutcome {
+func (t *tester) outcome(err *sandbox.Error) Outcome {
 	if t.pending {
-		return TestOutcome{Pending: true}
+		return Outcome{Pending: true}
 	}
 	failure := *err
 	failure.Message = cmp.Or(t.halted, err.Message)
-	o := TestOutcome{Failure: failure.Error()}
+	o := Outcome{Failure: failure.Error()}
 	if len(err.Traceback) > 1 {
 		for _, call := range err.Traceback[1:] {
 			o.Details = append(o.Details, "called from "+call)
@@ -40,7 +41,7 @@ func (t *tester) outcome(err *sandbox.Error) TestOutcome {
 		return o
 	}
 	for _, s := range slices.Backward(t.sims) {
-		if s.rt != t.libraries && s.rt != nil {
+		if s != t.libraries && s.host != nil {
 			o.Details = append(o.Details, s.describe(nil)...)
 			break
 		}
@@ -50,7 +51,7 @@ func (t *tester) outcome(err *sandbox.Error) TestOutcome {
 
 // describe tells of one agent or, given nil, of the first few.
 func (s *sim) describe(only *host.Agent) []string {
-	h := s.rt.host
+	h := s.Host()
 	heading := fmt.Sprintf("seed %d, %d Hz, frame %d", h.Seed(), h.Hz(), h.Frame())
 	if s.scene != "" {
 		heading += ", scene " + s.scene
@@ -84,7 +85,7 @@ func (s *sim) describeAgent(a *host.Agent) []string {
 	}
 	lines := []string{fmt.Sprintf("%s, tree %s: %s", who, a.Tree().Name, activeBranch(a))}
 	for _, key := range a.Keys() {
-		lines = append(lines, fmt.Sprintf("  %s = %s", key.Key().Name, show(s.rt.toLua(key.Get()))))
+		lines = append(lines, fmt.Sprintf("  %s = %s", key.Key().Name, bindings.Show(s.ToLua(key.Get()))))
 	}
 	return lines
 }

@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"fmt"
@@ -7,8 +7,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -23,7 +25,7 @@ func (t *tester) nodesNamed(L *lua.LState, h *host.Host, name string) []*host.No
 	nodes, known := t.named[key]
 	if !known {
 		for _, tree := range key.library.Trees() {
-			t.vm.Charge(L, 20*int64(len(tree.Nodes)), 0)
+			t.VM.Charge(L, 20*int64(len(tree.Nodes)), 0)
 		}
 		nodes = nodesIn(key.library, name)
 		t.named[key] = nodes
@@ -56,7 +58,7 @@ func labelsOf(trees []*host.Tree) (labels []string) {
 	return labels
 }
 
-func simOf(a *host.Agent) *sim { return backend.Extension(a.Host(), testKey{}).(*sim) }
+func simOf(a *host.Agent) *sim { return backend.Extension(a.Host(), simKey{}).(*sim) }
 
 func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.Mod == tree.Mod }
 
@@ -89,8 +91,8 @@ func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.N
 	if known := (namedIn{a.Tree(), name}); !t.found[known] {
 		trees := t.treesOf(L, a)
 		if !slices.ContainsFunc(nodes, func(n *host.Node) bool { return slices.Contains(trees, n.Tree) }) {
-			t.vm.Charge(L, missCost, 0)
-			t.vm.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
+			t.VM.Charge(L, missCost, 0)
+			t.VM.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
 		}
 		if t.found == nil {
 			t.found = map[namedIn]bool{}
@@ -106,20 +108,20 @@ type namedIn struct {
 }
 
 func (t *tester) agentArgument(L *lua.LState, function string) *host.Agent {
-	a, isAgent := userValue[*agent](L.Get(1))
-	if pawn, isActor := userValue[*actor](L.Get(1)); isActor {
-		t.vm.Raise(L, "%s takes an agent, and %q is an actor; give its .agent", function, pawn.name)
+	a, isAgent := bindings.Unwrap(L.Get(1)).(*host.Agent)
+	if _, isActor := bindings.Unwrap(L.Get(1)).(world.ActorID); isActor {
+		t.VM.Raise(L, "%s takes an agent, and %q is an actor; give its .agent", function, strings.TrimPrefix(bindings.Show(L.Get(1)), "actor "))
 	} else if !isAgent {
-		t.wrongArgument(L, 1, function, "agent")
+		t.Args(L, function).Wrong(1, "agent")
 	}
-	t.subject = a.Agent
-	return a.Agent
+	t.subject = a
+	return a
 }
 
 func (t *tester) agentAndNodes(L *lua.LState, function string) (a *host.Agent, name string, nodes []*host.Node) {
-	a, name = t.agentArgument(L, function), t.stringArgument(L, 2, function)
+	a, name = t.agentArgument(L, function), t.Args(L, function).Text(2)
 	nodes = t.agentNodes(L, a, name)
-	t.vm.Charge(L, 30*int64(len(nodes)), 0)
+	t.VM.Charge(L, 30*int64(len(nodes)), 0)
 	return a, name, nodes
 }
 
@@ -193,10 +195,10 @@ func eventsOf(L *lua.LState, a *host.Agent, keep func(*trace.Event) bool) (event
 
 // gotLine sums up the last few events, each in a few words.
 func gotLine(events []*trace.Event, none string, words func(*trace.Event) string) []string {
-	const most = 12
+	const limit = 12
 	var parts []string
-	if len(events) > most {
-		parts, events = []string{"..."}, events[len(events)-most:]
+	if len(events) > limit {
+		parts, events = []string{"..."}, events[len(events)-limit:]
 	}
 	for _, e := range events {
 		parts = append(parts, words(e))
@@ -219,9 +221,9 @@ func (t *tester) assertRan(L *lua.LState, function string) finding {
 	if L.Get(3) == lua.LNil {
 		return finding{eventsOf(L, a, set.began) != nil, func() (string, []string) { return claim, startedTasks(L, a) }}
 	}
-	result := t.stringArgument(L, 3, function)
-	if !slices.Contains(resultNames[:], L.Get(3)) {
-		t.vm.Raise(L, `a result is "succeeded", "failed" or "aborted", not %.40q`, result)
+	result := t.Args(L, function).Text(3)
+	if !slices.Contains([]string{"succeeded", "failed", "aborted"}, result) {
+		t.VM.Raise(L, `a result is "succeeded", "failed" or "aborted", not %.40q`, result)
 	}
 	ends := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.TaskFinish && set.has(e) })
 	return finding{slices.ContainsFunc(ends, func(e *trace.Event) bool { return e.Result == result }), func() (string, []string) {
@@ -254,7 +256,7 @@ func (t *tester) assertAborted(L *lua.LState, function string) finding {
 	aborts := set.aborts(L, a)
 	aborted := aborts != nil
 	if L.Get(3) != lua.LNil {
-		by := t.stringArgument(L, 3, function)
+		by := t.Args(L, function).Text(3)
 		if _, noKey := a.Key(by); noKey != nil {
 			t.agentNodes(L, a, by)
 		}
@@ -275,15 +277,15 @@ func (t *tester) assertAborted(L *lua.LState, function string) finding {
 func (t *tester) assertOrder(L *lua.LState, function string) finding {
 	a := t.agentArgument(L, function)
 	var waiting []nodeSet
-	for _, item := range entries(contentOf(L.Get(2))) {
+	for _, item := range bindings.Entries(bindings.ContentOf(L.Get(2))) {
 		name, isName := item.(lua.LString)
 		if !isName {
-			t.wrongArgument(L, 2, function, "list of names")
+			t.Args(L, function).Wrong(2, "list of names")
 		}
 		waiting = append(waiting, setOf(t.agentNodes(L, a, string(name))))
 	}
 	if waiting == nil {
-		t.wrongArgument(L, 2, function, "list of names")
+		t.Args(L, function).Wrong(2, "list of names")
 	}
 	for _, e := range simOf(a).history(L) {
 		if len(waiting) > 0 && e.Agent == a.ID() && waiting[0].began(e) {
@@ -291,7 +293,7 @@ func (t *tester) assertOrder(L *lua.LState, function string) finding {
 		}
 	}
 	return finding{len(waiting) == 0, func() (string, []string) {
-		return fmt.Sprintf("agent %d %%sto have run these in order", a.ID()), append([]string{"expected: " + show(L.Get(2))}, startedTasks(L, a)...)
+		return fmt.Sprintf("agent %d %%sto have run these in order", a.ID()), append([]string{"expected: " + bindings.Show(L.Get(2))}, startedTasks(L, a)...)
 	}}
 }
 
@@ -307,7 +309,7 @@ func (t *tester) assertSnapshot(L *lua.LState, function string) finding {
 	for _, e := range s.filtered(L, 2, function) {
 		if only == nil || e.Agent == only.ID() {
 			line := eventLine(e) + "\n"
-			t.vm.Charge(L, 50, 2*int64(len(line)))
+			t.VM.Charge(L, 50, 2*int64(len(line)))
 			text.WriteString(line)
 		}
 	}
@@ -315,7 +317,7 @@ func (t *tester) assertSnapshot(L *lua.LState, function string) finding {
 	if t.snapshots++; t.snapshots > 1 {
 		name += fmt.Sprintf(" (%d)", t.snapshots)
 	}
-	t.vm.Charge(L, missCost, 0)
+	t.VM.Charge(L, missCost, 0)
 	err := t.Snapshot(name, text.String())
 	return finding{err == nil, func() (claim string, more []string) {
 		if err != nil {

@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -20,7 +21,8 @@ type savedSim struct {
 	stubbing
 }
 
-func (*savedSim) typeName() string { return "save" }
+// LuaType names it in errors.
+func (*savedSim) LuaType() string { return "save" }
 
 // What saving and reloading count for, in instructions.
 const (
@@ -29,8 +31,8 @@ const (
 )
 
 func (s *sim) needBetweenFrames(L *lua.LState, function string) {
-	if s.tester.inStub > 0 || s.rt.call.node != nil {
-		s.rt.vm.Raise(L, "%s cannot be called from inside a frame", function)
+	if s.tester.inStub > 0 || s.InCallback() {
+		s.tester.VM.Raise(L, "%s cannot be called from inside a frame", function)
 	}
 }
 
@@ -40,33 +42,33 @@ func (s *sim) save(L *lua.LState, function string) lua.LValue {
 	s.needBetweenFrames(L, function)
 	var data bytes.Buffer
 	var err error
-	t.vm.Apart(func() { err = s.host.Save(&data) })
-	t.vm.Charge(L, simCost, int64(data.Len()))
+	t.VM.Apart(func() { err = s.host.Save(&data) })
+	t.VM.Charge(L, simCost, int64(data.Len()))
 	t.check(L, err)
 	t.spent += savedByteCost * float64(data.Len())
 	t.checkBudget(L, s)
-	return t.vm.UserData(&savedSim{data.Bytes(), s.scene, s.clone()}, t.table(nil))
+	return t.VM.UserData(&savedSim{data.Bytes(), s.scene, s.clone()}, t.Functions(nil))
 }
 
 // takeRestore returns bt.sim's option restore, and leaves the others as argument 1.
 func (t *tester) takeRestore(L *lua.LState) *savedSim {
-	options := contentOf(L.Get(1))
+	options := bindings.ContentOf(L.Get(1))
 	if options == nil || options.RawGetString("restore") == lua.LNil {
 		return nil
 	}
 	saved, isSave := userValue[*savedSim](options.RawGetString("restore"))
 	if !isSave {
-		t.vm.Raise(L, "bt.sim: restore takes what sim:save() returns, not %s", show(options.RawGetString("restore")))
+		t.VM.Raise(L, "bt.sim: restore takes what sim:save() returns, not %s", bindings.Show(options.RawGetString("restore")))
 	}
-	others := t.table(nil)
-	for key, value := range entries(options) {
-		if shownKey(key) != "restore" {
+	others := t.Functions(nil)
+	for key, value := range bindings.Entries(options) {
+		if bindings.ShowKey(key) != "restore" {
 			sandbox.Fill(others, key, value)
 		}
 	}
 	L.Replace(1, others)
 	t.spent += savedByteCost * float64(len(saved.data))
-	t.vm.Charge(L, 0, int64(len(saved.data)))
+	t.VM.Charge(L, 0, int64(len(saved.data)))
 	return saved
 }
 
@@ -75,27 +77,25 @@ func (s *sim) reload(L *lua.LState, function string) lua.LValue {
 	t := s.tester
 	s.needBetweenFrames(L, function)
 	files := map[string]string{}
-	for key, value := range entries(s.rt.tableArgument(L, 2, function)) {
+	for key, value := range bindings.Entries(s.tester.Args(L, function).Table(2)) {
 		path, isPath := key.(lua.LString)
 		content, isText := value.(lua.LString)
 		if !isPath || !isText {
-			t.vm.Raise(L, `%s takes a table of paths and their new texts, as in { ["trees/guard.toml"] = text }`, function)
+			t.VM.Raise(L, `%s takes a table of paths and their new texts, as in { ["trees/guard.toml"] = text }`, function)
 		}
 		files[string(path)] = string(content)
 		t.spent += savedByteCost * float64(len(content))
 	}
-	t.vm.Charge(L, simCost, simBytes)
+	t.VM.Charge(L, simCost, simBytes)
 	var err error
-	t.vm.Apart(func() {
-		err = s.host.Reload(files, func(library *host.Library) { s.stubAgain(s.rt.host, library) })
+	t.VM.Apart(func() {
+		err = s.host.Reload(files, func(library *host.Library) { s.stubAgain(s.Host(), library) })
 	})
 	t.spent += reloadCost
-	for _, m := range s.rt.modOrder {
-		t.spent += float64(m.work)
-	}
+	t.spent += float64(s.LoadWork())
 	t.checkBudget(L, s)
 	if s.unexpected != nil { // from a node that the reload aborted
-		t.vm.Raise(L, "%s", t.takeScriptError())
+		t.VM.Raise(L, "%s", t.takeScriptError())
 	}
 	if _, hasFaults := errors.AsType[diag.List](err); hasFaults {
 		L.Push(lua.LFalse)

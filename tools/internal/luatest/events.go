@@ -1,4 +1,4 @@
-package bindings
+package luatest
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/bindings"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -47,10 +49,10 @@ func (s *sim) record(e *trace.Event) {
 func (s *sim) expectError(L *lua.LState, function string) lua.LValue {
 	var e expectedError
 	if L.Get(2) != lua.LNil {
-		e.text = s.rt.stringArgument(L, 2, function)
+		e.text = s.tester.Args(L, function).Text(2)
 	}
-	s.rt.vm.Charge(L, missCost, 0)
-	e.file, e.line = s.rt.vm.Where(L)
+	s.tester.VM.Charge(L, missCost, 0)
+	e.file, e.line = s.tester.VM.Where(L)
 	s.expected = append(s.expected, e)
 	return lua.LNil
 }
@@ -81,20 +83,20 @@ func (t *tester) takeMissedError() (missed *sandbox.Error) {
 
 // history returns the events, for a script that pays for looking through them.
 func (s *sim) history(L *lua.LState) []*trace.Event {
-	s.rt.vm.Charge(L, int64(len(s.events)/4), 0)
+	s.tester.VM.Charge(L, int64(len(s.events)/4), 0)
 	return s.events
 }
 
 // logs is sim:logs(agent).
 func (s *sim) logs(L *lua.LState, function string) lua.LValue {
-	a, ofOne := userValue[*agent](L.Get(2))
+	a, ofOne := bindings.Unwrap(L.Get(2)).(*host.Agent)
 	if !ofOne && L.Get(2) != lua.LNil {
-		s.rt.wrongArgument(L, 2, function, "agent")
+		s.tester.Args(L, function).Wrong(2, "agent")
 	}
-	list := s.rt.vm.Table(0, 0)
+	list := s.tester.VM.Table(0, 0)
 	for _, e := range s.history(L) {
 		if e.Kind == trace.Log && (!ofOne || e.Agent == a.ID()) {
-			s.rt.vm.Charge(L, 2, 32)
+			s.tester.VM.Charge(L, 2, 32)
 			list.Append(lua.LString(e.Text))
 		}
 	}
@@ -111,16 +113,16 @@ func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
 	var text string
 	switch field {
 	case "frame":
-		return luaNumber(float64(e.Frame))
+		return lua.LNumber(e.Frame)
 	case "time":
 		return lua.LNumber(e.Time)
 	case "agent":
-		return luaNumber(float64(e.Agent))
+		return lua.LNumber(e.Agent)
 	case "value":
 		return s.plainToLua(e.Value)
 	case "writer":
 		if e.Writer != 0 {
-			return luaNumber(float64(e.Writer))
+			return lua.LNumber(e.Writer)
 		}
 	case "ok":
 		if e.OK != nil {
@@ -164,17 +166,17 @@ func (s *sim) plainToLua(value any) lua.LValue {
 	case bool:
 		return lua.LBool(value)
 	case float64:
-		return luaNumber(value)
+		return lua.LNumber(value)
 	case string:
 		return lua.LString(value)
 	case []any:
-		list := s.rt.vm.Table(len(value), 0)
+		list := s.tester.VM.Table(len(value), 0)
 		for i, item := range value {
 			sandbox.Fill(list, lua.LNumber(i+1), s.plainToLua(item))
 		}
 		return list
 	case map[string]any:
-		fields := s.rt.vm.Table(0, len(value))
+		fields := s.tester.VM.Table(0, len(value))
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			fields.RawSetString(name, s.plainToLua(value[name]))
 		}
@@ -184,8 +186,8 @@ func (s *sim) plainToLua(value any) lua.LValue {
 }
 
 func (s *sim) eventToLua(L *lua.LState, e *trace.Event) lua.LValue {
-	s.rt.vm.Charge(L, 300, 1200)
-	fields := s.rt.vm.Table(0, 10)
+	s.tester.VM.Charge(L, 300, 1200)
+	fields := s.tester.VM.Table(0, 10)
 	for _, name := range eventFields {
 		if value := s.eventField(e, name); value != lua.LNil {
 			fields.RawSetString(name, value)
@@ -196,7 +198,7 @@ func (s *sim) eventToLua(L *lua.LState, e *trace.Event) lua.LValue {
 
 // listEvents is sim:events(filter).
 func (s *sim) listEvents(L *lua.LState, function string) lua.LValue {
-	list := s.rt.vm.Table(0, 0)
+	list := s.tester.VM.Table(0, 0)
 	for _, e := range s.filtered(L, 2, function) {
 		list.Append(s.eventToLua(L, e))
 	}
@@ -216,12 +218,12 @@ func (s *sim) filtered(L *lua.LState, n int, function string) (chosen []*trace.E
 	case *lua.LFunction:
 		keep = func(e *trace.Event) bool { return holds(L, filter, s.eventToLua(L, e)) }
 	case *lua.LTable:
-		for field, wanted := range entries(contentOf(filter)) {
-			others, this := keep, s.fieldFilter(L, shownKey(field), wanted)
+		for field, wanted := range bindings.Entries(bindings.ContentOf(filter)) {
+			others, this := keep, s.fieldFilter(L, bindings.ShowKey(field), wanted)
 			keep = func(e *trace.Event) bool { return others(e) && this(e) }
 		}
 	default:
-		s.rt.wrongArgument(L, n, function, "string, agent, table or function")
+		s.tester.Args(L, function).Wrong(n, "string, agent, table or function")
 	}
 	for _, e := range s.history(L) {
 		if keep(e) {
@@ -238,16 +240,16 @@ var eventKinds = []string{
 }
 
 func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*trace.Event) bool {
-	if a, isAgent := userValue[*agent](wanted); isAgent {
+	if a, isAgent := bindings.Unwrap(wanted).(*host.Agent); isAgent {
 		wanted = lua.LNumber(a.ID())
 	}
 	text, isText := wanted.(lua.LString)
 	switch kind := string(text); {
 	case !slices.Contains(eventFields, field):
-		s.rt.vm.Raise(L, "events have no field %.80q%s", field, fault.Suggest(field, eventFields))
+		s.tester.VM.Raise(L, "events have no field %.80q%s", field, fault.Suggest(field, eventFields))
 	case field == "event" && isText:
 		if !slices.Contains(eventKinds, kind) {
-			s.rt.vm.Raise(L, "there is no event %.80q%s", kind, cmp.Or(fault.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
+			s.tester.VM.Raise(L, "there is no event %.80q%s", kind, cmp.Or(fault.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
 		}
 		return func(e *trace.Event) bool { return string(e.Kind) == kind }
 	case field == "node" && isText:

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/tools/internal/display"
@@ -83,31 +82,6 @@ func excerpt(line []rune, column int) (text string, caret int) {
 
 // shown gives a character as it is printed, and the cells that a terminal gives that.
 func shown(r rune) (text string, cells int) {
-	switch text = string(r); {
-	case ' ' <= r && r <= '~':
-		return text, 1
-	case r == '\t':
-		return "    ", 4
-	case display.Escape(text) != text:
-		text = display.Escape(text)
-		return text, len(text)
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		return text, 0
-	case unicode.Is(doubleWidth, r):
-		return text, 2
-	}
-	return text, 1
-}
-
-// doubleWidth has the blocks of East Asian scripts and of emoji.
-var doubleWidth = &unicode.RangeTable{
-	R16: []unicode.Range16{
-		{Lo: 0x1100, Hi: 0x115f, Stride: 1}, {Lo: 0x2e80, Hi: 0xa4cf, Stride: 1}, {Lo: 0xac00, Hi: 0xd7a3, Stride: 1},
-		{Lo: 0xf900, Hi: 0xfaff, Stride: 1}, {Lo: 0xfe30, Hi: 0xfe6f, Stride: 1}, {Lo: 0xff01, Hi: 0xff60, Stride: 1},
-		{Lo: 0xffe0, Hi: 0xffe6, Stride: 1},
-	},
-	R32: []unicode.Range32{
-		{Lo: 0x1f300, Hi: 0x1f64f, Stride: 1}, {Lo: 0x1f680, Hi: 0x1f6ff, Stride: 1},
-		{Lo: 0x1f900, Hi: 0x1faff, Stride: 1}, {Lo: 0x20000, Hi: 0x3fffd, Stride: 1},
-	},
+	text = display.Escape(strings.ReplaceAll(string(r), "\t", "    "))
+	return text, display.Width(text)
 }

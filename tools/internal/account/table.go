@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
@@ -49,7 +48,7 @@ func (t *table) fit(run *drive.Run, o Options, followed int) {
 	t.agentWidth = max(len("agent"), len(strconv.Itoa(run.Spawned())))
 	t.nodeWidth = len("node")
 	for agent := 1; agent <= min(followed, run.Spawned()); agent++ {
-		t.agentWidth = max(t.agentWidth, min(widestNode, utf8.RuneCountInString(t.name(agent))))
+		t.agentWidth = max(t.agentWidth, min(widestNode, display.Width(t.name(agent))))
 		t.fitNodes(agent, run.FirstTree(agent), o.Detail, map[*host.Tree]bool{})
 	}
 }
@@ -65,7 +64,7 @@ func (t *table) fitNodes(agent int, tree *host.Tree, detail Detail, seen map[*ho
 	for _, n := range tree.Nodes {
 		if kind := n.Type.Kind; kind == host.Task || kind == host.Service || kind == host.Decorator && detail == Everything {
 			label := t.label(&trace.Event{Agent: agent, Mod: tree.Mod, Tree: tree.Name, Node: n.Path(), Name: n.Name})
-			t.nodeWidth = max(t.nodeWidth, min(widestNode, utf8.RuneCountInString(label)))
+			t.nodeWidth = max(t.nodeWidth, min(widestNode, display.Width(label)))
 		}
 		t.fitNodes(agent, n.Subtree, detail, seen)
 	}
@@ -132,4 +131,6 @@ func (t *table) printf(format string, args ...any) {
 	_, t.err = fmt.Fprintf(t.out, format, args...) // a bufio.Writer repeats its first error
 }
 
-func pad(text string, width int) string { return fmt.Sprintf("%-*s", width, text) }
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-display.Width(text)))
+}

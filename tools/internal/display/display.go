@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
 )
 
 // Escape spells out whatever a terminal would obey rather than show: control
@@ -25,6 +27,15 @@ func Escape(text string) string {
 	}
 	return b.String()
 }
+
+// widths ignores the locale, so that a drawing is the same on every machine.
+var widths = runewidth.Condition{StrictEmojiNeutral: true}
+
+// RuneWidth returns the columns that a character takes in a terminal.
+func RuneWidth(r rune) int { return widths.RuneWidth(r) }
+
+// Width returns the columns that a text takes in a terminal.
+func Width(text string) int { return widths.StringWidth(text) }
 
 // Style is a colour or a weight.
 type Style string

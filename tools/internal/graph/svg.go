@@ -3,6 +3,8 @@ package graph
 import (
 	"fmt"
 	"strings"
+
+	"github.com/btlua/btlua/tools/internal/display"
 )
 
 // Sizes in pixels. The font is monospaced, so that text can be measured without it.
@@ -50,16 +52,7 @@ func measure(b *box, depth int, levels *[]int) *placed {
 
 func rowHeight(lines []string) int { return len(lines)*lineHeight + padding }
 
-func textWidth(text string) int {
-	const firstWide = 0x1100 // from here on, err on the side of two columns
-	columns := 0
-	for _, r := range text {
-		if columns++; r >= firstWide {
-			columns++
-		}
-	}
-	return int(float64(columns)*columnWidth) + 1
-}
+func textWidth(text string) int { return int(float64(display.Width(text))*columnWidth) + 1 }
 
 func drawSVG(out *strings.Builder, title string, root *box) {
 	var levels []int

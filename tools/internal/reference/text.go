@@ -3,7 +3,6 @@ package reference
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/tools/internal/display"
@@ -49,7 +48,7 @@ func wrap(out *strings.Builder, indent, text string) {
 	line := ""
 	for word := range strings.FieldsSeq(text) {
 		word = display.Escape(word)
-		if line != "" && len(indent)+utf8.RuneCountInString(line+word) >= textWidth {
+		if line != "" && len(indent)+display.Width(line+word) >= textWidth {
 			fmt.Fprintln(out, indent+line)
 			line = ""
 		}

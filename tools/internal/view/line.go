@@ -2,7 +2,6 @@ package view
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/btlua/btlua/tools/internal/display"
 )
@@ -28,23 +27,9 @@ func text(style display.Style, s string) (l line) {
 
 func blank(width int) line { return text(display.Plain, strings.Repeat(" ", max(0, width))) }
 
-// columns is a guess, as terminals differ. A wrong one only shifts the rest of a line.
-func columns(char rune) int {
-	switch {
-	case char < 0x300:
-		return 1
-	case unicode.In(char, unicode.Mn, unicode.Me, unicode.Cf):
-		return 0
-	case char >= 0x2e80 && char <= 0xa4cf, char >= 0xac00 && char <= 0xd7a3,
-		char >= 0xff01 && char <= 0xff60, char >= 0x1f300 && char <= 0x3ffff:
-		return 2
-	}
-	return 1
-}
-
 func (l line) width() (n int) {
 	for _, g := range l {
-		n += columns(g.char)
+		n += display.RuneWidth(g.char)
 	}
 	return n
 }
@@ -56,7 +41,7 @@ func (l line) cut(width int) line {
 	}
 	used := 0
 	for i, g := range l {
-		if used += columns(g.char); used >= width && width > 0 {
+		if used += display.RuneWidth(g.char); used >= width && width > 0 {
 			return append(l[:i:i], glyph{'…', g.style})
 		}
 	}

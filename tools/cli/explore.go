@@ -25,8 +25,8 @@ const exploreExamples = `  btlua explore scripts/sentry
 
 func (a *app) exploreCommand() *cobra.Command {
 	var treeName, sceneName text
-	seed := number{value: 1, most: math.MaxUint64}
-	runs := number{value: 3000, least: 1, most: 100_000_000}
+	seed := number{value: 1, max: math.MaxUint64}
+	runs := number{value: 3000, min: 1, max: 100_000_000}
 	command := &cobra.Command{
 		Use:     "explore MOD...",
 		Short:   "Search a tree for faults with generated key changes",
@@ -77,7 +77,7 @@ func describeExploration(options explore.Options, result explore.Result) string 
 	for _, f := range result.Findings {
 		fmt.Fprintf(&out, "%s: %s\n\n%s\n", titles[f.Kind], display.Escape(f.Text), f.Test)
 	}
-	if len(result.Unreached) > 0 && result.CutShort == 0 { // or the missing world is to blame
+	if len(result.Unreached) > 0 && result.CutShort == 0 { // otherwise the lack of a world explains them
 		out.WriteString("Never reached:\n")
 		for _, gap := range result.Unreached {
 			fmt.Fprintf(&out, "  %s\n", display.Escape(gap.String()))

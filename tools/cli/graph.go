@@ -2,14 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/tools/internal/drive"
 	"github.com/btlua/btlua/tools/internal/graph"
 )
 
@@ -54,19 +51,4 @@ func (a *app) graphCommand() *cobra.Command {
 	command.Flags().Var(&formatName, "format", "the `FORMAT`: "+strings.Join(formats, ", "))
 	completeFlag(command, "format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return command
-}
-
-func chooseTree(library *host.Library, name text) (*host.Tree, error) {
-	if name == "" {
-		return drive.DefaultTree(library)
-	}
-	return findNamed("--tree", name, func(name string) (*host.Tree, error) { return library.Tree("", name) })
-}
-
-// print writes a command's whole result, and fails the command if it cannot.
-func (a *app) print(result string) error {
-	if _, err := io.WriteString(a.stdout, result); err != nil {
-		return failure{cannotWrite("the output", err)}
-	}
-	return nil
 }

@@ -44,16 +44,13 @@ func (a *app) replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plan := drive.Plan{Past: drive.Past{Recording: recording, Scene: recording.SceneName(), Title: args[0]}}
-			plan.Past.Frame, plan.Frames = recording.Frames()
+			plan := drive.Plan{Origin: drive.Origin{Recording: recording, Scene: recording.SceneName(), Title: args[0]}}
+			plan.Origin.Frame, plan.Frames = recording.Frames()
 			options := btlua.Options{Hz: recording.Hz()}
 			if err := a.checkView(plan, options, how); err != nil {
 				return err
 			}
-			if err := a.run(command.Context(), mods, plan, options, how); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(a.run(command.Context(), mods, plan, options, how))
 		},
 	}
 	command.Flags().SortFlags = false

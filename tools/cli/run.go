@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/spf13/cobra"
+	"math"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
-	"github.com/btlua/btlua/tools/internal/watch"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 const runHelp = `Run loads mods, runs a scene or a tree in simulated time, and tells what the
@@ -53,22 +54,14 @@ func (a *app) runCommand() *cobra.Command {
 		Example: runExamples,
 		Args:    needMods,
 		RunE: func(command *cobra.Command, dirs []string) error {
-			if err := cmp.Or(what.check(), how.keep.check(what.restore, how.traceTarget())); err != nil {
+			if err := cmp.Or(what.check(), how.files.check(what.restore, how.traceTarget())); err != nil {
 				return err
 			}
-			var watchErr error
-			if what.watch { // before loading, so that no change falls in between
-				if how.watcher, watchErr = watch.Start(dirs); watchErr == nil {
-					defer how.watcher.Close()
-				}
-			}
-			mods, err := a.load(dirs)
+			mods, changes, err := a.loadAndWatch(command.Context(), dirs, what.watch)
 			if err != nil {
 				return err
 			}
-			if watchErr != nil {
-				return failure{fmt.Errorf("cannot watch the mods: %w", watchErr)}
-			}
+			how.changes = changes
 			plan, err := what.plan(mods)
 			if err != nil {
 				return err
@@ -76,18 +69,15 @@ func (a *app) runCommand() *cobra.Command {
 			if err := a.checkView(plan, what.hostOptions(), how); err != nil {
 				return err
 			}
-			plan.Record = how.keep.record != ""
+			plan.Record = how.files.record != ""
 			a.warnOfLateWrites(plan)
-			if err := a.run(command.Context(), mods, plan, what.hostOptions(), how); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(a.run(command.Context(), mods, plan, what.hostOptions(), how))
 		},
 	}
 	command.Flags().SortFlags = false
 	what.register(command.Flags())
 	command.Flags().BoolVar(&what.watch, "watch", false, "run in real time, with no end unless --frames is given, and reload what is saved")
-	how.keep.register(command.Flags())
+	how.files.register(command.Flags())
 	how.register(command.Flags())
 	return command
 }
@@ -97,9 +87,9 @@ func (a *app) warnOfLateWrites(plan drive.Plan) {
 		if w.Frame > plan.Frames {
 			fmt.Fprintf(a.stderr, "btlua: warning: --set never writes %s: frame %d is after the last, %d\n",
 				display.Escape(w.Key), w.Frame, plan.Frames)
-		} else if w.Frame > 0 && w.Frame <= plan.Past.Frame {
+		} else if w.Frame > 0 && w.Frame <= plan.Origin.Frame {
 			fmt.Fprintf(a.stderr, "btlua: warning: --set never writes %s: frame %d has passed, since the save was made after frame %d\n",
-				display.Escape(w.Key), w.Frame, plan.Past.Frame)
+				display.Escape(w.Key), w.Frame, plan.Origin.Frame)
 		}
 	}
 }
@@ -109,8 +99,8 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	if err != nil {
 		return err
 	}
-	var keepErr error // no other failure may hide that a file was not written
-	defer func() { err = both(keepErr, cmp.Or(out.close(), err)) }()
+	var writeErr error // no other failure may hide that a file was not written
+	defer func() { err = both(writeErr, cmp.Or(out.close(), err)) }()
 
 	run, err := drive.Start(ctx, mods, plan, out.listen(options))
 	if err != nil {
@@ -119,7 +109,7 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	h := run.Host
 	out.account.Begin(run)
 	ending, err := out.follow(ctx, run)
-	keepErr = how.keep.keep(h) // even if the output has failed, the state is sound
+	writeErr = how.files.write(h) // even if the output has failed, the state is sound
 	out.account.CatchUp()
 	if err != nil {
 		return err
@@ -127,11 +117,96 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 	if err := cmp.Or(out.summarise(ending), out.writeProfile(h), run.Difference()); err != nil {
 		return err
 	}
-	if plan.Past.Recording != nil && ending == drive.Interrupted {
+	if plan.Origin.Recording != nil && ending == drive.Interrupted {
 		return errors.New("the replay was interrupted; it had matched until then")
 	}
 	if h.Errors() > 0 {
 		return errShown
 	}
 	return nil
+}
+
+const defaultSeconds = 60
+
+// runFlags says what to run.
+type runFlags struct {
+	scene, tree, restore     text
+	agents, hz, frames, seed number
+	once, watch              bool
+	sets                     []string
+}
+
+func (f *runFlags) register(flags *pflag.FlagSet) {
+	f.agents = number{value: 1, min: 1, max: drive.MaxAgents}
+	f.hz = number{value: 60, min: 1, max: ast.MaxHz}
+	f.frames = number{max: drive.MaxFrames}
+	f.seed = number{value: 1, max: math.MaxUint64}
+
+	flags.Var(&f.scene, "scene", "run the scene `NAME`")
+	flags.Var(&f.tree, "tree", "run the tree `NAME`, without a world")
+	flags.Var(&f.agents, "agents", fmt.Sprintf("run `N` agents on the tree, at most %d", drive.MaxAgents))
+	flags.Var(&f.hz, "hz", fmt.Sprintf("`N` frames a second, at most %d", ast.MaxHz))
+	flags.Var(&f.frames, "frames", fmt.Sprintf("end after `N` frames, at most %d (default: a simulated minute)", drive.MaxFrames))
+	flags.Var(&f.seed, "seed", "seed the random streams with `N`")
+	flags.BoolVar(&f.once, "once", false, "run each tree a single time; end when every agent has stopped")
+	flags.StringArrayVar(&f.sets, "set", nil, "write a key of every agent that has it, as `KEY=VALUE[@FRAME]`; may be repeated")
+	flags.Var(&f.restore, "restore", "go on from the save in `FILE`")
+}
+
+func (f *runFlags) hostOptions() btlua.Options {
+	return btlua.Options{Hz: int(f.hz.value), Seed: f.seed.value}
+}
+
+// check refuses flags that are wrong whatever the mods hold.
+func (f *runFlags) check() error {
+	switch {
+	case f.scene != "" && f.tree != "":
+		return errors.New("give --scene or --tree, not both: a scene names its own trees")
+	case f.scene != "" && f.agents.given:
+		return errors.New("--agents goes with --tree: a scene has its own agents")
+	}
+	return nil
+}
+
+// plan checks the flags against the mods.
+func (f *runFlags) plan(mods *btlua.Mods) (plan drive.Plan, err error) {
+	if f.restore != "" {
+		return f.planRestore(mods)
+	}
+	plan.Agents = int(f.agents.value)
+	f.setLength(&plan)
+	switch {
+	case f.scene != "":
+		plan.Scene, err = findNamed("--scene", f.scene, mods.Scene)
+	case f.tree != "":
+		plan.Tree, err = chooseTree(mods.Library(), f.tree)
+	default:
+		plan.Scene, plan.Tree, err = drive.Default(mods)
+	}
+	if plan.Scene != nil && f.agents.given {
+		err = fmt.Errorf("--agents needs --tree here: without it the scene %q runs, which has its own agents", plan.Scene.Name)
+	}
+	if err != nil || len(f.sets) == 0 {
+		return plan, err
+	}
+	target, err := drive.TargetOf(plan, f.hostOptions())
+	if err != nil {
+		return plan, failure{err}
+	}
+	if plan.Writes, err = target.ParseWrites(f.sets); err != nil {
+		return plan, fmt.Errorf("--set %w", err)
+	}
+	return plan, nil
+}
+
+// setLength says when the run ends.
+func (f *runFlags) setLength(plan *drive.Plan) {
+	frames := int64(f.frames.value)
+	plan.Once, plan.KeepRunning, plan.Endless = f.once, f.watch, f.watch && !f.frames.given
+	if plan.Endless {
+		frames = drive.MaxFrames
+	} else if !f.frames.given {
+		frames = defaultSeconds * int64(f.hz.value)
+	}
+	plan.Frames = plan.Origin.Frame + frames
 }

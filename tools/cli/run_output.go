@@ -6,17 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/account"
+	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
-	"github.com/btlua/btlua/tools/internal/watch"
+	"github.com/btlua/btlua/tools/internal/profile"
+	"github.com/spf13/pflag"
 )
 
 // refresh is how often buffered output is shown and progress is redrawn.
@@ -28,9 +27,9 @@ type outputFlags struct {
 	verbose bool
 	profile bool
 	view    viewFlags
-	// These are only for run. watcher is nil without --watch.
-	keep    keepFlags
-	watcher *watch.Watcher
+	// These are only for run. changes is nil without --watch.
+	files   saveFlags
+	changes <-chan []string
 }
 
 func (f *outputFlags) register(flags *pflag.FlagSet) {
@@ -57,7 +56,7 @@ type output struct {
 	refreshed time.Time
 	// view is nil without --view.
 	view *liveView
-	// reloader is nil without --watch, which keeps to pace unless a view does.
+	// reloader is nil without --watch. Such a run is kept to real time by pace, or by the view.
 	reloader *reloader
 	pace     pace
 	// profileTo is where the summary goes, or nil without --profile.
@@ -70,15 +69,15 @@ type output struct {
 }
 
 func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFlags) (*output, error) {
-	out := &output{progress: &progress{to: a.stderr, first: plan.Past.Frame, frames: plan.Frames, began: time.Now()}}
-	teller, detail := a.stdout, account.Problems
+	out := &output{progress: &progress{to: a.stderr, first: plan.Origin.Frame, frames: plan.Frames, began: time.Now()}}
+	accountTo, detail := a.stdout, account.Problems
 	switch flags.trace {
 	case "":
 		if detail = account.Story; flags.verbose {
 			detail = account.Everything
 		}
 	case "-":
-		teller = a.stderr
+		accountTo = a.stderr
 		out.trace, out.traceName = trace.NewWriter(a.stdout), "the trace"
 		if a.stdout.terminal {
 			out.progress.to.terminal = false // it would land in the middle of the trace's lines
@@ -93,20 +92,20 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 	}
 	if flags.view.on {
 		out.view = a.newLiveView(plan, options.Hz, flags.view)
-		teller.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
+		accountTo.Writer, detail, out.progress.to.terminal = &out.view.held, account.Problems, false
 	}
-	if flags.watcher != nil {
-		out.reloader = &reloader{changes: flags.watcher.Changes}
+	if flags.changes != nil {
+		out.reloader = &reloader{changes: flags.changes}
 		if out.view == nil {
 			out.reloader.faultsTo = a.stderr
 		}
 		out.pace, out.progress.to.terminal = flags.view.pace(options.Hz), false
 	}
 	if flags.profile {
-		out.profileTo = out.progress.above(teller)
+		out.profileTo = out.progress.above(accountTo)
 	}
-	out.account = account.New(out.progress.above(teller), account.Options{
-		Plan: plan, Hz: options.Hz, Detail: detail, Colour: teller.colour,
+	out.account = account.New(out.progress.above(accountTo), account.Options{
+		Plan: plan, Hz: options.Hz, Detail: detail, Colour: accountTo.colour,
 		FaultsElsewhere: out.reloader != nil && out.view == nil,
 	})
 	return out, nil
@@ -158,7 +157,7 @@ func (o *output) afterFrame(frame int64, now time.Time) error {
 		}
 		o.progress.draw(frame, now)
 	}
-	if o.trace != nil && o.trace.Err() != nil || o.account.Err() != nil {
+	if traceFailed := o.trace != nil && o.trace.Err() != nil; traceFailed || o.account.Err() != nil {
 		return o.flush()
 	}
 	return nil
@@ -196,13 +195,71 @@ func (o *output) close() error {
 	return err
 }
 
-// cannotWrite words the error of a write, if there was one.
-func cannotWrite(what string, err error) error {
-	if err == nil {
+// writeProfile follows the summary, if --profile was given.
+func (o *output) writeProfile(h *btlua.Host) error {
+	if o.profileTo == nil {
 		return nil
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+	if err := o.flush(); err != nil {
+		return err
 	}
-	return fmt.Errorf("cannot write %s: %w", what, err)
+	_, err := io.WriteString(o.profileTo, profile.Report(h.Profile()))
+	return cannotWrite("the profile", err)
+}
+
+const (
+	// progressDelay is how long a run goes before it shows progress.
+	progressDelay = time.Second
+	eraseLine     = "\r\x1b[K"
+)
+
+// progress is a line at the foot of a terminal that tells how far a run has got.
+type progress struct {
+	to stream
+	// first is the frame after which the run began, and frames its last.
+	first, frames int64
+	began         time.Time
+	shown         bool
+}
+
+func (p *progress) draw(frame int64, now time.Time) {
+	spent := now.Sub(p.began)
+	if !p.to.terminal || spent < progressDelay || frame == p.first {
+		return
+	}
+	left := spent.Seconds() * float64(p.frames-frame) / float64(frame-p.first)
+	fmt.Fprintf(p.to, "%s%d%%  frame %s of %s, about %s left", eraseLine,
+		100*(frame-p.first)/(p.frames-p.first), display.Number(frame), display.Number(p.frames), roughly(left))
+	p.shown = true
+}
+
+func roughly(seconds float64) string {
+	switch {
+	case seconds < 100:
+		return fmt.Sprintf("%.0f s", max(1, seconds))
+	case seconds < 100*60:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	}
+	return fmt.Sprintf("%.0f h", seconds/3600)
+}
+
+func (p *progress) erase() {
+	if p.shown {
+		fmt.Fprint(p.to, eraseLine)
+		p.shown = false
+	}
+}
+
+// above returns a writer that takes the line away before it writes to w, which
+// may be the same terminal.
+func (p *progress) above(w io.Writer) io.Writer { return erasingWriter{w, p} }
+
+type erasingWriter struct {
+	to       io.Writer
+	progress *progress
+}
+
+func (w erasingWriter) Write(data []byte) (int, error) {
+	w.progress.erase()
+	return w.to.Write(data)
 }

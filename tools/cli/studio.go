@@ -3,21 +3,23 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/tools/internal/drive"
-	"github.com/btlua/btlua/tools/internal/watch"
 	"github.com/btlua/btlua/tools/studio"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 const studioHelp = `Studio runs a scene or a tree in real time, as run would, and serves a page on
@@ -72,21 +74,9 @@ func (a *app) studioCommand() *cobra.Command {
 }
 
 func (a *app) studioOfRun(ctx context.Context, dirs []string, f *studioFlags) error {
-	reloads := &reloader{faultsTo: a.stderr}
-	var watchErr error
-	if f.watch { // before loading, so that no change falls in between
-		var watcher *watch.Watcher
-		if watcher, watchErr = watch.Start(dirs); watchErr == nil {
-			defer watcher.Close()
-			reloads.changes = watcher.Changes
-		}
-	}
-	mods, err := a.load(dirs)
+	mods, changes, err := a.loadAndWatch(ctx, dirs, f.watch)
 	if err != nil {
 		return err
-	}
-	if watchErr != nil {
-		return failure{fmt.Errorf("cannot watch the mods: %w", watchErr)}
 	}
 	plan, err := f.plan(mods)
 	if err != nil {
@@ -95,25 +85,22 @@ func (a *app) studioOfRun(ctx context.Context, dirs []string, f *studioFlags) er
 	if !f.frames.given {
 		plan.Frames = drive.MaxFrames
 	}
-	plan.Patient = true // an edit or a write may start its agents again
+	plan.KeepRunning = true // an edit or a write may start its agents again
 	a.warnOfLateWrites(plan)
-	site, err := openSite(ctx, string(f.addr))
+	server, err := listen(ctx, string(f.addr))
 	if err != nil {
 		return failure{err}
 	}
-	defer site.close()
-	s := studio.New(studio.Options{Title: plan.Title(), Token: site.token, Paused: f.paused, KeepPause: true})
+	defer server.close()
+	s := studio.New(studio.Options{Title: plan.Title(), Token: server.token, Paused: f.paused, KeepPause: true})
 	run, err := drive.Start(ctx, mods, plan, s.HostOptions(f.hostOptions()))
 	if err != nil {
 		return failure{err}
 	}
-	if ctx, err = site.serve(ctx, s, a.stdout); err != nil {
+	if ctx, err = server.serve(ctx, s, a.stdout); err != nil {
 		return failure{err}
 	}
-	if err := cmp.Or(runInStudio(ctx, s, run, reloads), site.fault()); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(cmp.Or(runInStudio(ctx, s, run, &reloader{changes, a.stderr}), server.fault()))
 }
 
 var errStepped = errors.New("one frame has run")
@@ -166,24 +153,110 @@ func (a *app) studioOfTrace(command *cobra.Command, name string, dirs []string, 
 		return failure{err}
 	}
 	defer file.Close() //nolint:errcheck // it is only read
-	site, err := openSite(command.Context(), address)
+	server, err := listen(command.Context(), address)
 	if err != nil {
 		return failure{err}
 	}
-	defer site.close()
+	defer server.close()
 	ctx := command.Context()
 	handler, err := unlessInterrupted(ctx, func() (http.Handler, error) {
-		return studio.OpenTrace(file, mods, studio.Options{Title: name, Token: site.token})
+		return studio.OpenTrace(file, mods, studio.Options{Title: name, Token: server.token})
 	})
 	if err == nil {
-		ctx, err = site.serve(ctx, handler, a.stdout)
+		ctx, err = server.serve(ctx, handler, a.stdout)
 	}
 	if err == nil {
 		<-ctx.Done()
-		err = site.fault()
+		err = server.fault()
 	}
-	if err != nil {
-		return failure{err}
+	return failed(err)
+}
+
+const studioAddress = "127.0.0.1:7070"
+
+// server is where the studio is served.
+type server struct {
+	listener net.Listener
+	// token is empty on loopback.
+	token  string
+	http   *http.Server
+	failed chan error
+}
+
+func checkAddress(address string) error {
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if address != "" && err != nil {
+		return fmt.Errorf("--addr takes HOST:PORT, as in %s, not %.80q", studioAddress, address)
 	}
 	return nil
+}
+
+func listen(ctx context.Context, address string) (*server, error) {
+	choices := []string{address}
+	if address == "" {
+		choices = []string{studioAddress, "127.0.0.1:0"}
+	}
+	var listener net.Listener
+	var err error
+	for _, choice := range choices {
+		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", choice); err == nil {
+			return &server{listener: listener, token: tokenFor(listener.Addr()), failed: make(chan error, 1)}, nil
+		}
+	}
+	return nil, err
+}
+
+func tokenFor(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsLoopback() {
+		return ""
+	}
+	return rand.Text()
+}
+
+func pageAddress(address net.Addr, token string) string {
+	where := address.String()
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		if name, err := os.Hostname(); err == nil {
+			where = net.JoinHostPort(name, strconv.Itoa(tcp.Port))
+		}
+	}
+	if token == "" {
+		return "http://" + where + "/"
+	}
+	return "http://" + where + "/?token=" + token
+}
+
+// serve prints the page's address, and returns a context that also ends if the server fails.
+func (s *server) serve(ctx context.Context, handler http.Handler, out io.Writer) (context.Context, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.http = &http.Server{
+		Handler: handler, MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute,
+	}
+	go func() {
+		defer cancel()
+		s.failed <- s.http.Serve(s.listener)
+	}()
+	_, err := fmt.Fprintf(out, "The studio is at %s (Ctrl-C ends it)\n", pageAddress(s.listener.Addr(), s.token))
+	return ctx, cannotWrite("the output", err)
+}
+
+// fault returns why the server has stopped, if it has.
+func (s *server) fault() error {
+	select {
+	case err := <-s.failed:
+		return err
+	default:
+		return nil
+	}
+}
+
+func (s *server) close() {
+	if s.http != nil {
+		_ = s.http.Close() // the process is about to end
+	}
+	_ = s.listener.Close()
 }

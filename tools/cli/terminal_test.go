@@ -27,7 +27,7 @@ func TestProgress(t *testing.T) {
 	for terminal, want := range map[bool]string{true: line + eraseLine + "news\n", false: "news\n"} {
 		var screen strings.Builder
 		p := progress{to: stream{Writer: &screen, terminal: terminal}, frames: 4000}
-		p.draw(100, p.began.Add(patience/2))
+		p.draw(100, p.began.Add(progressDelay/2))
 		p.draw(1000, p.began.Add(2*time.Second))
 		fmt.Fprintln(p.above(&screen), "news")
 		p.erase()

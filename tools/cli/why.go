@@ -4,16 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"math"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/explain"
+	"github.com/spf13/cobra"
 )
 
 const whyHelp = `Why reads a trace, as "btlua run --trace" writes it, and says why a node was or
@@ -29,7 +31,7 @@ const whyExamples = `  btlua run scripts/heist --trace heist.jsonl
 func (a *app) whyCommand() *cobra.Command {
 	var q explain.Question
 	var agent text
-	frame := number{most: math.MaxInt64}
+	frame := number{max: math.MaxInt64}
 	command := &cobra.Command{
 		Use:     "why TRACE [MOD...] --agent ID --node NAME",
 		Short:   "Say from a trace why a node was or was not running",
@@ -114,10 +116,7 @@ func readAgentTrace(name, agent string) (part agentTrace, err error) {
 		name = "standard input"
 	} else {
 		if file, err = os.Open(name); err != nil {
-			if cause, ok := errors.AsType[*fs.PathError](err); ok {
-				err = cause.Err
-			}
-			return part, fmt.Errorf("cannot read the trace %s: %w", name, err)
+			return part, fileError(text("cannot read the trace "+name), err)
 		}
 		defer func() { _ = file.Close() }() // it was only read
 	}
@@ -126,11 +125,90 @@ func readAgentTrace(name, agent string) (part agentTrace, err error) {
 	}
 	part.agents = roster{}
 	err = explain.Scan(name, file, func(e *trace.Event) {
-		// What concerns no agent in particular is kept for any.
+		// Outlines and writes of shared keys matter to every agent.
 		if part.agents.note(e); part.agents.mayBe(e.Agent, agent) || explain.Concerns(e, -1) {
 			part.events = append(part.events, *e)
 		}
 		part.last = e.Frame
 	})
 	return part, err
+}
+
+// roster has the agents of a trace, by their ids.
+type roster map[int]rosterEntry
+
+type rosterEntry struct {
+	// tree is the first that the agent was seen to run.
+	tree string
+	// pawn is known, if there is one, once a task has started.
+	pawn    string
+	started bool
+}
+
+func (r roster) note(e *trace.Event) {
+	if e.Agent < 1 {
+		return
+	}
+	entry := r[e.Agent]
+	if entry.tree == "" && (e.Kind == trace.TaskStart || e.Kind == trace.Refused) {
+		entry.tree = e.Tree
+	}
+	if e.Kind == trace.TaskStart && !entry.started {
+		entry.pawn, entry.started = e.Pawn, true
+	}
+	r[e.Agent] = entry
+}
+
+// mayBe tells whether an agent is the wanted one, or may yet turn out to be.
+func (r roster) mayBe(id int, wanted string) bool {
+	if number, err := strconv.Atoi(wanted); err == nil {
+		return id == number
+	}
+	return id > 0 && (!r[id].started || r[id].pawn == wanted)
+}
+
+// find takes an id, or a pawn's name.
+func (r roster) find(wanted string) (int, error) {
+	if id, err := strconv.Atoi(wanted); err == nil {
+		if _, found := r[id]; !found {
+			return 0, fmt.Errorf("the trace has no events of agent %d; its agents are %s", id, r)
+		}
+		return id, nil
+	}
+	named, id := roster{}, 0
+	var pawns []string
+	for _, other := range slices.Sorted(maps.Keys(r)) {
+		if pawns = append(pawns, r[other].pawn); r[other].pawn == wanted {
+			named[other], id = r[other], other
+		}
+	}
+	switch hint := fault.Suggest(wanted, pawns); {
+	case len(named) == 1:
+		return id, nil
+	case len(named) > 1:
+		return 0, fmt.Errorf("several pawns are called %.80q, so give --agent an id: %s", wanted, named)
+	case hint != "":
+		return 0, fmt.Errorf("no pawn in the trace is called %.80q%s", wanted, hint)
+	}
+	return 0, fmt.Errorf("the trace does not tell which agent is %.80q, so give --agent an id; its agents are %s", wanted, r)
+}
+
+// String lists the first few agents, as in "1 (on clock), 2 (anna)".
+func (r roster) String() string {
+	const maxListed = 8
+	ids := slices.Sorted(maps.Keys(r))
+	var list []string
+	for _, id := range ids[:min(len(ids), maxListed)] {
+		if pawn := r[id].pawn; pawn != "" {
+			list = append(list, fmt.Sprintf("%d (%.80s)", id, pawn))
+		} else if tree := r[id].tree; tree != "" {
+			list = append(list, fmt.Sprintf("%d (on %.80s)", id, tree))
+		} else {
+			list = append(list, fmt.Sprint(id))
+		}
+	}
+	if len(ids) > maxListed {
+		list = append(list, fmt.Sprintf("and %d more up to %d", len(ids)-maxListed, ids[len(ids)-1]))
+	}
+	return strings.Join(list, ", ")
 }

@@ -86,15 +86,15 @@ func (l *live) checkBreakpoints(e *trace.Event, past *history) {
 		if b.Agent != e.Agent && !e.Shared || l.clock.hit != nil {
 			continue
 		}
-		if text := b.setOffBy(e, past); text != "" {
+		if text := b.triggeredBy(e, past); text != "" {
 			l.clock.pause()
 			l.clock.hit = &hitView{b, b.Agent, text}
 		}
 	}
 }
 
-// setOffBy words the hit, if the event is one.
-func (b breakpoint) setOffBy(e *trace.Event, past *history) string {
+// triggeredBy words the hit, if the event is one.
+func (b breakpoint) triggeredBy(e *trace.Event, past *history) string {
 	if b.Place == nil {
 		if e.Kind == trace.Set && e.Key == b.Key {
 			return tell(e)

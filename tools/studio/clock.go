@@ -8,8 +8,8 @@ import (
 const (
 	minSpeed, maxSpeed = 0.01, 100
 	maxSteps           = 10_000
-	// longestLag is the most real time that is made up for at once.
-	longestLag = 250 * time.Millisecond
+	// maxLag is the most real time that is made up for at once.
+	maxLag = 250 * time.Millisecond
 )
 
 // clock decides when frames are due. It is told the time, and never reads it.
@@ -32,7 +32,7 @@ type control struct {
 
 func (c *clock) pass(elapsed time.Duration, hz int) {
 	if !c.paused {
-		c.owed += min(max(elapsed, 0), longestLag).Seconds() * c.speed * float64(hz)
+		c.owed += min(max(elapsed, 0), maxLag).Seconds() * c.speed * float64(hz)
 	}
 }
 

@@ -61,7 +61,7 @@ func TestBreakpoints(t *testing.T) {
 					checked(0, g.host.Set(agent, "alarm", alarm))
 				}
 			}
-			g.advance(longestLag)
+			g.advance(maxLag)
 			g.wantFrame(c.frame)
 			if hit := g.state("").Clock.Hit; hit == nil || hit.Text != c.text || hit.Agent != last {
 				t.Errorf("the hit is %+v", hit)
@@ -123,7 +123,7 @@ func TestRequestsThatGaveUpAreNotServed(t *testing.T) {
 	cancel()
 	touch := func(*btlua.Host) error { t.Error("the host was touched"); return nil }
 	for range maxWaiting {
-		if err := g.studio.live.between(gone, touch); !errors.Is(err, errSilent) {
+		if err := g.studio.live.between(gone, touch); !errors.Is(err, errNoAnswer) {
 			t.Fatal(err)
 		}
 	}

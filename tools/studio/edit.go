@@ -54,8 +54,8 @@ type draftView struct {
 	Notice  string      `json:"notice,omitempty"`
 }
 
-// draftConflict is the refusal of a request that was well formed.
-type draftConflict struct{ error }
+// conflict refuses a request that was well formed.
+func conflict(err error) error { return httpError{err, http.StatusConflict} }
 
 func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request := draftRequest{Tree: r.URL.Query().Get("tree")}
@@ -90,13 +90,7 @@ func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	view, err := e.serve(r, request, path, liveTree{tree, library})
-	if _, isConflict := errors.AsType[draftConflict](err); isConflict {
-		fail(w, http.StatusConflict, err)
-	} else if err != nil {
-		fail(w, http.StatusBadRequest, err)
-	} else {
-		writeJSON(w, view)
-	}
+	respond(w, view, err)
 }
 
 // liveTree is a tree as the host runs it.
@@ -113,10 +107,10 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 	}
 	d, notice, err := e.open(path, live.Pos.File)
 	if err != nil {
-		return draftView{}, draftConflict{err}
+		return draftView{}, conflict(err)
 	}
 	var outcome editOutcome
-	var travelledTo string
+	var restoredPath string
 	switch {
 	case r.Method == http.MethodGet, request.Action == "discard":
 	case request.Action == "save":
@@ -129,9 +123,9 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 			d.file = outcome.File
 		}
 	case request.Action == "undo":
-		travelledTo, err = d.travel(&d.undo, &d.redo, "undo")
+		restoredPath, err = d.applyStep(&d.undo, &d.redo, "undo")
 	case request.Action == "redo":
-		travelledTo, err = d.travel(&d.redo, &d.undo, "redo")
+		restoredPath, err = d.applyStep(&d.redo, &d.undo, "redo")
 	default:
 		err = fmt.Errorf("the action must be edit (with an edit), undo, redo, save or discard, not %q", request.Action)
 	}
@@ -143,7 +137,7 @@ func (e *editor) serve(r *http.Request, request draftRequest, path string, live 
 	}
 	drawn := d.draw(live)
 	var selected string
-	if n := cmp.Or(drawn.views[outcome.Node], drawn.views[drawn.nodes[travelledTo]]); n != nil {
+	if n := cmp.Or(drawn.views[outcome.Node], drawn.views[drawn.nodes[restoredPath]]); n != nil {
 		selected = n.Path
 	}
 	if outcome.File != nil {
@@ -169,7 +163,7 @@ const (
 	staleNotice  = "The file changed on disk, so this draft cannot be saved. Discard it to get the new text."
 )
 
-// open finds or starts the draft of a file. One with nothing to lose follows the disk.
+// open finds or starts the draft of a file. A draft without edits is read again if the file has changed.
 func (e *editor) open(path, file string) (d *draft, notice string, err error) {
 	if d = e.drafts[path]; d != nil {
 		if d.checkDisk() == nil {
@@ -193,7 +187,7 @@ func (e *editor) check(d *draft) {
 	if err == nil {
 		d.library, d.faults = mods.Library(), fault.List(mods.Warnings())
 	} else if !errors.As(err, (*diag.List)(&d.faults)) {
-		d.faults.Errorf("todo", diag.Pos{File: d.file.Name}, "%v", err)
+		d.faults.Errorf("unreadable-file", diag.Pos{File: d.file.Name}, "%v", err)
 	}
 }
 
@@ -203,11 +197,11 @@ func (e *editor) save(ctx context.Context, d *draft) (notice string, err error) 
 	}
 	for _, fault := range d.faults {
 		if fault.Severity == diag.Error {
-			return "", draftConflict{fmt.Errorf("a tree with errors is not saved: %s: %s", fault.Pos, fault.Words())}
+			return "", conflict(fmt.Errorf("a tree with errors is not saved: %s: %s", fault.Pos, fault.Words()))
 		}
 	}
 	if err := d.write(); err != nil {
-		return "", draftConflict{err}
+		return "", conflict(err)
 	}
 	if err := e.host.reload(ctx); err != nil {
 		return fmt.Sprintf("Saved %s, but the game did not reload it: %v", d.file.Name, err), nil

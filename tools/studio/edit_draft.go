@@ -82,11 +82,11 @@ func (d *draft) record(undo treeedit.Splice, before, after string) {
 	d.undo = slices.Delete(d.undo, 0, len(d.undo)-kept)
 }
 
-// travel takes a step from one stack, and leaves the way back on the other. It gives the path to select.
-func (d *draft) travel(from, to *[]draftStep, verb string) (string, error) {
+// applyStep takes a step from one stack, and leaves the way back on the other. It gives the path to select.
+func (d *draft) applyStep(from, to *[]draftStep, verb string) (string, error) {
 	last := len(*from) - 1
 	if last < 0 {
-		return "", draftConflict{fmt.Errorf("there is nothing to %s", verb)}
+		return "", conflict(fmt.Errorf("there is nothing to %s", verb))
 	}
 	step := (*from)[last]
 	change, err := d.file.Apply(step.Splice)

@@ -119,13 +119,13 @@ func (g *drawing) branch(n *treeedit.Node, path string) *nodeView {
 			g.number(g.view(decorator, below(decorator.Label())))
 		}
 	}
-	var lent []*nodeView
+	var patched []*nodeView
 	if compiled := g.compiled[n.Pos]; compiled != nil {
 		for _, decorator := range compiled.Decorators {
 			if decorator.Pos.File != g.file.Name {
 				v := viewOfNode(decorator)
 				v.Path, v.Locked = below(decorator.Label()), "It is written in "+decorator.Pos.File+"."
-				lent = append(lent, g.number(v))
+				patched = append(patched, g.number(v))
 			}
 		}
 	}
@@ -153,7 +153,7 @@ func (g *drawing) branch(n *treeedit.Node, path string) *nodeView {
 		}
 		view.Decorators = append(view.Decorators, g.views[decorator])
 	}
-	view.Decorators = append(view.Decorators, lent...)
+	view.Decorators = append(view.Decorators, patched...)
 	return view
 }
 

@@ -12,33 +12,33 @@ import (
 )
 
 const (
-	// maxEventBytes bounds the events of one agent, as weigh estimates them.
+	// maxEventBytes bounds the events of one agent, as eventSize estimates them.
 	maxEventBytes = 8 << 20
-	// maxStanding bounds the events that are kept from before the history's start.
-	maxStanding = 4096
+	// maxRetained bounds the events that are kept from before the history's start.
+	maxRetained = 4096
 )
 
 // history is the recent past of one agent.
 type history struct {
-	// borrowed is set if the agent is traced only for the studio.
-	borrowed bool
+	// studioOnly is set if the agent is traced only for the studio.
+	studioOnly bool
 	// joined is the frame in which the history began.
 	joined int64
 
-	moments   []moment
+	snapshots []snapshot
 	lastAlive int64
-	// values are those behind the keys of the last moment.
-	values []blackboard.Value
-	asked  *askedQuery
+	// values are those behind the keys of the last snapshot.
+	values    []blackboard.Value
+	lastQuery *queryRun
 	// messages are apart from logs, so that many of one hide none of the other.
 	logs, messages []logLine
 
 	// events are never written over, so a request may keep an earlier slice.
 	events []trace.Event
-	weight int
-	// standing holds the last forgotten event of each kind about each node or key,
+	size   int
+	// retained holds the last dropped event of each kind about each node or key,
 	// without which a task that has run for long would seem never to have started.
-	standing  map[topic]*numbered
+	retained  map[eventID]*numbered
 	forgotten int
 	// whole is the first frame of which no event is forgotten.
 	whole int64
@@ -48,7 +48,7 @@ type history struct {
 	lastTasks []place
 }
 
-type topic struct {
+type eventID struct {
 	kind                 trace.Kind
 	mod, tree, node, key string
 }
@@ -58,15 +58,15 @@ type numbered struct {
 	number int
 }
 
-// story is an agent's events, for use away from the game's goroutine.
-type story struct {
+// eventLog is an agent's events, for use away from the game's goroutine.
+type eventLog struct {
 	before                 []*numbered
 	events                 []trace.Event
 	joined, oldest, latest int64
 }
 
-func newHistory(borrowed bool) *history {
-	return &history{borrowed: borrowed, standing: map[topic]*numbered{}}
+func newHistory(studioOnly bool) *history {
+	return &history{studioOnly: studioOnly, retained: map[eventID]*numbered{}}
 }
 
 // joinLate makes up the events that lead to how an agent stands, since it was not
@@ -104,7 +104,7 @@ func (p *history) add(e *trace.Event) {
 		p.lastTasks = p.lastTasks[:0]
 	}
 	p.events = append(p.events, *e)
-	for p.weight += weigh(e); p.weight > maxEventBytes; {
+	for p.size += eventSize(e); p.size > maxEventBytes; {
 		p.forgetEvent()
 	}
 }
@@ -118,65 +118,65 @@ func (p *history) lastTaskIn(tree string) (depth int, path string) {
 	return len(p.lastTasks), ""
 }
 
-func weigh(e *trace.Event) int {
-	weight := 400 + len(e.Text) + len(e.Message) + weighPlain(e.Value)
+func eventSize(e *trace.Event) int {
+	size := 400 + len(e.Text) + len(e.Hint) + len(e.Message) + valueSize(e.Value)
 	for _, read := range e.Reads {
-		weight += 32 + weighPlain(read.Value)
+		size += 32 + valueSize(read.Value)
 	}
-	return weight
+	return size
 }
 
-func weighPlain(plain any) int {
-	weight := 16
+func valueSize(plain any) int {
+	size := 16
 	switch v := plain.(type) {
 	case string:
-		weight += len(v)
+		size += len(v)
 	case []any:
 		for _, item := range v {
-			weight += weighPlain(item)
+			size += valueSize(item)
 		}
 	case map[string]any:
 		for name, item := range v {
-			weight += 32 + len(name) + weighPlain(item)
+			size += 32 + len(name) + valueSize(item)
 		}
 	}
-	return weight
+	return size
 }
 
 func (p *history) forgetEvent() {
 	e := &p.events[0]
-	about := topic{e.Kind, e.Mod, e.Tree, e.Node, e.Key}
-	if p.forgotten++; len(p.standing) < maxStanding || p.standing[about] != nil {
-		p.standing[about] = &numbered{*e, p.forgotten}
+	about := eventID{e.Kind, e.Mod, e.Tree, e.Node, e.Key}
+	if p.forgotten++; len(p.retained) < maxRetained || p.retained[about] != nil {
+		p.retained[about] = &numbered{*e, p.forgotten}
 	}
-	p.events, p.weight, p.whole = p.events[1:], p.weight-weigh(e), e.Frame+1
+	p.events, p.size, p.whole = p.events[1:], p.size-eventSize(e), e.Frame+1
 }
 
 func (p *history) forgetBefore(frame int64) {
 	for len(p.events) > 0 && p.events[0].Frame < frame {
 		p.forgetEvent()
 	}
-	for len(p.moments) > 1 && p.moments[0].frame < max(frame, p.whole) {
-		p.moments[0], p.moments = moment{}, p.moments[1:]
+	for len(p.snapshots) > 1 && p.snapshots[0].frame < max(frame, p.whole) {
+		p.snapshots[0], p.snapshots = snapshot{}, p.snapshots[1:]
 	}
 }
 
-func (p *history) oldest() int64 { return p.moments[0].frame }
+func (p *history) oldest() int64 { return p.snapshots[0].frame }
 
-// at returns the moment of a frame, or the nearest that there is.
-func (p *history) at(frame int64) moment {
+// at returns the snapshot of a frame, or the nearest that there is.
+func (p *history) at(frame int64) snapshot {
 	if frame == now {
-		return p.moments[len(p.moments)-1]
+		return p.snapshots[len(p.snapshots)-1]
 	}
-	after := sort.Search(len(p.moments), func(i int) bool { return p.moments[i].frame > frame })
-	return p.moments[max(after-1, 0)]
+	after := sort.Search(len(p.snapshots), func(i int) bool { return p.snapshots[i].frame > frame })
+	return p.snapshots[max(after-1, 0)]
 }
 
-func (p *history) story(latest int64) story {
-	return story{slices.Collect(maps.Values(p.standing)), p.events, p.joined, p.oldest(), latest}
+func (p *history) eventLog(latest int64) eventLog {
+	return eventLog{slices.Collect(maps.Values(p.retained)), p.events, p.joined, p.oldest(), latest}
 }
 
-func (s story) all() []trace.Event {
+func (s eventLog) all() []trace.Event {
 	if len(s.before) == 0 {
 		return s.events
 	}

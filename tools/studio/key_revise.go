@@ -14,6 +14,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // revision knows the parts of an old value by their text, to find those that moved.
@@ -44,7 +45,9 @@ func (r revision) learn(table blackboard.Value) {
 	}
 }
 
-func (r revision) spell(v blackboard.Value) string { return literalOf(v.Plain(r.host.ActorName)) }
+func (r revision) spell(v blackboard.Value) string {
+	return describe.TOML.Spell(v.Plain(r.host.ActorName))
+}
 
 // name gives a table's key as it comes back from the page.
 func (r revision) name(key blackboard.Value) string {
@@ -138,14 +141,14 @@ func (r revision) reviseFields(path string, old blackboard.Value, typed []blackb
 	for _, e := range entriesOf(old) {
 		name := r.name(e.Key)
 		if _, twice := before[name]; twice {
-			return old, fmt.Errorf("%s has two keys that are shown as %.80s, so it cannot be edited as text", path, fieldText(name))
+			return old, fmt.Errorf("%s has two keys that are shown as %.80s, so it cannot be edited as text", path, describe.TOML.FieldName(name))
 		}
 		before[name], keyTypes = e, keyTypes|e.Key.Type()
 	}
 	entries := make([]blackboard.Entry, len(typed))
 	for i, field := range typed {
 		name := field.Key.Text()
-		at := path + "." + fieldText(name)
+		at := path + "." + describe.TOML.FieldName(name)
 		e, had := before[name]
 		if !had {
 			if e.Key, err = r.newKey(name, keyTypes); err != nil {

@@ -1,10 +1,10 @@
 package studio
 
-// This file turns what was typed for a key into its value.
-
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/btlua/btlua/host"
@@ -12,7 +12,40 @@ import (
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/tomldoc"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
+
+// This file spells values for the page, and turns what was typed for a key into its value.
+
+const (
+	// maxTextBytes bounds a line, or a value of a past frame, in bytes.
+	maxTextBytes = 2000
+	// maxValueSize bounds the Size of a value that is spelt out.
+	maxValueSize = 64 << 10
+)
+
+// textOfValue spells all of a value or none of it, since half of one could be written back.
+func textOfValue(h *host.Host, value blackboard.Value) string {
+	if value.Size() > maxValueSize {
+		return fmt.Sprintf("(%s of about %d kB)", value.Type().Article(), value.Size()>>10)
+	}
+	return textOf(value.Plain(h.ActorName))
+}
+
+// textOf spells a value from Value.Plain, and leaves text bare where it can.
+func textOf(plain any) string {
+	if plain == nil {
+		return ""
+	}
+	if text, ok := plain.(string); ok && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) && !looksQuoted.MatchString(text) {
+		return text
+	}
+	return describe.TOML.Spell(plain)
+}
+
+var looksQuoted = regexp.MustCompile(`^ *["']`)
+
+func clipped(text string) string { return fault.Clip(text, maxTextBytes) }
 
 // typed is a value as someone typed it: TOML, or bare text.
 type typed struct {
@@ -54,7 +87,7 @@ func (t typed) valueFor(h *host.Host, key *blackboard.Key, old blackboard.Value)
 	switch {
 	case key.Type == blackboard.Actor:
 		return actorNamed(h, value.Text())
-	case old.Size() > largestValue: // none of it was shown, so all of it is new
+	case old.Size() > maxValueSize: // none of it was shown, so all of it is new
 		return value, nil
 	case key.Type == blackboard.Table:
 		return newRevision(h, old).revise(key.Name, old, value, true)

@@ -106,7 +106,7 @@ func TestAnEditThatWouldLoseSomethingIsRefused(t *testing.T) {
 		{keyed(bb.IntValue(7), x, text("7"), x), `"x"`, "1", "two keys that are shown as 7"},
 		{keyed(x, text("a\xff")), "a", "b", "not UTF-8"},
 		{keyed(x, anna), "}", "", "is not a TOML value: "},
-		{listOf(text(strings.Repeat("z", largestValue))), "about", "just", "is not a TOML value"},
+		{listOf(text(strings.Repeat("z", maxValueSize))), "about", "just", "is not a TOML value"},
 	} {
 		g.refuses("set", g.retyping("offer", c.old, c.from, c.to), 400, c.cause)
 		if got := checked(g.host.Agent(1).Key("offer")).Get(); !reflect.DeepEqual(got, c.old) {

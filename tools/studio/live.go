@@ -27,7 +27,7 @@ const (
 	abandonAfter = 2 * time.Minute
 )
 
-var errDeaf = refusal{errors.New("the host was not made with Studio.HostOptions"), http.StatusInternalServerError}
+var errWrongHost = httpError{errors.New("the host was not made with Studio.HostOptions"), http.StatusInternalServerError}
 
 // live follows a host. Only the game's goroutine touches the fields after mods.
 type live struct {
@@ -43,8 +43,8 @@ type live struct {
 
 	clock      clock
 	generation int
-	// unasked is the real time since the last request.
-	unasked time.Duration
+	// sinceRequest is the real time since the last request.
+	sinceRequest time.Duration
 
 	followed    map[int]*history
 	watched     []int
@@ -75,8 +75,8 @@ func (l *live) listen(game btlua.Options) btlua.Options {
 	}
 	options.Trace = func(e *trace.Event) {
 		past := l.followed[e.Agent]
-		l.hear(e, past)
-		if game.Trace != nil && (past == nil || !past.borrowed || isLine(e.Kind)) {
+		l.handleEvent(e, past)
+		if game.Trace != nil && (past == nil || !past.studioOnly || isLine(e.Kind)) {
 			game.Trace(e)
 		}
 	}
@@ -91,12 +91,12 @@ func (l *live) begin(h *host.Host) {
 	l.prepared, l.followed = h, map[int]*history{}
 	query.Observe(h, func(c host.Context, name string, items []world.Item, passed []int) {
 		if past := l.followed[c.Agent().ID()]; past != nil {
-			past.asked = newAskedQuery(c, name, items, passed)
+			past.lastQuery = newQueryRun(c, name, items, passed)
 		}
 	})
 }
 
-func (l *live) hear(e *trace.Event, past *history) {
+func (l *live) handleEvent(e *trace.Event, past *history) {
 	switch {
 	case e.Kind == trace.Log && past != nil:
 		l.lastLine++
@@ -135,8 +135,8 @@ func (l *live) attach(h *btlua.Host) {
 }
 
 func (l *live) pass(elapsed time.Duration) {
-	if l.unasked += min(elapsed, abandonAfter/2); l.unasked > abandonAfter && !l.options.KeepPause {
-		l.clock, l.breakpoints, l.unasked = clock{speed: 1, owed: l.clock.owed}, nil, 0
+	if l.sinceRequest += min(elapsed, abandonAfter/2); l.sinceRequest > abandonAfter && !l.options.KeepPause {
+		l.clock, l.breakpoints, l.sinceRequest = clock{speed: 1, owed: l.clock.owed}, nil, 0
 	}
 	l.clock.pass(elapsed, l.host.Hz())
 }
@@ -144,7 +144,7 @@ func (l *live) pass(elapsed time.Duration) {
 func (l *live) serve() {
 	l.noticeReload()
 	if l.mailbox.serve() {
-		l.unasked = 0
+		l.sinceRequest = 0
 	}
 }
 
@@ -160,7 +160,7 @@ func (l *live) noticeReload() {
 func (l *live) between(ctx context.Context, f func(h *btlua.Host) error) error {
 	return l.mailbox.ask(ctx, func() error {
 		if l.host.Host != l.prepared {
-			return errDeaf
+			return errWrongHost
 		}
 		defer l.noticeReload()
 		return f(l.host)
@@ -181,12 +181,12 @@ func (l *live) remember() {
 		agent := h.Agent(id)
 		unwanted := h.Len() > fewAgents || agent == nil && past.lastAlive < oldest
 		if unwanted && !l.wants(id) {
-			if delete(l.followed, id); agent != nil && past.borrowed {
+			if delete(l.followed, id); agent != nil && past.studioOnly {
 				agent.SetTraced(false)
 			}
 			continue
 		}
-		if agent != nil && len(past.moments) == 0 && len(past.events) == 0 {
+		if agent != nil && len(past.snapshots) == 0 && len(past.events) == 0 {
 			past.joinLate(agent) // it may come from a save
 		}
 		past.capture(h.Frame(), agent, l.actors)

@@ -11,7 +11,7 @@ import (
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
-var errNoEditing = refusal{errors.New("this studio does not edit files"), http.StatusForbidden}
+var errNoEditing = httpError{errors.New("this studio does not edit files"), http.StatusForbidden}
 
 type keyWrite struct {
 	Agent int     `json:"agent"`

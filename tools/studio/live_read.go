@@ -12,7 +12,7 @@ import (
 	"github.com/btlua/btlua/internal/arena"
 )
 
-// These methods make live a subject. At the frame boundary they take only what
+// These methods make live a source. At the frame boundary they take only what
 // cannot wait, and do the rest on the request's own goroutine.
 
 const agentsPerPage = 100
@@ -48,7 +48,7 @@ func (l *live) tree(ctx context.Context, id string) (treeView, error) {
 
 func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, error) {
 	view := emptyState()
-	var then moment
+	var then snapshot
 	var notices, logs, messages []logLine
 	var inArena bool
 	err := l.between(ctx, func(h *btlua.Host) error {
@@ -136,13 +136,13 @@ func (r agentRow) matches(search string) bool {
 	return has(r.Name) || has(r.Tree) || has(r.Task) || r.State == search || strconv.Itoa(r.ID) == search
 }
 
-func (l *live) story(ctx context.Context, agent int) (told story, err error) {
+func (l *live) eventLog(ctx context.Context, agent int) (told eventLog, err error) {
 	err = l.between(ctx, func(h *btlua.Host) error {
 		past := l.watch(agent)
 		if past == nil {
 			return notFound("there is no agent %d", agent)
 		}
-		told = past.story(h.Frame())
+		told = past.eventLog(h.Frame())
 		return nil
 	})
 	return told, err

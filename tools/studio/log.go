@@ -2,12 +2,11 @@ package studio
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // maxLines bounds each of an agent's logs, its messages, and everyone's notices.
@@ -30,8 +29,6 @@ func isLine(kind trace.Kind) bool {
 	return kind == trace.Log || kind == trace.Error || kind == trace.Warning || kind == trace.Reload
 }
 
-var leadingPosition = regexp.MustCompile(`^([^\n]+?\.(?i:lua|toml)):(\d{1,9})\b`)
-
 func lineOf(id int, e *trace.Event) logLine {
 	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clipped(e.Text), Traceback: slices.Clone(e.Traceback)}
 	if e.Node != "" {
@@ -41,10 +38,7 @@ func lineOf(id int, e *trace.Event) logLine {
 		line.Kind = trace.Error
 	}
 	if line.Kind == trace.Error || line.Kind == trace.Warning {
-		if match := leadingPosition.FindStringSubmatch(line.Text); match != nil {
-			line.File = match[1]
-			line.Line, _ = strconv.Atoi(match[2]) // nine digits always fit
-		}
+		line.File, line.Line = describe.Position(line.Text)
 	}
 	return line
 }
@@ -60,7 +54,7 @@ func tellMessage(e *trace.Event, sender string) string {
 		text += " from " + sender
 	}
 	if e.Value != nil {
-		text += ": " + literalOf(e.Value)
+		text += ": " + describe.TOML.Spell(e.Value)
 	}
 	return clipped(text)
 }

@@ -1,10 +1,12 @@
 package studio
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/arena"
 )
@@ -86,13 +88,13 @@ func viewOfArena(ground *arena.Map) *arenaView {
 	return view
 }
 
-// surroundings is the arena's part of a moment.
+// surroundings is the arena's part of a snapshot.
 type surroundings struct {
-	pawn   actorView
-	actors []actorView
-	path   []world.Vec
-	cones  []coneView
-	asked  *askedQuery
+	pawn      actorView
+	actors    []actorView
+	path      []world.Vec
+	cones     []coneView
+	lastQuery *queryRun
 }
 
 func viewOfActor(h *host.Host, ground *arena.Arena, id world.ActorID) actorView {
@@ -135,7 +137,7 @@ func (p *history) captureSurroundings(agent *host.Agent, live []host.Context, ac
 	if !ok {
 		return surroundings{}
 	}
-	s := surroundings{pawn: viewOfActor(agent.Host(), ground, agent.Pawn()), actors: actors, asked: p.asked}
+	s := surroundings{pawn: viewOfActor(agent.Host(), ground, agent.Pawn()), actors: actors, lastQuery: p.lastQuery}
 	s.path = shared(ground.Path(agent.Pawn()), last.path)
 	for _, c := range live {
 		n := c.Node()
@@ -146,8 +148,8 @@ func (p *history) captureSurroundings(agent *host.Agent, live []host.Context, ac
 			s.cones = append(s.cones, coneView{s.pawn.At, s.pawn.Facing, finite(angle.Number(c) * math.Pi / 180), finite(reach.Number(c))})
 		}
 	}
-	if p.asked != last.asked {
-		p.asked.chosen, _ = agent.Get(p.asked.into) // a subtree's own key is not found, and marks nothing
+	if p.lastQuery != last.lastQuery {
+		p.lastQuery.chosen, _ = agent.Get(p.lastQuery.into) // a subtree's own key is not found, and marks nothing
 	}
 	return s
 }
@@ -160,8 +162,8 @@ func (s surroundings) scene() *sceneView {
 	for _, at := range s.path {
 		view.Path = append(view.Path, pointOf(at))
 	}
-	if s.asked != nil {
-		view.Query = s.asked.view()
+	if s.lastQuery != nil {
+		view.Query = s.lastQuery.view()
 	}
 	return view
 }
@@ -187,4 +189,51 @@ func nearest(actors []actorView, to point) []actorView {
 		}
 	}
 	return near
+}
+
+// maxQueryItems bounds the items that are kept of a query. The best come first.
+const maxQueryItems = 512
+
+// queryRun is one run of a query. It never changes once a snapshot holds it.
+type queryRun struct {
+	name, into       string
+	passed, rejected []world.Item
+	chosen           blackboard.Value
+}
+
+func newQueryRun(c host.Context, name string, items []world.Item, passed []int) *queryRun {
+	q := &queryRun{name: name, into: c.Node().Arg("into").Key.Name}
+	for _, i := range passed {
+		q.passed = append(q.passed, items[i])
+	}
+	if len(q.passed) > maxQueryItems {
+		slices.SortStableFunc(q.passed, func(a, b world.Item) int { return cmp.Compare(b.Score, a.Score) })
+		q.passed = slices.Clone(q.passed[:maxQueryItems])
+	}
+	for i, item := range items {
+		if _, kept := slices.BinarySearch(passed, i); !kept && len(q.passed)+len(q.rejected) < maxQueryItems {
+			q.rejected = append(q.rejected, item)
+		}
+	}
+	return q
+}
+
+func (q *queryRun) view() *queryView {
+	view := &queryView{Name: q.name, Items: []itemView{}}
+	for _, item := range q.rejected {
+		view.Items = append(view.Items, itemView{At: pointOf(item.Point)})
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, item := range q.passed {
+		low, high = min(low, item.Score), max(high, item.Score)
+	}
+	for _, item := range q.passed {
+		score := 1.0
+		if high > low {
+			score = finite((item.Score - low) / (high - low))
+		}
+		chosen := item.Actor != 0 && item.Actor == q.chosen.Actor() || q.chosen.Type() == blackboard.Vector && q.chosen.Vec() == item.Point
+		view.Items = append(view.Items, itemView{pointOf(item.Point), &score, chosen})
+	}
+	return view
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // maxSpans bounds a timeline's spans, and its marks of each kind. The latest are kept.
@@ -32,7 +33,7 @@ type mark struct {
 
 func labelOf(e *trace.Event) string { return cmp.Or(e.Name, e.Type) }
 
-func timelineOf(told story) timelineView {
+func timelineOf(told eventLog) timelineView {
 	spans, marked := []span{}, map[trace.Kind][]*trace.Event{}
 	const free = -1
 	var lanes []int // the index of the span that runs in each
@@ -96,5 +97,5 @@ func tell(e *trace.Event) string {
 	case e.Value == nil:
 		return e.Key + " was cleared"
 	}
-	return e.Key + " = " + clipped(literalOf(e.Value))
+	return e.Key + " = " + clipped(describe.TOML.Spell(e.Value))
 }

@@ -59,8 +59,8 @@ func TestHistoryHasAFixedSize(t *testing.T) {
 		t.Errorf("the oldest state is of frame %d, and the clock is %+v", state.Frame, state.Clock)
 	}
 	past := g.studio.live.followed[2]
-	if len(past.moments) != 100 || len(past.events)+len(past.standing) > 40 || len(past.logs) != maxLines {
-		t.Errorf("%d moments, %d events, %d standing, %d logs", len(past.moments), len(past.events), len(past.standing), len(past.logs))
+	if len(past.snapshots) != 100 || len(past.events)+len(past.retained) > 40 || len(past.logs) != maxLines {
+		t.Errorf("%d moments, %d events, %d standing, %d logs", len(past.snapshots), len(past.events), len(past.retained), len(past.logs))
 	}
 	spans := fetch[timelineView](g, "timeline?agent=1", "").Spans
 	if len(spans) != 1 || spans[0].From != 29_901 || !fetch[explain.Answer](g, "why?agent=1&node=flee", "").Running {
@@ -225,9 +225,9 @@ func TestAPatchedParameterNamesItsPatch(t *testing.T) {
 func TestMessagesAreListedForTheirReceiver(t *testing.T) {
 	g := startWatchmen(t, 2, Options{})
 	g.play(1)
-	hear := func(e trace.Event) { g.studio.live.hear(&e, g.studio.live.followed[e.Agent]) }
-	hear(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bid", Value: map[string]any{"price": 4.0}, Writer: 2})
-	hear(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bell"})
+	handleEvent := func(e trace.Event) { g.studio.live.handleEvent(&e, g.studio.live.followed[e.Agent]) }
+	handleEvent(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bid", Value: map[string]any{"price": 4.0}, Writer: 2})
+	handleEvent(trace.Event{Frame: 1, Agent: 1, Kind: trace.Message, Message: "bell"})
 	if log := g.state("agent=1").Log; len(log) != 3 || log[1].Text != "bid from agent 2: { price = 4 }" || log[2].Text != "bell" || len(g.state("agent=2").Log) != 1 {
 		t.Errorf("the log is %+v", log)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/drive"
 )
 
-// How many agents' stories a reader can keep apart: more if they have names and
-// parts of their own.
+// How many agents the account follows. A scene's have names and roles, so a reader can
+// tell more of them apart.
 const (
 	followedOnTree  = 3
 	followedInScene = 8
@@ -58,10 +58,10 @@ type Account struct {
 	holding bool
 	running map[taskID]task
 	// lastAborted is where a task last ended by an abort.
-	lastAborted moment
+	lastAborted agentFrame
 }
 
-type moment struct {
+type agentFrame struct {
 	agent int
 	frame int64
 }
@@ -100,8 +100,8 @@ func (a *Account) Begin(run *drive.Run) {
 func (a *Account) introduce() {
 	o := a.options
 	from := ""
-	if o.Plan.Past.Frame > 0 {
-		from = ", after frame " + display.Number(o.Plan.Past.Frame)
+	if o.Plan.Origin.Frame > 0 {
+		from = ", after frame " + display.Number(o.Plan.Origin.Frame)
 	}
 	a.table.printf("%s, %s at %d Hz, seed %d%s\n", o.Colour.Paint(display.Bold, display.Escape(o.Plan.Title())),
 		display.Count(a.run.Spawned(), "agent"), o.Hz, a.run.Host.Seed(), from)
@@ -115,7 +115,7 @@ func (a *Account) introduce() {
 // suits [host.Options.Traced].
 func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && agent <= a.followed }
 
-// Tell takes the next event.
+// Tell takes the next event. What is to be shown waits in the queue for CatchUp.
 func (a *Account) Tell(e *trace.Event) {
 	switch {
 	case e.Kind.Explains():
@@ -247,7 +247,7 @@ func (a *Account) tellFinish(e *trace.Event) {
 		a.holding = false
 	}
 	a.release()
-	now := moment{e.Agent, e.Frame}
+	now := agentFrame{e.Agent, e.Frame}
 	enclosesAborted := strings.HasPrefix(e.Type, "RunBehavior") && a.lastAborted == now
 	if e.Result == host.Aborted.String() {
 		a.lastAborted = now

@@ -15,15 +15,15 @@ type tally struct {
 	started, succeeded, failed, aborted int64
 	hiddenLogs                          int64
 	warnings                            int
-	// thinned is set once a warning has repeated, after which not all are events.
-	thinned bool
+	// repeatsHidden is set once a warning has repeated so often that the host skips some of its events.
+	repeatsHidden bool
 }
 
 func (t *tally) add(e *trace.Event) {
 	switch {
 	case e.Kind == trace.Warning:
 		t.warnings++
-		t.thinned = t.thinned || e.Count > 0
+		t.repeatsHidden = t.repeatsHidden || e.Count > 0
 	case e.Kind == trace.TaskStart:
 		t.started++
 	case e.Kind != trace.TaskFinish:
@@ -44,7 +44,7 @@ func (a *Account) Summarise(ending drive.Ending) {
 	if t.begun {
 		t.printf("\n")
 	}
-	frames := h.Frame() - a.options.Plan.Past.Frame
+	frames := h.Frame() - a.options.Plan.Origin.Frame
 	t.printf("Ran %s for %s s (%s)%s.\n", display.Count(a.run.Spawned(), "agent"),
 		t.seconds(frames), display.Count(frames, "frame"), a.describeEnding(h, ending))
 
@@ -85,7 +85,7 @@ func (a *Account) verdict(errors int) string {
 	if a.tally.warnings > 0 {
 		warningText, style = display.Count(a.tally.warnings, "warning"), cmp.Or(style, display.Yellow)
 	}
-	if a.tally.thinned {
+	if a.tally.repeatsHidden {
 		warningText += " shown"
 	}
 	return a.options.Colour.Paint(cmp.Or(style, display.Green), errorText+", "+warningText+".")

@@ -14,8 +14,8 @@ import (
 
 const (
 	verbWidth = len("succeeds")
-	// widestNode keeps one long name from pushing every row to the right.
-	widestNode = 28
+	// maxNodeWidth keeps one long name from pushing every row to the right.
+	maxNodeWidth = 28
 )
 
 // table lays rows out in columns: time, frame, agent, node, verb and details.
@@ -41,14 +41,14 @@ func (t *table) fit(run *drive.Run, o Options, followed int) {
 	t.decimals = max(2, len(strconv.Itoa(o.Hz-1))) // enough to tell frames apart
 	last := o.Plan.Frames
 	if o.Plan.Endless {
-		last = o.Plan.Past.Frame + 3600*int64(o.Hz) // room for an hour
+		last = o.Plan.Origin.Frame + 3600*int64(o.Hz) // room for an hour
 	}
 	t.timeWidth = len(t.seconds(last))
 	t.frameWidth = max(len("frame"), len(strconv.FormatInt(last, 10)))
 	t.agentWidth = max(len("agent"), len(strconv.Itoa(run.Spawned())))
 	t.nodeWidth = len("node")
 	for agent := 1; agent <= min(followed, run.Spawned()); agent++ {
-		t.agentWidth = max(t.agentWidth, min(widestNode, display.Width(t.name(agent))))
+		t.agentWidth = max(t.agentWidth, min(maxNodeWidth, display.Width(t.name(agent))))
 		t.fitNodes(agent, run.FirstTree(agent), o.Detail, map[*host.Tree]bool{})
 	}
 }
@@ -64,7 +64,7 @@ func (t *table) fitNodes(agent int, tree *host.Tree, detail Detail, seen map[*ho
 	for _, n := range tree.Nodes {
 		if kind := n.Type.Kind; kind == host.Task || kind == host.Service || kind == host.Decorator && detail == Everything {
 			label := t.label(&trace.Event{Agent: agent, Mod: tree.Mod, Tree: tree.Name, Node: n.Path(), Name: n.Name})
-			t.nodeWidth = max(t.nodeWidth, min(widestNode, display.Width(label)))
+			t.nodeWidth = max(t.nodeWidth, min(maxNodeWidth, display.Width(label)))
 		}
 		t.fitNodes(agent, n.Subtree, detail, seen)
 	}

@@ -5,7 +5,7 @@
 // once the hosts have stopped stepping:
 //
 //	coverage := cover.New(mods)
-//	options.Monitor = coverage.Recorder() // for each host, on any goroutine
+//	options = backend.Monitored(options, coverage.Recorder()) // for each host, on any goroutine
 //	...
 //	report := coverage.Report()
 //	report.WriteSummary(os.Stdout)
@@ -85,7 +85,7 @@ type Recorder struct {
 // NewRecorder returns a recorder that belongs to no Coverage.
 func NewRecorder() *Recorder { return &Recorder{Nodes: map[*host.Node]*Counts{}} }
 
-// Counters makes the recorder a script.CodeMonitor.
+// Counters makes the recorder a bindings.CodeMonitor.
 func (r *Recorder) Counters(file string, lines []int) []int64 {
 	runs := make([]int64, len(lines))
 	r.Functions = append(r.Functions, Function{file, lines, runs})

@@ -1,6 +1,5 @@
-// Package describe words a compiled node as its tree gave it, with nothing of
-// any agent's state. Its results are one line each, and free of control
-// characters; a format with markup must still escape them.
+// Package describe puts nodes and values into words. What it says of a compiled node
+// is one line without control characters; a format with markup must still escape it.
 package describe
 
 import (
@@ -9,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
@@ -49,7 +48,7 @@ func argument(arg *host.Arg, form host.ParamForm) string {
 		for i, field := range arg.Fields {
 			fields[i] = argument(field, host.LiteralOrKey)
 		}
-		value = table(fields)
+		value = treeFile.table(fields)
 	case arg.Key == nil:
 		value = Literal(arg.Literal())
 	case form == host.KeyName:
@@ -57,59 +56,27 @@ func argument(arg *host.Arg, form host.ParamForm) string {
 	default:
 		value = strconv.Quote("$" + arg.Key.Name)
 	}
-	return fieldName(arg.Name) + " = " + value
+	return treeFile.FieldName(arg.Name) + " = " + value
 }
 
-// Literal spells a value in the manner of a tree file.
-func Literal(v blackboard.Value) string {
-	var parts []string
-	switch v.Type() {
-	case 0: // an empty list of tags, or an empty class
-		return "unset"
-	case blackboard.String, blackboard.Enum, blackboard.Class:
-		if strings.HasPrefix(v.Text(), "$") {
-			return strconv.Quote("$" + v.Text())
-		}
-		return strconv.Quote(v.Text())
-	case blackboard.Vector:
-		for _, axis := range []float64{v.Vec().X, v.Vec().Y, v.Vec().Z} {
-			parts = append(parts, blackboard.FloatValue(axis).String())
-		}
-		if v.Vec().Z == 0 {
-			parts = parts[:2]
-		}
-	case blackboard.Tags:
-		for _, tag := range v.Tags() {
-			parts = append(parts, strconv.Quote(tag))
-		}
-	case blackboard.Table:
-		for _, item := range v.Data().List {
-			parts = append(parts, Literal(item))
-		}
-		for _, entry := range v.Data().Entries {
-			parts = append(parts, fieldName(entry.Key.String())+" = "+Literal(entry.Value))
-		}
-		if len(v.Data().Entries) > 0 {
-			return table(parts)
-		}
-	default:
-		return v.String()
+var nextArgument = regexp.MustCompile(`, (\w+ = )`)
+
+// OutlineArguments splits the `name = value` pairs of an outline's node.
+func OutlineArguments(n trace.Node) []string {
+	if n.Args == "" {
+		return []string{}
 	}
-	return "[" + strings.Join(parts, ", ") + "]"
+	return strings.Split(nextArgument.ReplaceAllString(n.Args, "\n$1"), "\n")
 }
 
-func table(fields []string) string {
-	if len(fields) == 0 {
-		return "{}"
-	}
-	return "{ " + strings.Join(fields, ", ") + " }"
-}
+var leadingPosition = regexp.MustCompile(`^([^\n]+?\.(?i:lua|toml)):(\d{1,9})\b`)
 
-var bareName = regexp.MustCompile(`^[\w-]+$`)
-
-func fieldName(name string) string {
-	if bareName.MatchString(name) {
-		return name
+// Position reads the FILE:LINE that begins the text of an error or a warning, which is
+// how a trace gives it. It returns "" and 0 if there is none.
+func Position(text string) (file string, line int) {
+	if match := leadingPosition.FindStringSubmatch(text); match != nil {
+		file = match[1]
+		line, _ = strconv.Atoi(match[2]) // nine digits always fit
 	}
-	return strconv.Quote(name)
+	return file, line
 }

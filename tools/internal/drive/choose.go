@@ -14,13 +14,11 @@ import (
 // only one, or the only one called "main".
 func Default(mods *btlua.Mods) (*btlua.Scene, *host.Tree, error) {
 	scenes, trees := mods.Scenes(), mods.Library().Trees()
-	var sceneNames, treeNames names
+	var sceneNames names
 	for _, s := range scenes {
 		sceneNames = append(sceneNames, name{s.Mod, s.Name})
 	}
-	for _, t := range trees {
-		treeNames = append(treeNames, name{t.Mod, t.Name})
-	}
+	treeNames := namesOf(trees)
 	sceneMains, treeMains := sceneNames.mains(), treeNames.mains()
 	switch {
 	case len(scenes) == 1:
@@ -41,6 +39,27 @@ func Default(mods *btlua.Mods) (*btlua.Scene, *host.Tree, error) {
 	return nil, nil, fmt.Errorf("choose a scene with --scene: %s; or a tree with --tree: %s", sceneNames, treeNames)
 }
 
+// DefaultTree is [Default] for a command that has no use for a scene.
+func DefaultTree(library *host.Library) (*host.Tree, error) {
+	trees := library.Trees()
+	switch mains := namesOf(trees).mains(); {
+	case len(trees) == 0:
+		return nil, errors.New("there is no tree; a mod keeps its trees in trees/NAME.toml")
+	case len(trees) == 1:
+		return trees[0], nil
+	case len(mains) == 1:
+		return trees[mains[0]], nil
+	}
+	return nil, fmt.Errorf("choose a tree with --tree: %s", namesOf(trees))
+}
+
+func namesOf(trees []*host.Tree) (all names) {
+	for _, t := range trees {
+		all = append(all, name{t.Mod, t.Name})
+	}
+	return all
+}
+
 type name struct{ mod, bare string }
 
 type names []name
@@ -56,7 +75,7 @@ func (n names) mains() (indices []int) {
 
 // String gives the names as they would be typed: bare if all are of one mod.
 func (n names) String() string {
-	const most = 40
+	const maxListed = 40
 	oneMod := !slices.ContainsFunc(n, func(one name) bool { return one.mod != n[0].mod })
 	typed := make([]string, len(n))
 	for i, one := range n {
@@ -65,8 +84,8 @@ func (n names) String() string {
 		}
 	}
 	slices.Sort(typed)
-	if len(typed) > most {
-		typed = append(typed[:most], fmt.Sprintf("and %d more", len(n)-most))
+	if len(typed) > maxListed {
+		typed = append(typed[:maxListed], fmt.Sprintf("and %d more", len(n)-maxListed))
 	}
 	return strings.Join(typed, ", ")
 }

@@ -12,9 +12,10 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
-// Bounds on a plan, so that a slip of the finger is refused at once.
+// Bounds on a plan, so that a typing mistake is refused at once.
 const (
 	MaxAgents = 1_000_000
 	MaxFrames = 1_000_000_000
@@ -26,13 +27,13 @@ type Plan struct {
 	Scene  *btlua.Scene
 	Tree   *host.Tree
 	Agents int
-	// Past, if it has a save or a recording, takes the place of those three.
-	Past Past
-	// Frames is the number of the last frame. Endless says that nobody chose it.
+	// Origin, if it has a save or a recording, takes the place of those three.
+	Origin Origin
+	// Frames is the number of the last frame. Endless says that it is only a bound, which the user did not set.
 	Frames  int64
 	Endless bool
-	// Patient keeps a scene going when its agents have all stopped, unless Once is set.
-	Patient bool
+	// KeepRunning keeps a scene going when its agents have all stopped, unless Once is set.
+	KeepRunning bool
 	// Record makes the host with Mods.Record.
 	Record bool
 	// Once runs each tree a single time.
@@ -65,17 +66,17 @@ type Run struct {
 	// agents holds those on the plan's Tree. A removed one keeps its keys, and is
 	// still written to.
 	agents []*host.Agent
-	// cast has the agents up to the id enrolled, unless they are all on the plan's Tree.
-	cast     map[int]member
-	enrolled int
-	traced   func(agent int) bool
-	replay   *btlua.Replay
+	// known has the agents up to the id lastNoted. It stays empty if the plan has a Tree.
+	known     map[int]agentInfo
+	lastNoted int
+	traced    func(agent int) bool
+	replay    *btlua.Replay
 }
 
 // Start makes a host with a plan's agents. options must have a Trace. If ctx ends
 // first it spawns no more, and [Run.Finish] reports the interruption.
 func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Options) (*Run, error) {
-	r := &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced, cast: map[int]member{}}
+	r := &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced, known: map[int]agentInfo{}}
 	slices.SortStableFunc(r.pending, func(a, b Write) int { return cmp.Compare(a.Frame, b.Frame) })
 	r.first = r.takeDue(0)
 	var keys []host.KeyValue
@@ -90,7 +91,7 @@ func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Optio
 	if err := r.begin(mods, btlua.Beginning{Scene: plan.Scene, SceneOptions: sceneOptions}); err != nil {
 		return nil, err
 	}
-	if plan.Past.Save != nil { // its trees have started, so the first writes come before its next frame
+	if plan.Origin.Save != nil { // its trees have started, so the first writes come before its next frame
 		r.takeDue(r.Host.Frame())
 		r.pending = slices.Concat(r.first, r.pending)
 	}
@@ -101,7 +102,7 @@ func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Optio
 		}
 		r.agents = append(r.agents, agent)
 	}
-	r.enrolFirst()
+	r.noteFirstAgents()
 	return r, nil
 }
 
@@ -128,13 +129,14 @@ func (r *Run) Finish(ctx context.Context, afterFrame func() error) (Ending, erro
 }
 
 func (r *Run) allStopped() bool {
-	return r.Host.Running() == 0 && (r.plan.Once || r.plan.HasScene() && !r.plan.Patient && r.Spawned() > 0)
+	sceneIsOver := r.plan.HasScene() && !r.plan.KeepRunning && r.Spawned() > 0
+	return r.Host.Running() == 0 && (r.plan.Once || sceneIsOver)
 }
 
 func (r *Run) step() (err error) {
 	if r.replay != nil {
 		r.replay.Step()
-		r.enrol()
+		r.noteNewAgents()
 		return nil
 	}
 	if due := r.takeDue(r.Host.Frame() + 1); len(due) == 0 {
@@ -142,8 +144,8 @@ func (r *Run) step() (err error) {
 	} else {
 		backend.StepWith(r.Host.Host, func() { r.writeAll(due) })
 	}
-	for _, agent := range r.enrol() {
-		err = cmp.Or(err, r.admit(agent))
+	for _, agent := range r.noteNewAgents() {
+		err = cmp.Or(err, r.applyPlan(agent))
 	}
 	return err
 }
@@ -173,7 +175,8 @@ func (r *Run) write(w Write, agents ...*host.Agent) {
 		}
 		if err != nil && !warned {
 			warned = true
-			r.Host.Emit(trace.Event{Kind: trace.Warning, Agent: agent.ID(), Text: fmt.Sprintf("--set %s: %v", w.Key, err)})
+			cause := fault.Of(fmt.Errorf("--set %s: %w", w.Key, err))
+			r.Host.Emit(trace.Event{Kind: trace.Warning, Agent: agent.ID(), Code: cmp.Or(cause.Code, "bad-argument"), Text: cause.Text, Hint: cause.Hint})
 		}
 	}
 }
@@ -186,4 +189,53 @@ func (r *Run) takeDue(frame int64) []Write {
 	due := r.pending[:n]
 	r.pending = r.pending[n:]
 	return due
+}
+
+// Origin is where a run comes from if it is not a new one: a save or a recording.
+type Origin struct {
+	Save      []byte
+	Recording *btlua.Recording
+	// Scene is the scene's full name, or empty if the run had none.
+	Scene string
+	// Title names a run that has no scene.
+	Title string
+	// Frame is the frame after which the run goes on.
+	Frame int64
+}
+
+// HasScene tells whether the run has a world, and agents that go by their pawns' names.
+func (p Plan) HasScene() bool { return p.Scene != nil || p.Origin.Scene != "" }
+
+// Title gives the full name of the scene or the tree.
+func (p Plan) Title() string {
+	switch {
+	case p.Scene != nil:
+		return p.Scene.String()
+	case p.Tree != nil:
+		return p.Tree.String()
+	}
+	return cmp.Or(p.Origin.Scene, p.Origin.Title)
+}
+
+// begin makes the host.
+func (r *Run) begin(mods *btlua.Mods, b btlua.Beginning) (err error) {
+	switch b.Save = r.plan.Origin.Save; {
+	case r.plan.Origin.Recording != nil:
+		if r.replay, err = mods.Replay(r.plan.Origin.Recording, b.Options); err == nil {
+			r.Host = r.replay.Host
+		}
+	case r.plan.Record:
+		r.Host, err = mods.Record(b)
+	default:
+		r.Host, err = backend.Begin(mods, b)
+	}
+	return err
+}
+
+// Difference returns the error of a replay that has left its recording.
+func (r *Run) Difference() error {
+	if r.replay == nil {
+		return nil
+	}
+	return r.replay.Err()
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
-// Reload is [btlua.Host.Reload] for mods that somebody is editing. It takes mods that
-// lack an agent's tree for a broken edit: editors and version control remove files for
+// Reload is [btlua.Host.Reload] for mods that somebody is editing. Mods that
+// lack an agent's tree count as a broken edit: editors and version control remove files for
 // a moment, and no later edit would bring the agent back.
 func Reload(h *btlua.Host, mods *btlua.Mods, loadErr error) error {
 	if loadErr == nil {
@@ -33,7 +33,7 @@ func missingTrees(h *btlua.Host, mods *btlua.Mods) (faults fault.List) {
 	}
 	for _, tree := range h.Library().Trees() {
 		if agents[tree] > 0 && !present[tree.String()] {
-			faults.Errorf("todo", diag.Pos{File: tree.Pos.File}, "the tree %q is gone, which would remove %s; put it back, or start the run again",
+			faults.Errorf("unknown-tree", diag.Pos{File: tree.Pos.File}, "the tree %q is gone, which would remove %s; put it back, or start the run again",
 				tree, display.Count(agents[tree], "agent"))
 		}
 	}

@@ -46,7 +46,7 @@ func TargetOf(plan Plan, options btlua.Options) (Target, error) {
 	return TargetIn(trial), nil
 }
 
-// TargetIn returns the target that a host is.
+// TargetIn returns the target of a host that has its agents.
 func TargetIn(h *btlua.Host) Target {
 	t := Target{world: h.World(), isScene: h.SceneName() != ""}
 	for agent := range h.Agents() {
@@ -117,7 +117,7 @@ func findActor(key *blackboard.Key, value blackboard.Value, in any) (blackboard.
 	}
 	id := directory.Find(value.Text())
 	if id == 0 {
-		return value, fmt.Errorf("the actor %.80q is gone, so the key stays as it is", value.Text())
+		return value, fault.New("destroyed-actor", "the actor %.80q is gone, so the key stays as it is", value.Text())
 	}
 	return blackboard.ActorValue(id), nil
 }

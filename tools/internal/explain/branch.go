@@ -7,7 +7,7 @@ import (
 )
 
 // branch explains a task or a composite.
-func (t *telling) branch(n *node) {
+func (t *explainer) branch(n *node) {
 	switch {
 	case n.running > 0:
 		t.running(n)
@@ -22,7 +22,7 @@ func (t *telling) branch(n *node) {
 	t.lastRun(n)
 }
 
-func (t *telling) running(n *node) {
+func (t *explainer) running(n *node) {
 	t.Running = true
 	if n.began == never {
 		t.headline("%s is running, and has been since before the trace begins.", n.label())
@@ -39,13 +39,13 @@ func (t *telling) running(n *node) {
 		}
 		t.aborting(task)
 	}
-	for _, b := range n.chain() {
+	for _, b := range n.ancestry() {
 		t.observers(b, "%s observes, and aborts %s if its condition fails.")
 	}
 }
 
 // chosen tells what ended last before a branch began, and which branches ahead of it are closed.
-func (t *telling) chosen(n *node) {
+func (t *explainer) chosen(n *node) {
 	before := n.began - 1
 	for before >= 0 && (t.about[before] == nil || t.events[before].Kind != trace.TaskFinish) {
 		before--
@@ -56,17 +56,17 @@ func (t *telling) chosen(n *node) {
 	}
 	switch {
 	case aborted != nil && aborted.aborted != never && aborted.aborted < n.began:
-		t.reason(aborted.aborted, t.asker(aborted.aborted), "It took over when %s.", t.abortWords(aborted.aborted))
+		t.reason(aborted.aborted, t.requester(aborted.aborted), "It took over when %s.", t.abortWords(aborted.aborted))
 		t.writesBehind(aborted.aborted)
 	case t.treeEnded > before && t.treeEnded < n.began:
 		t.reason(t.treeEnded, nil, "The tree %s in frame %d, and started again.", t.events[t.treeEnded].Result, t.frame(t.treeEnded))
 	case before >= 0:
 		t.reason(before, t.about[before], "Before it, %s.", t.outcome(before))
 	}
-	for _, b := range n.chain() {
+	for _, b := range n.ancestry() {
 		for _, ahead := range b.tree.nodes {
 			if ahead.parent == b.parent && b.parent != nil && ahead.order < b.order && ahead.refused != never && ahead.refused == ahead.last {
-				t.reason(ahead.refused, t.asker(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
+				t.reason(ahead.refused, t.requester(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (t *telling) chosen(n *node) {
 	}
 }
 
-func (t *telling) agentStopped(n *node) {
+func (t *explainer) agentStopped(n *node) {
 	e := &t.events[t.treeEnded]
 	if e.Result == "aborted" {
 		t.headline("%s is not running: the agent was stopped in frame %d.", n.label(), e.Frame)
@@ -84,19 +84,20 @@ func (t *telling) agentStopped(n *node) {
 	}
 }
 
-// idle explains a branch of a running agent. It begins at the node where the agent is,
-// and while the flow has been on n's side of a fork, goes to what last happened there.
-func (t *telling) idle(n *node) {
+// idle explains a branch of a running agent. It starts from the node where the agent is,
+// and finds where the paths to that node and to n part. If the agent has been on n's side,
+// it repeats that from the last event there; if not, n was passed over.
+func (t *explainer) idle(n *node) {
 	focus := t.about[t.last]
 	if len(t.tasks) > 0 {
 		focus = t.tasks[len(t.tasks)-1]
 	}
-	if n.chain()[0].tree != focus.chain()[0].tree {
-		t.headline("%s is not running: the agent runs %s, which has not led to the tree %s.", n.label(), focus.chain()[0].tree.id, n.tree.id)
+	if n.ancestry()[0].tree != focus.ancestry()[0].tree {
+		t.headline("%s is not running: the agent runs %s, which has not led to the tree %s.", n.label(), focus.ancestry()[0].tree.id, n.tree.id)
 		return
 	}
 	holder, at := focus, t.last
-	for range deepest {
+	for range maxDepth {
 		common, mine, theirs := fork(n, focus)
 		if common == nil {
 			t.own(n, focus, at)
@@ -109,11 +110,12 @@ func (t *telling) idle(n *node) {
 		at = mine.last
 		focus = t.about[at]
 	}
-	t.prospects(n, holder)
+	t.outlook(n, holder)
 }
 
-// visited tells whether what last happened on n's side of a fork is what accounts for n.
-func (t *telling) visited(n, common, mine, theirs *node) bool {
+// visited tells whether the last event on n's side of a fork explains n. mine and theirs
+// are the children of common that lead to n and away from it.
+func (t *explainer) visited(n, common, mine, theirs *node) bool {
 	switch {
 	case mine.last == never:
 		return false
@@ -132,22 +134,22 @@ func ordered(common, a, b *node) bool {
 	return (common.Type == "Selector" || common.Type == "Sequence") && !a.guessed && !b.guessed
 }
 
-func (t *telling) endedByAbort(n *node) bool {
+func (t *explainer) endedByAbort(n *node) bool {
 	return n.finished != never && n.finished == n.last && n.aborted != never && t.events[n.finished].Result == "aborted"
 }
 
 // endedWithItsMainTask tells whether n's last abort was only the usual end of a parallel in it.
-func (t *telling) endedWithItsMainTask(n *node) bool {
+func (t *explainer) endedWithItsMainTask(n *node) bool {
 	if !t.endedByAbort(n) {
 		return false
 	}
-	by := t.asker(n.aborted)
+	by := t.requester(n.aborted)
 	return by != nil && by.Kind == "task" && !by.runsSubtree() && by != t.about[n.aborted] &&
 		by.parent != nil && by.finished != never && n.holds(by.parent)
 }
 
-// own explains n by an event at a node that it holds, or that holds it.
-func (t *telling) own(n, focus *node, at int) {
+// own explains n by an event at focus, which is n, above it or below it.
+func (t *explainer) own(n, focus *node, at int) {
 	if focus != n && focus.holds(n) && focus.refused != at && n.last != never && n.last >= focus.began {
 		focus, at = t.about[n.last], n.last // a subtree's runner ends after all within it
 	}
@@ -166,7 +168,7 @@ func (t *telling) own(n, focus *node, at int) {
 	case !n.holds(focus):
 		t.headline("%s was not reached: it lies within %s, and %s.", n.label(), focus.label(), t.outcome(at))
 	case t.endedWithItsMainTask(n):
-		main := t.asker(n.aborted)
+		main := t.requester(n.aborted)
 		t.headline("%s is not running: the main task %s, which ended %s.", n.label(), t.outcome(main.finished), main.parent.label())
 		t.lastError(main.finished)
 		t.reason(n.aborted, t.about[n.aborted], "That cut short %s, in the background.", t.about[n.aborted].label())
@@ -188,7 +190,7 @@ func (t *telling) own(n, focus *node, at int) {
 
 // lastError gives the latest error of a task that has failed. It looks back to the
 // last reload, since an error that repeats is reported only now and then.
-func (t *telling) lastError(finish int) {
+func (t *explainer) lastError(finish int) {
 	failure := &t.events[finish]
 	if failure.Result != "failed" {
 		return
@@ -205,7 +207,7 @@ func (t *telling) lastError(finish int) {
 }
 
 // passedOver explains a branch that the flow has not come to, since it went another way at a fork.
-func (t *telling) passedOver(n, common, mine, theirs, focus *node) {
+func (t *explainer) passedOver(n, common, mine, theirs, focus *node) {
 	ahead := ordered(common, mine, theirs) && theirs.order < mine.order
 	switch {
 	case theirs.running > 0 && ahead && common.Type == "Selector":
@@ -223,20 +225,20 @@ func (t *telling) passedOver(n, common, mine, theirs, focus *node) {
 		if t.events[theirs.last].Kind == trace.Refused {
 			t.refusal(theirs.last)
 		} else if t.endedByAbort(focus) {
-			t.reason(focus.aborted, t.asker(focus.aborted), "The cause: %s.", t.events[focus.aborted].Cause)
+			t.reason(focus.aborted, t.requester(focus.aborted), "The cause: %s.", t.events[focus.aborted].Cause)
 			t.writesBehind(focus.aborted)
 		}
 	}
-	for _, b := range slices.Backward(n.chain()) {
+	for _, b := range slices.Backward(n.ancestry()) {
 		if b.refused != never && b.refused == b.last && mine.holds(b) {
-			t.reason(b.refused, t.asker(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
+			t.reason(b.refused, t.requester(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
 			break
 		}
 	}
 }
 
-// prospects tells who has the agent, and whether an observer could bring it to n.
-func (t *telling) prospects(n, holder *node) {
+// outlook tells who has the agent, and whether an observer could bring it to n.
+func (t *explainer) outlook(n, holder *node) {
 	common, mine, theirs := fork(n, holder)
 	if !holder.on || common == nil {
 		return
@@ -248,14 +250,14 @@ func (t *telling) prospects(n, holder *node) {
 	}
 	observed := false
 	if mine.order < theirs.order {
-		for _, b := range n.chain() {
+		for _, b := range n.ancestry() {
 			observed = mine.holds(b) && t.claimers(b) || observed
 		}
 		if !observed {
 			t.reason(never, mine, "No decorator observes for it, so it waits until a search comes to %s again.", mine.label())
 		}
 	} else if common.Type == "Selector" {
-		for _, b := range holder.chain() {
+		for _, b := range holder.ancestry() {
 			observed = theirs.holds(b) && t.observers(b, "%s observes, and gives up %s if its condition fails.") || observed
 		}
 		if !observed {
@@ -265,11 +267,11 @@ func (t *telling) prospects(n, holder *node) {
 }
 
 // lastRun tells how a branch last ended, unless the headline has.
-func (t *telling) lastRun(n *node) {
+func (t *explainer) lastRun(n *node) {
 	switch {
 	case n.finished == never || n.finished == t.told:
 	case n.aborted != never && t.events[n.finished].Result == "aborted":
-		t.reason(n.aborted, t.asker(n.aborted), "It last ran until %s.", t.abortWords(n.aborted))
+		t.reason(n.aborted, t.requester(n.aborted), "It last ran until %s.", t.abortWords(n.aborted))
 		t.writesBehind(n.aborted)
 	default:
 		t.reason(n.finished, t.about[n.finished], "It last ran until %s.", t.outcome(n.finished))
@@ -277,7 +279,7 @@ func (t *telling) lastRun(n *node) {
 }
 
 // attachment explains a decorator or a service, and then its branch.
-func (t *telling) attachment(n *node) {
+func (t *explainer) attachment(n *node) {
 	if n.parent != nil {
 		t.branch(n.parent)
 		t.Reasons = slices.Insert(t.Reasons, 0, Reason{Text: t.Headline, Place: n.parent.place()})
@@ -286,7 +288,7 @@ func (t *telling) attachment(n *node) {
 	if n.Kind == "service" {
 		state = "ticking"
 	}
-	switch refuses := n.parent != nil && n.parent.refused != never && n.parent.refused == n.parent.last && t.asker(n.parent.refused) == n; {
+	switch refuses := n.parent != nil && n.parent.refused != never && n.parent.refused == n.parent.last && t.requester(n.parent.refused) == n; {
 	case n.on:
 		t.headline("%s is %s%s.", n.label(), state, t.since(n.switched))
 	case refuses:

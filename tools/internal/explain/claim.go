@@ -3,6 +3,8 @@ package explain
 import (
 	"slices"
 	"strings"
+
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // watchedParams names the key parameters of the decorators that test only when a key changes.
@@ -10,7 +12,7 @@ var watchedParams = map[string][]string{"Blackboard": {"key"}, "IsBBEntryOfClass
 
 // watched returns the keys whose changes alone make a decorator test, as far as its outline tells.
 func (n *node) watched() (keys []string) {
-	for arg := range strings.SplitSeq(n.Args, ", ") {
+	for _, arg := range describe.OutlineArguments(n.Node) {
 		if name, key, _ := strings.Cut(arg, " = "); slices.Contains(watchedParams[n.Type], name) {
 			keys = append(keys, key)
 		}
@@ -19,8 +21,8 @@ func (n *node) watched() (keys []string) {
 }
 
 // claimers tells of the observers that can take the agent to a branch, and whether there are any.
-func (t *telling) claimers(branch *node) (found bool) {
-	for _, d := range branch.attaches {
+func (t *explainer) claimers(branch *node) (found bool) {
+	for _, d := range branch.attachments {
 		if d.observes("lower_priority") {
 			found = true
 			t.claimer(d, branch)
@@ -29,13 +31,14 @@ func (t *telling) claimers(branch *node) (found bool) {
 	return found
 }
 
-// claimer takes care over an observer that waits for a change: its condition may pass all the while.
-func (t *telling) claimer(d, branch *node) {
+// claimer explains one observer. One that tests only when a key changes may claim nothing
+// even though its condition passes.
+func (t *explainer) claimer(d, branch *node) {
 	keys, write := d.watched(), never
 	for _, key := range keys {
 		write = max(write, t.lastWrite(key, len(t.events)))
 	}
-	if key := t.unheard(d, keys, max(write, branch.last)); key != "" {
+	if key := t.unwatchedWrite(d, keys, max(write, branch.last)); key != "" {
 		t.reason(never, d, "%s observes only %s, so the write of %s claimed nothing.", d.label(), strings.Join(keys, " and "), key)
 		return
 	}
@@ -57,10 +60,10 @@ func (t *telling) claimer(d, branch *node) {
 	}
 }
 
-// unheard returns a key that an observer reads but does not watch, if it was written after an event.
-func (t *telling) unheard(d *node, watched []string, since int) string {
+// unwatchedWrite returns a key that an observer reads but does not watch, if it was written after an event.
+func (t *explainer) unwatchedWrite(d *node, watched []string, since int) string {
 	for _, at := range []int{d.parent.refused, d.parent.aborted} {
-		if len(watched) == 0 || at == never || t.asker(at) != d {
+		if len(watched) == 0 || at == never || t.requester(at) != d {
 			continue
 		}
 		for _, read := range t.events[at].Reads {
@@ -73,12 +76,12 @@ func (t *telling) unheard(d *node, watched []string, since int) string {
 }
 
 // sawFail tells whether an observer has tested the last write of its keys, and kept the agent out.
-func (t *telling) sawFail(d, branch *node, write int) bool {
+func (t *explainer) sawFail(d, branch *node, write int) bool {
 	switch {
 	case write > max(d.switched, branch.last):
 		return true
 	case branch.refused != never && branch.refused == branch.last:
-		return write < branch.refused && (t.asker(branch.refused) == d || t.events[branch.refused].Cause != "")
+		return write < branch.refused && (t.requester(branch.refused) == d || t.events[branch.refused].Cause != "")
 	}
-	return t.endedByAbort(branch) && write < branch.aborted && t.asker(branch.aborted) == d
+	return t.endedByAbort(branch) && write < branch.aborted && t.requester(branch.aborted) == d
 }

@@ -55,7 +55,7 @@ func Why(events []trace.Event, q Question) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	t := &telling{history: h, told: never, joined: q.Joined, Answer: Answer{Reasons: []Reason{}}}
+	t := &explainer{history: h, told: never, joined: q.Joined, Answer: Answer{Reasons: []Reason{}}}
 	if n.attached() {
 		t.attachment(n)
 	} else {

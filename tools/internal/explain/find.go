@@ -8,8 +8,8 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// mostListed bounds the nodes or trees that an error lists.
-const mostListed = 8
+// maxListed bounds the nodes or trees that an error lists.
+const maxListed = 8
 
 // find takes a whole path, then a name, then the end of a path, then a type; at
 // each step the trees that the agent uses come before the others.
@@ -68,11 +68,11 @@ func (h *history) treesCalled(name string) ([]*tree, error) {
 
 func ambiguous(wanted string, found []*node) error {
 	var places []string
-	for _, n := range found[:min(len(found), mostListed)] {
+	for _, n := range found[:min(len(found), maxListed)] {
 		places = append(places, fmt.Sprintf("%.200s in %.80s", n.Path, n.tree.id))
 	}
-	if len(found) > mostListed {
-		places = append(places, fmt.Sprintf("and %d more", len(found)-mostListed))
+	if len(found) > maxListed {
+		places = append(places, fmt.Sprintf("and %d more", len(found)-maxListed))
 	}
 	return fmt.Errorf("%.80q fits %d nodes, so give the end of its path, or its tree: %s", wanted, len(found), strings.Join(places, ", "))
 }

@@ -11,8 +11,8 @@ import (
 
 var backend host.Backend
 
-// deepest bounds the nesting of nodes, through subtrees, that is followed.
-const deepest = 1024
+// maxDepth bounds the nesting of nodes, through subtrees, that is followed.
+const maxDepth = 1024
 
 // never is the index of an event that has not happened.
 const never = -1
@@ -35,14 +35,14 @@ type tree struct {
 	used bool
 }
 
-// A node is what the outline says of it, and what the agent did there. Moments are
+// A node is what the outline says of it, and what the agent did there. Times are
 // indexes of events.
 type node struct {
 	trace.Node
-	tree     *tree
-	parent   *node
-	order    int
-	attaches []*node
+	tree        *tree
+	parent      *node
+	order       int
+	attachments []*node
 	// guessed marks a node that no outline has, so that its order is unknown.
 	guessed bool
 
@@ -103,7 +103,7 @@ func (t *tree) add(o trace.Node) *node {
 	return n
 }
 
-// take ignores a parent that would close a circle.
+// take builds the tree from an outline, and ignores a parent that would make a cycle.
 func (t *tree) take(outline []trace.Node) {
 	t.outlined = true
 	for _, o := range outline {
@@ -114,7 +114,7 @@ func (t *tree) take(outline []trace.Node) {
 			continue
 		}
 		if parent := t.nodes[n.Parent]; n.attached() {
-			n.parent, parent.attaches = parent, append(parent.attaches, n)
+			n.parent, parent.attachments = parent, append(parent.attachments, n)
 		} else if n.Parent < n.order {
 			n.parent = parent
 		}
@@ -129,10 +129,10 @@ func (t *tree) node(path, kind string) *node {
 	cut := strings.LastIndexByte(path, '/')
 	n := t.add(trace.Node{Path: path, Kind: kind, Name: path[cut+1:]})
 	n.guessed = true
-	if cut > 0 && strings.Count(path, "/") < deepest {
+	if cut > 0 && strings.Count(path, "/") < maxDepth {
 		n.parent = t.node(path[:cut], "composite")
 		if n.attached() {
-			n.parent.attaches = append(n.parent.attaches, n)
+			n.parent.attachments = append(n.parent.attachments, n)
 		}
 	}
 	return n
@@ -142,7 +142,7 @@ func (t *tree) node(path, kind string) *node {
 func (f *forest) reach(t *tree, depth int) {
 	t.used = true
 	for _, n := range t.nodes {
-		if sub := f.trees[n.Subtree]; n.Subtree != "" && sub != nil && !sub.used && depth < deepest {
+		if sub := f.trees[n.Subtree]; n.Subtree != "" && sub != nil && !sub.used && depth < maxDepth {
 			sub.runner = n
 			f.reach(sub, depth+1)
 		}
@@ -157,22 +157,22 @@ func (n *node) label() string { return cmp.Or(n.Name, n.Type) }
 
 func (n *node) place() *Place { return &Place{Tree: n.tree.id, Node: n.Path} }
 
-// chain lists a node and the branches around it, through subtrees, outermost first.
-func (n *node) chain() []*node {
-	var chain []*node
-	for ; n != nil && len(chain) < deepest; n = cmp.Or(n.parent, n.tree.runner) {
-		chain = append(chain, n)
+// ancestry lists a node and the branches around it, through subtrees, outermost first.
+func (n *node) ancestry() []*node {
+	var ancestry []*node
+	for ; n != nil && len(ancestry) < maxDepth; n = cmp.Or(n.parent, n.tree.runner) {
+		ancestry = append(ancestry, n)
 	}
-	slices.Reverse(chain)
-	return chain
+	slices.Reverse(ancestry)
+	return ancestry
 }
 
-func (n *node) holds(other *node) bool { return slices.Contains(other.chain(), n) }
+func (n *node) holds(other *node) bool { return slices.Contains(other.ancestry(), n) }
 
 // fork returns the branch in which the ways to two nodes part, and its child on
 // each way. All are nil if the ways never meet, or one node holds the other.
 func fork(a, b *node) (common, toA, toB *node) {
-	x, y := a.chain(), b.chain()
+	x, y := a.ancestry(), b.ancestry()
 	for i := range min(len(x), len(y)) {
 		if x[i] != y[i] && i > 0 {
 			return x[i-1], x[i], y[i]

@@ -28,7 +28,7 @@ type history struct {
 // before the first.
 func replay(f *forest, events []trace.Event, end, agent int) *history {
 	h := &history{forest: f, events: events[:end], agent: agent, about: map[int]*node{}, last: never, treeEnded: never}
-	h.meet(events)
+	h.findNodes(events)
 	for i := range h.events {
 		if e := &events[i]; e.Agent == agent {
 			h.apply(i, e)
@@ -45,8 +45,9 @@ var kindsOf = map[trace.Kind]string{
 	trace.ObserverOn: "decorator", trace.ObserverOff: "decorator", trace.ServiceOn: "service", trace.ServiceOff: "service",
 }
 
-// meet finds the node of each event, and switches on those that are first seen to end.
-func (h *history) meet(events []trace.Event) {
+// findNodes finds the node of each event, and marks as on those whose first event is an
+// end, since they began before the trace did.
+func (h *history) findNodes(events []trace.Event) {
 	seen := map[*node]bool{}
 	var early []*node
 	for i := range events {
@@ -85,7 +86,7 @@ func (h *history) meet(events []trace.Event) {
 func (n *node) runsSubtree() bool { return n.Type == "RunBehavior" || n.Type == "RunBehaviorDynamic" }
 
 func (t *tree) runBy(task *node) {
-	if !slices.ContainsFunc(task.chain(), func(n *node) bool { return n.tree == t }) {
+	if !slices.ContainsFunc(task.ancestry(), func(n *node) bool { return n.tree == t }) {
 		t.runner = task
 	}
 }
@@ -105,7 +106,7 @@ func (h *history) apply(i int, e *trace.Event) {
 		n.refused = i
 		h.arrive(i, n)
 	case trace.Abort:
-		for _, b := range n.chain() {
+		for _, b := range n.ancestry() {
 			b.aborted = i
 		}
 	case trace.TaskFinish:
@@ -133,16 +134,16 @@ func (h *history) enter(t *tree) {
 
 // arrive notes that a search has come to a branch.
 func (h *history) arrive(i int, n *node) {
-	chain := n.chain()
-	for depth, b := range chain {
+	ancestry := n.ancestry()
+	for depth, b := range ancestry {
 		if b.running == 0 && (b == n || depth >= len(h.flow) || h.flow[depth] != b) {
 			b.began = i
 		}
 		b.last, b.tree.used = i, true
 	}
-	h.flow, h.last, h.stopped = chain, i, false
+	h.flow, h.last, h.stopped = ancestry, i, false
 	if h.top == nil {
-		h.top = chain[0].tree
+		h.top = ancestry[0].tree
 	}
 }
 
@@ -159,7 +160,7 @@ func (h *history) finish(i int, n *node) {
 		n.on, h.tasks = false, slices.DeleteFunc(h.tasks, func(task *node) bool { return task == n })
 		h.count(n, -1)
 	}
-	for _, b := range n.chain() {
+	for _, b := range n.ancestry() {
 		b.last, b.finished = i, i
 	}
 	h.last = i
@@ -167,7 +168,7 @@ func (h *history) finish(i int, n *node) {
 
 // count stays within the task's tree, since a subtree's runner is itself a task.
 func (h *history) count(task *node, by int) {
-	for b, depth := task, 0; b != nil && depth < deepest; b, depth = b.parent, depth+1 {
+	for b, depth := task, 0; b != nil && depth < maxDepth; b, depth = b.parent, depth+1 {
 		b.running += by
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/btlua/btlua/host/trace"
 )
 
-// longestLine is in bytes.
-const longestLine = 16 << 20
+// maxLineBytes is in bytes.
+const maxLineBytes = 16 << 20
 
 // Read reads a whole trace. Its errors begin with name and a line number. A last
 // line that was cut short, as by a run that is still going, is left out.
@@ -28,7 +28,7 @@ func Read(name string, r io.Reader) ([]trace.Event, error) {
 // Scan is Read for a trace of which only a part is to be kept.
 func Scan(name string, r io.Reader, visit func(*trace.Event)) error {
 	lines, ended := bufio.NewScanner(r), true
-	lines.Buffer(nil, longestLine)
+	lines.Buffer(nil, maxLineBytes)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		ended = bytes.IndexByte(data, '\n') >= 0
 		return bufio.ScanLines(data, atEOF)
@@ -55,7 +55,7 @@ func Scan(name string, r io.Reader, visit func(*trace.Event)) error {
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s:%d: the line is longer than %d MB, so this is no trace", name, number+1, longestLine>>20)
+		return fmt.Errorf("%s:%d: the line is longer than %d MB, so this is no trace", name, number+1, maxLineBytes>>20)
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
 	case events == 0:

@@ -2,25 +2,23 @@ package explain
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // Bounds on an answer.
 const (
-	mostReasons  = 40
-	longestValue = 80 // characters
+	maxReasons     = 40
+	maxValueLength = 80 // characters
 )
 
-// telling is an answer being put together.
-type telling struct {
+// explainer is an answer being put together.
+type explainer struct {
 	*history
 	Answer
 	// told is the finish that the headline speaks of, or never.
@@ -28,10 +26,10 @@ type telling struct {
 	joined int64
 }
 
-func (t *telling) headline(format string, args ...any) { t.Headline = fmt.Sprintf(format, args...) }
+func (t *explainer) headline(format string, args ...any) { t.Headline = fmt.Sprintf(format, args...) }
 
 // reason adds a fact, once. at may be never, and about nil.
-func (t *telling) reason(at int, about *node, format string, args ...any) {
+func (t *explainer) reason(at int, about *node, format string, args ...any) {
 	r := Reason{Text: fmt.Sprintf(format, args...)}
 	if at != never {
 		r.Frame = new(t.frame(at))
@@ -42,15 +40,15 @@ func (t *telling) reason(at int, about *node, format string, args ...any) {
 	t.add(r)
 }
 
-func (t *telling) add(r Reason) {
-	if len(t.Reasons) < mostReasons && !slices.ContainsFunc(t.Reasons, func(old Reason) bool { return old.Text == r.Text }) {
+func (t *explainer) add(r Reason) {
+	if len(t.Reasons) < maxReasons && !slices.ContainsFunc(t.Reasons, func(old Reason) bool { return old.Text == r.Text }) {
 		t.Reasons = append(t.Reasons, r)
 	}
 }
 
-func (t *telling) frame(at int) int64 { return t.events[at].Frame }
+func (t *explainer) frame(at int) int64 { return t.events[at].Frame }
 
-func (t *telling) since(at int) string {
+func (t *explainer) since(at int) string {
 	if at == never {
 		return ""
 	}
@@ -60,8 +58,8 @@ func (t *telling) since(at int) string {
 	return fmt.Sprintf(", since frame %d", t.frame(at))
 }
 
-// asker returns the node behind an abort or a refusal, or nil.
-func (t *telling) asker(at int) *node {
+// requester returns the node behind an abort or a refusal, or nil.
+func (t *explainer) requester(at int) *node {
 	e := &t.events[at]
 	if tree := t.trees[cmp.Or(e.ByTree, treeID(e))]; tree != nil && e.By != "" {
 		return tree.byPath[e.By]
@@ -70,15 +68,15 @@ func (t *telling) asker(at int) *node {
 }
 
 // refuser names the decorator or the operator of a refusal.
-func (t *telling) refuser(at int) string {
-	if d := t.asker(at); d != nil {
+func (t *explainer) refuser(at int) string {
+	if d := t.requester(at); d != nil {
 		return cmp.Or(t.events[at].Cause, d.label())
 	}
 	return "a decorator"
 }
 
 // outcome words a finish or a refusal as a clause.
-func (t *telling) outcome(at int) string {
+func (t *explainer) outcome(at int) string {
 	e, label := &t.events[at], t.about[at].label()
 	if e.Kind == trace.Refused {
 		return fmt.Sprintf("%s refused %s in frame %d", t.refuser(at), label, e.Frame)
@@ -93,20 +91,20 @@ func resultWords(result string) string {
 	return result
 }
 
-func (t *telling) abortWords(at int) string {
+func (t *explainer) abortWords(at int) string {
 	return fmt.Sprintf("%s was aborted in frame %d: %s", t.about[at].label(), t.frame(at), t.events[at].Cause)
 }
 
-func (t *telling) aborting(task *node) {
+func (t *explainer) aborting(task *node) {
 	if task.aborted > task.switched {
-		t.reason(task.aborted, t.asker(task.aborted), "%s, and its abort has not ended yet.", t.abortWords(task.aborted))
+		t.reason(task.aborted, t.requester(task.aborted), "%s, and its abort has not ended yet.", t.abortWords(task.aborted))
 		t.writesBehind(task.aborted)
 	}
 }
 
 // refusal gives the condition of a refusal, the values that it saw, and what has changed since.
-func (t *telling) refusal(at int) {
-	e, d := &t.events[at], t.asker(at)
+func (t *explainer) refusal(at int) {
+	e, d := &t.events[at], t.requester(at)
 	if e.Cause == "" && d != nil && !d.guessed && (d.Args != "" || d.Name != "") {
 		condition := d.Type
 		if d.Args != "" {
@@ -126,7 +124,7 @@ func (t *telling) refusal(at int) {
 }
 
 // writesBehind gives the keys of an abort or a refusal, each with its last writer.
-func (t *telling) writesBehind(at int) {
+func (t *explainer) writesBehind(at int) {
 	e := &t.events[at]
 	reads := e.Reads
 	if w := t.lastWrite(e.Key, at); w != never && e.Kind == trace.Abort && !slices.ContainsFunc(reads, func(r trace.Read) bool { return r.Key == e.Key }) {
@@ -146,7 +144,7 @@ func (t *telling) writesBehind(at int) {
 }
 
 // write adds a fact, with who made a write and when.
-func (t *telling) write(at int, fact string) {
+func (t *explainer) write(at int, fact string) {
 	e := &t.events[at]
 	r, who := Reason{Frame: new(e.Frame)}, "from outside the tree"
 	if e.Node != "" {
@@ -161,8 +159,8 @@ func (t *telling) write(at int, fact string) {
 
 // observers tells of a branch's observing decorators that can give it up, and
 // whether there are any. format takes the decorator and the branch.
-func (t *telling) observers(branch *node, format string) (found bool) {
-	for _, d := range branch.attaches {
+func (t *explainer) observers(branch *node, format string) (found bool) {
+	for _, d := range branch.attachments {
 		if d.observes("self") {
 			found = true
 			t.reason(never, d, format, d.label(), branch.label())
@@ -183,26 +181,4 @@ func values(reads []trace.Read) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-func value(v any) string { return fault.ClipRunes(spell(v), longestValue) }
-
-func spell(v any) string {
-	switch v := v.(type) {
-	case nil:
-		return "unset"
-	case string:
-		return strconv.Quote(v)
-	case float64:
-		if v == math.Trunc(v) && math.Abs(v) < 1e16 {
-			return strconv.FormatFloat(v, 'f', 0, 64)
-		}
-		return strconv.FormatFloat(v, 'g', 6, 64)
-	case []any:
-		parts := make([]string, min(len(v), longestValue))
-		for i := range parts {
-			parts[i] = spell(v[i])
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	}
-	text, _ := json.Marshal(v) // it is a value of the trace
-	return string(text)
-}
+func value(v any) string { return fault.ClipRunes(describe.Brief.Spell(v), maxValueLength) }

@@ -1,7 +1,7 @@
 // Package explore drives one agent with generated key changes, messages and waits,
 // in search of faults, and shrinks the way to each into a scripted test.
 //
-// A script that makes the mod do something new is kept, and later scripts are
+// A scenario that makes the mod do something new is kept, and later scenarios are
 // variations of the kept ones. So a fault behind several steps is found a step at a
 // time. Nothing depends on the clock: one seed gives one result.
 package explore
@@ -22,7 +22,7 @@ const (
 	// workPerRun is what a run may cost on average, in Lua instructions, so that
 	// endless loops and crowded scenes end the search early.
 	workPerRun = 150_000
-	leastWork  = 1000 * workPerRun
+	minWork    = 1000 * workPerRun
 	costlyRun  = 20 * workPerRun
 	// maxFindings bounds the findings of each kind.
 	maxFindings = 10
@@ -76,15 +76,15 @@ type explorer struct {
 	random *rand.Rand
 	// pawn names the driven agent of a scene.
 	pawn string
-	vocabulary
+	dictionary
 
-	kept  []script
-	known map[feature]bool
-	work  int64
-	// opened has the happenings of the openings, and probes are those not yet played.
-	opened   map[happening]bool
-	openings []opening
-	probes   []probe
+	corpus []scenario
+	known  map[feature]bool
+	work   int64
+	// checkpointed has the events of the checkpoints, and probes are the planned probes not yet played.
+	checkpointed map[eventID]bool
+	checkpoints  []checkpoint
+	probes       []probe
 	// found tells which faults have been dealt with, by their identity.
 	found  map[string]bool
 	result Result
@@ -94,21 +94,21 @@ type explorer struct {
 func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, error) {
 	e := &explorer{
 		Options: options, mods: mods, random: rand.New(rand.NewPCG(options.Seed, 0)),
-		known: map[feature]bool{}, found: map[string]bool{}, opened: map[happening]bool{},
+		known: map[feature]bool{}, found: map[string]bool{}, checkpointed: map[eventID]bool{},
 	}
 	first, err := e.start(1)
 	if err != nil {
 		return Result{}, err
 	}
 	pawn, _ := first.host.Actor(first.agent.Pawn())
-	e.pawn, e.vocabulary = pawn.Name, newVocabulary(mods, first)
+	e.pawn, e.dictionary = pawn.Name, newDictionary(mods, first)
 
-	next := script{seed: 1, steps: []step{{frames: hz}}}
-	allowed := max(leastWork, int64(e.Runs)*workPerRun)
+	next := scenario{seed: 1, steps: []step{{frames: hz}}}
+	allowed := max(minWork, int64(e.Runs)*workPerRun)
 	for ; e.result.Runs < e.Runs && e.work < allowed && ctx.Err() == nil; next = e.next() {
 		e.try(next)
 	}
-	for _, s := range e.kept {
+	for _, s := range e.corpus {
 		if ctx.Err() == nil {
 			e.lookForStuck(s)
 		}
@@ -118,10 +118,10 @@ func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, er
 	return e.result, nil
 }
 
-func (e *explorer) try(s script) {
+func (e *explorer) try(s scenario) {
 	e.result.Runs++
 	r := e.play(s)
-	e.learn(r.hints)
+	e.learn(r.operands)
 	e.learnSamples(r.samples)
 	var fresh []feature
 	for f := range r.features {
@@ -131,7 +131,7 @@ func (e *explorer) try(s script) {
 	}
 	e.reportThrashing(s, r)
 	switch {
-	case r.failure == unfair:
+	case r.failure == badInput:
 	case r.failure != "" && e.Scene == nil && needsWorld(r.failure):
 		if e.result.CutShort++; e.result.NeedsWorld == "" {
 			e.result.NeedsWorld = r.failure
@@ -149,13 +149,13 @@ func (e *explorer) try(s script) {
 		fresh = e.play(s).among(fresh)
 	}
 	if len(fresh) > 0 {
-		// Without its idle steps, a script ends in the state that was new.
-		short := e.prune(s, func(s script) bool { return len(e.play(s).among(fresh)) == len(fresh) })
-		e.kept = append(e.kept, short)
-		e.noteOpenings(short, e.play(short))
+		// Without its idle steps, a scenario ends in the state that was new.
+		short := e.prune(s, func(s scenario) bool { return len(e.play(s).among(fresh)) == len(fresh) })
+		e.corpus = append(e.corpus, short)
+		e.noteCheckpoints(short, e.play(short))
 	}
 	if r.failure == "" {
-		e.noteOpenings(s, r)
+		e.noteCheckpoints(s, r)
 	}
 }
 

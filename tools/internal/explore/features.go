@@ -23,16 +23,16 @@ type place struct {
 const ran = 0
 
 const (
-	// smallest and largest bound the numbers whose comparison is a feature.
-	smallest, largest = 0, 8
-	// looksPerLine bounds how often one line is searched for hints after each write.
+	// minCounter and largest bound the numbers whose comparison is a feature.
+	minCounter, maxCounter = 0, 8
+	// looksPerLine bounds how often one line is searched for operands after each write.
 	looksPerLine = 8
 	// looksPerRun keeps a long loop from being far slower than it must.
 	looksPerRun = 100_000
 )
 
-// hint is a value that a script compared with what a key held.
-type hint struct {
+// operand is a value that Lua compared with what a key held.
+type operand struct {
 	key     *blackboard.Key
 	literal any
 }
@@ -40,7 +40,7 @@ type hint struct {
 type comparisons struct {
 	compared   map[feature]bool
 	sinceWrite map[place]int
-	hints      []hint
+	operands   []operand
 	looks      int
 }
 
@@ -48,7 +48,7 @@ func newComparisons() comparisons {
 	return comparisons{compared: map[feature]bool{}, sinceWrite: map[place]int{}}
 }
 
-// Compared makes a run a script.ComparisonMonitor.
+// Compared makes a run a bindings.ComparisonMonitor.
 func (r *run) Compared(file string, line int, left, right any) {
 	if r.looks++; r.looks > looksPerRun {
 		return
@@ -65,19 +65,19 @@ func (r *run) Compared(file string, line int, left, right any) {
 	for _, ref := range r.keys {
 		switch key := ref.Key(); scalarOf(ref.Get()) {
 		case left:
-			r.hints = append(r.hints, hint{key, right})
+			r.operands = append(r.operands, operand{key, right})
 		case right:
-			r.hints = append(r.hints, hint{key, left})
+			r.operands = append(r.operands, operand{key, left})
 		}
 	}
 }
 
 func small(v any) (int, bool) {
 	n, ok := v.(float64)
-	return int(n), ok && n >= smallest && n <= largest && n == float64(int(n))
+	return int(n), ok && n >= minCounter && n <= maxCounter && n == float64(int(n))
 }
 
-// scalarOf gives a value as a script would compare it, or nil.
+// scalarOf gives a value as Lua would compare it, or nil.
 func scalarOf(v blackboard.Value) any {
 	switch {
 	case v.Type()&blackboard.Number != 0:

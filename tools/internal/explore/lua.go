@@ -19,8 +19,8 @@ type expectation struct {
 	comparison, complaint string
 }
 
-// test writes a script as a scripted test. Text of the mod's appears only in quotes.
-func (e *explorer) test(name string, s script, expect *expectation) string {
+// test writes a scenario as a scripted test. Text of the mod's appears only in quotes.
+func (e *explorer) test(name string, s scenario, expect *expectation) string {
 	var out strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&out, "    "+format+"\n", args...) }
 	tree := e.Tree.String()

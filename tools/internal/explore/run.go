@@ -19,10 +19,10 @@ const (
 	turnCost  = 10
 )
 
-// unfair is the failure of a run that the explorer's own input has spoilt. It is no finding.
-const unfair = "the input made no sense"
+// badInput is the failure of a run that the explorer's own input has spoilt. It is no finding.
+const badInput = "the input made no sense"
 
-// run plays a script on a host of its own, and is that host's monitor. As a scripted
+// run plays a scenario on a host of its own, and is that host's monitor. As a scripted
 // test does, it ends with the first error.
 type run struct {
 	*cover.Recorder
@@ -37,8 +37,8 @@ type run struct {
 	moves int
 	// work is what the run has cost apart from Lua.
 	work int64
-	// stepping tells the mod's doings from the script's. guessing holds from a guessed
-	// message until the agent has taken it in.
+	// stepping is set during a frame, when writes and messages are the mod's own. guessing
+	// is set from a message with a guessed payload until the agent has reacted to it.
 	stepping, guessing bool
 	comparisons
 	sampler
@@ -48,8 +48,8 @@ type run struct {
 
 func (e *explorer) start(seed uint64) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
-	r.looked, r.met = map[topic]int{}, map[happening]bool{}
-	options := backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.hear}, r)
+	r.looked, r.met = map[sampleSource]int{}, map[eventID]bool{}
+	options := backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.handleEvent}, r)
 	if e.Scene == nil {
 		if r.host, err = e.mods.NewHost(options); err == nil {
 			r.agent, err = r.host.Host.Spawn(host.Spawning{Tree: e.Tree})
@@ -72,9 +72,9 @@ func firstOn(tree *host.Tree, h *btlua.Host) (*host.Agent, error) {
 	return nil, fmt.Errorf("no actor of the scene runs the tree %q", tree.Name)
 }
 
-func (e *explorer) play(s script) *run {
+func (e *explorer) play(s scenario) *run {
 	r, err := e.start(s.seed)
-	if err != nil { // scripts can fail to load with one seed and not with another
+	if err != nil { // Lua files can fail to load with one seed and not with another
 		r.failure = err.Error()
 	}
 	for _, next := range s.steps {
@@ -107,7 +107,7 @@ func (r *run) give(s step) {
 	switch {
 	case r.agent.Removed():
 	case !whole && (s.key == nil || s.key.Type != blackboard.Actor):
-		r.failure = unfair
+		r.failure = badInput
 	case s.message != nil:
 		r.guessing = r.guessing || s.guessed
 		_ = r.agent.Send(s.message.name, value)
@@ -131,13 +131,13 @@ func (r *run) cost() int64 {
 	return work
 }
 
-func (r *run) hear(e *trace.Event) {
+func (r *run) handleEvent(e *trace.Event) {
 	own := r.agent != nil && e.Agent == r.agent.ID()
 	switch {
 	case r.failure != "":
 	case e.Kind == trace.Error, e.Kind == trace.Warning && lacksPawn(e.Text):
 		if r.failure = e.Text; own && r.guessing {
-			r.failure = unfair
+			r.failure = badInput
 		}
 	case r.stepping && (e.Kind == trace.Set || e.Kind == trace.Message):
 		if r.await(e); own && e.Kind == trace.Set {

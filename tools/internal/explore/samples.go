@@ -15,12 +15,12 @@ const samplesPerRun, maxSamples = 8, 24
 // sample is a table that a key held, or the payload of a message, at an agent on the
 // explored tree. What such a value must contain cannot be guessed, so only samples are used.
 type sample struct {
-	topic
+	sampleSource
 	value blackboard.Value
 }
 
-// topic has a key's name or a message's.
-type topic struct {
+// sampleSource has a key's name or a message's.
+type sampleSource struct {
 	name    string
 	message bool
 }
@@ -29,15 +29,15 @@ type topic struct {
 // string nor a vector from a list.
 type sampler struct {
 	due     []trace.Event
-	looked  map[topic]int
+	looked  map[sampleSource]int
 	samples []sample
 }
 
 // await notes a write or a message of the mod's, to be sampled when the frame ends.
 func (r *run) await(e *trace.Event) {
-	about := topic{name: e.Key}
+	about := sampleSource{name: e.Key}
 	if e.Kind == trace.Message {
-		about = topic{e.Message, true}
+		about = sampleSource{e.Message, true}
 	} else if !slices.ContainsFunc(r.keys, func(ref host.Ref) bool { return ref.Key().Type == blackboard.Table && ref.Key().Name == e.Key }) {
 		return
 	}
@@ -55,7 +55,7 @@ func (r *run) sampleDue() {
 			r.sampleKey(a, e.Key)
 		default:
 			if payload, found := r.payloadOf(&e); found {
-				r.sample(a, topic{e.Message, true}, payload)
+				r.sample(a, sampleSource{e.Message, true}, payload)
 			}
 		}
 	}
@@ -83,11 +83,11 @@ func (r *run) sampleKey(a *host.Agent, key string) {
 		if !value.IsSet() && value.Data() == nil {
 			value = blackboard.Value{}
 		}
-		r.sample(a, topic{name: key}, value)
+		r.sample(a, sampleSource{name: key}, value)
 	}
 }
 
-func (r *run) sample(owner *host.Agent, about topic, value blackboard.Value) {
+func (r *run) sample(owner *host.Agent, about sampleSource, value blackboard.Value) {
 	if value, ok := r.portable(value, owner.Pawn()); ok {
 		r.samples = append(r.samples, sample{about, value})
 	}
@@ -111,7 +111,7 @@ func (r *run) payloadOf(e *trace.Event) (payload blackboard.Value, found bool) {
 }
 
 // learnSamples makes a table key one to write as soon as it has had two values.
-func (v *vocabulary) learnSamples(samples []sample) {
+func (v *dictionary) learnSamples(samples []sample) {
 	remember := func(pool *[]blackboard.Value, value blackboard.Value) {
 		if len(*pool) < maxSamples && !slices.ContainsFunc(*pool, value.Equal) {
 			*pool = append(*pool, value)

@@ -4,12 +4,12 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// shrinkWork bounds the cost of each stage of shrinking one script.
+// shrinkWork bounds the cost of each stage of shrinking one scenario.
 const shrinkWork = 50_000_000
 
 // prune drops the steps that are not needed for something to hold: long stretches
 // first, and from the end.
-func (e *explorer) prune(s script, holds func(script) bool) script {
+func (e *explorer) prune(s scenario, holds func(scenario) bool) scenario {
 	allowed := e.work + shrinkWork
 	for size := max(len(s.steps)/2, 1); size > 0; size /= 2 {
 		for to := len(s.steps); to >= size && e.work < allowed; to -= size {
@@ -21,11 +21,11 @@ func (e *explorer) prune(s script, holds func(script) bool) script {
 	return s
 }
 
-// shrink returns the plainest script that it can find for which something holds.
+// shrink returns the plainest scenario that it can find for which something holds.
 // It is done for the reader, so it does not count against the search.
-func (e *explorer) shrink(s script, holds func(script) bool) script {
+func (e *explorer) shrink(s scenario, holds func(scenario) bool) scenario {
 	defer func(before int64) { e.work = before }(e.work)
-	if plain := (script{1, s.steps}); s.seed != 1 && holds(plain) {
+	if plain := (scenario{1, s.steps}); s.seed != 1 && holds(plain) {
 		s = plain
 	}
 	for {
@@ -38,7 +38,7 @@ func (e *explorer) shrink(s script, holds func(script) bool) script {
 }
 
 // dropPairs finds detours that prune misses, such as a key that is set and cleared again.
-func (e *explorer) dropPairs(s script, holds func(script) bool) script {
+func (e *explorer) dropPairs(s scenario, holds func(scenario) bool) scenario {
 	allowed := e.work + shrinkWork
 	for second := range s.steps {
 		for first := 0; first < second && e.work < allowed; first++ {
@@ -51,7 +51,7 @@ func (e *explorer) dropPairs(s script, holds func(script) bool) script {
 }
 
 // simplify shortens the waits, and rounds the numbers.
-func (e *explorer) simplify(s script, holds func(script) bool) script {
+func (e *explorer) simplify(s scenario, holds func(scenario) bool) scenario {
 	allowed := e.work + shrinkWork
 	attempt := func(i int, simpler step) bool {
 		other := s.replace(i, i+1, simpler)

@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// patience is how many seconds an agent may go without starting a task.
-	patience = 300
-	// nudges is how many writes and messages must then fail to move it.
-	nudges = 200
+	// stuckSeconds is how many seconds an agent may go without starting a task.
+	stuckSeconds = 300
+	// stuckInputs is how many writes and messages must then fail to move it.
+	stuckInputs = 200
 )
 
-// lookForStuck sees whether a script leads to where neither time nor inputs move the agent on.
-func (e *explorer) lookForStuck(s script) {
+// lookForStuck sees whether a scenario leads to where neither time nor inputs move the agent on.
+func (e *explorer) lookForStuck(s scenario) {
 	// The agent may have some way to go before it comes to rest.
 	s = s.then(step{frames: 20 * hz})
 	r := e.play(s)
@@ -27,7 +27,7 @@ func (e *explorer) lookForStuck(s script) {
 	if !e.isNew(Stuck, stuckIdentity(task)) {
 		return
 	}
-	s = e.shrink(s, func(s script) bool {
+	s = e.shrink(s, func(s scenario) bool {
 		r := e.play(s)
 		return r.mayBeStuck() && r.task() == task && e.staysStuck(r)
 	})
@@ -38,9 +38,9 @@ func (e *explorer) lookForStuck(s script) {
 	e.result.Findings = append(e.result.Findings, Finding{
 		Kind: Stuck,
 		Text: fmt.Sprintf("%s:%d: %s %s: nothing starts in %d seconds, nor after any key change or message that was tried",
-			at.Pos.File, at.Pos.Line, at.Path(), what, patience),
+			at.Pos.File, at.Pos.Line, at.Path(), what, stuckSeconds),
 		Test: e.test("does not get stuck in "+at.Label(), s, &expectation{
-			event: "task_start", frames: patience * hz, comparison: "> 0", complaint: "stuck: " + at.Path() + " " + what,
+			event: "task_start", frames: stuckSeconds * hz, comparison: "> 0", complaint: "stuck: " + at.Path() + " " + what,
 		}),
 	})
 }
@@ -73,15 +73,15 @@ func (e *explorer) staysStuck(r *run) bool {
 	defer func(before int64) { e.work += r.cost() - before }(r.cost())
 	moves := r.moves
 	still := func() bool { return r.moves == moves && r.failure == "" && !r.agent.Stopped() }
-	for i := 0; i < patience && still(); i++ {
+	for i := 0; i < stuckSeconds && still(); i++ {
 		r.take(step{frames: hz})
 	}
 	random := rand.New(rand.NewPCG(e.Seed, 1))
-	for i := 0; i < nudges && e.hasInputs() && still(); i++ {
+	for i := 0; i < stuckInputs && e.hasInputs() && still(); i++ {
 		r.take(e.input(random))
 		r.take(step{frames: 1 + random.IntN(hz)})
 	}
-	// A tree that waits for a rare mix of keys is idle, if any script has given it work.
+	// A tree that waits for a rare mix of keys is idle, if any scenario has given it work.
 	return still() && (r.task() != nil || r.moves > 0 || !e.anyTaskRan())
 }
 

@@ -45,12 +45,12 @@ func (a *aborts) culprits() string {
 	return strings.Join(slices.Compact(causes), ", and ")
 }
 
-func (e *explorer) reportThrashing(s script, r *run) {
+func (e *explorer) reportThrashing(s scenario, r *run) {
 	culprits := r.culprits()
 	if culprits == "" || !e.isNew(Thrashing, culprits) {
 		return
 	}
-	s = e.shrink(s, func(s script) bool { return e.play(s).culprits() == culprits })
+	s = e.shrink(s, func(s scenario) bool { return e.play(s).culprits() == culprits })
 	thrash := e.play(s).thrash
 	first, last := thrash[0], thrash[len(thrash)-1]
 	frames := int(last.Frame-first.Frame) + 1

@@ -10,7 +10,7 @@ import (
 // maxValueBytes bounds a table or a payload, as blackboard.Value.Size counts, since a test spells it out.
 const maxValueBytes = 4096
 
-// actorName stands for an actor in a script, since ids can differ from run to run.
+// actorName stands for an actor in a scenario, since ids can differ from run to run.
 type actorName string
 
 func actorCalled(name string) blackboard.Value { return blackboard.ObjectValue(actorName(name)) }
@@ -37,8 +37,8 @@ func mapLeaves(v blackboard.Value, leaf func(blackboard.Value) (blackboard.Value
 	return blackboard.TableValue(list, entries), true
 }
 
-// portable gives a value that the agent of the pawn owner had as the driven agent would have
-// it, and as a test can write it. The two pawns change places, lest the agent deal with itself.
+// portable converts a value that the agent of the pawn owner held into one that a test can give
+// the driven agent. The two pawns are swapped, so that the driven agent does not target itself.
 func (r *run) portable(v blackboard.Value, owner world.ActorID) (blackboard.Value, bool) {
 	if v.Size() > maxValueBytes {
 		return blackboard.Value{}, false
@@ -72,7 +72,7 @@ func (r *run) portable(v blackboard.Value, owner world.ActorID) (blackboard.Valu
 	})
 }
 
-// resolve puts this run's actors into a script's value. It fails if one is not there.
+// resolve puts this run's actors into a scenario's value. It fails if one is not there.
 func (r *run) resolve(v blackboard.Value) (blackboard.Value, bool) {
 	return mapLeaves(v, func(v blackboard.Value) (blackboard.Value, bool) {
 		name, isActor := v.Object().(actorName)

@@ -115,8 +115,8 @@ func (r row) heading() string {
 	return r.title
 }
 
-// longestLine keeps one long value from making a picture too wide to read.
-const longestLine = 60
+// maxLineLength keeps one long value from making a picture too wide to read.
+const maxLineLength = 60
 
 // indent is of no-break spaces, since ordinary ones would collapse.
 const indent = "\u00a0\u00a0"
@@ -128,8 +128,8 @@ func (r row) lines() []string {
 		lines = append(lines, "# "+r.note)
 	}
 	for i, line := range lines {
-		if runes := []rune(line); len(runes) > longestLine {
-			line = string(runes[:longestLine-1]) + "…"
+		if runes := []rune(line); len(runes) > maxLineLength {
+			line = string(runes[:maxLineLength-1]) + "…"
 		}
 		lines[i] = strings.Repeat(indent, r.depth+min(i, 1)) + line
 	}

@@ -21,7 +21,7 @@ type cost struct {
 	what string
 }
 
-// Report lists the nodes and the script classes, dearest first, and then the
+// Report lists the nodes and the script classes, costliest first, and then the
 // conditions that could not be cached.
 func Report(nodes []host.NodeProfile) string {
 	if len(nodes) == 0 {

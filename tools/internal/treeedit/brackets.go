@@ -12,7 +12,7 @@ import (
 const (
 	indentStep = "  "
 	// An array on one line is broken up when a new item takes it past this width.
-	widestLine = 110
+	maxLineWidth = 110
 )
 
 // item is an entry of an array or an inline table, with its key if it has one.
@@ -45,13 +45,13 @@ func (d *document) ownsLines(it item) bool {
 
 // cutItems removes some values from their brackets. An item of an array takes
 // the comments above it along.
-func (d *document) cutItems(brackets *tomldoc.Node, doomed []*tomldoc.Node) []cut {
+func (d *document) cutItems(brackets *tomldoc.Node, removed []*tomldoc.Node) []cut {
 	var cuts []cut
 	var lastKept item
 	items := d.items(brackets)
 	for _, it := range items {
 		switch {
-		case !slices.Contains(doomed, it.value):
+		case !slices.Contains(removed, it.value):
 			lastKept = it
 		case d.ownsLines(it) && brackets.Form == tomldoc.Array:
 			cuts = append(cuts, cut{from: d.blockStart(it.start), to: d.lineEnd(it.end) + 1})

@@ -12,7 +12,7 @@ import (
 
 // document is TOML text with its outline. Offsets are those of text.
 type document struct {
-	raw      string // with the byte order mark and the line ends of the file
+	raw      string // with the line ends of the file
 	text     string // as textfile.Decode gives it
 	top      *tomldoc.Node
 	up       map[*tomldoc.Node]*tomldoc.Node

@@ -105,8 +105,8 @@ func (f *File) Delete(n *Node) (Change, error) {
 	return r.finish(f.doc.addressOf(n.Parent.mention))
 }
 
-// orphansOf names the tables that only a node's mention keeps in use. A table
-// that was parked, unused, keeps those that it mentions.
+// orphansOf names the tables that nothing mentions once a node is deleted. Mentions
+// in tables that the tree does not use count too.
 func (f *File) orphansOf(n *Node) (names []string) {
 	orphans := map[*tomldoc.Node]bool{}
 	n.walk(func(below *Node) {
@@ -193,7 +193,7 @@ func (f *File) WrapRoot(nodeType string, fields map[string]string) (Change, erro
 	wanted := r.wantedTable(nil)
 	value["children"] = []any{wanted["root"]}
 	wanted["root"] = value
-	r.put(nil, "root", "{ "+text+", children = "+arrayOf(widestLine/2, p)+" }")
+	r.put(nil, "root", "{ "+text+", children = "+arrayOf(maxLineWidth/2, p)+" }")
 	return r.finish(address{"root"})
 }
 

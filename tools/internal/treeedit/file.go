@@ -12,6 +12,7 @@ import (
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
+	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -68,7 +69,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if !ok {
 		return nil, diag.List(faults)
 	}
-	doc, err := newDocument(toUTF8(data))
+	doc, err := newDocument(string(textfile.ToUTF8(data)))
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +186,7 @@ func (n *Node) walk(visit func(*Node)) {
 	}
 }
 
-// mentionsIn takes a value that is no list as a list of one, as treefile does.
+// mentionsIn takes a value that is no list as a list of one, as modfiles.ParseTree does.
 func mentionsIn(table *tomldoc.Node, list List) []*tomldoc.Node {
 	switch value := table.Child(string(list)); {
 	case value == nil:

@@ -59,7 +59,7 @@ func (p piece) lines(indent, comma string) string {
 
 // fitsAfter tells whether the piece can join a line of some width.
 func (p piece) fitsAfter(width int) bool {
-	return len(p.above) == 0 && p.beside == "" && !strings.Contains(p.text, "\n") && width+len(p.text) <= widestLine
+	return len(p.above) == 0 && p.beside == "" && !strings.Contains(p.text, "\n") && width+len(p.text) <= maxLineWidth
 }
 
 // arrayOf writes a new array, to follow some width of text.

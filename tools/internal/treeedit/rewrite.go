@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -50,8 +51,8 @@ func (r *rewrite) erase(values ...*tomldoc.Node) {
 			}
 		}
 	}
-	for brackets, doomed := range inBrackets {
-		cuts = append(cuts, d.cutItems(brackets, doomed)...)
+	for brackets, removed := range inBrackets {
+		cuts = append(cuts, d.cutItems(brackets, removed)...)
 	}
 	r.apply(cuts...)
 }
@@ -156,7 +157,7 @@ func (r *rewrite) insert(table address, list List, index int, p piece, value any
 func (r *rewrite) finish(subject address) (Change, error) {
 	var next *File
 	if r.err == nil {
-		next, r.err = Parse(r.from.Name, encodeLike(r.from.Data, r.doc.raw))
+		next, r.err = Parse(r.from.Name, textfile.EncodingOf(r.from.Data).Encode([]byte(r.doc.raw)))
 	}
 	switch {
 	case r.err != nil:

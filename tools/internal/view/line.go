@@ -17,8 +17,8 @@ type line []glyph
 
 // text is the one way for users' text into a line.
 func text(style display.Style, s string) (l line) {
-	const longest = 2000 // bytes; no terminal is that wide
-	s = strings.ReplaceAll(s[:min(len(s), longest)], "\t", "  ")
+	const maxBytes = 2000 // bytes; no terminal is that wide
+	s = strings.ReplaceAll(s[:min(len(s), maxBytes)], "\t", "  ")
 	for _, char := range display.Escape(s) {
 		l = append(l, glyph{char, style})
 	}

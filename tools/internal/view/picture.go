@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	mostNotes = 6
-	// mostPaths keeps a crowd's paths from covering the map.
-	mostPaths = 12
-	// mostTasks is more than a terminal has room to list.
-	mostTasks = 500
+	maxNotes = 6
+	// maxPaths keeps a crowd's paths from covering the map.
+	maxPaths = 12
+	// maxTasks is more than a terminal has room to list.
+	maxTasks = 500
 )
 
 // Picture is a moment of a run. Its texts are the users', not yet escaped.
@@ -66,7 +66,7 @@ func (w *Watcher) Tell(e *trace.Event) {
 			note.Kind, note.Text = trace.Error, "not reloaded: "+e.Text
 		}
 		w.notes = append(w.notes, note)
-		w.notes = w.notes[max(0, len(w.notes)-mostNotes):]
+		w.notes = w.notes[max(0, len(w.notes)-maxNotes):]
 	}
 }
 
@@ -82,10 +82,10 @@ func (w *Watcher) Picture(run *drive.Run, ground *arena.Arena) Picture {
 		actor := Actor{Name: body.Name, Class: body.Class, Position: body.Position, Forward: body.Forward}
 		if agent := run.Host.AgentOf(id); agent != nil {
 			actor.Agent, actor.Name = agent.ID(), run.Name(agent.ID())
-			if agents++; agents <= mostTasks {
+			if agents++; agents <= maxTasks {
 				actor.Task = taskOf(agent)
 			}
-			if agents <= mostPaths {
+			if agents <= maxPaths {
 				actor.Path = ground.Path(id)
 			}
 		}

@@ -14,7 +14,7 @@ const (
 	rosterWidth, rosterHeight = 28, 3
 	// rosterColumn is the width of an entry where several stand side by side.
 	rosterColumn = 38
-	widestName   = 16
+	maxNameWidth = 16
 )
 
 // Size is a terminal's, in characters.
@@ -32,7 +32,7 @@ func Render(p Picture, size Size, colour display.Colour) []string {
 	var lines []line
 	used := beside
 	if beside.coarseness() <= above.coarseness() {
-		lines = drawChart(p, beside)
+		lines = drawMap(p, beside)
 		left := beside.sizeOf(p.Map).Width + gap
 		for i, entry := range roster(agents, Size{body.Width - left, body.Height}) {
 			if i == len(lines) {
@@ -41,7 +41,7 @@ func Render(p Picture, size Size, colour display.Colour) []string {
 			lines[i] = append(lines[i].fit(left), entry...)
 		}
 	} else {
-		used, lines = above, drawChart(p, above)
+		used, lines = above, drawMap(p, above)
 		lines = append(lines, roster(agents, Size{body.Width, body.Height - len(lines)})...)
 	}
 	lines = slices.Insert(lines, 0, heading(p, len(agents), used))
@@ -79,7 +79,7 @@ func roster(agents []Actor, room Size) []line {
 	}
 	nameWidth := 0
 	for _, a := range shown {
-		nameWidth = max(nameWidth, min(widestName, text(display.Plain, a.Name).width()))
+		nameWidth = max(nameWidth, min(maxNameWidth, text(display.Plain, a.Name).width()))
 	}
 	var entries []line
 	for _, a := range shown {

@@ -1,7 +1,7 @@
 // Package watch tells when the files of mods have changed.
 //
 // Editors save in many ways: in two writes, or by renaming a temporary file. So an
-// event of the file system only prompts a look, once all has been quiet for a
+// event of the file system only prompts a scan, once all has been quiet for a
 // moment, and a change is reported if the files are then other than they were.
 package watch
 
@@ -61,13 +61,13 @@ func start(dirs []string, rest func() <-chan time.Time) (*Watcher, error) {
 			err = events.Add(root)
 		}
 		if err != nil {
-			_ = events.Close() // the first error is the news
+			_ = events.Close() // the first error is the one to report
 			return nil, err
 		}
 		_ = events.Add(filepath.Dir(root)) // only to see the folder itself replaced
 		w.roots = append(w.roots, root)
 	}
-	w.look()
+	w.scan()
 	go w.run(changes, rest)
 	return w, nil
 }
@@ -101,7 +101,7 @@ func (w *Watcher) run(changes chan<- []string, rest func() <-chan time.Time) {
 			}
 			rested = rest() // events may have been lost
 		case <-rested:
-			rested, changed = nil, append(changed, w.look()...)
+			rested, changed = nil, append(changed, w.scan()...)
 			slices.Sort(changed)
 			changed = slices.Compact(changed)
 		case out <- changed:
@@ -112,7 +112,8 @@ func (w *Watcher) run(changes chan<- []string, rest func() <-chan time.Time) {
 
 func ofMod(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
 
-// matters keeps a log that is written all the time from putting the look off for ever.
+// matters ignores files that are no part of a mod. A log that is written all the time
+// would otherwise delay the scan for ever.
 func (w *Watcher) matters(event fsnotify.Event) bool {
 	if slices.Contains(w.roots, event.Name) {
 		return true
@@ -129,8 +130,8 @@ func couldBeRead(name string) bool {
 	return !strings.HasSuffix(name, ".txt") || strings.Contains(name, "/scenes/") || strings.Contains(name, "/maps/")
 }
 
-// look watches any new folders, and returns the files that differ from the last look.
-func (w *Watcher) look() (changed []string) {
+// scan watches any new folders, and returns the files that differ from the last scan.
+func (w *Watcher) scan() (changed []string) {
 	now := map[string][sha256.Size]byte{}
 	for _, root := range w.roots {
 		// What cannot be read counts as absent; loading will tell of it.

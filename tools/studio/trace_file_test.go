@@ -59,7 +59,7 @@ func TestATraceShowsWhatTheHostDid(t *testing.T) {
 		}
 		g.refuses("set", "{}", 409, "this is a trace")
 	}
-	if _, err := readRecorded("night", &file, 4000); err == nil || !strings.Contains(err.Error(), "night is too long") {
+	if _, err := readTraceFile("night", &file, 4000); err == nil || !strings.Contains(err.Error(), "night is too long") {
 		t.Errorf("a long trace gave %v", err)
 	}
 }

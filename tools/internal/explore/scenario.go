@@ -6,14 +6,14 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// Bounds on a generated script.
+// Bounds on a generated scenario.
 const (
 	maxSteps = 60
 	maxWait  = 120 * hz
 )
 
-// script is all that decides a run. Its steps are shared, so changes make copies.
-type script struct {
+// scenario is all that decides a run. Its steps are shared, so changes make copies.
+type scenario struct {
 	seed  uint64
 	steps []step
 }
@@ -29,15 +29,15 @@ type step struct {
 	guessed bool
 }
 
-// replace returns the script with other steps in place of some.
-func (s script) replace(from, to int, with ...step) script {
-	return script{s.seed, slices.Concat(s.steps[:from], with, s.steps[to:])}
+// replace returns the scenario with other steps in place of some.
+func (s scenario) replace(from, to int, with ...step) scenario {
+	return scenario{s.seed, slices.Concat(s.steps[:from], with, s.steps[to:])}
 }
 
-func (s script) then(more ...step) script { return s.replace(len(s.steps), len(s.steps), more...) }
+func (s scenario) then(more ...step) scenario { return s.replace(len(s.steps), len(s.steps), more...) }
 
-// before returns the part of a script that comes before a frame.
-func (s script) before(frame int) script {
+// before returns the part of a scenario that comes before a frame.
+func (s scenario) before(frame int) scenario {
 	left := max(frame-1, 0)
 	for i, next := range s.steps {
 		switch {
@@ -53,7 +53,7 @@ func (s script) before(frame int) script {
 }
 
 // joined makes one wait of those that follow each other.
-func (s script) joined() script {
+func (s scenario) joined() scenario {
 	var steps []step
 	for _, next := range s.steps {
 		if last := len(steps) - 1; last >= 0 && steps[last].frames > 0 && next.frames > 0 {
@@ -62,19 +62,19 @@ func (s script) joined() script {
 			steps = append(steps, next)
 		}
 	}
-	return script{s.seed, steps}
+	return scenario{s.seed, steps}
 }
 
-// vary returns a kept script with a few changes.
-func (e *explorer) vary() script {
-	s := script{seed: 1}
-	if n := len(e.kept); n > 0 && e.random.IntN(20) > 0 {
-		// The newest scripts have got furthest.
+// vary returns a kept scenario with a few changes.
+func (e *explorer) vary() scenario {
+	s := scenario{seed: 1}
+	if n := len(e.corpus); n > 0 && e.random.IntN(20) > 0 {
+		// The newest scenarios have got furthest.
 		back := e.random.IntN(n)
 		if e.random.IntN(2) == 0 {
 			back = e.random.IntN(min(n, 3))
 		}
-		s = e.kept[n-1-back]
+		s = e.corpus[n-1-back]
 	}
 	for s = e.change(s); e.random.IntN(2) == 0; {
 		s = e.change(s)
@@ -86,7 +86,7 @@ func (e *explorer) vary() script {
 	return s.then(e.wait())
 }
 
-func (e *explorer) change(s script) script {
+func (e *explorer) change(s scenario) scenario {
 	if !e.hasInputs() {
 		return s.then(e.wait())
 	}
@@ -98,8 +98,8 @@ func (e *explorer) change(s script) script {
 		return s.replace(at, at, e.input(e.random), e.wait())
 	case choice < 15:
 		return s.replace(at, at, e.input(e.random))
-	case choice < 16 && len(e.kept) > 0:
-		return s.then(pick(e.random, e.kept).steps...)
+	case choice < 16 && len(e.corpus) > 0:
+		return s.then(pick(e.random, e.corpus).steps...)
 	case choice < 17:
 		return s.then(s.steps[at:]...)
 	case at == len(s.steps):

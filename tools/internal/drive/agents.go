@@ -9,8 +9,8 @@ import (
 
 var backend btlua.Backend
 
-// member is what is remembered of a scene's agent, even once it is gone.
-type member struct {
+// agentInfo is what is remembered of a scene's agent, even once it is gone.
+type agentInfo struct {
 	name string
 	tree *host.Tree
 }
@@ -24,7 +24,7 @@ func (r *Run) Name(agent int) string {
 	if agent == 0 { // an event of no agent
 		return ""
 	}
-	if name := r.cast[agent].name; name != "" {
+	if name := r.known[agent].name; name != "" {
 		return name
 	}
 	return strconv.Itoa(agent)
@@ -35,24 +35,24 @@ func (r *Run) FirstTree(agent int) *host.Tree {
 	if r.plan.Tree != nil {
 		return r.plan.Tree
 	}
-	return r.cast[agent].tree
+	return r.known[agent].tree
 }
 
-// enrolFirst goes by the living, since a save may have used up any number of ids.
-func (r *Run) enrolFirst() {
+// noteFirstAgents visits the living agents rather than every id, since a save may have used up any number of ids.
+func (r *Run) noteFirstAgents() {
 	if r.plan.Tree == nil {
 		for agent := range r.Host.Agents() {
 			r.remember(agent)
 		}
 	}
-	r.enrolled = r.Spawned()
+	r.lastNoted = r.Spawned()
 }
 
-// enrol returns the living agents that the run has gained since the last call.
-func (r *Run) enrol() (newcomers []*host.Agent) {
-	for r.plan.Tree == nil && r.enrolled < r.Spawned() {
-		r.enrolled++
-		if agent := r.Host.Agent(r.enrolled); agent != nil {
+// noteNewAgents returns the living agents that the run has gained since the last call.
+func (r *Run) noteNewAgents() (newcomers []*host.Agent) {
+	for r.plan.Tree == nil && r.lastNoted < r.Spawned() {
+		r.lastNoted++
+		if agent := r.Host.Agent(r.lastNoted); agent != nil {
 			r.remember(agent)
 			newcomers = append(newcomers, agent)
 		}
@@ -62,12 +62,12 @@ func (r *Run) enrol() (newcomers []*host.Agent) {
 
 func (r *Run) remember(agent *host.Agent) {
 	pawn, _ := r.Host.Actor(agent.Pawn())
-	r.cast[agent.ID()] = member{pawn.Name, agent.Tree()}
+	r.known[agent.ID()] = agentInfo{pawn.Name, agent.Tree()}
 }
 
-// admit holds an agent that was spawned during the run to the plan, before its
+// applyPlan applies the plan to an agent that was spawned during the run, before its
 // first search.
-func (r *Run) admit(agent *host.Agent) error {
+func (r *Run) applyPlan(agent *host.Agent) error {
 	for _, w := range r.first {
 		// A shared key has had its first value, and may have moved on since.
 		if ref, err := agent.Key(w.Key); err == nil && !ref.Key().Shared {
@@ -77,7 +77,7 @@ func (r *Run) admit(agent *host.Agent) error {
 	if !r.plan.Once || agent.Stopped() {
 		return nil
 	}
-	// Only a start can ask for a single run, and this one is no part of the story.
+	// Only a restart can switch to a single run. It is kept out of the trace.
 	agent.SetTraced(false)
 	defer agent.SetTraced(r.traced(agent.ID()))
 	if err := agent.Stop(); err != nil {

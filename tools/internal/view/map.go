@@ -36,15 +36,15 @@ func (s scale) sizeOf(m *arena.Map) Size {
 
 func (s scale) coarseness() int { return s.halves * s.cells }
 
-// chart is the map with what stands on it.
-type chart struct {
+// canvas is the map with what stands on it.
+type canvas struct {
 	scale
 	rows []line
 }
 
-func drawChart(p Picture, s scale) []line {
+func drawMap(p Picture, s scale) []line {
 	size := s.sizeOf(p.Map)
-	c := chart{s, make([]line, size.Height)}
+	c := canvas{s, make([]line, size.Height)}
 	for y := range c.rows {
 		c.rows[y] = make(line, size.Width)
 		for x := range c.rows[y] {
@@ -54,7 +54,7 @@ func drawChart(p Picture, s scale) []line {
 	for _, actor := range p.Actors {
 		c.drawPath(actor)
 	}
-	// An arrow never hides an actor, nor a thing an agent, nor a later agent an earlier.
+	// Drawn from least to most important: arrows, actors without agents, then agents, the first on top.
 	for _, actor := range p.Actors {
 		if x, y := c.place(actor.Position); actor.Agent != 0 && s.cells == 1 {
 			c.put(x+1, y, arrowOf(actor))
@@ -71,14 +71,14 @@ func drawChart(p Picture, s scale) []line {
 }
 
 // ground shades a character by how much of what it covers is wall.
-func (c chart) ground(m *arena.Map, column, row int) glyph {
-	const mostSamples = 8 // each way, so that a huge map costs no more than a large one
+func (c canvas) ground(m *arena.Map, column, row int) glyph {
+	const maxSamples = 8 // each way, so that a huge map costs no more than a large one
 	width, height := m.Size()
 	left, right := column*c.halves/2, min(width, ((column+1)*c.halves+1)/2)
 	top, bottom := row*c.cells, min(height, (row+1)*c.cells)
 	var all, walls, trees, water int
-	for y := top; y < bottom; y += 1 + c.cells/mostSamples {
-		for x := left; x < right; x += 1 + (right-left)/mostSamples {
+	for y := top; y < bottom; y += 1 + c.cells/maxSamples {
+		for x := left; x < right; x += 1 + (right-left)/maxSamples {
 			switch all++; m.Char(x, y) {
 			case '@', 'O':
 				walls++
@@ -105,18 +105,18 @@ var (
 	colours = []display.Style{display.Yellow, display.Cyan, display.Magenta, display.Green, display.Red, display.Blue}
 )
 
-func (c chart) place(at world.Vec) (column, row int) {
+func (c canvas) place(at world.Vec) (column, row int) {
 	return 2 * int(math.Floor(at.X+0.5)) / c.halves, int(math.Floor(at.Y+0.5)) / c.cells
 }
 
-func (c chart) put(column, row int, g glyph) {
+func (c canvas) put(column, row int, g glyph) {
 	if row >= 0 && row < len(c.rows) && column >= 0 && column < len(c.rows[row]) {
 		c.rows[row][column] = g
 	}
 }
 
 // drawPath counts its dots back from each corner, so that they stay put as the actor walks.
-func (c chart) drawPath(actor Actor) {
+func (c canvas) drawPath(actor Actor) {
 	from := actor.Position
 	for _, to := range actor.Path {
 		dx, dy := from.X-to.X, from.Y-to.Y

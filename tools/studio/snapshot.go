@@ -10,12 +10,12 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// longestDescription bounds a run-time description, which may list a script's fields, in bytes.
-const longestDescription = 8 << 10
+// maxDescriptionBytes bounds a run-time description, which may list a script's fields, in bytes.
+const maxDescriptionBytes = 8 << 10
 
-// moment is how an agent stood as a frame ended. Its slices never change, and are
-// shared with the moment before where they are equal.
-type moment struct {
+// snapshot is how an agent stood as a frame ended. Its slices never change, and are
+// shared with the snapshot before where they are equal.
+type snapshot struct {
 	frame       int64
 	row         agentRow
 	tasks, live []*host.Node
@@ -29,31 +29,31 @@ type shown struct {
 	text string
 }
 
-// capture adds or replaces a frame's moment. agent is nil once it is removed.
+// capture adds or replaces a frame's snapshot. agent is nil once it is removed.
 func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
-	var last moment
-	if n := len(p.moments); n > 0 {
-		if last = p.moments[n-1]; last.frame == frame {
-			p.moments = p.moments[:n-1]
+	var last snapshot
+	if n := len(p.snapshots); n > 0 {
+		if last = p.snapshots[n-1]; last.frame == frame {
+			p.snapshots = p.snapshots[:n-1]
 		}
 	}
-	m := moment{frame: frame, row: last.row, keys: last.keys, surroundings: surroundings{actors: actors}}
+	m := snapshot{frame: frame, row: last.row, keys: last.keys, surroundings: surroundings{actors: actors}}
 	if agent == nil {
 		m.row.State, m.row.Task = "removed", ""
-		p.moments = append(p.moments, m)
+		p.snapshots = append(p.snapshots, m)
 		return
 	}
 	tasks, live := agent.Tasks(), agent.Live()
 	m.row, m.tasks, m.live = rowOf(agent), nodesOf(tasks, last.tasks), nodesOf(live, last.live)
 	for _, c := range slices.Concat(tasks, live) {
 		if text := describeNow(c); text != "" {
-			m.shows = append(m.shows, shown{c.Node(), fault.Clip(text, longestDescription)})
+			m.shows = append(m.shows, shown{c.Node(), fault.Clip(text, maxDescriptionBytes)})
 		}
 	}
 	m.shows = shared(m.shows, last.shows)
 	m.keys = p.captureKeys(frame, agent, last.keys)
 	m.surroundings = p.captureSurroundings(agent, live, actors, last.surroundings)
-	p.moments, p.lastAlive = append(p.moments, m), frame
+	p.snapshots, p.lastAlive = append(p.snapshots, m), frame
 }
 
 func shared[T comparable](fresh, last []T) []T {
@@ -112,7 +112,7 @@ func (p *history) captureKeys(frame int64, agent *host.Agent, last []keyRow) []k
 	return rows
 }
 
-// wholeKeys gives the keys of the last moment with nothing clipped.
+// wholeKeys gives the keys of the last snapshot with nothing clipped.
 func (p *history) wholeKeys(h *host.Host) []keyRow {
 	rows := slices.Clone(p.at(now).keys)
 	for i, row := range rows {
@@ -123,7 +123,7 @@ func (p *history) wholeKeys(h *host.Host) []keyRow {
 	return rows
 }
 
-func (m moment) fill(view *stateView) {
+func (m snapshot) fill(view *stateView) {
 	if m.row.ID == 0 {
 		return
 	}

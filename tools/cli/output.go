@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -8,7 +9,51 @@ import (
 	"path/filepath"
 
 	"github.com/btlua/btlua/internal/wire"
+	"github.com/btlua/btlua/tools/internal/display"
+	"github.com/btlua/btlua/tools/internal/view"
+	"golang.org/x/term"
 )
+
+// stream is standard output or standard error.
+type stream struct {
+	io.Writer
+	// terminal is set if it can redraw a line.
+	terminal bool
+	colour   display.Colour
+}
+
+// size asks the terminal each time, which follows a resize on any system.
+func (s stream) size() view.Size {
+	if file, ok := s.Writer.(*os.File); ok {
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 && height > 0 {
+			return view.Size{Width: width, Height: height}
+		}
+	}
+	return view.Size{Width: 80, Height: 24}
+}
+
+func streamOf(file *os.File) stream {
+	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return stream{file, terminal, display.Colour(terminal && os.Getenv("NO_COLOR") == "")}
+}
+
+// checkedWriter remembers its first error.
+type checkedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
+// print writes a command's whole result, and fails the command if it cannot.
+func (a *app) print(result string) error {
+	_, err := io.WriteString(a.stdout, result)
+	return failed(cannotWrite("the output", err))
+}
 
 // target is a file that a command will write. It has no path if its flag was not given.
 type target struct {

@@ -3,8 +3,10 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -15,7 +17,57 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
+	"github.com/spf13/pflag"
 )
+
+// saveFlags says which files a run leaves behind.
+type saveFlags struct{ save, record text }
+
+func (f *saveFlags) register(flags *pflag.FlagSet) {
+	flags.Var(&f.save, "save", "write the whole state to `FILE` after the last frame")
+	flags.Var(&f.record, "record", "write the run to `FILE`, for btlua replay")
+}
+
+// check refuses, before the run, files that it could not leave behind.
+func (f saveFlags) check(restore text, trace target) error {
+	for _, file := range []text{f.save, f.record, restore} {
+		if file == "-" {
+			return errors.New("--save, --restore and --record each need a file; - is only for --trace")
+		}
+	}
+	clash := func() error {
+		switch {
+		case sameFile(f.save, f.record), sameFile(restore, f.record):
+			return errors.New("--record needs a file of its own: a recording is not a save")
+		case sameFile(trace.path, f.save), sameFile(trace.path, f.record), sameFile(trace.path, restore):
+			return errTraceClash
+		}
+		return nil
+	}
+	return checkTargets(clash, trace,
+		target{path: f.save, what: string(f.save), replaced: true}, target{path: f.record, what: string(f.record), replaced: true})
+}
+
+// write saves first, so that the recording has a save's warnings as the trace does.
+// It writes the recording even if the save fails.
+func (f saveFlags) write(h *btlua.Host) error {
+	var saveErr, recordErr error
+	if f.save != "" {
+		saveErr = saveError("the save", f.save, h.SaveFile(string(f.save)))
+	}
+	if f.record != "" {
+		recordErr = saveError("the recording", f.record, h.WriteRecordingFile(string(f.record)))
+	}
+	return both(saveErr, recordErr)
+}
+
+// saveError words a failed write differently from a state that cannot be saved.
+func saveError(what string, file text, err error) error {
+	if errors.As(err, new(*fs.PathError)) {
+		return cannotWrite(what+" to "+string(file), err)
+	}
+	return fileError(file, err)
+}
 
 var backend host.Backend
 
@@ -35,8 +87,8 @@ func readSave(name text) ([]byte, error) {
 // rate and seed, and learns the rest from a host that never steps.
 func (f *runFlags) planRestore(mods *btlua.Mods) (plan drive.Plan, err error) {
 	var trial *btlua.Host
-	if plan.Past.Save, err = readSave(f.restore); err == nil {
-		trial, err = tryRestore(mods, plan.Past.Save)
+	if plan.Origin.Save, err = readSave(f.restore); err == nil {
+		trial, err = tryRestore(mods, plan.Origin.Save)
 	}
 	if err != nil {
 		return plan, failure{fileError(f.restore, err)}
@@ -45,9 +97,9 @@ func (f *runFlags) planRestore(mods *btlua.Mods) (plan drive.Plan, err error) {
 		return plan, err
 	}
 	f.hz.value, f.seed.value = uint64(trial.Hz()), trial.Seed()
-	plan.Past.Scene, plan.Past.Title, plan.Past.Frame = trial.SceneName(), string(f.restore), trial.Frame()
+	plan.Origin.Scene, plan.Origin.Title, plan.Origin.Frame = trial.SceneName(), string(f.restore), trial.Frame()
 	for agent := range trial.Agents() {
-		plan.Past.Title = agent.Tree().String()
+		plan.Origin.Title = agent.Tree().String()
 		break
 	}
 	f.setLength(&plan)
@@ -104,7 +156,7 @@ func (f *runFlags) agreeWith(mods *btlua.Mods, saved *btlua.Host) error {
 	case f.tree != "" && saved.SceneName() != "":
 		return contradicts("--tree", "%s", made)
 	case f.tree != "":
-		tree, err := f.findTree(mods)
+		tree, err := chooseTree(mods.Library(), f.tree)
 		if err == nil && len(agents) > 0 && !slices.ContainsFunc(agents, func(a *host.Agent) bool { return backend.HasRun(a, tree) }) {
 			return contradicts("--tree", "with the tree %q", agents[0].Tree())
 		}

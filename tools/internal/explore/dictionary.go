@@ -19,14 +19,14 @@ const (
 	maxActors              = 16
 )
 
-// vocabulary is what scripts are made from.
-type vocabulary struct {
+// dictionary is what scenarios are made from.
+type dictionary struct {
 	keys []*candidates
 	// tables has the table keys, which join keys once there are samples.
 	tables   map[string]*candidates
 	messages []*message
 	waits    []int
-	// constants holds every number and string of the tree and the scripts.
+	// constants holds every number and string of the tree and the Lua files.
 	constants map[any]bool
 }
 
@@ -34,15 +34,15 @@ type vocabulary struct {
 type candidates struct {
 	key *blackboard.Key
 	// likely values are those that the key is compared with. nearby ones stand in a
-	// function that names it, and distant ones anywhere in the tree or the scripts.
+	// function that names it, and distant ones anywhere in the tree or the Lua files.
 	likely, nearby, distant []blackboard.Value
 	// closed tells that no other values than the likely ones make sense.
 	closed bool
-	// heard holds the hints that have been dealt with.
+	// heard holds the operands that have been dealt with.
 	heard map[any]bool
 }
 
-func newVocabulary(mods *btlua.Mods, r *run) (v vocabulary) {
+func newDictionary(mods *btlua.Mods, r *run) (v dictionary) {
 	var functions [][]any
 	for _, chunk := range cover.Chunks(mods) {
 		functions = append(functions, chunk.Literals()...)
@@ -166,12 +166,12 @@ func actorsOf(h *btlua.Host) (actors []world.Actor) {
 }
 
 // add puts into a pool those literals that fit the key, and a number's neighbours.
-func (c *candidates) add(pool *[]blackboard.Value, most int, literals ...any) {
+func (c *candidates) add(pool *[]blackboard.Value, limit int, literals ...any) {
 	if c.closed {
 		return
 	}
 	offer := func(v blackboard.Value) {
-		if _, err := c.key.Convert(v); err == nil && len(*pool) < most && !slices.ContainsFunc(*pool, v.Equal) {
+		if _, err := c.key.Convert(v); err == nil && len(*pool) < limit && !slices.ContainsFunc(*pool, v.Equal) {
 			*pool = append(*pool, v)
 		}
 	}
@@ -196,11 +196,11 @@ func (c *candidates) add(pool *[]blackboard.Value, most int, literals ...any) {
 	}
 }
 
-// learn takes the hints that are constants of the mod as likely. Others may be the
+// learn takes the operands that are constants of the mod as likely. Others may be the
 // time or a distance, of which there is no end, so they go with the nearby values.
-func (v *vocabulary) learn(hints []hint) {
+func (v *dictionary) learn(operands []operand) {
 	for _, c := range v.keys {
-		for _, h := range hints {
+		for _, h := range operands {
 			if h.key != c.key || c.heard[h.literal] {
 				continue
 			}
@@ -214,17 +214,17 @@ func (v *vocabulary) learn(hints []hint) {
 }
 
 // candidatesOf returns nil for a key that is not written.
-func (v *vocabulary) candidatesOf(key string) *candidates {
+func (v *dictionary) candidatesOf(key string) *candidates {
 	if i := slices.IndexFunc(v.keys, func(c *candidates) bool { return c.key.Name == key }); i >= 0 {
 		return v.keys[i]
 	}
 	return nil
 }
 
-func (v *vocabulary) hasInputs() bool { return len(v.keys)+len(v.messages) > 0 }
+func (v *dictionary) hasInputs() bool { return len(v.keys)+len(v.messages) > 0 }
 
 // input writes a key or sends a message.
-func (v *vocabulary) input(random *rand.Rand) step {
+func (v *dictionary) input(random *rand.Rand) step {
 	i := random.IntN(len(v.keys) + len(v.messages))
 	if i < len(v.keys) {
 		return v.keys[i].write(random)
@@ -244,7 +244,7 @@ func (c *candidates) write(random *rand.Rand) step {
 }
 
 // avoidLastWrite takes the value that was written last out of use, unless its key has few.
-func (v *vocabulary) avoidLastWrite(steps []step) {
+func (v *dictionary) avoidLastWrite(steps []step) {
 	for _, last := range slices.Backward(steps) {
 		for _, c := range v.keys {
 			if c.key != last.key {
@@ -260,3 +260,62 @@ func (v *vocabulary) avoidLastWrite(steps []step) {
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+const maxMessages = 64
+
+// message is one that the agent can be sent.
+type message struct {
+	name string
+	// payloads are samples. Until there is one the payload is a guess: a value for the
+	// key into, or else none.
+	payloads []blackboard.Value
+	into     *candidates
+}
+
+// message finds or adds one. It returns nil if there are too many.
+func (v *dictionary) message(name string) *message {
+	if i := slices.IndexFunc(v.messages, func(m *message) bool { return m.name == name }); i >= 0 {
+		return v.messages[i]
+	}
+	if len(v.messages) == maxMessages {
+		return nil
+	}
+	v.messages = append(v.messages, &message{name: name})
+	return v.messages[len(v.messages)-1]
+}
+
+// addAwaited adds the messages that built-in nodes wait for, if their payloads can be guessed:
+// each goes nowhere or into a key that has candidates, and no Lua file names the message.
+func (v *dictionary) addAwaited(nodes []*host.Node, scripted []any) {
+	var unknown []string
+	for _, n := range nodes {
+		if n.Type.Mod != "" || n.Type.Name != "WaitForMessage" && n.Type.Name != "OnMessage" {
+			continue
+		}
+		arg, into := n.Arg("message"), n.Arg("into")
+		if arg == nil || into == nil || arg.Key != nil {
+			continue
+		}
+		name := arg.Literal().Text()
+		var values *candidates
+		if into.Key != nil {
+			values = v.candidatesOf(into.Key.Name)
+		}
+		if into.Key != nil && values == nil || slices.Contains(scripted, any(name)) {
+			unknown = append(unknown, name)
+		} else if m := v.message(name); m != nil && values != nil {
+			m.into = values
+		}
+	}
+	v.messages = slices.DeleteFunc(v.messages, func(m *message) bool { return slices.Contains(unknown, m.name) })
+}
+
+func (m *message) send(random *rand.Rand) step {
+	switch {
+	case len(m.payloads) > 0:
+		return step{message: m, value: pick(random, m.payloads)}
+	case m.into != nil:
+		return step{message: m, value: m.into.write(random).value, guessed: true}
+	}
+	return step{message: m, guessed: true}
+}

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
@@ -116,13 +115,13 @@ func tryRestore(mods *btlua.Mods, save []byte) (*btlua.Host, error) {
 	h, err := mods.Restore(bytes.NewReader(save), btlua.Options{
 		Traced: func(int) bool { return false },
 		Trace: func(e *trace.Event) {
-			if cause, _, found := strings.Cut(e.Text, ", which is not loaded"); found && e.Kind == trace.Warning {
-				missing = cmp.Or(missing, cause)
+			if e.Kind == trace.Warning && e.Code == "unknown-mod" {
+				missing = cmp.Or(missing, e.Words())
 			}
 		},
 	})
 	if err == nil && missing != "" && h.Len() == 0 {
-		return nil, fmt.Errorf("none of the save's agents can go on with these mods: %s, which is not loaded", missing)
+		return nil, fmt.Errorf("none of the save's agents can go on with these mods: %s", missing)
 	}
 	return h, err
 }

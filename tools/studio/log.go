@@ -30,7 +30,7 @@ func isLine(kind trace.Kind) bool {
 }
 
 func lineOf(id int, e *trace.Event) logLine {
-	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clipped(e.Text), Traceback: slices.Clone(e.Traceback)}
+	line := logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: clipped(e.Words()), Traceback: slices.Clone(e.Traceback)}
 	if e.Node != "" {
 		line.Place = new(placeOfEvent(e))
 	}

@@ -93,7 +93,7 @@ func tell(e *trace.Event) string {
 	case e.Kind == trace.Message:
 		return "message " + tellMessage(e, unnamed(e.Writer))
 	case e.Kind != trace.Set:
-		return clipped(e.Text)
+		return clipped(e.Words())
 	case e.Value == nil:
 		return e.Key + " was cleared"
 	}

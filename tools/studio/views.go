@@ -19,12 +19,7 @@ type place struct {
 
 func placeOfNode(n *host.Node) place { return place{n.Tree.String(), n.Path()} }
 
-func placeOfEvent(e *trace.Event) place {
-	if e.Mod == "" {
-		return place{e.Tree, e.Node}
-	}
-	return place{e.Mod + ":" + e.Tree, e.Node}
-}
+func placeOfEvent(e *trace.Event) place { return place{describe.TreeOf(e), e.Node} }
 
 type clockView struct {
 	Frame      int64    `json:"frame"`

@@ -175,18 +175,18 @@ func (a *Account) tellProblem(e *trace.Event) {
 	if e.Kind == trace.Warning {
 		style = display.Yellow
 	}
-	a.table.row(e, string(e.Kind), style, append(lines(e.Text), indented(e.Traceback)...)...)
+	a.table.row(e, string(e.Kind), style, append(lines(e.Words()), indented(e.Traceback)...)...)
 }
 
 func (a *Account) tellReload(e *trace.Event) {
 	a.release()
 	if e.OK != nil && *e.OK {
-		a.table.row(e, "reloads", display.Green, lines(e.Text)...)
+		a.table.row(e, "reloads", display.Green, lines(e.Words())...)
 		return
 	}
 	told := []string{"the edit has faults, so the old version runs on"}
 	if !a.options.FaultsElsewhere {
-		told = append(told, lines(e.Text)...)
+		told = append(told, lines(e.Words())...)
 	}
 	a.table.row(e, "refuses", display.Alarm, told...)
 }
@@ -204,7 +204,7 @@ func (a *Account) tellStory(e *trace.Event) {
 		return
 	}
 	if a.holds(e) && e.Type == "Log" && e.Kind == trace.Log {
-		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
+		a.table.row(e, "says", display.Cyan, lines(e.Words())...)
 		a.holding = false // the line says all there is to say of a Log task
 		delete(a.running, idOf(e))
 		return
@@ -222,7 +222,7 @@ func (a *Account) tellStory(e *trace.Event) {
 	case trace.Message:
 		a.table.row(e, "is sent", display.Yellow, a.describeMessage(e))
 	case trace.Log:
-		a.table.row(e, "says", display.Cyan, lines(e.Text)...)
+		a.table.row(e, "says", display.Cyan, lines(e.Words())...)
 	case trace.TreeEnd:
 		how := e.Result
 		if how == host.Succeeded.String() && !a.options.Plan.Once && a.options.Detail < Everything {

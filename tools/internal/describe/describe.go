@@ -80,3 +80,11 @@ func Position(text string) (file string, line int) {
 	}
 	return file, line
 }
+
+// TreeOf gives the "mod:name" of an event's tree.
+func TreeOf(e *trace.Event) string {
+	if e.Mod == "" {
+		return e.Tree
+	}
+	return e.Mod + ":" + e.Tree
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // branch explains a task or a composite.
@@ -199,8 +200,8 @@ func (t *explainer) lastError(finish int) {
 		switch {
 		case e.Kind == trace.Reload && e.OK != nil && *e.OK:
 			return
-		case e.Kind == trace.Error && e.Node == failure.Node && treeID(&e) == treeID(failure):
-			t.reason(at, t.about[finish], "Its latest reported error, in frame %d: %s", e.Frame, e.Text)
+		case e.Kind == trace.Error && e.Node == failure.Node && describe.TreeOf(&e) == describe.TreeOf(failure):
+			t.reason(at, t.about[finish], "Its latest reported error, in frame %d: %s", e.Frame, e.Words())
 			return
 		}
 	}

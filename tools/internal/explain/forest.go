@@ -7,6 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 var backend host.Backend
@@ -58,13 +59,6 @@ type node struct {
 	refused int
 }
 
-func treeID(e *trace.Event) string {
-	if e.Mod == "" {
-		return e.Tree
-	}
-	return e.Mod + ":" + e.Tree
-}
-
 // newForest takes each tree as it was when events[:end] had happened.
 func newForest(library *host.Library, events []trace.Event, end int) *forest {
 	f := &forest{trees: map[string]*tree{}}
@@ -75,7 +69,7 @@ func newForest(library *host.Library, events []trace.Event, end int) *forest {
 	}
 	for i := range events[:end] {
 		if e := &events[i]; e.Kind == trace.Outline {
-			note(treeID(e), e.Nodes)
+			note(describe.TreeOf(e), e.Nodes)
 		}
 	}
 	if library != nil {

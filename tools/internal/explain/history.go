@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // history is how one agent stands after some events.
@@ -55,7 +56,7 @@ func (h *history) findNodes(events []trace.Event) {
 		if e.Agent != h.agent || kindsOf[e.Kind] == "" {
 			continue
 		}
-		n := h.tree(treeID(e)).node(e.Node, kindsOf[e.Kind])
+		n := h.tree(describe.TreeOf(e)).node(e.Node, kindsOf[e.Kind])
 		if h.about[i] = n; n.guessed {
 			n.Type, n.Name = e.Type, e.Name
 		}
@@ -96,7 +97,7 @@ func (h *history) apply(i int, e *trace.Event) {
 	switch e.Kind {
 	case trace.TreeEnd:
 		h.flow, h.treeEnded, h.stopped = nil, i, e.Stops || e.Result == "aborted"
-		h.top = h.tree(treeID(e))
+		h.top = h.tree(describe.TreeOf(e))
 		h.top.runner = nil
 	case trace.TaskStart:
 		h.enter(n.tree)

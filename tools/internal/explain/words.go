@@ -61,7 +61,7 @@ func (t *explainer) since(at int) string {
 // requester returns the node behind an abort or a refusal, or nil.
 func (t *explainer) requester(at int) *node {
 	e := &t.events[at]
-	if tree := t.trees[cmp.Or(e.ByTree, treeID(e))]; tree != nil && e.By != "" {
+	if tree := t.trees[cmp.Or(e.ByTree, describe.TreeOf(e))]; tree != nil && e.By != "" {
 		return tree.byPath[e.By]
 	}
 	return nil
@@ -148,7 +148,7 @@ func (t *explainer) write(at int, fact string) {
 	e := &t.events[at]
 	r, who := Reason{Frame: new(e.Frame)}, "from outside the tree"
 	if e.Node != "" {
-		r.Place, who = &Place{Tree: treeID(e), Node: e.Node}, "by "+cmp.Or(e.Name, e.Type)
+		r.Place, who = &Place{Tree: describe.TreeOf(e), Node: e.Node}, "by "+cmp.Or(e.Name, e.Type)
 		if writer := cmp.Or(e.Writer, e.Agent); writer != t.agent {
 			who += fmt.Sprintf(" of agent %d", writer)
 		}

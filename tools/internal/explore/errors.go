@@ -1,25 +1,38 @@
 package explore
 
 import (
-	"cmp"
-	"regexp"
-	"strings"
+	"fmt"
+
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
-var (
-	// worldless matches the complaints of built-in nodes and of the scenario API, and
-	// Lua's own about a pawn that is nil.
-	worldless = regexp.MustCompile(`needs a (world|pawn)|has no pawn|nil.*['".]pawn['"]|['".]pawn['"].*nil`)
-	position  = regexp.MustCompile(`^.*?:\d+:`)
-)
-
-func needsWorld(text string) bool { return worldless.MatchString(text) }
-
-// lacksPawn recognises the warning of a callback that is skipped for want of a pawn.
-func lacksPawn(warning string) bool { return strings.Contains(warning, "since the agent has no pawn") }
+// needsWorld tells whether a run failed only because it had no world or no pawn.
+func (e *explorer) needsWorld(s scenario, r *run) bool {
+	switch {
+	case e.Scene != nil:
+		return false
+	case r.code == "no-world", r.code == "world-lacks", r.code == "no-pawn":
+		return true
+	case !e.constants["pawn"], r.code == "overrun":
+		return false
+	}
+	// A nil agent.pawn gives an ordinary Lua error. The lack of a pawn is its cause if the
+	// same scenario does not raise it once the agent has one.
+	needs, known := e.needsPawn[r.failure]
+	if !known {
+		needs = e.playOn(s, e.startWithPawn).failure != r.failure
+		e.needsPawn[r.failure] = needs
+	}
+	return needs
+}
 
 // placeOf is an error's identity, since its text may quote a value.
-func placeOf(failure string) string { return cmp.Or(position.FindString(failure), failure) }
+func placeOf(failure string) string {
+	if file, line := describe.Position(failure); file != "" {
+		return fmt.Sprintf("%s:%d", file, line)
+	}
+	return failure
+}
 
 func (e *explorer) reportError(s scenario, r *run) {
 	place := placeOf(r.failure)
@@ -28,7 +41,6 @@ func (e *explorer) reportError(s scenario, r *run) {
 	}
 	s = e.shrink(s, func(s scenario) bool { return placeOf(e.play(s).failure) == place })
 	e.result.Findings = append(e.result.Findings, Finding{
-		Kind: ScriptError, Text: e.play(s).failure,
-		Test: e.test("raises no error at "+strings.TrimSuffix(place, ":"), s, nil),
+		Kind: ScriptError, Text: e.play(s).failure, Test: e.test("raises no error at "+place, s, nil),
 	})
 }

@@ -88,6 +88,10 @@ type explorer struct {
 	// found tells which faults have been dealt with, by their identity.
 	found  map[string]bool
 	result Result
+
+	// needsPawn remembers, for each error's text, whether a pawn would have prevented it.
+	needsPawn  map[string]bool
+	decorators map[nodeID]bool
 }
 
 // Explore runs until the runs are done or ctx ends.
@@ -95,8 +99,9 @@ func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, er
 	e := &explorer{
 		Options: options, mods: mods, random: rand.New(rand.NewPCG(options.Seed, 0)),
 		known: map[feature]bool{}, found: map[string]bool{}, checkpointed: map[eventID]bool{},
+		needsPawn: map[string]bool{}, decorators: decoratorsOf(mods.Library()),
 	}
-	first, err := e.start(1)
+	first, err := e.start(1, e.startAsAsked)
 	if err != nil {
 		return Result{}, err
 	}
@@ -132,7 +137,7 @@ func (e *explorer) try(s scenario) {
 	e.reportThrashing(s, r)
 	switch {
 	case r.failure == badInput:
-	case r.failure != "" && e.Scene == nil && needsWorld(r.failure):
+	case r.failure != "" && e.needsWorld(s, r):
 		if e.result.CutShort++; e.result.NeedsWorld == "" {
 			e.result.NeedsWorld = r.failure
 		}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/tools/internal/explore"
@@ -82,6 +83,26 @@ func TestAMissingWorldIsNoFinding(t *testing.T) {
 	result := run(t, "../../../scripts/heist", "guard", 1, 10)
 	if len(result.Findings) > 0 || result.CutShort != 10 || !strings.Contains(result.NeedsWorld, "needs a world") {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestTellsAMissingPawnFromAnError(t *testing.T) {
+	for body, isError := range map[string]bool{
+		"local body = agent.pawn print(body.name)":               false,
+		"print(agent.pawn.hp - 1)":                               false,
+		"print(world:Find('gate'))":                              false,
+		"local pawn = self.nothing print(pawn.name)":             true,
+		"local pawn = agent.pawn print(self.pawn.name)":          true,
+		"error('this needs a world, and the agent has no pawn')": true,
+	} {
+		mods := must(btlua.Load(fstest.MapFS{
+			"trees/main.toml": {Data: []byte(`root = { type = "Try" }`)},
+			"nodes/try.lua":   {Data: []byte("local Try = bt.task('Try')\nfunction Try:ReceiveExecute(agent)\n" + body + "\nend")},
+		}))
+		result := must(explore.Explore(t.Context(), mods, explore.Options{Tree: mods.Library().Trees()[0], Seed: 1, Runs: 3}))
+		if (len(result.Findings) == 1) != isError || (result.CutShort == 0) != isError {
+			t.Errorf("%s: got %+v", body, result)
+		}
 	}
 }
 

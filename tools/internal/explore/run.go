@@ -8,6 +8,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
@@ -30,9 +32,9 @@ type run struct {
 	agent *host.Agent
 	keys  []host.Ref
 
-	// failure is the text of the error, and taken counts the steps that were done before it.
-	failure string
-	taken   int
+	// failure and code are the error's, and taken counts the steps that were done before it.
+	failure, code string
+	taken         int
 	// moves counts the starts of the agent's tasks.
 	moves int
 	// work is what the run has cost apart from Lua.
@@ -46,34 +48,57 @@ type run struct {
 	aborts
 }
 
-func (e *explorer) start(seed uint64) (r *run, err error) {
+// starter makes the host of a run, and the agent to drive.
+type starter func(btlua.Options) (*btlua.Host, *host.Agent, error)
+
+func (e *explorer) start(seed uint64, begin starter) (r *run, err error) {
 	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
-	r.looked, r.met = map[sampleSource]int{}, map[eventID]bool{}
-	options := backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.handleEvent}, r)
-	if e.Scene == nil {
-		if r.host, err = e.mods.NewHost(options); err == nil {
-			r.agent, err = r.host.Host.Spawn(host.Spawning{Tree: e.Tree})
-		}
-	} else if r.host, err = e.Scene.Start(btlua.SceneOptions{Options: options}); err == nil {
-		r.agent, err = firstOn(e.Tree, r.host)
-	}
-	if err == nil {
+	r.looked, r.met, r.decorators = map[sampleSource]int{}, map[eventID]bool{}, e.decorators
+	if r.host, r.agent, err = begin(backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.handleEvent}, r)); err == nil {
 		r.keys = r.agent.Keys()
 	}
 	return r, err
 }
 
-func firstOn(tree *host.Tree, h *btlua.Host) (*host.Agent, error) {
+// startAsAsked starts the scene or, without one, a lone agent.
+func (e *explorer) startAsAsked(options btlua.Options) (*btlua.Host, *host.Agent, error) {
+	if e.Scene == nil {
+		return e.startAlone(options, 0)
+	}
+	h, err := e.Scene.Start(btlua.SceneOptions{Options: options})
+	if err != nil {
+		return nil, nil, err
+	}
 	for agent := range h.Agents() {
-		if agent.Tree() == tree && agent.Pawn() != 0 {
-			return agent, nil
+		if agent.Tree() == e.Tree && agent.Pawn() != 0 {
+			return h, agent, nil
 		}
 	}
-	return nil, fmt.Errorf("no actor of the scene runs the tree %q", tree.Name)
+	return h, nil, fmt.Errorf("no actor of the scene runs the tree %q", e.Tree.Name)
 }
 
-func (e *explorer) play(s scenario) *run {
-	r, err := e.start(s.seed)
+// startWithPawn gives a lone agent a pawn, in an arena of one cell.
+func (e *explorer) startWithPawn(options btlua.Options) (*btlua.Host, *host.Agent, error) {
+	cell := arena.New(arena.Setup{Map: arena.MapOfRows([]string{"."}, nil, new(fault.List))})
+	pawns, err := cell.Spawn(world.Spawn{Name: "pawn"})
+	if err != nil {
+		return nil, nil, err
+	}
+	options.World = cell
+	return e.startAlone(options, pawns[0])
+}
+
+func (e *explorer) startAlone(options btlua.Options, pawn world.ActorID) (h *btlua.Host, agent *host.Agent, err error) {
+	if h, err = e.mods.NewHost(options); err == nil {
+		agent, err = h.Host.Spawn(host.Spawning{Tree: e.Tree, Pawn: pawn})
+	}
+	return h, agent, err
+}
+
+func (e *explorer) play(s scenario) *run { return e.playOn(s, e.startAsAsked) }
+
+func (e *explorer) playOn(s scenario, begin starter) *run {
+	r, err := e.start(s.seed, begin)
 	if err != nil { // Lua files can fail to load with one seed and not with another
 		r.failure = err.Error()
 	}
@@ -135,8 +160,8 @@ func (r *run) handleEvent(e *trace.Event) {
 	own := r.agent != nil && e.Agent == r.agent.ID()
 	switch {
 	case r.failure != "":
-	case e.Kind == trace.Error, e.Kind == trace.Warning && lacksPawn(e.Text):
-		if r.failure = e.Text; own && r.guessing {
+	case e.Kind == trace.Error, e.Kind == trace.Warning && e.Code == "no-pawn":
+		if r.failure, r.code = e.Words(), e.Code; own && r.guessing {
 			r.failure = badInput
 		}
 	case r.stepping && (e.Kind == trace.Set || e.Kind == trace.Message):

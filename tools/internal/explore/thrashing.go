@@ -1,11 +1,14 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // An agent thrashes if it has thrashAborts aborts, each within thrashGap frames of
@@ -15,16 +18,32 @@ const (
 	thrashGap    = 3
 )
 
-// aborts follows those that decorators ask for.
+// nodeID is a tree's "mod:name", and a path in it.
+type nodeID struct{ tree, path string }
+
+func decoratorsOf(library *host.Library) map[nodeID]bool {
+	decorators := map[nodeID]bool{}
+	for _, tree := range library.Trees() {
+		for _, n := range tree.Nodes {
+			if n.Type.Kind == host.Decorator {
+				decorators[nodeID{tree.String(), n.Path()}] = true
+			}
+		}
+	}
+	return decorators
+}
+
+// aborts follows the aborts that decorators ask for.
 type aborts struct {
-	streak []trace.Event
+	decorators map[nodeID]bool
+	streak     []trace.Event
 	// thrash is the first streak that was long enough.
 	thrash []trace.Event
 }
 
 func (a *aborts) note(e *trace.Event) {
-	byDecorator := strings.Contains(e.Cause, " claimed ") || strings.Contains(e.Cause, " gave up ")
-	if a.thrash != nil || !byDecorator {
+	by := nodeID{cmp.Or(e.ByTree, describe.TreeOf(e)), e.By}
+	if a.thrash != nil || !a.decorators[by] {
 		return
 	}
 	if n := len(a.streak); n > 0 && e.Frame-a.streak[n-1].Frame > thrashGap {

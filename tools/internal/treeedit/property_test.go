@@ -212,13 +212,10 @@ func TestAnyEditDoesWhatItSaysAndIsUndoneByteForByte(t *testing.T) {
 			seed := uint64(len(data) + round)
 			text := string(data)
 			if seed%3 == 1 {
-				text = "\uFEFF" + strings.TrimRight(strings.ReplaceAll(text, "\n", "\r\n"), "\r\n")
+				text = strings.TrimRight(strings.ReplaceAll(text, "\n", "\r\n"), "\r\n")
 			}
-			var encoding []byte
-			if seed%5 == 1 {
-				encoding = []byte{0}
-			}
-			editAtRandom(t, fmt.Sprintf("%s, seed %d", name, seed), encodeLike(encoding, text), rand.New(rand.NewPCG(seed, 1)), tagged)
+			mark := []string{"", "\uFEFF", "", "\xFE\xFF", "\xFF\xFE"}[seed%5]
+			editAtRandom(t, fmt.Sprintf("%s, seed %d", name, seed), textfile.EncodingOf([]byte(mark)).Encode([]byte(text)), rand.New(rand.NewPCG(seed, 1)), tagged)
 		}
 	}
 }
@@ -252,7 +249,7 @@ func editAtRandom(t *testing.T, name string, original []byte, random *rand.Rand,
 			fatal("a comment was doubled")
 		}
 		if raw := next.doc.raw; strings.Contains(f.doc.raw, "\r") && strings.Count(raw, "\r\n") != strings.Count(raw, "\n") ||
-			strings.HasPrefix(raw, "\uFEFF") != strings.HasPrefix(f.doc.raw, "\uFEFF") || orderOf(next.Data) != orderOf(original) {
+			textfile.EncodingOf(next.Data) != textfile.EncodingOf(original) {
 			fatal("the line ends or the encoding changed")
 		}
 		undo, states, f = append(undo, tr.change.Undo), append(states, f.Data), next

@@ -61,9 +61,9 @@ type Watcher struct {
 // Tell takes the next event.
 func (w *Watcher) Tell(e *trace.Event) {
 	if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error || e.Kind == trace.Reload {
-		note := Note{Time: e.Time, Kind: e.Kind, Agent: e.Agent, Text: e.Text}
+		note := Note{Time: e.Time, Kind: e.Kind, Agent: e.Agent, Text: e.Words()}
 		if e.OK != nil && !*e.OK {
-			note.Kind, note.Text = trace.Error, "not reloaded: "+e.Text
+			note.Kind, note.Text = trace.Error, "not reloaded: "+e.Words()
 		}
 		w.notes = append(w.notes, note)
 		w.notes = w.notes[max(0, len(w.notes)-maxNotes):]

@@ -2,9 +2,9 @@
 //
 // A fenced block whose language is followed by a path is a file of the page's
 // mod. A console block holds commands, each after "$ ", and what they print, in
-// which "..." stands for anything. The commands of an sh block must succeed,
-// unless they are tests, benchmarks or servers. A Go block must be an excerpt of
-// code that is compiled.
+// which "..." stands for what varies between runs, such as times. The commands of
+// an sh block must succeed, unless they are tests, benchmarks or servers. A Go
+// block must be an excerpt of code that is compiled.
 package docs_test
 
 import (
@@ -140,7 +140,8 @@ func runLine(dir, line string) ([]byte, error) {
 func matches(want, got string) bool {
 	pattern := regexp.QuoteMeta(want)
 	pattern = regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.(\n|$)`).ReplaceAllString(pattern, `(?s:.*)`)
-	pattern = strings.ReplaceAll(pattern, `\.\.\.`, `.*`)
+	// The padding of a column varies with the number in it.
+	pattern = regexp.MustCompile(` *\\\.\\\.\\\.`).ReplaceAllString(pattern, `.*`)
 	return regexp.MustCompile(`^` + strings.ReplaceAll(pattern, "\n", `\s*`) + `$`).MatchString(got)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/query"
 )
@@ -38,7 +39,7 @@ type compiledMod struct {
 	nodes     []*sandbox.Chunk
 	libraries map[string]*sandbox.Chunk
 	// usage has an entry for each file, unless broken tells that some did not compile.
-	usage  []*sandbox.Usage
+	usage  []*compile.Usage
 	broken bool
 }
 
@@ -100,7 +101,7 @@ func (s *Scripts) Types() []*host.Type { return s.types }
 
 // Mentions tells whether any script may have the name as a field or a string.
 func (s *Scripts) Mentions(name string) bool {
-	mentions := func(u *sandbox.Usage) bool { return u.Mentions(name) }
+	mentions := func(u *compile.Usage) bool { return u.Mentions(name) }
 	return slices.ContainsFunc(s.mods, func(m *compiledMod) bool { return m.broken || slices.ContainsFunc(m.usage, mentions) })
 }
 

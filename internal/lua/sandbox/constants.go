@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// maxConstants bounds the tables and variables that recorded calls may ever rely on. It also
+// maxConstants bounds the tables and variables that tracked calls may ever rely on. It also
 // bounds the calls of VM.Changed, since each can change only once.
 const maxConstants = 4096
 
@@ -17,13 +17,11 @@ type constant struct {
 	upvalue weak.Pointer[lua.Upvalue]
 }
 
-func weakly[T any](object *T) weak.Pointer[T] { return weak.Make(object) }
-
-// constants is what recorded calls have read. An object counts as constant until it is first written.
+// constants is what tracked calls have read. An object counts as constant until it is first written.
 type constants struct {
 	written map[constant]bool
 	// filter has a bit for the address of each that is still constant, so that nearly every write
-	// is cleared with one test. A false hit only costs time.
+	// is ruled out with one test. A false hit only costs time.
 	filter [64]uint64
 }
 
@@ -33,8 +31,8 @@ func filterBit(object any, words int) (word int, bit uint64) {
 	return int(hash>>30) & (words - 1), 1 << (hash >> 58)
 }
 
-// rely tells whether an object still counts as constant, and if so watches it from now on.
-func (c *constants) rely(name constant, object any) bool {
+// watch tells whether an object still counts as constant, and if so watches it from now on.
+func (c *constants) watch(name constant, object any) bool {
 	written, known := c.written[name]
 	if known || len(c.written) == maxConstants {
 		return known && !written
@@ -63,18 +61,18 @@ func (vm *VM) noteWrite(table *lua.LTable) { vm.noteFieldWrite(table, nil) }
 func (vm *VM) noteFieldWrite(table *lua.LTable, key lua.LValue) {
 	vm.noteLoadedWrite(table, key)
 	if vm.constants.mayHold(table) {
-		vm.spoil(constant{table: weakly(table)})
+		vm.markWritten(constant{table: weak.Make(table)})
 	}
 }
 
 func (vm *VM) noteUpvalueWrite(u *lua.Upvalue) {
 	vm.noteLoadedWrite(u, lua.LNil)
 	if vm.constants.mayHold(u) {
-		vm.spoil(constant{upvalue: weakly(u)})
+		vm.markWritten(constant{upvalue: weak.Make(u)})
 	}
 }
 
-func (vm *VM) spoil(name constant) {
+func (vm *VM) markWritten(name constant) {
 	if written, known := vm.constants.written[name]; known && !written {
 		vm.constants.written[name] = true
 		if vm.Changed != nil {
@@ -92,5 +90,5 @@ func WatchNewKeys(meta *lua.LTable, before func(*lua.LTable)) {
 	attach(meta, new(newKeyWatcher(before)))
 }
 
-// ForgetConstants starts afresh, for a host that has dropped all recorded results.
+// ForgetConstants starts afresh, for a host that has dropped all cached results.
 func (vm *VM) ForgetConstants() { vm.constants = constants{} }

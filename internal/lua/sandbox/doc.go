@@ -1,8 +1,20 @@
 // Package sandbox runs Lua 5.1 on gopher-lua so that it is correct, bounded and repeatable.
 //
-// [Compile] steers source around the faults of gopher-lua's compiler. A [VM] runs the result, and
-// meters every instruction before it executes, so a budget ends at the same place on every run and
-// no clock or heap figure is involved. An [Env] holds one mod's globals.
+// [Compile] makes a [Chunk] with package compile. A [VM] runs it, and an [Env] holds one mod's globals.
+//
+// # What is done to gopher-lua
+//
+// It is used as published, for its values and its interpreter loop. Around those:
+//
+//   - The loop asks its context whether it is done before every instruction. Our context uses that call
+//     as a hook to meter the instruction, so a budget ends at the same place on every run, with no clock.
+//   - The hook itself executes the instructions that gopher-lua gets wrong or does slowly.
+//   - Private fields are reached through structs of the same layout, which is checked at start-up. That
+//     lets a waiting call be copied off its stack and saved, which a coroutine cannot be.
+//   - The standard library is replaced, so that each function is charged for and agrees with Lua 5.1.
+//   - Sparse number keys are stored apart, as gopher-lua would grow a list up to the largest of them.
+//
+// # Rules for Go code
 //
 // A Go function that scripts call may use the stack methods of its *lua.LState, and also Call and
 // RaiseError. It must not use PCall, Resume or Yield, which bypass the bookkeeping here; [VM.Call]
@@ -10,4 +22,19 @@
 //
 // The methods of a lua.LTable do not know how sparse keys are kept here. Unless a key is a string or
 // the table is a new list, use [RawGet], [RawSet], [Fill], [Index], [Pairs] and [Entries].
+//
+// # Files
+//
+//	chunk, vm, env, thread      compiling and calling
+//	suspend, pcall              waiting, and catching errors
+//	internals                   gopher-lua's private fields
+//	hook, budget, sizer         metering a call, and measuring what scripts keep
+//	operators, concat, number   the instructions that the hook executes; .. and conversions
+//	table*, sorted_map, view    tables, and read-only views of them
+//	lib_*                       the standard library
+//	error, explain, undefined   errors, their wording, and warnings of undefined globals
+//	read_tracking, constants    whether a call's result can be cached
+//	coverage                    which instructions run
+//	loaded*, reach              the objects that loading a mod makes
+//	pack*, unpack*, version1    saving and restoring values
 package sandbox

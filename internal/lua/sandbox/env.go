@@ -97,11 +97,11 @@ func (e *Env) Set(name string, v lua.LValue) { rawSet(e.globals, lua.LString(nam
 // write the Env's globals only while a Run is in progress.
 func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
 	vm := e.vm
-	vm.files[c.proto.SourceName] = true
+	vm.files[c.Proto.SourceName] = true
 	vm.refill(vm.limits.LoadInstructions, vm.limits.LoadBytes)
 	defer e.noteRun(c)()
 	e.loading++
-	result, _, err := vm.run(&lua.LFunction{Proto: c.proto, Env: e.globals}, nil, nil, false)
+	result, _, err := vm.run(&lua.LFunction{Proto: c.Proto, Env: e.globals}, nil, nil, false)
 	e.loading--
 	return result, err
 }
@@ -160,4 +160,41 @@ func (e *Env) require(L *lua.LState) int {
 	}
 	L.Push(orNil(value))
 	return 1
+}
+
+// Function returns a file as a function, for Env.Call.
+func (e *Env) Function(c *Chunk) *lua.LFunction {
+	e.vm.files[c.Proto.SourceName] = true
+	return &lua.LFunction{Proto: c.Proto, Env: e.globals}
+}
+
+// Call is VM.Call for a function that may write the Env's globals. If it is the
+// outermost call, it has the given budget.
+func (e *Env) Call(fn *lua.LFunction, budget Cost) *Error {
+	e.vm.refill(budget.Instructions, budget.Bytes)
+	e.loading++
+	_, _, err := e.vm.run(fn, nil, nil, false)
+	e.loading--
+	return err
+}
+
+// Get returns a global.
+func (e *Env) Get(name string) lua.LValue { return e.globals.RawGetString(name) }
+
+// KeepGlobals returns a function that gives all globals their present values again.
+func (e *Env) KeepGlobals() (restore func()) {
+	var names []lua.LValue
+	kept := map[lua.LValue]lua.LValue{}
+	for name, value := range entries(e.globals) {
+		names, kept[name] = append(names, name), value
+	}
+	return func() {
+		e.vm.noteWrite(e.globals)
+		for name := range entries(e.globals) {
+			rawSet(e.globals, name, orNil(kept[name]))
+		}
+		for _, name := range names {
+			rawSet(e.globals, name, kept[name])
+		}
+	}
 }

@@ -96,6 +96,10 @@ func (u *upvalue) public() *lua.Upvalue { return (*lua.Upvalue)(unsafe.Pointer(u
 
 var errLayout = checkLayout()
 
+// CheckLayout returns an error if the program was built with a gopher-lua that the sandbox does
+// not fit. Nothing else in this package may then be used.
+func CheckLayout() error { return errLayout }
+
 func checkLayout() error {
 	L := lua.NewState(lua.Options{SkipOpenLibs: true, CallStackSize: 1, RegistrySize: 128})
 	stack := reflect.ValueOf(L).Elem().FieldByName("stack")
@@ -150,29 +154,4 @@ func closeUpvalues(list **upvalue, from int) {
 		u = next
 	}
 	*list = nil
-}
-
-// instruction is one word of gopher-lua's bytecode.
-type instruction uint32
-
-const constantBit = 1 << 8 // marks a B or C operand as the index of a constant
-
-func (i instruction) op() int  { return int(i >> 26) }
-func (i instruction) a() int   { return int(i>>18) & 0xff }
-func (i instruction) b() int   { return int(i) & 0x1ff }
-func (i instruction) c() int   { return int(i>>9) & 0x1ff }
-func (i instruction) bx() int  { return int(i) & 0x3ffff }
-func (i instruction) sbx() int { return i.bx() - 0x1ffff }
-
-func (i instruction) withC(c int) instruction { return i&^(0x1ff<<9) | instruction(c)<<9 }
-
-// width is the number of words that the instruction occupies in a function.
-func (i instruction) width(p *lua.FunctionProto) int {
-	switch {
-	case i.op() == lua.OP_CLOSURE:
-		return 1 + int(p.FunctionPrototypes[i.bx()].NumUpvalues)
-	case i.op() == lua.OP_SETLIST && i.c() == 0:
-		return 2
-	}
-	return 1
 }

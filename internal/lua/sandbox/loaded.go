@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // Loaded is the load-time objects of a VM: the tables, functions and variables that its files made
@@ -20,7 +21,7 @@ type Loaded struct {
 	objects map[any]*loadObject
 	noted   int // how many of list have their initial fields
 	envs    map[string]*Env
-	// ran has the code of each file that has run, as functionID.code.
+	// ran has the code of each file that has run, as compile.FunctionID.Code.
 	ran map[uint64]bool
 	// byName is made when first needed.
 	byName map[uint64]*loadObject
@@ -199,7 +200,7 @@ func (l *Loaded) note(x *loadObject) {
 	if fn, _ := x.object.(*lua.LFunction); fn != nil && isScript(fn) {
 		for i, u := range fn.Upvalues {
 			if variable := l.reach(u); variable != nil && variable.label == "" {
-				variable.mod, variable.label = envOf(fn).mod, infoOf(fn.Proto).file+": "+fn.Proto.DbgUpvalues[i]
+				variable.mod, variable.label = envOf(fn).mod, compile.InfoOf(fn.Proto).File+": "+fn.Proto.DbgUpvalues[i]
 			}
 		}
 	}

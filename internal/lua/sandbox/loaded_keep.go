@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // A reload and a restore both end the same way: each object of the earlier load takes the place of
@@ -88,7 +90,7 @@ func (l *Loaded) Succeed(previous *Loaded, waiting iter.Seq[*Suspended]) (lost [
 }
 
 func sameCode(a, b *lua.LFunction) bool {
-	return !b.IsG && infoOf(a.Proto).code == infoOf(b.Proto).code
+	return !b.IsG && compile.InfoOf(a.Proto).Code == compile.InfoOf(b.Proto).Code
 }
 
 // canStandFor refuses a userdata with another value, such as a vector that was edited: who holds

@@ -1,13 +1,17 @@
 package sandbox
 
-import lua "github.com/yuin/gopher-lua"
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
+)
 
 // lateLoad follows a library that a callback is the first to require. If it looks only at code, it
 // counts as a part of loading. If it looks at the running game, running it again would not give the
 // same, so what it writes is state. Either way, what it has not made itself is not its own.
 type lateLoad struct {
 	loaded *Loaded
-	// made has the code of the file that made each object, as functionID.code.
+	// made has the code of the file that made each object, as compile.FunctionID.Code.
 	made    map[any]uint64
 	running uint64
 	// touched lists the load-time objects that it has written, each once.
@@ -81,14 +85,14 @@ func (vm *VM) noteMade(object any) {
 // noteRun is told as a file begins to run. It returns what to call as that ends.
 func (e *Env) noteRun(c *Chunk) (end func()) {
 	if e.loaded != nil {
-		e.loaded.ran[infoOf(c.proto).code] = true
+		e.loaded.ran[compile.InfoOf(c.Proto).Code] = true
 	}
 	late := e.vm.late
 	if late == nil {
 		return func() {}
 	}
 	outer := late.running
-	late.running = infoOf(c.proto).code
+	late.running = compile.InfoOf(c.Proto).Code
 	return func() { late.running, late.result = outer, 0 }
 }
 
@@ -100,7 +104,7 @@ func (late *lateLoad) noteWrite(x *loadObject) {
 }
 
 // followLate sees each instruction of a late library before it executes.
-func (t *thread) followLate(f *frame, i instruction) {
+func (t *thread) followLate(f *frame, i compile.Instruction) {
 	late, registers := t.vm.late, t.state.reg.array
 	if late.result > 0 {
 		object := registers[late.result-1]
@@ -113,21 +117,21 @@ func (t *thread) followLate(f *frame, i instruction) {
 			}
 		}
 	}
-	switch i.op() {
+	switch i.Op() {
 	case lua.OP_NEWTABLE, lua.OP_CLOSURE:
-		late.result = f.LocalBase + i.a() + 1
+		late.result = f.LocalBase + i.A() + 1
 	case lua.OP_GETUPVAL, lua.OP_SETUPVAL:
-		late.noteUse(f.Fn.Upvalues[i.b()])
+		late.noteUse(f.Fn.Upvalues[i.B()])
 	case lua.OP_GETTABLE, lua.OP_GETTABLEKS, lua.OP_SELF, lua.OP_LEN:
-		late.noteUse(t.operand(f, i.b()))
+		late.noteUse(t.operand(f, i.B()))
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
-		late.noteUse(t.operand(f, i.a()))
+		late.noteUse(t.operand(f, i.A()))
 	case lua.OP_CALL, lua.OP_TAILCALL:
-		count := i.b()
+		count := i.B()
 		if count == 0 {
 			count = t.openValues(f, i)
 		}
-		for _, v := range registers[f.LocalBase+i.a():][:count] {
+		for _, v := range registers[f.LocalBase+i.A():][:count] {
 			late.noteUse(v)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // Each load makes its objects anew, so they are matched by name. A name is the hash of a way to the
@@ -56,7 +58,7 @@ func (l *Loaded) giveNames() {
 	for i := 0; i < len(queue); i++ {
 		for step, x := range l.stepsFrom(queue[i].object) {
 			if x.roots == nil && len(x.names) < cmp.Or(room[x], maxNames) && !leadsBack(queue, i, x) {
-				give(x, mix(queue[i].name, step), i)
+				give(x, compile.Mix(queue[i].name, step), i)
 			}
 		}
 	}
@@ -83,12 +85,12 @@ func (l *Loaded) fileLevelLocals() iter.Seq2[uint64, *loadObject] {
 			continue
 		}
 		for i, u := range fn.Upvalues {
-			variable, info := l.objects[u], infoOf(fn.Proto)
-			if variable == nil || !info.fileLevel[i] {
+			variable, info := l.objects[u], compile.InfoOf(fn.Proto)
+			if variable == nil || !info.FileLevel[i] {
 				continue
 			}
 			inMod := nameBelow(nameBelow(1, envOf(fn).mod), fn.Proto.DbgUpvalues[i])
-			for _, name := range [...]uint64{nameBelow(inMod, info.file), inMod} {
+			for _, name := range [...]uint64{nameBelow(inMod, info.File), inMod} {
 				if owner, taken := owners[name]; !taken {
 					owners[name], names = variable, append(names, name)
 				} else if owner != variable {
@@ -126,8 +128,8 @@ func (l *Loaded) stepsFrom(x *loadObject) iter.Seq2[uint64, *loadObject] {
 		for _, f := range x.initial {
 			if isObject(f.key) {
 				objectKeys++
-				step(f.key, mix(1, objectKeys), true)
-				step(f.value, mix(2, objectKeys), true)
+				step(f.key, compile.Mix(1, objectKeys), true)
+				step(f.value, compile.Mix(2, objectKeys), true)
 			} else if isObject(f.value) {
 				step(f.value, hashValue(f.key), f.key.Type() == lua.LTNumber)
 			}
@@ -149,11 +151,11 @@ func (x *loadObject) fingerprint() uint64 {
 		switch object := x.object.(type) {
 		case *lua.LFunction:
 			if !object.IsG {
-				x.print = infoOf(object.Proto).deep
+				x.print = compile.InfoOf(object.Proto).Deep
 			}
 		default:
 			for _, f := range x.initial {
-				x.print += mix(hashValue(f.key), hashValue(f.value))
+				x.print += compile.Mix(hashValue(f.key), hashValue(f.value))
 			}
 		}
 		x.print = x.print<<kindBits | uint64(kindOf(x.object))

@@ -1,12 +1,13 @@
 package sandbox
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // FormatNumber writes a number as Lua 5.1 does, with C's %.14g. Every NaN is "nan", since its sign
@@ -27,26 +28,13 @@ func FormatNumber(n float64) string {
 
 const spaceCharacters = " \t\n\v\f\r"
 
-// parseNumber reads a decimal or hexadecimal numeral, with optional sign and surrounding space.
-func parseNumber(text string) (float64, bool) {
-	text = strings.Trim(text, spaceCharacters)
-	if strings.Contains(text, "_") { // Go allows it between digits
-		return 0, false
-	}
-	if strings.ContainsAny(text, "xX") && !strings.ContainsAny(text, "pP") {
-		text += "p0" // Go requires the exponent
-	}
-	n, err := strconv.ParseFloat(text, 64)
-	return n, err == nil || errors.Is(err, strconv.ErrRange)
-}
-
 // asNumber converts a number, or a string that spells one.
 func asNumber(v lua.LValue) (float64, bool) {
 	switch v := v.(type) {
 	case lua.LNumber:
 		return float64(v), true
 	case lua.LString:
-		return parseNumber(string(v))
+		return compile.ParseNumber(string(v))
 	}
 	return 0, false
 }
@@ -58,7 +46,7 @@ func toNumber(L *lua.LState, v lua.LValue) (float64, bool) {
 		return asNumber(v)
 	}
 	charge(L, 12+len(text), 0)
-	n, ok := parseNumber(string(text))
+	n, ok := compile.ParseNumber(string(text))
 	if exponent := strings.IndexAny(string(text), "eE"); ok && (len(text) > 24 || exponent >= 0 && len(text)-exponent > 4 || math.IsInf(n, 0)) {
 		charge(L, longDivisionCost, 0)
 	}

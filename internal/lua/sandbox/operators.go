@@ -1,13 +1,152 @@
 package sandbox
 
 import (
-	"math"
-
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
-func (t *thread) lengthOf(f *frame, i instruction) lua.LValue {
-	operand := t.operand(f, i.b())
+// executing returns the instruction that a frame of a Lua function is at.
+func (f *frame) executing() compile.Instruction {
+	return compile.Instruction(compile.Code(f.Fn.Proto)[f.Pc-1])
+}
+
+// emulate executes one of the compile.EmulatedOps. Unless every instruction is being watched, it also
+// executes any that directly follow, which saves a round of the interpreter for each.
+func (t *thread) emulate(f *frame, i compile.Instruction) {
+	for code := compile.Code(f.Fn.Proto); ; {
+		switch i.Op() {
+		case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
+			t.setRegister(f, i.A(), t.index(t.operand(f, i.B()), t.operand(f, i.C())))
+		case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
+			t.assign(t.operand(f, i.A()), t.operand(f, i.B()), t.operand(f, i.C()))
+		case lua.OP_SETLIST:
+			t.setList(f, i)
+		case lua.OP_SETGLOBAL:
+			envOf(f.Fn).assign(t.L, f.Fn.Proto.Constants[i.Bx()], t.operand(f, i.A()))
+		case lua.OP_LEN:
+			t.setRegister(f, i.A(), t.lengthOf(f, i))
+		default:
+			t.setRegister(f, i.A(), t.remainderOf(f, i))
+		}
+		// A function ends with a return, so there is a next instruction.
+		if i = compile.Instruction(code[f.Pc]); !i.Among(compile.EmulatedOps) || t.hooked != meteredOps || t.vm.instructions <= 0 {
+			return
+		}
+		t.vm.instructions--
+		f.Pc++
+	}
+}
+
+func (t *thread) setRegister(f *frame, register int, value lua.LValue) {
+	reg, index := t.state.reg, f.LocalBase+register
+	if index >= len(reg.array) {
+		t.L.SetTop(register + 1)
+	}
+	reg.array[index], reg.top = value, max(reg.top, index+1)
+}
+
+// index is object[key].
+func (t *thread) index(object, key lua.LValue) lua.LValue {
+	switch object := object.(type) {
+	case *lua.LTable:
+		if value := rawGet(object, key); value != lua.LNil || object.Metatable == lua.LNil {
+			t.chargeKey(key)
+			return value
+		}
+	case *lua.LUserData:
+		if name, isName := key.(lua.LString); isName && len(name) < copiedPerInstruction && t.vm.GetField != nil {
+			if value := t.vm.GetField(t.L, object, string(name)); value != nil {
+				t.vm.instructions -= callCost
+				return value
+			}
+		}
+	}
+	t.meterLookup(object, key)
+	return Index(t.L, orNil(object), key)
+}
+
+// Index is L.GetTable, but finds sparse keys too.
+func Index(L *lua.LState, object, key lua.LValue) lua.LValue {
+	if _, whole := wholeKey(key); !whole {
+		return L.GetTable(object, key)
+	}
+	for range lua.MaxTableGetLoop {
+		if table, ok := object.(*lua.LTable); ok {
+			if value := rawGet(table, key); value != lua.LNil {
+				return value
+			}
+		}
+		handler := metafield(object, "__index")
+		if handler == lua.LNil || handler.Type() == lua.LTFunction {
+			return L.GetTable(object, key) // gives nil, calls the handler, or raises the error
+		}
+		object = handler
+	}
+	raisef(L, "lua-error", "loop in gettable")
+	return nil
+}
+
+// assign is object[key] = value.
+func (t *thread) assign(object, key, value lua.LValue) {
+	if data, isData := object.(*lua.LUserData); isData && t.vm.SetField != nil {
+		if name, isName := key.(lua.LString); isName && len(name) < copiedPerInstruction && t.vm.SetField(t.L, data, string(name), value) {
+			t.vm.instructions -= callCost
+			return
+		}
+	}
+	for range lua.MaxTableGetLoop {
+		table, isTable := object.(*lua.LTable)
+		if !isTable {
+			t.chargeKey(key)
+		} else if t.replace(table, key, value) {
+			return
+		}
+		handler := metafield(object, "__newindex")
+		if isTable && handler == lua.LNil {
+			t.addKey(table, key, value)
+			return
+		}
+		if isTable {
+			t.charge(chainStepCost, 0)
+		}
+		if handler == lua.LNil || handler.Type() == lua.LTFunction {
+			t.L.SetTable(orNil(object), key, value) // calls the handler, or raises the error
+			return
+		}
+		object = handler
+	}
+	raisef(t.L, "lua-error", "loop in settable")
+}
+
+// setList stores a batch of a constructor's list items.
+func (t *thread) setList(f *frame, i compile.Instruction) {
+	batch, count := i.C(), i.B()
+	if batch == 0 { // too large for the instruction, so it is the next word
+		batch = int(compile.Code(f.Fn.Proto)[f.Pc])
+		f.Pc++
+	}
+	paid := count
+	if count == 0 {
+		paid = t.openValues(f, i)
+		count = paid - 1
+	}
+	t.charge(paid/slotsPerInstruction, paid*listItemBytes)
+	table, first := t.operand(f, i.A()).(*lua.LTable), (batch-1)*lua.FieldsPerFlush+1
+	t.vm.noteWrite(table)
+	l := layoutOf(table)
+	for n := range count {
+		value := orNil(t.state.reg.array[f.LocalBase+i.A()+1+n])
+		if first+n == len(l.array)+1 && value != lua.LNil && l.extra() == nil && first+n < maxSparseIndex {
+			l.array = append(l.array, value)
+		} else {
+			rawSet(table, integer(first+n), value)
+		}
+	}
+}
+
+func (t *thread) lengthOf(f *frame, i compile.Instruction) lua.LValue {
+	operand := t.operand(f, i.B())
 	switch v := operand.(type) {
 	case lua.LString:
 		return integer(len(v))
@@ -19,17 +158,17 @@ func (t *thread) lengthOf(f *frame, i instruction) lua.LValue {
 	}
 	handler := metafield(operand, "__len")
 	if handler == lua.LNil {
-		raise(t.L, t.misuse(f, "get length of", i.b()))
+		raise(t.L, t.misuse(f, "get length of", i.B()))
 	}
 	return callFunction(t.L, handler, operand)
 }
 
-func (t *thread) remainderOf(f *frame, i instruction) lua.LValue {
-	left, right := t.operand(f, i.b()), t.operand(f, i.c())
+func (t *thread) remainderOf(f *frame, i compile.Instruction) lua.LValue {
+	left, right := t.operand(f, i.B()), t.operand(f, i.C())
 	a, leftOK := toNumber(t.L, left)
 	b, rightOK := toNumber(t.L, right)
 	if leftOK && rightOK {
-		return boxNumber(modulo(a, b))
+		return boxNumber(compile.Modulo(a, b))
 	}
 	handler := metafield(left, "__mod")
 	if handler == lua.LNil {
@@ -41,22 +180,10 @@ func (t *thread) remainderOf(f *frame, i instruction) lua.LValue {
 	return callFunction(t.L, handler, left, right)
 }
 
-// modulo is Lua 5.1's definition. The conversion keeps Go from fusing the last two operations.
-func modulo(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }
-
-var arithmetic = map[string]func(a, b float64) float64{
-	"+": func(a, b float64) float64 { return a + b },
-	"-": func(a, b float64) float64 { return a - b },
-	"*": func(a, b float64) float64 { return a * b },
-	"/": func(a, b float64) float64 { return a / b },
-	"%": modulo,
-	"^": math.Pow,
-}
-
 // prepareFor converts the start, limit and step of a numeric for.
-func (t *thread) prepareFor(f *frame, i instruction) {
+func (t *thread) prepareFor(f *frame, i compile.Instruction) {
 	for offset, role := range [...]string{"initial value", "limit", "step"} {
-		slot := &t.state.reg.array[f.LocalBase+i.a()+offset]
+		slot := &t.state.reg.array[f.LocalBase+i.A()+offset]
 		if _, ok := (*slot).(lua.LNumber); ok {
 			continue
 		}
@@ -70,14 +197,14 @@ func (t *thread) prepareFor(f *frame, i instruction) {
 
 // prepareCall pays for clearing the callee's registers. It also counts the arguments of pcall and
 // xpcall, which would catch their own complaint.
-func (t *thread) prepareCall(f *frame, i instruction) {
-	callee, ok := t.operand(f, i.a()).(*lua.LFunction)
+func (t *thread) prepareCall(f *frame, i compile.Instruction) {
+	callee, ok := t.operand(f, i.A()).(*lua.LFunction)
 	if !ok {
 		t.charge(callCost, 0)
-		callee, ok = metafield(t.operand(f, i.a()), "__call").(*lua.LFunction)
+		callee, ok = metafield(t.operand(f, i.A()), "__call").(*lua.LFunction)
 	} else if callee == pcallFunction || callee == xpcallFunction {
-		arguments := i.b() - 1
-		if i.b() == 0 {
+		arguments := i.B() - 1
+		if i.B() == 0 {
 			arguments = t.openValues(f, i) - 1
 		}
 		if callee == pcallFunction && arguments < 1 {

@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -136,7 +137,7 @@ func (p *Packer) head(number int) (err error) {
 	case objectClosure:
 		fn := o.object.(*lua.LFunction)
 		w.Text(envOf(fn).mod)
-		infoOf(fn.Proto).write(w)
+		compile.InfoOf(fn.Proto).Write(w)
 	}
 	p.heads.Count(o.kind)
 	p.heads.Bytes(w.Data())
@@ -248,7 +249,7 @@ func (p *Packer) Suspended(w *wire.Writer, s *Suspended, path lua.LValue) (err e
 	wire.WriteList(w, s.registers.array, value)
 	wire.WriteList(w, s.frames, func(f frame) {
 		value(f.Fn)
-		w.Hash(infoOf(f.Fn.Proto).code)
+		w.Hash(compile.InfoOf(f.Fn.Proto).Code)
 		for _, n := range [...]int{f.Pc, f.Base, f.LocalBase, f.ReturnBase, f.NArgs, f.NRet, f.TailCall} {
 			w.Int(int64(n))
 		}

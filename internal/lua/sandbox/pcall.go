@@ -40,7 +40,7 @@ func loadProtectedCalls() {
 		panic(err)
 	}
 	L := lua.NewState(lua.Options{SkipOpenLibs: true})
-	L.Push(L.NewFunctionFromProto(chunk.proto))
+	L.Push(L.NewFunctionFromProto(chunk.Proto))
 	L.Call(0, 3)
 	pcallFunction, xpcallFunction, caughtFunction = L.ToFunction(1), L.ToFunction(2), L.ToFunction(3)
 }
@@ -65,7 +65,7 @@ func (t *thread) interpretUntilCaught(base *frame) (finished bool) {
 		t.L.Push(lua.LFalse)
 		t.L.Push(problem)
 	}()
-	t.stock(t.L, base)
+	t.gopherLoop(t.L, base)
 	return true
 }
 

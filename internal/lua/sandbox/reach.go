@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // maxReached bounds the values that HashReach looks at.
@@ -18,7 +20,7 @@ func HashReach(roots ...lua.LValue) (hash uint64, strings map[string]bool, compl
 	seen, unnamed := map[lua.LValue]bool{}, map[string][]lua.LValue{}
 	for i := 0; i < len(roots) && i < maxReached; i++ {
 		v := roots[i]
-		if hash = mix(hash, hashValue(v)); !isObject(v) || seen[v] {
+		if hash = compile.Mix(hash, hashValue(v)); !isObject(v) || seen[v] {
 			continue
 		}
 		seen[v] = true
@@ -38,11 +40,11 @@ func HashReach(roots ...lua.LValue) (hash uint64, strings map[string]bool, compl
 			if !isScript(v) {
 				continue
 			}
-			hash = mix(hash, infoOf(v.Proto).deep)
+			hash = compile.Mix(hash, compile.InfoOf(v.Proto).Deep)
 			for _, u := range v.Upvalues {
 				roots = append(roots, getField(u, lua.LNil))
 			}
-			eachFunction(v.Proto, func(p *lua.FunctionProto) {
+			compile.EachFunction(v.Proto, func(p *lua.FunctionProto) {
 				for _, constant := range p.Constants {
 					if name, isName := constant.(lua.LString); isName {
 						strings[string(name)] = true

@@ -126,7 +126,7 @@ func runInSandbox(t *testing.T, snippet string) string {
 	}
 	vm.files["test.lua"] = true
 	env.loading++ // the snippet is a file, so it may set globals
-	observed, err := vm.Call(observe.(*lua.LFunction), &lua.LFunction{Proto: chunk.proto, Env: env.globals})
+	observed, err := vm.Call(observe.(*lua.LFunction), &lua.LFunction{Proto: chunk.Proto, Env: env.globals})
 	if err != nil {
 		return fmt.Sprintf("uncaught: %v", err)
 	}

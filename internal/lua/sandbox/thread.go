@@ -4,6 +4,8 @@ import (
 	"context"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 const (
@@ -17,10 +19,10 @@ const (
 type thread struct {
 	context.Context
 
-	vm    *VM
-	L     *lua.LState
-	state *stateLayout
-	stock interpreter
+	vm         *VM
+	L          *lua.LState
+	state      *stateLayout
+	gopherLoop interpreter // gopher-lua's own, which interpret wraps
 
 	entry      *lua.LFunction // what the host called
 	nesting    int            // interpreter loops on the Go stack; only the first can suspend
@@ -28,7 +30,7 @@ type thread struct {
 	suspending bool
 	resultSlot resultSlot
 	hooked     uint64 // a bit for each kind of instruction that Done looks at
-	recording  *recording
+	tracker    *readTracker
 }
 
 func newThread(vm *VM) *thread {
@@ -44,7 +46,7 @@ func newThread(vm *VM) *thread {
 	L.Panic = t.throwTop
 	L.SetMetatable(lua.LString(""), stringMetatable)
 	L.SetContext(t)
-	t.stock, t.state.mainLoop = t.state.mainLoop, t.interpret
+	t.gopherLoop, t.state.mainLoop = t.state.mainLoop, t.interpret
 	t.state.hasErrorFunc = true
 	return t
 }
@@ -93,7 +95,7 @@ func (t *thread) interpret(L *lua.LState, base *frame) {
 	case t.nesting-1 > maxNesting:
 		raisef(L, "limit", "stack overflow")
 	case base != nil && base.Fn.IsG:
-		t.stock(L, base)
+		t.gopherLoop(L, base)
 	default:
 		for !t.interpretUntilCaught(base) {
 			t.vm.Charge(L, caughtErrorCost, 0)
@@ -120,13 +122,13 @@ func (t *thread) unwind(f *frame, top int) {
 // reset readies the thread for its next call, however the last one ended.
 func (t *thread) reset() {
 	t.unwind(nil, 0)
-	t.nesting, t.suspending, t.recording = 0, false, nil
+	t.nesting, t.suspending, t.tracker = 0, false, nil
 }
 
 // operand reads a register or constant of the running function.
 func (t *thread) operand(f *frame, index int) lua.LValue {
-	if index&constantBit != 0 {
-		return f.Fn.Proto.Constants[index&^constantBit]
+	if index&compile.ConstantBit != 0 {
+		return f.Fn.Proto.Constants[index&^compile.ConstantBit]
 	}
 	return t.state.reg.array[f.LocalBase+index]
 }

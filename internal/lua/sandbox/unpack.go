@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -23,7 +24,7 @@ type Unpacker struct {
 
 	loaded    *Loaded
 	objects   []unpacked
-	functions map[*Env]*functionIndex
+	functions map[*Env]*compile.FunctionIndex
 }
 
 type unpacked struct {
@@ -37,7 +38,7 @@ type unpacked struct {
 
 // NewUnpacker returns an Unpacker that has read nothing yet.
 func (l *Loaded) NewUnpacker() *Unpacker {
-	return &Unpacker{loaded: l, functions: map[*Env]*functionIndex{}}
+	return &Unpacker{loaded: l, functions: map[*Env]*compile.FunctionIndex{}}
 }
 
 // ReadObjects reads what Packer.Finish wrote, and carries the saved state over to the load.
@@ -160,18 +161,18 @@ func (u *Unpacker) closure(r *wire.Reader) (*Env, *lua.FunctionProto) {
 	if r.Version() == 1 {
 		globals, _ := u.NamesV1.objects[r.Uint()].(*lua.LTable)
 		env := attachment[Env](globals)
-		return env, u.functionsOf(env).findBySource(r.Uint(), r.Uint())
+		return env, u.functionsOf(env).FindBySource(r.Uint(), r.Uint())
 	}
 	env := u.loaded.envs[r.Text()]
-	return env, u.functionsOf(env).find(readFunctionID(r))
+	return env, u.functionsOf(env).Find(compile.ReadFunctionID(r))
 }
 
-func (u *Unpacker) functionsOf(env *Env) *functionIndex {
+func (u *Unpacker) functionsOf(env *Env) *compile.FunctionIndex {
 	if env == nil {
-		return &functionIndex{}
+		return &compile.FunctionIndex{}
 	}
 	if u.functions[env] == nil {
-		u.functions[env] = newFunctionIndex(u.Chunks(env.mod))
+		u.functions[env] = indexFunctions(u.Chunks(env.mod))
 	}
 	return u.functions[env]
 }

@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -65,10 +66,10 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 func readsAsCodeOf(r *wire.Reader, fn *lua.LFunction) bool {
 	if r.Version() == 1 {
 		source, index := r.Uint(), r.Uint()
-		return fn != nil && !fn.IsG && infoOf(fn.Proto).source == source && uint64(infoOf(fn.Proto).index) == index
+		return fn != nil && !fn.IsG && compile.InfoOf(fn.Proto).Source == source && uint64(compile.InfoOf(fn.Proto).Index) == index
 	}
 	code := r.Hash()
-	return fn != nil && !fn.IsG && infoOf(fn.Proto).code == code
+	return fn != nil && !fn.IsG && compile.InfoOf(fn.Proto).Code == code
 }
 
 // fitsItsCode tells whether each frame stands just after a call of its function's, and the next
@@ -86,11 +87,11 @@ func (s *Suspended) fitsItsCode() bool {
 			arguments = max(f.NArgs, int(proto.NumParameters))
 		}
 		call, found := instructionBefore(proto, f.Pc)
-		if !found || call.op() != lua.OP_CALL && call.op() != lua.OP_TAILCALL || f.NArgs < 0 || f.NArgs >= maxRegisters ||
+		if !found || call.Op() != lua.OP_CALL && call.Op() != lua.OP_TAILCALL || f.NArgs < 0 || f.NArgs >= maxRegisters ||
 			(resultSlot{f.ReturnBase, f.NRet}) != slot || f.Base != f.ReturnBase || f.LocalBase != f.Base+1+arguments {
 			return false
 		}
-		if slot = (resultSlot{f.LocalBase + call.a(), call.c() - 1}); call.op() == lua.OP_TAILCALL {
+		if slot = (resultSlot{f.LocalBase + call.A(), call.C() - 1}); call.Op() == lua.OP_TAILCALL {
 			slot.count = lua.MultRet
 		}
 	}
@@ -98,10 +99,10 @@ func (s *Suspended) fitsItsCode() bool {
 }
 
 // instructionBefore returns the instruction that ends at pc, if one does.
-func instructionBefore(p *lua.FunctionProto, pc int) (instruction, bool) {
+func instructionBefore(p *lua.FunctionProto, pc int) (compile.Instruction, bool) {
 	for at := 0; at < len(p.Code) && at < pc; {
-		i := instruction(p.Code[at])
-		if at += i.width(p); at == pc {
+		i := compile.Instruction(p.Code[at])
+		if at += i.Width(p); at == pc {
 			return i, true
 		}
 	}

@@ -39,7 +39,7 @@ type VM struct {
 	// Random is the source of math.random. While it is nil a fixed sequence is used.
 	Random func() uint64
 
-	// Changed is called when a table or variable that a recorded call has read is first written.
+	// Changed is called when a table or variable that a tracked call has read is first written.
 	Changed func()
 
 	// GetField and SetField are short cuts to the __index and __newindex of a userdata.
@@ -47,7 +47,7 @@ type VM struct {
 	GetField func(L *lua.LState, object *lua.LUserData, name string) lua.LValue
 	SetField func(L *lua.LState, object *lua.LUserData, name string, value lua.LValue) bool
 
-	// Explain makes Record put its doubts in words, which takes time.
+	// Explain makes TrackReads put its reasons in words, which takes time.
 	Explain bool
 
 	// Follower, if set, learns what code runs. It serves one VM.
@@ -69,11 +69,11 @@ type VM struct {
 	depth   int       // how many of them are running
 	floor   int       // the depth at which a call counts as the outermost
 
-	watched       watched
-	late          *lateLoad
-	constants     constants
-	recordings    [maxCallDepth + 1]recording
-	nextRecording *recording
+	watched     watched
+	late        *lateLoad
+	constants   constants
+	trackers    [maxCallDepth + 1]readTracker
+	nextTracker *readTracker
 
 	files         map[string]bool // the name of every chunk that has run
 	builders      stringBuilders
@@ -183,8 +183,8 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 	}
 	t := vm.threads[vm.depth]
 	t.entry, t.maySuspend, t.hooked = fn, maySuspend, vm.hookedOps()
-	if vm.nextRecording != nil {
-		t.recording, t.hooked, vm.nextRecording = vm.nextRecording, math.MaxUint64, nil
+	if vm.nextTracker != nil {
+		t.tracker, t.hooked, vm.nextTracker = vm.nextTracker, math.MaxUint64, nil
 	}
 	vm.depth++
 

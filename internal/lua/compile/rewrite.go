@@ -1,10 +1,12 @@
-package sandbox
+package compile
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Limits on a file, beyond which gopher-lua's compiler overflows Go's stack or takes many seconds.
@@ -22,7 +24,7 @@ const maxJump = 1<<17 - 1
 // compiles correctly. The names that it introduces are in parentheses, so no script can spell them.
 type rewriter struct {
 	intrinsicPrefix string
-	spareLocals     bool // see lostBatch
+	spareLocals     bool // see errLostBatch
 
 	depth        int
 	functions    int // seen so far
@@ -30,7 +32,7 @@ type rewriter struct {
 	argMentions  int // seen so far
 	constantWork int
 	scope        functionScope
-	mentions     mentions
+	uses         variableUses
 }
 
 // functionScope is what the rewriter knows of the innermost function.
@@ -43,7 +45,7 @@ type functionScope struct {
 func (r *rewriter) file(statements []ast.Stmt) []ast.Stmt {
 	r.scope.constants = map[string]int{}
 	r.block(statements)
-	r.mentions.mark()
+	r.uses.mark()
 	return r.withSpareLocal(statements)
 }
 
@@ -63,14 +65,14 @@ func at[T ast.PositionHolder](source ast.PositionHolder, node T) T {
 
 func (r *rewriter) descend(node ast.PositionHolder) {
 	if r.depth++; r.depth > maxSyntaxDepth {
-		reject(node.Line(), "code is nested more than %d levels deep", maxSyntaxDepth)
+		reject(node.Line(), fault.New("limit", "code is nested more than %d levels deep", maxSyntaxDepth))
 	}
 	if r.scope.labels += labelsOf(node); r.scope.labels > maxJump {
-		reject(node.Line(), "too many conditions and loops in one function; split it up")
+		reject(node.Line(), fault.New("limit", "too many conditions and loops in one function; split it up"))
 	}
 }
 
-// labelsOf returns the most labels that the compiler makes for a node, once it is rewritten.
+// labelsOf returns the highest number of labels that the compiler makes for a node, once it is rewritten.
 func labelsOf(node ast.PositionHolder) int {
 	switch node.(type) {
 	case *ast.RelationalOpExpr:
@@ -139,7 +141,7 @@ func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
 	case *ast.BreakStmt:
 		r.breaks++
 	case *ast.GotoStmt, *ast.LabelStmt: // gopher-lua's goto detaches closures from their variables
-		reject(s.Line(), "Lua 5.1 has no goto or labels")
+		reject(s.Line(), fault.New("syntax", "Lua 5.1 has no goto or labels"))
 	}
 	return statement
 }
@@ -153,7 +155,7 @@ func (r *rewriter) loopBody(loop ast.Stmt, body []ast.Stmt) []ast.Stmt {
 	if r.functions == functions || r.breaks == breaks {
 		return body
 	}
-	captor := at(loop, &ast.FunctionExpr{
+	closure := at(loop, &ast.FunctionExpr{
 		ParList: &ast.ParList{},
 		Stmts:   []ast.Stmt{at(loop, &ast.ReturnStmt{Exprs: []ast.Expr{variable(loop, "(captured)")}})},
 	})
@@ -161,7 +163,7 @@ func (r *rewriter) loopBody(loop ast.Stmt, body []ast.Stmt) []ast.Stmt {
 		declare(loop, []string{"(captured)"}),
 		at(loop, &ast.IfStmt{
 			Condition: at(loop, &ast.FalseExpr{}),
-			Then:      []ast.Stmt{declare(loop, []string{"(captor)"}, captor)},
+			Then:      []ast.Stmt{declare(loop, []string{"(captor)"}, closure)},
 		}),
 	}, body)
 }
@@ -183,9 +185,9 @@ func breakUnless(condition ast.Expr) []ast.Stmt {
 	})}
 }
 
-// safeGenericFor evaluates the loop's three values beforehand. The compiler counts them by the
-// loop's variables, so leaving stale ones or dropping results, and overwrites the result of a call
-// that the first one starts with.
+// safeGenericFor evaluates the loop's three values beforehand. The compiler takes as many values as
+// the loop has variables, which leaves stale ones or drops results. And if the first value starts with
+// a call, it overwrites that call's result.
 func safeGenericFor(s *ast.GenericForStmt) ast.Stmt {
 	names := []string{"(iterator)", "(state)", "(control)"}
 	declaration := declare(s, names, s.Exprs...)

@@ -28,13 +28,13 @@ func NewSizer() *Sizer { return &Sizer{seen: map[unsafe.Pointer]bool{}} }
 // Weigh returns the bytes that a value keeps alive, less those counted before.
 func (s *Sizer) Weigh(v lua.LValue) int64 {
 	s.add(v)
-	return s.settle()
+	return s.drain()
 }
 
 // WeighText is Weigh for a string.
 func (s *Sizer) WeighText(text string) int64 {
 	s.addText(text)
-	return s.settle()
+	return s.drain()
 }
 
 // WeighEnv is Weigh for a mod's globals.
@@ -49,7 +49,7 @@ func (s *Sizer) WeighSuspended(call *Suspended) int64 {
 	for _, v := range call.registers.array {
 		s.add(v)
 	}
-	return s.settle()
+	return s.drain()
 }
 
 // first tells whether an object has not been met before.
@@ -82,8 +82,8 @@ func (s *Sizer) add(v lua.LValue) {
 	}
 }
 
-// settle follows what is pending, without recursion, since a script can chain a million tables.
-func (s *Sizer) settle() int64 {
+// drain follows what is pending, without recursion, since a script can chain a million tables.
+func (s *Sizer) drain() int64 {
 	for len(s.pending) > 0 {
 		v := s.pending[len(s.pending)-1]
 		s.pending = s.pending[:len(s.pending)-1]

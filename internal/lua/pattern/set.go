@@ -1,4 +1,4 @@
-package sandbox
+package pattern
 
 // byteSet has a bit for each byte, so that testing one takes the same time however it was written.
 type byteSet [4]uint64

@@ -1,30 +1,46 @@
-package sandbox
+// Package pattern matches the patterns of Lua 5.1's string library. It replaces gopher-lua's matcher,
+// whose work cannot be counted or stopped. Here every step is charged to a [Host], so a pattern that
+// backtracks for ever ends as an overrun.
+//
+//	compile.go  turns a pattern into a list of items
+//	set.go      classes such as %a and [a-z], as bit sets
+//	match.go    the backtracking matcher
+package pattern
 
 import (
 	"strings"
 	"sync"
-
-	lua "github.com/yuin/gopher-lua"
 )
+
+// Host is the script for which a Matcher works.
+type Host interface {
+	// Charge counts work against the script's budget, and does not return if that is spent.
+	Charge(instructions, bytes int)
+	// BadPattern raises an error, and does not return.
+	BadPattern(message string)
+}
+
+// ScannedPerInstruction is how many bytes, each looked up in a table, count as one instruction.
+const ScannedPerInstruction = 8
 
 // The matcher counts its work in scanned bytes, and pays for it in batches.
 const (
 	matchStepWork  = 6
-	matchBatchWork = 256 * scannedPerInstruction
+	matchBatchWork = 256 * ScannedPerInstruction
 )
 
 // noMatch takes the place of an offset in the subject.
 const noMatch = -1
 
-// matcher matches a pattern against one subject. It does not recurse: it keeps a list of choices to
+// Matcher matches a pattern against one subject. It does not recurse: it keeps a list of choices to
 // come back to, which holds at most one for each item.
-type matcher struct {
+type Matcher struct {
 	pattern
-	L        *lua.LState
+	host     Host
 	subject  string
-	anchored bool
+	Anchored bool
 
-	from, to int // the last match
+	From, To int // the last match
 	captures [maxCaptures]struct{ from, to int }
 	choices  []matchChoice
 	unpaid   int
@@ -34,49 +50,49 @@ type matcher struct {
 type matchChoice struct{ item, at, limit int }
 
 // idleMatchers saves allocations. Nothing that a script sees or pays depends on it.
-var idleMatchers = sync.Pool{New: func() any { return new(matcher) }}
+var idleMatchers = sync.Pool{New: func() any { return new(Matcher) }}
 
-// newMatcher compiles a pattern. Unless mayAnchor is set a leading ^ is an ordinary character.
-func newMatcher(L *lua.LState, subject, source string, mayAnchor bool) *matcher {
-	m := idleMatchers.Get().(*matcher)
-	m.L, m.subject, m.anchored, m.unpaid = L, subject, false, 0
+// New compiles a pattern. Unless mayAnchor is set a leading ^ is an ordinary character.
+func New(host Host, subject, source string, mayAnchor bool) *Matcher {
+	m := idleMatchers.Get().(*Matcher)
+	m.host, m.subject, m.Anchored, m.unpaid = host, subject, false, 0
 	if mayAnchor {
-		source, m.anchored = strings.CutPrefix(source, "^")
+		source, m.Anchored = strings.CutPrefix(source, "^")
 	}
-	m.compile(L, source)
+	m.compile(host, source)
 	return m
 }
 
-// release ends the use of a matcher. One that an error leaves behind is simply garbage.
-func (m *matcher) release() {
-	m.L, m.subject = nil, ""
+// Release ends the use of a matcher. One that an error leaves behind is simply garbage.
+func (m *Matcher) Release() {
+	m.host, m.subject = nil, ""
 	if len(m.items) <= reusedPatternItems {
 		idleMatchers.Put(m)
 	}
 }
 
-func (m *matcher) pay() {
-	charge(m.L, m.unpaid/scannedPerInstruction, 0)
-	m.unpaid %= scannedPerInstruction
+func (m *Matcher) pay() {
+	m.host.Charge(m.unpaid/ScannedPerInstruction, 0)
+	m.unpaid %= ScannedPerInstruction
 }
 
-// search looks for the first match that starts at or after an offset.
-func (m *matcher) search(from int) bool {
-	m.to = noMatch
+// Search looks for the first match that starts at or after an offset.
+func (m *Matcher) Search(from int) bool {
+	m.To = noMatch
 	for ; from <= len(m.subject); from++ {
-		if !m.anchored {
+		if !m.Anchored {
 			from = m.firstCandidate(from)
 		}
-		if m.from, m.to = from, m.matchAt(from); m.to != noMatch || m.anchored {
+		if m.From, m.To = from, m.matchAt(from); m.To != noMatch || m.Anchored {
 			break
 		}
 	}
 	m.pay()
-	return m.to != noMatch
+	return m.To != noMatch
 }
 
 // firstCandidate passes over the bytes with which no match can begin.
-func (m *matcher) firstCandidate(from int) int {
+func (m *Matcher) firstCandidate(from int) int {
 	if len(m.items) == 0 {
 		return from
 	}
@@ -95,7 +111,7 @@ func (m *matcher) firstCandidate(from int) int {
 }
 
 // matchAt returns the end of the match that starts at an offset.
-func (m *matcher) matchAt(at int) int {
+func (m *Matcher) matchAt(at int) int {
 	m.choices = m.choices[:0]
 	for index := 0; index < len(m.items); index++ {
 		if m.unpaid += matchStepWork; m.unpaid >= matchBatchWork {
@@ -112,7 +128,7 @@ func (m *matcher) matchAt(at int) int {
 }
 
 // advance matches one item at an offset, in the way that it prefers, and returns where it ends.
-func (m *matcher) advance(index, at int) int {
+func (m *Matcher) advance(index, at int) int {
 	switch item := &m.items[index]; item.kind {
 	case itemOne:
 		if m.accepts(item, at) {
@@ -124,13 +140,13 @@ func (m *matcher) advance(index, at int) int {
 			return at + 1
 		}
 		return at
-	case itemLongest:
+	case itemGreedy:
 		end := m.endOfRun(item, at)
 		if end > at && !item.keepsAll {
 			m.choices = append(m.choices, matchChoice{index, end, at})
 		}
 		return end
-	case itemShortest:
+	case itemLazy:
 		if m.accepts(item, at) {
 			m.choices = append(m.choices, matchChoice{index, at, len(m.subject)})
 		}
@@ -155,18 +171,18 @@ func (m *matcher) advance(index, at int) int {
 		}
 	case itemFault:
 		m.pay()
-		raisef(m.L, "bad-argument", "%s", m.fault)
+		m.host.BadPattern(m.fault)
 	}
 	return noMatch
 }
 
 // backtrack moves the latest choice by one byte, and drops it if it can move no further. It returns
 // the item and where that now ends.
-func (m *matcher) backtrack() (index, at int) {
+func (m *Matcher) backtrack() (index, at int) {
 	m.unpaid += matchStepWork
 	last := len(m.choices) - 1
 	choice := &m.choices[last]
-	if item := &m.items[choice.item]; item.kind != itemShortest {
+	if item := &m.items[choice.item]; item.kind != itemLazy {
 		choice.at--
 	} else if choice.at++; !m.accepts(item, choice.at) {
 		choice.limit = choice.at
@@ -177,18 +193,18 @@ func (m *matcher) backtrack() (index, at int) {
 	return choice.item, choice.at
 }
 
-func (m *matcher) accepts(item *patternItem, at int) bool {
+func (m *Matcher) accepts(item *patternItem, at int) bool {
 	return at < len(m.subject) && item.set.has(m.subject[at])
 }
 
-func (m *matcher) byteOrZero(at int) byte {
+func (m *Matcher) byteOrZero(at int) byte {
 	if at < 0 || at >= len(m.subject) {
 		return 0
 	}
 	return m.subject[at]
 }
 
-func (m *matcher) endOfRun(item *patternItem, from int) int {
+func (m *Matcher) endOfRun(item *patternItem, from int) int {
 	if from < item.runFrom || from > item.runTo {
 		to := from
 		for m.accepts(item, to) {
@@ -200,7 +216,7 @@ func (m *matcher) endOfRun(item *patternItem, from int) int {
 	return item.runTo
 }
 
-func (m *matcher) endOfRepeat(capture, at int) int {
+func (m *Matcher) endOfRepeat(capture, at int) int {
 	if m.captureKinds[capture] == capturePosition {
 		return noMatch
 	}
@@ -208,14 +224,14 @@ func (m *matcher) endOfRepeat(capture, at int) int {
 	if len(text) > len(m.subject)-at {
 		return noMatch
 	}
-	m.unpaid += matchStepWork + len(text)*scannedPerInstruction/copiedPerInstruction
+	m.unpaid += matchStepWork + len(text)/8 // comparing is that much faster than scanning
 	if !strings.HasPrefix(m.subject[at:], text) {
 		return noMatch
 	}
 	return at + len(text)
 }
 
-func (m *matcher) endOfBalanced(item *patternItem, from int) int {
+func (m *Matcher) endOfBalanced(item *patternItem, from int) int {
 	if from == len(m.subject) || m.subject[from] != item.opener {
 		return noMatch
 	}
@@ -235,42 +251,30 @@ func (m *matcher) endOfBalanced(item *patternItem, from int) int {
 	return at
 }
 
-// resumeAt is where to look for the next match. An empty one must not be found again.
-func (m *matcher) resumeAt() int { return max(m.to, m.from+1) }
+// Text returns the last match.
+func (m *Matcher) Text() string { return m.subject[m.From:m.To] }
 
-// captured returns a capture of the last match: its text, or else a position above zero. In a
+// ResumeAt is where to look for the next match. An empty one must not be found again.
+func (m *Matcher) ResumeAt() int { return max(m.To, m.From+1) }
+
+// Captured returns a capture of the last match: its text, or else a position above zero. In a
 // pattern without captures the whole match stands in for the first.
-func (m *matcher) captured(index int) (text string, position int) {
+func (m *Matcher) Captured(index int) (text string, position int) {
 	if index >= len(m.captureKinds) {
 		if index > 0 {
-			raisef(m.L, "bad-argument", unknownCapture)
+			m.host.BadPattern(unknownCapture)
 		}
-		return m.subject[m.from:m.to], 0
+		return m.Text(), 0
 	}
 	span := m.captures[index]
 	switch m.captureKinds[index] {
 	case captureUnfinished:
-		raisef(m.L, "bad-argument", "unfinished capture")
+		m.host.BadPattern("unfinished capture")
 	case capturePosition:
 		return "", span.from + 1
 	}
 	return m.subject[span.from:span.to], 0
 }
 
-func (m *matcher) captureValue(index int) lua.LValue {
-	text, position := m.captured(index)
-	if position > 0 {
-		charge(m.L, 2, 0)
-		return integer(position)
-	}
-	return copyText(m.L, text)
-}
-
-// pushCaptures pushes every capture, and at least the given number of values. It returns how many.
-func (m *matcher) pushCaptures(atLeast int) int {
-	count := max(len(m.captureKinds), atLeast)
-	for index := range count {
-		m.L.Push(m.captureValue(index))
-	}
-	return count
-}
+// Captures returns how many captures the pattern has.
+func (m *Matcher) Captures() int { return len(m.captureKinds) }

@@ -1,10 +1,8 @@
-package sandbox
+package pattern
 
 import (
 	"slices"
 	"strings"
-
-	lua "github.com/yuin/gopher-lua"
 )
 
 const (
@@ -20,8 +18,8 @@ type itemKind uint8
 const (
 	itemOne           itemKind = iota // a byte of the set
 	itemOptional                      // set?
-	itemLongest                       // set*, and what follows the first byte of set+
-	itemShortest                      // set-
+	itemGreedy                        // set*, and what follows the first byte of set+
+	itemLazy                          // set-
 	itemOpen                          // (
 	itemClose                         // )
 	itemPosition                      // ()
@@ -39,7 +37,7 @@ type patternItem struct {
 	capture        uint8
 	opener, closer byte // of itemBalanced
 
-	// For itemLongest: whether a shorter run could never help, and the last run that was measured.
+	// For itemGreedy: whether a shorter run could never help, and the last run that was measured.
 	// Together they keep "%s*$" linear in a long stretch of spaces.
 	keepsAll       bool
 	runFrom, runTo int
@@ -64,12 +62,13 @@ type pattern struct {
 }
 
 // compile replaces the pattern with a new one. The caller deals with any leading ^.
-func (p *pattern) compile(L *lua.LState, source string) {
-	charge(L, 4+2*len(source), 0)
+func (p *pattern) compile(host Host, source string) {
+	host.Charge(4+2*len(source), 0)
 	p.items, p.captureKinds, p.fault = p.items[:0], p.captureKinds[:0], ""
-	for source = beforeZero(source); source != "" && p.fault == ""; {
+	source, _, _ = strings.Cut(source, "\x00") // Lua 5.1 reads a pattern as a C string
+	for source != "" && p.fault == "" {
 		if len(p.items) >= reusedPatternItems {
-			charge(L, 16, patternItemBytes)
+			host.Charge(16, patternItemBytes)
 		}
 		source = source[p.addItem(source):]
 	}
@@ -155,11 +154,11 @@ func (p *pattern) addSet(set byteSet, rest string) int {
 	switch rest[:min(len(rest), 1)] {
 	case "+":
 		p.add(item)
-		item.kind = itemLongest
+		item.kind = itemGreedy
 	case "*":
-		item.kind = itemLongest
+		item.kind = itemGreedy
 	case "-":
-		item.kind = itemShortest
+		item.kind = itemLazy
 	case "?":
 		item.kind = itemOptional
 	default:
@@ -206,7 +205,7 @@ func (p *pattern) markNeedlessChoices() {
 		switch item.kind {
 		case itemOpen, itemClose, itemPosition:
 			continue
-		case itemLongest:
+		case itemGreedy:
 			item.keepsAll = next == nil || next.kind == itemEnd ||
 				next.kind == itemOne && !next.set.overlaps(&item.set)
 		}

@@ -1,8 +1,11 @@
-package sandbox
+package compile
 
 import (
+	"errors"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/yuin/gopher-lua/ast"
 
@@ -24,9 +27,9 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 
 	switch e := expression.(type) {
 	case *ast.NumberExpr: // the compiler reads 0010 as octal, and 1e999 as NaN
-		n, ok := parseNumber(e.Value)
+		n, ok := ParseNumber(e.Value)
 		if !ok {
-			reject(e.Line(), "malformed number near '%s'", fault.Clip(e.Value, maxNameBytes))
+			reject(e.Line(), fault.New("syntax", "malformed number near '%s'", fault.Clip(e.Value, maxNameBytes)))
 		}
 		e.Value = strconv.FormatFloat(n, 'g', -1, 64)
 		r.countConstant(e, e.Value)
@@ -35,9 +38,9 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 	case *ast.IdentExpr:
 		r.countConstant(e, e.Value)
 		if len(e.Value) > maxVariableName {
-			reject(e.Line(), "name '%s' is longer than %d characters", fault.Clip(e.Value, maxNameBytes), maxVariableName)
+			reject(e.Line(), fault.New("limit", "name '%s' is longer than %d characters", fault.Clip(e.Value, maxNameBytes), maxVariableName))
 		}
-		r.mentions.add(e, e, nil)
+		r.uses.add(e, e, nil)
 		if e.Value == "arg" {
 			r.argMentions++
 		}
@@ -45,14 +48,14 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.scope.usesDots = true
 	case *ast.AttrGetExpr:
 		e.Object, e.Key = r.expression(e.Object), r.expression(e.Key)
-		r.mentions.add(e, e.Object, nil)
+		r.uses.add(e, e.Object, nil)
 	case *ast.TableExpr:
 		r.constructor(e)
 	case *ast.FuncCallExpr:
 		r.countConstant(e, e.Method)
 		e.Func, e.Receiver = r.expression(e.Func), r.expression(e.Receiver)
 		r.expressions(e.Args)
-		r.mentions.add(e, e.Receiver, nil)
+		r.uses.add(e, e.Receiver, nil)
 	case *ast.LogicalOpExpr:
 		e.Lhs, e.Rhs = r.expression(e.Lhs), r.expression(e.Rhs)
 	case *ast.RelationalOpExpr:
@@ -61,10 +64,10 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		e.Lhs, e.Rhs = r.expression(e.Lhs), r.expression(e.Rhs)
 		if a, ok := numeralValue(e.Lhs); ok {
 			if b, ok := numeralValue(e.Rhs); ok { // the compiler would fold it with the wrong %
-				return r.numeral(e, arithmetic[e.Operator](a, b))
+				return r.numeral(e, Arithmetic[e.Operator](a, b))
 			}
 		}
-		r.mentions.add(e, e.Lhs, e.Rhs)
+		r.uses.add(e, e.Lhs, e.Rhs)
 	case *ast.StringConcatOpExpr:
 		return r.concatenation(e)
 	case *ast.UnaryMinusOpExpr:
@@ -72,12 +75,12 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		if n, ok := numeralValue(e.Expr); ok {
 			return r.numeral(e, -n)
 		}
-		r.mentions.add(e, e.Expr, nil)
+		r.uses.add(e, e.Expr, nil)
 	case *ast.UnaryNotOpExpr:
 		e.Expr = r.expression(e.Expr)
 	case *ast.UnaryLenOpExpr:
 		e.Expr = r.expression(e.Expr)
-		r.mentions.add(e, e.Expr, nil)
+		r.uses.add(e, e.Expr, nil)
 	case *ast.FunctionExpr:
 		r.function(e)
 	}
@@ -86,7 +89,7 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 
 func numeralValue(e ast.Expr) (float64, bool) {
 	if numeral, ok := e.(*ast.NumberExpr); ok {
-		return parseNumber(numeral.Value)
+		return ParseNumber(numeral.Value)
 	}
 	return 0, false
 }
@@ -109,7 +112,7 @@ func (r *rewriter) countConstant(use ast.Expr, text string) {
 		r.scope.constants[text] = position
 	}
 	if r.constantWork += position; r.constantWork > maxConstantWork {
-		reject(use.Line(), "too many different constants in one function; split the data between functions or files")
+		reject(use.Line(), fault.New("limit", "too many different constants in one function; split the data between functions or files"))
 	}
 }
 
@@ -131,7 +134,7 @@ func (r *rewriter) concatenation(chain *ast.StringConcatOpExpr) ast.Expr {
 	}
 	operands = append(operands, singleValued(rest))
 	r.expressions(operands)
-	return r.intrinsicCall(chain, concatIntrinsic, operands...)
+	return r.intrinsicCall(chain, ConcatIntrinsic, operands...)
 }
 
 func (r *rewriter) intrinsicCall(source ast.Expr, name string, args ...ast.Expr) ast.Expr {
@@ -154,15 +157,41 @@ func singleValued(expression ast.Expr) ast.Expr {
 // named arg; here it is built only if it is mentioned.
 func (r *rewriter) function(f *ast.FunctionExpr) {
 	if r.functions++; r.functions > maxFunctions {
-		reject(f.Line(), "more than %d functions in one file", maxFunctions)
+		reject(f.Line(), fault.New("limit", "more than %d functions in one file", maxFunctions))
 	}
 	outer, argMentions := r.scope, r.argMentions
 	r.scope = functionScope{constants: map[string]int{}}
 	r.block(f.Stmts)
 	if f.ParList.HasVargs && !r.scope.usesDots && r.argMentions > argMentions {
-		pack := r.intrinsicCall(f, packIntrinsic, at(f, &ast.Comma3Expr{}))
+		pack := r.intrinsicCall(f, PackIntrinsic, at(f, &ast.Comma3Expr{}))
 		f.Stmts = slices.Concat([]ast.Stmt{declare(f, []string{"arg"}, pack)}, f.Stmts)
 	}
 	f.Stmts = r.withSpareLocal(f.Stmts)
 	r.scope = outer
+}
+
+// ParseNumber reads a decimal or hexadecimal numeral, with optional sign and surrounding space.
+func ParseNumber(text string) (float64, bool) {
+	text = strings.Trim(text, " \t\n\v\f\r")
+	if strings.Contains(text, "_") { // Go allows it between digits
+		return 0, false
+	}
+	if strings.ContainsAny(text, "xX") && !strings.ContainsAny(text, "pP") {
+		text += "p0" // Go requires the exponent
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// Modulo is Lua 5.1's definition. The conversion keeps Go from fusing the last two operations.
+func Modulo(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }
+
+// Arithmetic has the meaning of each binary operator on numbers.
+var Arithmetic = map[string]func(a, b float64) float64{
+	"+": func(a, b float64) float64 { return a + b },
+	"-": func(a, b float64) float64 { return a - b },
+	"*": func(a, b float64) float64 { return a * b },
+	"/": func(a, b float64) float64 { return a / b },
+	"%": Modulo,
+	"^": math.Pow,
 }

@@ -1,13 +1,19 @@
 package bindings
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/govalue"
 )
 
 // actor is an actor as scripts hold it. It may have been destroyed.
@@ -45,7 +51,7 @@ func (rt *runtime) actorOf(id world.ActorID) lua.LValue {
 
 func (rt *runtime) refuseStale(L *lua.LState, a *actor, action string) {
 	if rt.host.Gone(a.id) {
-		rt.vm.Raise(L, "cannot %s %.80q, which has been destroyed; ask IsValid() first", action, a.name)
+		rt.vm.Fail(L, "destroyed-actor", "cannot %s %.80q, which has been destroyed; ask IsValid() first", action, a.name)
 	}
 }
 
@@ -89,11 +95,15 @@ func (rt *runtime) tagList(L *lua.LState, names []string) lua.LValue {
 type actorTags struct{ blackboard.Value }
 
 func (rt *runtime) tagView(tags blackboard.Value) lua.LValue {
+	return rt.vm.View(rt.listOfTags(tags), tagsAreReadOnly, actorTags{tags})
+}
+
+func (rt *runtime) listOfTags(tags blackboard.Value) *lua.LTable {
 	list := rt.vm.Table(len(tags.Tags()), 0)
 	for _, tag := range tags.Tags() {
 		list.Append(lua.LString(tag))
 	}
-	return rt.vm.View(list, tagsAreReadOnly, actorTags{tags})
+	return list
 }
 
 func (rt *runtime) newActorMeta() *lua.LTable {
@@ -112,7 +122,7 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 				return give(L, method)
 			}
 			if name == "facing" && !rt.host.Gone(a.id) {
-				rt.vm.Raise(L, "an actor has no field \"facing\"; read forward, the direction that it faces")
+				rt.vm.Fail(L, "unknown-field", "an actor has no field \"facing\"; read forward, the direction that it faces")
 			}
 			if props, has := rt.host.World().(world.Props); has {
 				return give(L, rt.read(L, props.Prop(a.id, name)))
@@ -146,19 +156,19 @@ func (rt *runtime) setActorField(L *lua.LState, a *actor, name string, methods *
 	props, hasProps := rt.host.World().(world.Props)
 	switch speed, isNumber := L.Get(3).(lua.LNumber); {
 	case L.Get(2).Type() != lua.LTString:
-		rt.vm.Raise(L, "an actor's fields are named by strings, not by a %s", typeName(L.Get(2)))
+		rt.vm.Fail(L, "wrong-type", "an actor's fields are named by strings, not by a %s", typeName(L.Get(2)))
 	case name == "speed" && isNumber:
-		rt.check(L, ability[world.Placer](rt, L, "setting speed").SetSpeed(a.id, float64(speed)))
+		rt.check(L, needWorld[world.Placer](rt, L, "setting speed").SetSpeed(a.id, float64(speed)))
 	case name == "speed":
-		rt.vm.Raise(L, "an actor's speed is a number, not a %s", typeName(L.Get(3)))
+		rt.vm.Fail(L, "wrong-type", "an actor's speed is a number, not a %s", typeName(L.Get(3)))
 	case name == "position":
-		rt.vm.Raise(L, "an actor's position cannot be set; use Teleport(position), or agent:MoveTo")
+		rt.vm.Fail(L, "read-only", "an actor's position cannot be set; use Teleport(position), or agent:MoveTo")
 	case name == "tags":
-		rt.vm.Raise(L, tagsAreReadOnly)
+		rt.vm.Fail(L, "read-only", tagsAreReadOnly)
 	case name == "facing" || name == "forward":
-		rt.vm.Raise(L, "an actor's %s cannot be set; turn it with RotateToFaceBBEntry or DefaultFocus", name)
+		rt.vm.Fail(L, "read-only", "an actor's %s cannot be set; turn it with RotateToFaceBBEntry or DefaultFocus", name)
 	case slices.Contains(actorFields, name) || methods.RawGetString(name) != lua.LNil:
-		rt.vm.Raise(L, "an actor's %s cannot be set", name)
+		rt.vm.Fail(L, "read-only", "an actor's %s cannot be set", name)
 	case !hasProps:
 		rt.refuseActorField(L, a, name)
 	default:
@@ -205,26 +215,89 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 	add("AddTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.refuseStale(L, a, "tag")
 		rt.vm.Charge(L, commandCost, 0)
-		rt.check(L, ability[world.Tagger](rt, L, function).AddTag(a.id, rt.stringArgument(L, 2, function)))
+		rt.check(L, needWorld[world.Tagger](rt, L, function).AddTag(a.id, rt.stringArgument(L, 2, function)))
 		return nil
 	})
 	add("RemoveTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.vm.Charge(L, commandCost, 0)
-		ability[world.Tagger](rt, L, function).RemoveTag(a.id, rt.stringArgument(L, 2, function))
+		needWorld[world.Tagger](rt, L, function).RemoveTag(a.id, rt.stringArgument(L, 2, function))
 		return nil
 	})
 	add("Teleport", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.refuseStale(L, a, "teleport")
 		to, found := rt.placeArgument(L, 2, function)
 		if !found {
-			rt.vm.Raise(L, "cannot teleport to an actor that has been destroyed")
+			rt.vm.Fail(L, "destroyed-actor", "cannot teleport to an actor that has been destroyed")
 		}
-		rt.check(L, ability[world.Placer](rt, L, function).Teleport(a.id, to.Point))
+		rt.check(L, needWorld[world.Placer](rt, L, function).Teleport(a.id, to.Point))
 		return nil
 	})
 	add("Destroy", func(L *lua.LState, a *actor, function string) lua.LValue {
-		ability[world.Destroyer](rt, L, function).Destroy(a.id)
+		needWorld[world.Destroyer](rt, L, function).Destroy(a.id)
 		return nil
 	})
 	return rt.methodTable(functions)
+}
+
+const tagsAreReadOnly = "an actor's tags are read-only; use AddTag(tag) and RemoveTag(tag)"
+
+var actorMethods = []string{"IsValid", "HasTag", "AddTag", "RemoveTag", "IsA", "Teleport", "Destroy"}
+
+func (rt *runtime) refuseActorField(L *lua.LState, a *actor, name string) {
+	rt.vm.Fail(L, "unknown-field", "an actor has no field %.80q%s", name, cmp.Or(rt.suggestMember(a, name), rt.whyNothingIsExposed(a), rt.whyHidden(a, name)))
+}
+
+// hintAtActorMethod is needed where actors have props: any name may be one, so a
+// wrong name reads as nil and only the call fails.
+func (rt *runtime) hintAtActorMethod(receiver lua.LValue, method string) string {
+	a, isActor := userValue[*actor](receiver)
+	if !isActor {
+		return ""
+	}
+	if rt.host.Gone(a.id) {
+		return cmp.Or(rt.suggestMember(a, method), fmt.Sprintf("; %.80q has been destroyed, so ask IsValid() first", a.name))
+	}
+	hint := rt.suggestMember(a, method)
+	if hint == "" && (len(rt.scripts.exposed) > 0 || govalue.ObjectOf(rt.host, a.id) != nil) {
+		hint = rt.whyNothingIsExposed(a)
+	}
+	return hint
+}
+
+func (rt *runtime) suggestMember(a *actor, name string) string {
+	if name == "MoveTo" || name == "Send" {
+		return fmt.Sprintf("; %s is a method of the agent, as in agent:%[1]s(...)", name)
+	}
+	return fault.Suggest(name, slices.Concat(actorFields, actorMethods, rt.exposedOf(rt.goValueOf(&a.self)).names()))
+}
+
+// whyNothingIsExposed ends a message, or is "" if the actor has exposed members.
+func (rt *runtime) whyNothingIsExposed(a *actor) string {
+	if why := govalue.WhyNoPointer(rt.host, a.id); why != "" {
+		return "; it is an actor " + why
+	}
+	if value := govalue.ObjectOf(rt.host, a.id); rt.exposedOf(value) == nil {
+		return fmt.Sprintf("; the game has not exposed its Go type with btlua.Expose[%T]", value)
+	}
+	return ""
+}
+
+// whyHidden ends a message, or is "" unless the actor's Go value has a method of that name.
+func (rt *runtime) whyHidden(a *actor, name string) string {
+	value := govalue.ObjectOf(rt.host, a.id)
+	if value == nil {
+		return ""
+	}
+	if _, has := reflect.TypeOf(value).MethodByName(name); !has {
+		return ""
+	}
+	return fmt.Sprintf("; the game has not listed that method in btlua.Expose[%T]", value)
+}
+
+func (rt *runtime) warnOfUnknownClass(L *lua.LState, class string) {
+	if err := rt.host.CheckClass(class); err != nil && rt.call.node != nil {
+		rt.vm.Charge(L, commandCost, 0)
+		file, line := rt.vm.Where(L)
+		rt.call.node.context.Warn(failureAt("unknown-name", diag.Pos{File: file, Line: line}, "%v", err))
+	}
 }

@@ -95,7 +95,7 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 		"__newindex": func(L *lua.LState) int {
 			a, _ := userValue[*agent](L.Get(1))
 			rt.refuseKeyAsField(L, a)
-			rt.vm.Raise(L, "cannot set agent.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
+			rt.vm.Fail(L, "read-only", "cannot set agent.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
 			return 0
 		},
 		"__tostring": func(L *lua.LState) int {
@@ -110,7 +110,7 @@ func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
 	name := ShowKey(L.Get(2))
 	rt.vm.Charge(L, missCost, 0)
 	if _, err := rt.findKey(a.Agent, name); err == nil {
-		rt.vm.Raise(L, "an agent has no field %q; did you mean agent.bb.%s?", name, name)
+		rt.vm.Fail(L, "unknown-field", "an agent has no field %q; did you mean agent.bb.%s?", name, name)
 	}
 }
 

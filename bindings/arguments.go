@@ -12,20 +12,14 @@ import (
 // named "agent:Send", and its receiver does not count.
 func (rt *runtime) wrongArgument(L *lua.LState, n int, function, wanted string) {
 	if name, ofBT := strings.CutPrefix(function, "bt."); ofBT && slices.ContainsFunc(rt.modOrder, func(m *modState) bool { return m.bt == L.Get(1) }) {
-		rt.vm.Raise(L, "%s is not a method: call it with a dot, as in %s(...), not with a colon", name, function)
+		rt.vm.Fail(L, "bad-argument", "%s is not a method: call it with a dot, as in %s(...), not with a colon", name, function)
 	}
-	shown := n
-	for _, r := range function {
-		if r == ':' {
-			shown--
-		}
-	}
-	rt.vm.Raise(L, "bad argument #%d to %s (%s expected, got %s)", shown, function, wanted, typeName(L.Get(n)))
+	rt.vm.Fail(L, "bad-argument", "bad argument #%d to %s (%s expected, got %s)", n-strings.Count(function, ":"), function, wanted, typeName(L.Get(n)))
 }
 
 // missingColon raises the error for a method that was not given its receiver.
 func (rt *runtime) missingColon(L *lua.LState, receiver, method string) {
-	rt.vm.Raise(L, "%s is a method: call it with a colon, as in %s:%s(...), not with a dot", method, receiver, method)
+	rt.vm.Fail(L, "bad-argument", "%s is a method: call it with a colon, as in %s:%s(...), not with a dot", method, receiver, method)
 }
 
 func (rt *runtime) numberArgument(L *lua.LState, n int, function string) float64 {
@@ -62,7 +56,7 @@ func userValue[T any](v lua.LValue) (value T, ok bool) {
 	return value, ok
 }
 
-// A named value is a userdata's that tells errors what to call it.
+// named is the Go value of a userdata that has a type name of its own in errors.
 type named interface{ LuaType() string }
 
 func typeName(v lua.LValue) string {

@@ -6,7 +6,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
@@ -23,15 +22,15 @@ type auditor struct {
 	spawned spawned
 }
 
-// account is the standing of one mod's memory, or of the blackboards'.
+// account tracks the memory that one mod keeps, or that all blackboards do.
 type account struct {
 	// tolerated is what was kept at the last overrun. Memory that a quarantine
 	// cannot free must not be blamed on the next node that allocates.
 	tolerated int64
 	// loaded is at least what the mod's files have kept as they loaded.
 	loaded int64
-	// workLimit is the mod's budget for the frame. It does not fall as agents are removed, since
-	// they may have had their turn.
+	// workLimit is the mod's budget for the frame. Removing agents does not lower it,
+	// since their work in this frame is already counted.
 	workLimit int64
 }
 
@@ -42,7 +41,7 @@ func (rt *runtime) enlist(n *node) {
 	rt.all = append(rt.all, n)
 }
 
-// noteWritten books bytes that the running node has copied for a key or a message.
+// noteWritten counts bytes that the running node has copied for a key or a message.
 func (rt *runtime) noteWritten(bytes int64) {
 	if n := rt.call.node; n != nil {
 		n.written += bytes
@@ -54,14 +53,14 @@ func (rt *runtime) audit() {
 	rt.spawned.recount(rt.host)
 	limit := keptLimit(rt.scripts.options.Limits, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids))
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
-	scale := sandbox.NewSizer()
+	sizer := sandbox.NewSizer()
 	common, inNodes := map[*modState]int64{}, map[*modState]int64{}
 	for _, m := range rt.modOrder {
-		common[m] = rt.weighMod(scale, m)
+		common[m] = rt.weighMod(sizer, m)
 	}
 	held := make([]int64, len(rt.all))
 	for i, n := range rt.all {
-		held[i] = n.weigh(scale)
+		held[i] = n.weigh(sizer)
 		inNodes[n.class.mod] += held[i]
 	}
 
@@ -84,7 +83,7 @@ func (rt *runtime) audit() {
 		}
 		rt.judge(&m.account, fmt.Sprintf("the mod %q keeps", m.name), common[m]+inNodes[m], limit, share)
 	}
-	copied, objects := rt.weighBoards(scale)
+	copied, objects := rt.weighBoards(sizer)
 	rt.judge(&rt.boards, "keys and messages hold", copied+objects, limit, func(i int) int64 {
 		if objects > copied { // an object is not copied, and can grow after it was written
 			return rt.all[i].allocated
@@ -108,8 +107,8 @@ func (n *node) release() {
 	}
 }
 
-// judge quarantines whoever has the greatest share in an account that is over the
-// limit. If the account goes on growing, the next culprit's whole mod follows.
+// judge quarantines the node or class with the greatest share in an account that is over
+// the limit. If the account still grows after that, the next culprit's whole mod is quarantined.
 func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(node int) int64) {
 	slack := limit / 8 // also keeps audits from following each other closely
 	rt.headroom = min(rt.headroom, max(limit-kept, slack))
@@ -120,7 +119,7 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 		return
 	}
 	culprit, r := rt.culprit(share)
-	if culprit == nil { // those that hold the most are barred, so another is adding to it
+	if culprit == nil { // those that hold the most are quarantined already, so another is adding to it
 		if culprit, r = rt.culprit(func(i int) int64 { return rt.all[i].allocated + rt.all[i].written }); culprit == nil {
 			return
 		}
@@ -129,15 +128,13 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 		r = ofMod
 	}
 	a.tolerated = kept
-	culprit.quarantine(r, &host.Failure{
-		Pos:     culprit.class.placeOf(culprit.class.lastAllocated),
-		Message: fmt.Sprintf("%s hoards memory: %s %d MiB, and the limit is %d MiB", culprit.class.name, who, kept>>20, limit>>20),
-	})
+	c := culprit.class
+	culprit.quarantine(r, failureAt("overrun", c.placeOf(c.lastAllocated), "%s hoards memory: %s %d MiB, and the limit is %d MiB", c.name, who, kept>>20, limit>>20))
 }
 
 // culprit returns the node with the greatest share in the class with the greatest
 // share, and whether that node alone is to blame.
-func (rt *runtime) culprit(share func(node int) int64) (*node, reach) {
+func (rt *runtime) culprit(share func(node int) int64) (*node, scope) {
 	byClass := make([]int64, len(rt.classes))
 	for i, n := range rt.all {
 		if !n.barred() {
@@ -146,31 +143,31 @@ func (rt *runtime) culprit(share func(node int) int64) (*node, reach) {
 	}
 	total := slices.Max(append(byClass, 0))
 	var worst *node
-	var most int64
+	var largest int64
 	for i, n := range rt.all {
-		if byClass[n.class.index] == total && !n.barred() && share(i) > most {
-			worst, most = n, share(i)
+		if byClass[n.class.index] == total && !n.barred() && share(i) > largest {
+			worst, largest = n, share(i)
 		}
 	}
-	if most > total/2 {
+	if largest > total/2 {
 		return worst, ofNode
 	}
 	return worst, ofClass
 }
 
 // weighMod measures what a mod keeps outside its nodes.
-func (rt *runtime) weighMod(scale *sandbox.Sizer, m *modState) int64 {
-	bytes := scale.WeighEnv(m.env) + scale.Weigh(m.bt)
+func (rt *runtime) weighMod(sizer *sandbox.Sizer, m *modState) int64 {
+	bytes := sizer.WeighEnv(m.env) + sizer.Weigh(m.bt)
 	for _, value := range m.required {
-		bytes += scale.Weigh(value)
+		bytes += sizer.Weigh(value)
 	}
 	for _, c := range rt.classes {
 		if c.mod != m {
 			continue
 		}
-		bytes += scale.Weigh(c.table)
-		for _, fn := range slices.Concat(c.plain[:], c.twins[:]) {
-			bytes += scale.Weigh(fn)
+		bytes += sizer.Weigh(c.table)
+		for _, fn := range slices.Concat(c.plain[:], c.withPawn[:]) {
+			bytes += sizer.Weigh(fn)
 		}
 		for _, p := range c.params {
 			bytes += int64(p.Default.Size() + len(p.Doc))
@@ -179,25 +176,25 @@ func (rt *runtime) weighMod(scale *sandbox.Sizer, m *modState) int64 {
 	return bytes
 }
 
-func (n *node) weigh(scale *sandbox.Sizer) (bytes int64) {
+func (n *node) weigh(sizer *sandbox.Sizer) (bytes int64) {
 	if !sandbox.Empty(&n.self) {
-		bytes = scale.Weigh(&n.self)
+		bytes = sizer.Weigh(&n.self)
 	}
 	for _, w := range n.waits {
-		bytes += scale.WeighSuspended(w.suspended)
+		bytes += sizer.WeighSuspended(w.suspended)
 	}
 	return bytes
 }
 
-func (rt *runtime) weighBoards(scale *sandbox.Sizer) (bytes, objects int64) {
+func (rt *runtime) weighBoards(sizer *sandbox.Sizer) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
 	for v := range backend.Held(rt.host) {
 		switch v.Type() {
 		case blackboard.String, blackboard.Class:
-			bytes += scale.WeighText(v.Text())
+			bytes += sizer.WeighText(v.Text())
 		case blackboard.Object:
 			object, _ := v.Object().(lua.LValue)
-			objects += scale.Weigh(object)
+			objects += sizer.Weigh(object)
 		case blackboard.Table:
 			if !seen[v.Data()] {
 				seen[v.Data()] = true

@@ -24,7 +24,7 @@ func (rt *runtime) keyArgument(L *lua.LState) host.Ref {
 	b, _ := userValue[*board](L.Get(1))
 	name, isName := L.Get(2).(lua.LString)
 	if !isName {
-		rt.vm.Raise(L, "the name of a key is a string, not a %s", typeName(L.Get(2)))
+		rt.vm.Fail(L, "wrong-type", "the name of a key is a string, not a %s", typeName(L.Get(2)))
 	}
 	return rt.mustFindKey(L, b.Agent, string(name))
 }
@@ -33,7 +33,7 @@ func (rt *runtime) mustFindKey(L *lua.LState, a *host.Agent, name string) host.R
 	ref, err := rt.findKey(a, name)
 	if err != nil {
 		rt.vm.Charge(L, missCost, 0)
-		rt.vm.Raise(L, "%v", err)
+		rt.vm.Fail(L, "unknown-key", "%v", err)
 	}
 	return ref
 }
@@ -96,7 +96,7 @@ func (rt *runtime) writeKey(L *lua.LState, ref host.Ref, v lua.LValue) {
 	} else {
 		value, err := rt.fromLua(L, v, ref.Key().Type)
 		if err != nil {
-			rt.vm.Raise(L, "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), err)
+			rt.vm.Fail(L, "wrong-type", "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), err)
 		}
 		rt.check(L, ref.Set(value))
 	}

@@ -29,7 +29,7 @@ const bridgeCost = 20
 
 func expose(e Exposure, faults *fault.List) *exposed {
 	fail := func(format string, args ...any) {
-		faults.Errorf("todo", diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
+		faults.Errorf("bad-option", diag.Pos{}, "cannot expose %s: %s", e.Type, fmt.Sprintf(format, args...))
 	}
 	if e.Type.Kind() != reflect.Pointer || e.Type.Elem().Kind() != reflect.Struct {
 		fail("it must be a pointer to a struct")
@@ -155,10 +155,10 @@ func (rt *runtime) bridgeSet(L *lua.LState) bool {
 	}
 	field, err := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
 	if isReadOnly(f) || err != nil {
-		rt.vm.Raise(L, "the field %s of %s is read-only", f.Label, x.name)
+		rt.vm.Fail(L, "read-only", "the field %s of %s is read-only", f.Label, x.name)
 	}
 	if err := rt.writeGo(L, L.Get(3), field); err != nil {
-		rt.vm.Raise(L, "cannot set the field %s of %s (%v)", f.Label, x.name, err)
+		rt.vm.Fail(L, "wrong-type", "cannot set the field %s of %s (%v)", f.Label, x.name, err)
 	}
 	return true
 }
@@ -174,7 +174,7 @@ func (rt *runtime) goMethod(key methodKey) lua.LValue {
 		fn := rt.vm.Function(func(L *lua.LState) int {
 			x := rt.scripts.exposed[key.of]
 			if x == nil || x.methods[key.name].Type == nil {
-				rt.vm.Raise(L, "the game no longer exposes the method %s", key.name)
+				rt.vm.Fail(L, "unknown-field", "the game no longer exposes the method %s", key.name)
 			}
 			return rt.callGo(L, x, x.methods[key.name])
 		})
@@ -207,20 +207,20 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 			continue
 		}
 		if n > L.GetTop() && isReference(t) {
-			rt.vm.Raise(L, "missing argument #%d to %s (%s expected; pass nil for none)", n-1, function, govalue.Name(t))
+			rt.vm.Fail(L, "bad-argument", "missing argument #%d to %s (%s expected; pass nil for none)", n-1, function, govalue.Name(t))
 		}
 		if err := rt.writeGo(L, L.Get(n), arg); err != nil {
-			rt.vm.Raise(L, "bad argument #%d to %s (%v)", n-1, function, err)
+			rt.vm.Fail(L, "bad-argument", "bad argument #%d to %s (%v)", n-1, function, err)
 		}
 		n++
 	}
 	if n <= L.GetTop() {
-		rt.vm.Raise(L, "too many arguments to %s (%d expected, got %d)", function, n-2, L.GetTop()-1)
+		rt.vm.Fail(L, "bad-argument", "too many arguments to %s (%d expected, got %d)", function, n-2, L.GetTop()-1)
 	}
 	work := rt.work()
 	results, err := callGuarded(m.Func, args)
 	if err != nil {
-		rt.vm.Raise(L, "%s: %v", function, err)
+		rt.vm.Fail(L, codeOf(err, "go-error"), "%s: %v", function, err)
 	}
 	rt.chargeSince(L, work)
 	for _, result := range results {
@@ -252,7 +252,7 @@ func (rt *runtime) giveContext(arg reflect.Value) bool {
 func callGuarded(function reflect.Value, args []reflect.Value) (results []reflect.Value, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the Go code panicked: %v", cause)
+			err = fault.New("go-panic", "the Go code panicked: %v", cause)
 		}
 	}()
 	results = function.Call(args)
@@ -266,7 +266,7 @@ func callGuarded(function reflect.Value, args []reflect.Value) (results []reflec
 func (rt *runtime) newObjectMeta() *lua.LTable {
 	refuse := func(L *lua.LState) int {
 		x, name := rt.exposedOf(rt.goValueOf(L.Get(1))), ShowKey(L.Get(2))
-		rt.vm.Raise(L, "the game has exposed no field %.80q of this object%s", name, fault.Suggest(name, x.names()))
+		rt.vm.Fail(L, "unknown-field", "the game has exposed no field %.80q of this object%s", name, fault.Suggest(name, x.names()))
 		return 0
 	}
 	return rt.table(map[string]lua.LGFunction{

@@ -5,6 +5,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // newBT makes a mod's table bt.
@@ -48,4 +49,28 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 	rt.loaded.AddMembers(m.name, "bt.", bt)
 	bt.RawSetString("shared", rt.vm.Table(0, 0))
 	return bt
+}
+
+// copy is bt.copy(table).
+func (rt *runtime) copy(L *lua.LState) int {
+	if ContentOf(L.Get(1)) == nil {
+		rt.wrongArgument(L, 1, "bt.copy", "table")
+	}
+	return give(L, rt.deepCopy(L, L.Get(1), 1))
+}
+
+func (rt *runtime) deepCopy(L *lua.LState, v lua.LValue, depth int) lua.LValue {
+	from := ContentOf(v)
+	if from == nil {
+		return v
+	}
+	if depth > maxTableDepth {
+		rt.vm.Fail(L, "limit", "bt.copy: %v", errTableTooDeep)
+	}
+	rt.vm.Charge(L, 8, 128)
+	to := rt.vm.Table(0, 0)
+	for key, item := range sandbox.Pairs(L, from) {
+		sandbox.RawSet(L, to, key, rt.deepCopy(L, item, depth+1))
+	}
+	return to
 }

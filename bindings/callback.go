@@ -82,8 +82,8 @@ var callbacks = [callbackCount]struct {
 
 func (cb callback) String() string { return callbacks[cb].name }
 
-// twin returns the name of the variant that is given the pawn, or "".
-func (cb callback) twin() string {
+// withPawn returns the name of the variant that is given the pawn, or "".
+func (cb callback) withPawn() string {
 	if cb == performConditionCheck || strings.HasPrefix(cb.String(), "Receive") {
 		return cb.String() + "AI"
 	}

@@ -1,7 +1,6 @@
 package bindings
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ type class struct {
 
 	// The callbacks are read once the files have run, so later changes to the
 	// table do not count.
-	plain, twins [callbackCount]*lua.LFunction
+	plain, withPawn [callbackCount]*lua.LFunction
 	// overruns counts the agents that have overrun their budget in this class.
 	overruns int
 	step     *step
@@ -49,11 +48,11 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		name := rt.stringArgument(L, 1, function)
 		switch {
 		case !rt.loading:
-			rt.vm.Raise(L, "%s works only while the mod loads: call it at the top of a file in nodes/", function)
+			rt.vm.Fail(L, "bad-call", "%s works only while the mod loads: call it at the top of a file in nodes/", function)
 		case name == "" || len(name) > 200 || strings.Contains(name, ":"):
-			rt.vm.Raise(L, "the name of a %s needs from 1 to 200 bytes, and no colon", kindName(kind))
+			rt.vm.Fail(L, "bad-name", "the name of a %s needs from 1 to 200 bytes, and no colon", kindName(kind))
 		case len(rt.classes) >= maxClasses:
-			rt.vm.Raise(L, "there are more than %d classes, which is the limit", maxClasses)
+			rt.vm.Fail(L, "limit", "there are more than %d classes, which is the limit", maxClasses)
 		}
 		rt.vm.Charge(L, 100, 1000)
 		c := &class{index: len(rt.classes), mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
@@ -62,14 +61,14 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 			p := rt.parameter(L, key, value)
 			rt.check(L, checkParam(&p, kind))
 			if c.params = append(c.params, p); len(c.params) > maxParams {
-				rt.vm.Raise(L, "%s has more than %d parameters, which is the limit", name, maxParams)
+				rt.vm.Fail(L, "limit", "%s has more than %d parameters, which is the limit", name, maxParams)
 			}
 			rt.vm.Charge(L, 20, 200)
 		}
 		for key, value := range Entries(rt.tableArgument(L, 3, function)) {
 			doc, isText := value.(lua.LString)
 			if key != lua.LString("doc") || !isText {
-				rt.vm.Raise(L, `the only option of %s is doc, as in { doc = "What it does." }`, function)
+				rt.vm.Fail(L, "unknown-field", `the only option of %s is doc, as in { doc = "What it does." }`, function)
 			}
 			c.doc = string(doc)
 		}
@@ -84,9 +83,9 @@ func checkParam(p *host.Param, kind host.Kind) error {
 	case kind < generator:
 		return backend.Check(p, kind)
 	case query.Reserved(p.Name):
-		return fmt.Errorf("a %s cannot have a parameter called %q, since query files use that name", kindName(kind), p.Name)
+		return fault.New("bad-parameter", "a %s cannot have a parameter called %q, since query files use that name", kindName(kind), p.Name)
 	case p.Form == host.KeyName:
-		return fmt.Errorf("a %s cannot name a key; give it a value through the query's [params]", kindName(kind))
+		return fault.New("bad-parameter", "a %s cannot name a key; give it a value through the query's [params]", kindName(kind))
 	}
 	return nil
 }
@@ -94,9 +93,9 @@ func checkParam(p *host.Param, kind host.Kind) error {
 // field reads the class's table, and the tables that it inherits from through
 // __index. It runs no script.
 func (c *class) field(name string) lua.LValue {
-	const mostAncestors = 32
+	const maxAncestors = 32
 	table := c.table
-	for range mostAncestors {
+	for range maxAncestors {
 		if value := table.RawGetString(name); value != lua.LNil {
 			return value
 		}
@@ -117,22 +116,22 @@ func (c *class) findCallbacks() {
 			continue
 		}
 		c.plain[cb], _ = c.field(cb.String()).(*lua.LFunction)
-		if twin := cb.twin(); twin != "" {
-			c.twins[cb], _ = c.field(twin).(*lua.LFunction)
+		if variant := cb.withPawn(); variant != "" {
+			c.withPawn[cb], _ = c.field(variant).(*lua.LFunction)
 		}
 	}
 }
 
-func (c *class) has(cb callback) bool { return c.plain[cb] != nil || c.twins[cb] != nil }
+func (c *class) has(cb callback) bool { return c.plain[cb] != nil || c.withPawn[cb] != nil }
 
-// callbackNames lists the callbacks of a kind, with their twins.
+// callbackNames lists the callbacks of a kind, with their AI variants.
 func callbackNames(of func(kinds) bool) []string {
 	var names []string
 	for cb := range callbackCount {
 		if of(callbacks[cb].of) {
 			names = append(names, cb.String())
-			if twin := cb.twin(); twin != "" {
-				names = append(names, twin)
+			if variant := cb.withPawn(); variant != "" {
+				names = append(names, variant)
 			}
 		}
 	}
@@ -144,7 +143,7 @@ func (c *class) check(faults *fault.List) {
 	own := callbackNames(func(k kinds) bool { return k.has(c.kind) })
 	others := callbackNames(func(k kinds) bool { return !k.has(c.kind) })
 	if c.kind >= generator && !c.has(provideItems) && !c.has(testItem) {
-		faults.Errorf("todo", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
+		faults.Errorf("bad-class", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
 	}
 	for key, value := range Entries(c.table) {
 		name, at := ShowKey(key), c.pos
@@ -155,19 +154,19 @@ func (c *class) check(faults *fault.List) {
 		isCallback := slices.Contains(own, name)
 		switch {
 		case isCallback && !isFunction:
-			faults.Errorf("todo", at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
+			faults.Errorf("bad-class", at, "%s.%s must be a function, not a %s", c.name, name, typeName(value))
 		case isCallback && slices.Contains([]string{"agent", "a", "ag", "ai"}, firstParameter(fn)):
-			faults.Warnf("todo", at, "%s.%s is given self first, so its %q is not the agent; define it with a colon: function %s:%s(agent)",
+			faults.Warnf("bad-class", at, "%s.%s is given self first, so its %q is not the agent; define it with a colon: function %s:%s(agent)",
 				c.name, name, firstParameter(fn), c.name, name)
 		case isCallback:
 		case isFunction && slices.Contains(others, name):
-			faults.Warnf("todo", at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
+			faults.Warnf("no-effect", at, "%s is a %s, and a %s has no callback %s, so it is never called", c.name, kindName(c.kind), kindName(c.kind), name)
 		case isFunction && c.meantAs(name) != "":
-			faults.Warnf("todo", at, "%s is a name from Go or C++, so it is never called; in Lua it is %s", name, c.meantAs(name))
+			faults.Warnf("no-effect", at, "%s is a name from Go or C++, so it is never called; in Lua it is %s", name, c.meantAs(name))
 		case isFunction && fault.Suggest(name, own) != "":
-			faults.Warnf("todo", at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), fault.Suggest(name, own))
+			faults.Warnf("no-effect", at, "%s is not a callback of a %s, so it is never called%s", name, kindName(c.kind), fault.Suggest(name, own))
 		case c.kind == host.Decorator && name != checkOnlyOnChange && fault.Suggest(name, []string{checkOnlyOnChange}) != "":
-			faults.Warnf("todo", at, "%s.%s has no effect%s", c.name, name, fault.Suggest(name, []string{checkOnlyOnChange}))
+			faults.Warnf("no-effect", at, "%s.%s has no effect%s", c.name, name, fault.Suggest(name, []string{checkOnlyOnChange}))
 		}
 	}
 }
@@ -182,4 +181,43 @@ func firstParameter(fn *lua.LFunction) string {
 		}
 	}
 	return ""
+}
+
+// otherNames are what the callbacks are called in Go nodes and in Unreal's C++.
+var otherNames = map[callback][]string{
+	receiveExecute:             {"Execute", "ExecuteTask"},
+	receiveTick:                {"Tick", "TickTask", "TickNode"},
+	receiveAbort:               {"Abort", "AbortTask"},
+	receiveFinished:            {"Finished", "OnTaskFinished"},
+	receiveMessage:             {"Message", "OnMessage"},
+	performConditionCheck:      {"Condition", "CheckCondition", "CalculateRawConditionValue"},
+	receiveExecutionStart:      {"Enter", "OnNodeActivation"},
+	receiveExecutionFinish:     {"Leave", "OnNodeDeactivation"},
+	receiveObserverActivated:   {"Activate", "OnBecomeRelevant"},
+	receiveObserverDeactivated: {"Deactivate", "OnCeaseRelevant"},
+	receiveActivation:          {"Activate", "OnBecomeRelevant"},
+	receiveDeactivation:        {"Deactivate", "OnCeaseRelevant"},
+	receiveSearchStart:         {"SearchStart", "OnSearchStart"},
+	initializeMemory:           {"Init"},
+	cleanupMemory:              {"Cleanup"},
+}
+
+// meantAs returns the missing callback that a method's name stands for, or "". A
+// method that the class itself calls is a helper.
+func (c *class) meantAs(method string) string {
+	for cb, names := range otherNames {
+		if slices.Contains(names, method) && callbacks[cb].of.has(c.kind) && !c.has(cb) && !c.calls(method) {
+			return cb.String()
+		}
+	}
+	return ""
+}
+
+func (c *class) calls(method string) bool {
+	for _, value := range Entries(c.table) {
+		if fn, ok := value.(*lua.LFunction); ok && !fn.IsG && slices.Contains(stringsOf(nil, fn.Proto), method) {
+			return true
+		}
+	}
+	return false
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
-// condition is a decorator's Condition hook. The call is recorded, and if it read
+// condition is a decorator's Condition hook. Its reads are tracked, and if it read
 // only keys, parameters and constants, the host keeps the answer until one of
 // those keys is written, and other agents with the same values reuse it.
 func (s *luaType) condition(c host.Context) (bool, error) {
@@ -18,11 +18,12 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	known := s.known(c)
 	n := s.node(c)
 	var result lua.LValue
-	// Under a ration, only a recording tells whether the call is to count.
-	if known == polled && !backend.HasWorkBudget(c.Host()) || n.rt.uncached || n.barred() || !n.can(cb) {
+	// Under a work budget, only read tracking can tell whether the call counts against it.
+	uncacheable := n.rt.uncached || known == polled && !backend.HasWorkBudget(c.Host())
+	if uncacheable || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
-		result = n.recordCondition()
+		result = n.trackCondition()
 	}
 	if result == nil {
 		return false, host.ErrReported
@@ -36,35 +37,38 @@ func (s *luaType) recall(c host.Context) (answer, found bool) {
 	return known == passes, known == passes || known == fails
 }
 
-// known returns what the memo has for an agent, if that has nothing of its own.
+// known looks an agent up in the memo. An agent with state in self cannot share answers.
 func (s *luaType) known(c host.Context) outcome {
 	site, _ := (*c.Cache()).(*site)
 	if site == nil || site.class.quarantined() || site.rt.uncached {
 		return undecided
 	}
-	if n := site.own(c); n == nil && (s.has[initializeMemory] || s.has[cleanupMemory]) ||
-		n != nil && (!n.begun || n.quarantined || !sandbox.Empty(&n.self)) {
+	hasState := s.has[initializeMemory] || s.has[cleanupMemory]
+	if n := site.own(c); n != nil {
+		hasState = !n.begun || n.quarantined || !sandbox.Empty(&n.self)
+	}
+	if hasState {
 		return undecided
 	}
 	return site.lookUp(c)
 }
 
-func (n *node) recordCondition() lua.LValue {
+func (n *node) trackCondition() lua.LValue {
 	const cb = performConditionCheck
-	rt, depth := n.rt, len(n.rt.recorders)
-	rt.recorders = slices.Grow(rt.recorders, 1)[:depth+1]
-	if rt.recorders[depth] == nil {
-		rt.recorders[depth] = &recorder{}
+	rt, depth := n.rt, len(n.rt.readTrackers)
+	rt.readTrackers = slices.Grow(rt.readTrackers, 1)[:depth+1]
+	if rt.readTrackers[depth] == nil {
+		rt.readTrackers[depth] = &readTracker{}
 	}
-	r := rt.recorders[depth]
+	r := rt.readTrackers[depth]
 	r.node, r.reads = n, r.reads[:0]
-	defer func() { rt.recorders = rt.recorders[:depth] }()
+	defer func() { rt.readTrackers = rt.readTrackers[:depth] }()
 
 	fn, withPawn := n.function(cb)
 	var room [3]lua.LValue
-	outer, epoch, alike := rt.call, rt.epoch, sandbox.Empty(&n.self)
+	outer, epoch, shareable := rt.call, rt.epoch, sandbox.Empty(&n.self)
 	rt.call, n.running = call{node: n, callback: cb}, true
-	result, doubt, err := rt.vm.TrackReads(r, fn, n.firstArguments(room[:0], withPawn)...)
+	result, whyUncached, err := rt.vm.TrackReads(r, fn, n.firstArguments(room[:0], withPawn)...)
 	if r.Thorough() && rt.vm.OnlyChanges() {
 		backend.ExemptCondition(n.context) // a restore forgets what has changed, and would keep the answer
 	}
@@ -75,15 +79,18 @@ func (n *node) recordCondition() lua.LValue {
 		return result
 	}
 	outcome := polled
-	if doubt == "" {
-		backend.KeepAnswer(n.context)
-		if outcome = fails; lua.LVAsBool(result) {
-			outcome = passes
-		}
-	} else {
-		backend.NotePolled(n.context, doubt)
+	switch {
+	case whyUncached != "":
+		backend.NotePolled(n.context, whyUncached)
+	case lua.LVAsBool(result):
+		outcome = passes
+	default:
+		outcome = fails
 	}
-	if alike {
+	if outcome != polled {
+		backend.KeepAnswer(n.context)
+	}
+	if shareable {
 		n.remember(n.context.Agent().ID(), withPawn, r.reads, outcome)
 	}
 	return result
@@ -97,8 +104,8 @@ func (rt *runtime) forgetAnswers() {
 	}
 }
 
-// recorder notes the keys that one call of a condition reads.
-type recorder struct {
+// readTracker notes the keys that one call of a condition reads.
+type readTracker struct {
 	node  *node
 	reads []read
 }
@@ -111,10 +118,10 @@ type read struct {
 	small    int // the value's index in choice.small, or -1
 }
 
-func (r *recorder) Thorough() bool { return backend.HasWorkBudget(r.node.context.Host()) }
+func (r *readTracker) Thorough() bool { return backend.HasWorkBudget(r.node.context.Host()) }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
-func (r *recorder) Plain(v *lua.LUserData) bool {
+func (r *readTracker) Plain(v *lua.LUserData) bool {
 	switch value := v.Value.(type) {
 	case vector:
 		return true
@@ -124,7 +131,7 @@ func (r *recorder) Plain(v *lua.LUserData) bool {
 	return false
 }
 
-func (r *recorder) Index(object, key lua.LValue) (known bool, next *lua.LTable, doubt string) {
+func (r *readTracker) Index(object, key lua.LValue) (known bool, next *lua.LTable, whyUncached string) {
 	n := r.node
 	name, isName := key.(lua.LString)
 	if object == &n.self {
@@ -145,48 +152,48 @@ func (r *recorder) Index(object, key lua.LValue) (known bool, next *lua.LTable, 
 		if value.Agent == own && name == "bb" {
 			return true, nil, ""
 		}
-		return true, nil, r.say("it uses agent.", key)
+		return true, nil, r.explain("it uses agent.", key)
 	case *board:
 		if value.Agent == own && isName {
 			return true, nil, r.readKey(string(name))
 		}
 		return true, nil, "it reads another agent's keys"
 	case *actor:
-		return true, nil, r.say("it reads an actor's ", key)
+		return true, nil, r.explain("it reads an actor's ", key)
 	case theWorld:
-		return true, nil, r.say("it uses world.", key)
+		return true, nil, r.explain("it uses world.", key)
 	}
 	return false, nil, ""
 }
 
-// say words a doubt, if anyone is to read it.
-func (r *recorder) say(what string, key lua.LValue) string {
+// explain completes the reason that a condition cannot be cached, if a profile will show it.
+func (r *readTracker) explain(what string, key lua.LValue) string {
 	if r.node.rt.vm.Explain {
 		return what + ShowKey(key)
 	}
 	return what
 }
 
-func (r *recorder) indexSelf(key lua.LValue) (known bool, next *lua.LTable, doubt string) {
+func (r *readTracker) indexSelf(key lua.LValue) (known bool, next *lua.LTable, whyUncached string) {
 	n := r.node
 	switch arg := n.keyed[key]; {
 	case sandbox.RawGet(&n.self, key) != lua.LNil:
-		return true, nil, r.say("it reads what is stored in self.", key)
+		return true, nil, r.explain("it reads what is stored in self.", key)
 	case arg != nil:
 		return true, nil, r.readKey(arg.Key.Name)
 	}
 	return true, n.fixed, ""
 }
 
-func (r *recorder) readKey(name string) (doubt string) {
-	const mostKeys = 64
+func (r *readTracker) readKey(name string) (whyUncached string) {
+	const maxKeys = 64
 	c := r.node.context
 	ref, err := c.Key(name)
 	switch {
 	case err != nil:
 		return "it reads an undeclared key"
 	case slices.ContainsFunc(r.reads, func(earlier read) bool { return earlier.key == name }):
-	case len(r.reads) == mostKeys:
+	case len(r.reads) == maxKeys:
 		return "it reads very many keys"
 	default:
 		backend.DependOn(c, ref)
@@ -197,4 +204,69 @@ func (r *recorder) readKey(name string) (doubt string) {
 		r.reads = append(r.reads, read{name, ref.Key(), ref.Get(), small})
 	}
 	return ""
+}
+
+// Bounds on the search for the keys of one condition.
+const (
+	maxMentions = 256
+	maxFollowed = 32 // functions
+)
+
+// mentions lists the strings in the code of a class's condition, and of the
+// functions that it names among its upvalues, its class and its modules. The keys
+// that it reads are among them, unless it computes their names.
+func (c *class) mentions() []string {
+	m := mentionFinder{class: c, seen: map[any]bool{}}
+	m.follow(c.plain[performConditionCheck])
+	m.follow(c.withPawn[performConditionCheck])
+	return m.names
+}
+
+type mentionFinder struct {
+	class    *class
+	names    []string
+	seen     map[any]bool // strings and prototypes
+	followed int
+}
+
+func (m *mentionFinder) follow(value lua.LValue) {
+	fn, _ := value.(*lua.LFunction)
+	if fn == nil || fn.IsG || m.seen[fn.Proto] || m.followed == maxFollowed {
+		return
+	}
+	m.seen[fn.Proto] = true
+	m.followed++
+	names := stringsOf(nil, fn.Proto)
+	for _, name := range names {
+		if !m.seen[name] && len(m.names) < maxMentions {
+			m.seen[name], m.names = true, append(m.names, name)
+		}
+	}
+	holders := []*lua.LTable{m.class.table}
+	for _, upvalue := range fn.Upvalues {
+		if upvalue == nil {
+			continue
+		}
+		if module, isTable := upvalue.Value().(*lua.LTable); isTable {
+			holders = append(holders, module)
+		}
+		m.follow(upvalue.Value())
+	}
+	for _, holder := range holders {
+		for _, name := range names {
+			m.follow(holder.RawGetString(name))
+		}
+	}
+}
+
+func stringsOf(list []string, proto *lua.FunctionProto) []string {
+	for _, constant := range proto.Constants {
+		if text, isText := constant.(lua.LString); isText && len(list) < maxMentions {
+			list = append(list, string(text))
+		}
+	}
+	for _, inner := range proto.FunctionPrototypes {
+		list = stringsOf(list, inner)
+	}
+	return list
 }

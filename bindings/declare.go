@@ -1,7 +1,6 @@
 package bindings
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,12 +30,12 @@ func (rt *runtime) declareEnum(L *lua.LState) int {
 		name, isText := value.(lua.LString)
 		rt.vm.Charge(L, int64(len(p.Values)), 0)
 		if !isText || slices.Contains(p.Values, string(name)) {
-			rt.vm.Raise(L, "the values of bt.enum must be strings, each different from the others")
+			rt.vm.Fail(L, "bad-parameter", "the values of bt.enum must be strings, each different from the others")
 		}
 		p.Values = append(p.Values, string(name))
 	}
 	if len(p.Values) == 0 {
-		rt.vm.Raise(L, `bt.enum needs a list of values first, as in bt.enum({ "walk", "run" }, "walk")`)
+		rt.vm.Fail(L, "bad-parameter", `bt.enum needs a list of values first, as in bt.enum({ "walk", "run" }, "walk")`)
 	}
 	return rt.declare(L, "bt.enum", p, L.Get(2), 3)
 }
@@ -48,7 +47,7 @@ func (rt *runtime) declareKey(L *lua.LState) int {
 		name, known := rt.stringArgument(L, 1, "bt.key"), false
 		if p.Type, known = blackboard.ParseType(name); !known {
 			types := blackboard.TypeNames()
-			rt.vm.Raise(L, "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, fault.Suggest(name, types))
+			rt.vm.Fail(L, "bad-parameter", "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, fault.Suggest(name, types))
 		}
 	}
 	return rt.declare(L, "bt.key", p, lua.LNil, 2)
@@ -60,11 +59,11 @@ func (rt *runtime) declare(L *lua.LState, function string, p host.Param, first l
 	rt.vm.Charge(L, 20, 200)
 	for key, value := range Entries(rt.tableArgument(L, optionsAt, function)) {
 		if err := setOption(&p, ShowKey(key), value); err != nil {
-			rt.vm.Raise(L, "%s: %v", function, err)
+			rt.vm.Fail(L, "bad-parameter", "%s: %v", function, err)
 		}
 	}
 	if p.Min != nil && p.Max != nil && *p.Min > *p.Max {
-		rt.vm.Raise(L, "%s: min is greater than max", function)
+		rt.vm.Fail(L, "bad-parameter", "%s: min is greater than max", function)
 	}
 	value, err := rt.fromLua(L, first, p.Type)
 	rt.check(L, err)
@@ -73,7 +72,7 @@ func (rt *runtime) declare(L *lua.LState, function string, p host.Param, first l
 		if value.Type() == blackboard.Table && p.Type != blackboard.Vector {
 			hint = "; options come after the default, which may be nil"
 		}
-		rt.vm.Raise(L, "wrong default: %s %v%s", function, err, hint)
+		rt.vm.Fail(L, "bad-parameter", "wrong default: %s %v%s", function, err, hint)
 	}
 	return give(L, rt.vm.UserData(declaration(p), rt.declarationMeta))
 }
@@ -89,15 +88,15 @@ func setOption(p *host.Param, name string, value lua.LValue) error {
 	case name == "optional" && isBool:
 		p.Optional = bool(on)
 	case bound && (p.Type&^blackboard.Number != 0 || p.Form == host.KeyName):
-		return fmt.Errorf("only a number has the option %q", name)
+		return fault.New("unknown-field", "only a number has the option %q", name)
 	case name == "min" && isNumber:
 		p.Min = new(float64(number))
 	case name == "max" && isNumber:
 		p.Max = new(float64(number))
 	case slices.Contains(optionNames, name):
-		return fmt.Errorf("the option %q cannot be a %s", name, typeName(value))
+		return fault.New("bad-parameter", "the option %q cannot be a %s", name, typeName(value))
 	default:
-		return fmt.Errorf("there is no option %.40q%s", name, fault.Suggest(name, optionNames))
+		return fault.New("unknown-field", "there is no option %.40q%s", name, fault.Suggest(name, optionNames))
 	}
 	return nil
 }
@@ -107,14 +106,14 @@ func setOption(p *host.Param, name string, value lua.LValue) error {
 func (rt *runtime) parameter(L *lua.LState, key, value lua.LValue) host.Param {
 	name, isName := key.(lua.LString)
 	if !isName {
-		rt.vm.Raise(L, "parameters need names, as in { damage = 10 }")
+		rt.vm.Fail(L, "bad-parameter", "parameters need names, as in { damage = 10 }")
 	}
 	declared, isDeclared := userValue[declaration](value)
 	p := host.Param(declared)
 	if !isDeclared {
 		p.Default, _ = rt.fromLua(L, value, blackboard.Object)
 		if p.Type = p.Default.Type(); p.Type&(blackboard.Bool|blackboard.Float|blackboard.String|blackboard.Vector) == 0 {
-			rt.vm.Raise(L, "the parameter %.40q is a %s; give a number, a string or a bool, or a declaration such as bt.actor() or bt.table({})",
+			rt.vm.Fail(L, "bad-parameter", "the parameter %.40q is a %s; give a number, a string or a bool, or a declaration such as bt.actor() or bt.table({})",
 				name, typeName(value))
 		}
 	}

@@ -186,7 +186,7 @@ func (h *Driven) Agent(a *host.Agent) lua.LValue { return h.rt.agentValue(a) }
 
 // FindActor is world:Find, for a function of another name.
 func (h *Driven) FindActor(L *lua.LState, function, name string) world.ActorID {
-	return ability[world.Directory](h.rt, L, function).Find(name)
+	return needWorld[world.Directory](h.rt, L, function).Find(name)
 }
 
 // ToLua returns a value as scripts hold it.

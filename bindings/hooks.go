@@ -39,7 +39,7 @@ func (c *class) conditionVersion(polled bool) string {
 	if polled || !c.has(performConditionCheck) {
 		return "polled"
 	}
-	hash, names, complete := sandbox.HashReach(c.table, c.field(performConditionCheck.String()), c.field(performConditionCheck.twin()))
+	hash, names, complete := sandbox.HashReach(c.table, c.field(performConditionCheck.String()), c.field(performConditionCheck.withPawn()))
 	if !complete || names["require"] {
 		return c.mod.version
 	}

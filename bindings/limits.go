@@ -16,7 +16,7 @@ const (
 	keptBytesPerAgentOfCrowd                            = 64 << 10
 )
 
-// A mod can spawn agents, and must not raise its limits without end by that.
+// Limits grow with the number of agents, so a mod must not be able to raise them for ever by spawning.
 const (
 	// maxCrowdBySpawning is how far such agents raise the budgets of a callback and a frame.
 	maxCrowdBySpawning = 100_000
@@ -55,11 +55,11 @@ func limitsOfCalls(l Limits) sandbox.Limits {
 // quarantineAfter is how many agents must overrun a class before it fails for all.
 const quarantineAfter = 3
 
-// reach is how much a quarantine takes in.
-type reach uint8
+// scope is what a quarantine stops: one agent's node, a class, or a mod.
+type scope uint8
 
 const (
-	ofNode reach = iota
+	ofNode scope = iota
 	ofClass
 	ofMod
 )
@@ -70,7 +70,7 @@ func (c *class) quarantined() bool { return c.overruns >= quarantineAfter || c.m
 func (n *node) barred() bool { return n.quarantined || n.class.quarantined() }
 
 // quarantine reports an overrun, and makes the node and perhaps more fail from now on.
-func (n *node) quarantine(r reach, failure *host.Failure) {
+func (n *node) quarantine(r scope, failure *host.Failure) {
 	c := n.class
 	n.adopt()
 	n.quarantined = true
@@ -84,21 +84,24 @@ func (n *node) quarantine(r reach, failure *host.Failure) {
 	}
 	n.rt.forgetAnswers()
 	failure.Always = true
-	failure.Message += " (from now on " + consequence + ")"
+	if note := " (from now on " + consequence + ")"; failure.Hint == "" {
+		failure.Message += note
+	} else {
+		failure.Hint += note // it ends the whole message
+	}
 	n.context.Error(failure)
 }
 
 // placeOf returns where a callback is defined, or else the class.
 func (c *class) placeOf(cb callback) diag.Pos {
-	if fn := cmp.Or(c.plain[cb], c.twins[cb]); fn != nil && fn.Proto != nil {
+	if fn := cmp.Or(c.plain[cb], c.withPawn[cb]); fn != nil && fn.Proto != nil {
 		return diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
 	}
 	return c.pos
 }
 
-// settle books what a callback has cost. It returns false if the node
-// is barred.
-func (n *node) settle(cb callback) bool {
+// charge counts what a callback has cost against the limits. It returns false if the node is quarantined.
+func (n *node) charge(cb callback) bool {
 	rt, m := n.rt, n.class.mod
 	spent := rt.vm.Spent()
 	n.context.Spend(spent.Instructions)
@@ -107,8 +110,8 @@ func (n *node) settle(cb callback) bool {
 	}
 	m.workLimit = max(m.workLimit, frameLimit(rt.scripts.options.Limits, rt.crowd()))
 	if m.work += spent.Instructions; m.work > m.workLimit && !m.quarantined {
-		n.quarantine(ofMod, &host.Failure{Pos: n.class.placeOf(cb), Message: fmt.Sprintf(
-			"the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit)})
+		n.quarantine(ofMod, failureAt("overrun", n.class.placeOf(cb),
+			"the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit))
 	}
 	if spent.Bytes > 0 || n.written > 0 {
 		n.adopt() // so that an audit can tell who it was
@@ -122,24 +125,24 @@ func (n *node) settle(cb callback) bool {
 	return !n.barred()
 }
 
-// afterLoading books what a file has cost, and returns an overrun if the mod's
+// afterLoading counts what a file has cost, and returns an overrun if the mod's
 // files together have taken too much.
 func (rt *runtime) afterLoading(m *modState, chunk *sandbox.Chunk) *sandbox.Error {
 	limits, spent := rt.scripts.options.Limits, rt.vm.Spent()
-	mostWork, mostKept := frameLimit(limits, 0), keptLimit(limits, 0, 0)
+	maxWork, maxKept := frameLimit(limits, 0), keptLimit(limits, 0, 0)
 	m.work, m.workFrame = m.work+spent.Instructions, -1
 	m.loaded += spent.Bytes
 	rt.headroom -= spent.Bytes
 	message := ""
-	if m.work > mostWork {
-		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", mostWork)
-	} else if m.loaded > mostKept {
-		if m.loaded = rt.weighMod(sandbox.NewSizer(), m); m.loaded > mostKept {
-			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, mostKept>>20)
+	if m.work > maxWork {
+		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", maxWork)
+	} else if m.loaded > maxKept {
+		if m.loaded = rt.weighMod(sandbox.NewSizer(), m); m.loaded > maxKept {
+			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, maxKept>>20)
 		}
 	}
 	if message == "" {
 		return nil
 	}
-	return &sandbox.Error{File: chunk.Name(), Line: 1, Message: message, Overrun: true}
+	return &sandbox.Error{File: chunk.Name(), Line: 1, Code: "overrun", Message: message, Overrun: true}
 }

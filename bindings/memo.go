@@ -10,9 +10,9 @@ import (
 // Bounds on one node's memo. A key with few values fits; one such as health fills
 // it, and then the host's kept answers do the work alone.
 const (
-	mostChoices    = 128
-	mostValues     = 16  // of one key at one choice
-	largestRecalls = 256 // bytes of a value
+	maxChoices    = 128
+	maxValues     = 16  // of one key at one choice
+	maxValueBytes = 256 // bytes of a value
 )
 
 // memo holds the answers of one node's condition, for all agents of a host. It is
@@ -27,9 +27,9 @@ type memo struct {
 // choice is a key to read and where each value leads, or else an outcome.
 type choice struct {
 	outcome outcome
-	// onlyFor is the id of the one agent that has come to this outcome, or 0 once a
-	// second has. A constant may be that agent or its self, and then the keys that
-	// seemed to be anyone's own are its alone. Any other agent finds that out.
+	// onlyFor is the id of the only agent that has reached this outcome, or 0 once a second
+	// has. It is shared only then: the condition may have read the first agent's keys through
+	// a constant that holds that agent, which shows only when another agent runs it.
 	onlyFor int
 	key     string
 	// declared tells apart the keys that agents who ran different trees have under one name.
@@ -37,7 +37,7 @@ type choice struct {
 	values   []blackboard.Value
 	next     []*choice
 	// small is a shortcut to next for a bool, an enum value or a small whole number.
-	small *[mostValues]*choice
+	small *[maxValues]*choice
 }
 
 type outcome uint8
@@ -46,7 +46,7 @@ const (
 	undecided outcome = iota
 	passes
 	fails
-	// polled marks a way on which the condition reads more than keys.
+	// polled marks a path on which the condition reads more than keys.
 	polled
 )
 
@@ -82,7 +82,7 @@ func identical(a, b blackboard.Value) bool {
 
 // lookUp returns the outcome for an agent's keys.
 func (s *site) lookUp(c host.Context) outcome {
-	at := s.root(s.class.twins[performConditionCheck] != nil && c.Agent().Pawn() != 0)
+	at := s.root(s.class.withPawn[performConditionCheck] != nil && c.Agent().Pawn() != 0)
 	for at.next != nil {
 		ref, err := c.Key(at.key)
 		if err != nil || ref.Key() != at.declared {
@@ -107,7 +107,7 @@ func (s *site) lookUp(c host.Context) outcome {
 
 func smallIndex(ref host.Ref) (int, bool) {
 	n, isNumber := ref.Number()
-	return int(n), isNumber && n >= 0 && n < mostValues && n == float64(int(n))
+	return int(n), isNumber && n >= 0 && n < maxValues && n == float64(int(n))
 }
 
 func (s *site) remember(agent int, withPawn bool, reads []read, result outcome) {
@@ -119,13 +119,13 @@ func (s *site) remember(agent int, withPawn bool, reads []read, result outcome) 
 		next := at.follow(r.value)
 		if next == nil {
 			const byIdentity = blackboard.Object | blackboard.Table | blackboard.Tags
-			if s.memo.choices == mostChoices || len(at.values) == mostValues || r.value.Type()&byIdentity != 0 || r.value.Size() > largestRecalls {
+			if s.memo.choices == maxChoices || len(at.values) == maxValues || r.value.Type()&byIdentity != 0 || r.value.Size() > maxValueBytes {
 				return
 			}
 			next = &choice{}
 			s.memo.choices++
 			if at.small == nil {
-				at.small = new([mostValues]*choice)
+				at.small = new([maxValues]*choice)
 			}
 			if r.small >= 0 {
 				at.small[r.small] = next

@@ -3,6 +3,7 @@ package bindings
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -65,8 +66,8 @@ func (s *luaType) site(c host.Context) *site {
 // function returns the variant of a callback that suits the agent, or nil, and
 // whether it is the one that takes the pawn.
 func (n *node) function(cb callback) (fn *lua.LFunction, withPawn bool) {
-	if twin := n.class.twins[cb]; twin != nil && n.context.Agent().Pawn() != 0 {
-		return twin, true
+	if variant := n.class.withPawn[cb]; variant != nil && n.context.Agent().Pawn() != 0 {
+		return variant, true
 	}
 	return n.class.plain[cb], false
 }
@@ -113,11 +114,9 @@ func (n *node) begin() bool {
 }
 
 func (n *node) warnOfNoPawn(cb callback) {
-	if n.class.twins[cb] != nil {
-		n.context.Warn(&host.Failure{
-			Pos:     n.class.placeOf(cb),
-			Message: fmt.Sprintf("%s:%s is not called, since the agent has no pawn; run a scene, or define %s too", n.class.name, cb.twin(), cb),
-		})
+	if n.class.withPawn[cb] != nil {
+		n.context.Warn(failureAt("no-pawn", n.class.placeOf(cb),
+			"%s:%s is not called, since the agent has no pawn; run a scene, or define %s too", n.class.name, cb.withPawn(), cb))
 	}
 }
 
@@ -146,14 +145,14 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 			n.context.AwaitWorld(true)
 		}
 	}
-	if !n.settle(ended.callback) {
+	if !n.charge(ended.callback) {
 		return nil
 	}
 	return result
 }
 
 func (n *node) fail(cb callback, err *sandbox.Error) {
-	failure := &host.Failure{Pos: position(err), Message: err.Message, Traceback: err.Traceback}
+	failure := FailureOf(err)
 	if err.Overrun && !n.quarantined {
 		failure.Message = fmt.Sprintf("%s:%s %s", n.class.name, cb, err.Message)
 		n.quarantine(ofNode, failure)
@@ -191,15 +190,15 @@ func (n *node) tick(dt float64) host.Status {
 			return host.Running
 		}
 	}
-	return n.status(receiveTick, n.run(receiveTick, n.rt.boxedGap(dt)))
+	return n.status(receiveTick, n.run(receiveTick, n.rt.boxedDelta(dt)))
 }
 
-// boxedGap saves boxing dt, which is nearly always the same.
-func (rt *runtime) boxedGap(dt float64) lua.LValue {
-	if rt.lastGap != lua.LNumber(dt) {
-		rt.lastGap = lua.LNumber(dt)
+// boxedDelta returns dt as a Lua value. It is nearly always the same, so this saves an allocation.
+func (rt *runtime) boxedDelta(dt float64) lua.LValue {
+	if rt.lastDelta != lua.LNumber(dt) {
+		rt.lastDelta = lua.LNumber(dt)
 	}
-	return rt.lastGap
+	return rt.lastDelta
 }
 
 func (n *node) score() float64 {
@@ -219,4 +218,69 @@ func (n *node) cleanUp() {
 	}
 	n.forget()
 	n.self.Metatable = lua.LNil // what a script has kept of it is a plain table now
+}
+
+// Most classes only read parameters through self. Agents then take turns with one
+// node, and get their own only when there is something to remember.
+
+// stateless tells whether no callback of the class can store in self, or keep it.
+func (c *class) stateless() bool {
+	keepsSelf := func(fn *lua.LFunction) bool { return fn != nil && !sandbox.OnlyReadsFirst(fn) }
+	return !c.has(initializeMemory) && !c.has(cleanupMemory) &&
+		!slices.ContainsFunc(c.plain[:], keepsSelf) && !slices.ContainsFunc(c.withPawn[:], keepsSelf)
+}
+
+// own returns the agent's own node, or nil.
+func (s *site) own(c host.Context) *node {
+	if s.owners == 0 { // saves a read that would miss the cache
+		return nil
+	}
+	n, _ := (*c.Memory()).(*node)
+	return n
+}
+
+// node returns the node to run a callback on. A borrowed one is good until that
+// callback has returned.
+func (s *luaType) node(c host.Context) *node {
+	site := s.site(c)
+	n := site.own(c)
+	if n != nil {
+		return n
+	}
+	if n = site.spare; n == nil || n.running {
+		n = &node{site: site, begun: s.stateless}
+		n.self.Metatable = site.meta
+	}
+	if n.context = c; s.stateless {
+		site.spare = n
+	} else {
+		n.adopt()
+	}
+	return n
+}
+
+// adopt makes the node its agent's own.
+func (n *node) adopt() {
+	if n.adopted {
+		return
+	}
+	if n.spare == n {
+		n.spare = nil
+	}
+	if other := n.own(n.context); other != nil {
+		// A call within this one was adopted first. It cannot have waited.
+		n.quarantined = n.quarantined || other.quarantined
+		other.forget()
+	}
+	n.adopted = true
+	n.owners++
+	*n.context.Memory() = n
+	n.rt.nodes[&n.self] = n
+	n.rt.enlist(n)
+}
+
+func (n *node) forget() {
+	delete(n.rt.nodes, &n.self)
+	n.owners--
+	n.removed = true
 }

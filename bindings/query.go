@@ -1,7 +1,6 @@
 package bindings
 
 import (
-	"fmt"
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
@@ -84,7 +83,7 @@ func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []black
 }
 
 func (c *class) wrongResult(cb callback, wanted string, got lua.LValue) error {
-	return &host.Failure{Pos: c.placeOf(cb), Message: fmt.Sprintf("%s:%s must return %s, not a %s", c.name, cb, wanted, typeName(got))}
+	return failureAt("bad-result", c.placeOf(cb), "%s:%s must return %s, not a %s", c.name, cb, wanted, typeName(got))
 }
 
 func (rt *runtime) places(c *class, result lua.LValue) (places []world.Place, err error) {

@@ -122,7 +122,7 @@ func (rt *runtime) useKeptObjects() {
 	for _, c := range rt.classes {
 		c.table = sandbox.Current(rt.loaded, c.table)
 		for cb := range callbackCount {
-			c.plain[cb], c.twins[cb] = sandbox.Current(rt.loaded, c.plain[cb]), sandbox.Current(rt.loaded, c.twins[cb])
+			c.plain[cb], c.withPawn[cb] = sandbox.Current(rt.loaded, c.plain[cb]), sandbox.Current(rt.loaded, c.withPawn[cb])
 		}
 	}
 }

@@ -39,15 +39,15 @@ type runtime struct {
 	// loadRandom serves math.random while no agent is there to draw from.
 	loadRandom rand.PCG
 
-	call    call
-	lastGap lua.LValue
+	call      call
+	lastDelta lua.LValue
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
 	auditor
 	// epoch counts the times that all cached answers were dropped.
-	epoch     int
-	uncached  bool
-	recorders []*recorder // those in use, innermost last
+	epoch        int
+	uncached     bool
+	readTrackers []*readTracker // those in use, innermost last
 
 	vectorMeta, actorMeta, agentMeta, boardMeta, declarationMeta, objectMeta *lua.LTable
 	selfMethods                                                              [4]*lua.LTable // by kind
@@ -108,7 +108,9 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 // table makes a table of Go functions, in the order of their names.
 func (rt *runtime) table(functions map[string]lua.LGFunction) *lua.LTable {
 	t := rt.vm.Table(0, len(functions))
-	rt.addFunctions(t, functions)
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		t.RawSetString(name, rt.vm.Function(functions[name]))
+	}
 	return t
 }
 
@@ -135,12 +137,6 @@ func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
 	return t
 }
 
-func (rt *runtime) addFunctions(t *lua.LTable, functions map[string]lua.LGFunction) {
-	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		t.RawSetString(name, rt.vm.Function(functions[name]))
-	}
-}
-
 // load runs the node files. A host's runtime must then call finishLoading.
 func (rt *runtime) load(faults *fault.List) {
 	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
@@ -165,7 +161,7 @@ func (rt *runtime) load(faults *fault.List) {
 				err = cmp.Or(rt.afterLoading(m, chunk), err)
 			}
 			if err != nil {
-				faults.Errorf("todo", position(err), "%s", err.Message)
+				addFault(faults, err)
 				if err.Overrun {
 					break // a thousand endless files must not each take their time
 				}
@@ -196,6 +192,9 @@ func (m *modState) shared() lua.LValue { return m.bt.RawGetString("shared") }
 // check raises a Go error, if there is one, at the calling line.
 func (rt *runtime) check(L *lua.LState, err error) {
 	if err != nil {
-		rt.vm.Raise(L, "%v", err)
+		rt.vm.Fail(L, codeOf(err, "go-error"), "%v", err)
 	}
 }
+
+// codeOf returns an error's own code, or else the given one.
+func codeOf(err error, otherwise string) string { return cmp.Or(fault.Of(err).Code, otherwise) }

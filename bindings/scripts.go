@@ -1,10 +1,6 @@
-// Package bindings makes Lua classes into node types, and gives scripts bt,
-// agent and self. A game reaches it through package btlua, and has no use for
-// Load, which may change.
 package bindings
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -47,7 +43,7 @@ type compiledMod struct {
 func (m *compiledMod) compile(source Source, faults *fault.List) *sandbox.Chunk {
 	chunk, err := sandbox.Compile(source.File, source.Text)
 	if err != nil {
-		faults.Errorf("todo", position(err), "%s", err.Message)
+		addFault(faults, err)
 		m.broken = true
 		return nil
 	}
@@ -133,14 +129,26 @@ func (s *Scripts) attach(rt *runtime) error {
 		return diag.List(faults)
 	}
 	if len(rt.classes) != len(s.types)+len(s.steps) {
-		return errors.New("the scripts defined other classes than when they were loaded")
+		return fault.New("bad-option", "the scripts defined other classes than when they were loaded")
 	}
 	backend.SetExtension(rt.host, s, rt)
 	return nil
 }
 
-func position(err *sandbox.Error) diag.Pos {
-	return diag.Pos{File: err.File, Line: err.Line, Column: err.Column}
+// FailureOf returns a script's error as a node reports it.
+func FailureOf(err *sandbox.Error) *host.Failure {
+	at := diag.Pos{File: err.File, Line: err.Line, Column: err.Column}
+	return &host.Failure{Pos: at, Code: err.Code, Message: err.Message, Hint: err.Hint, Traceback: err.Traceback}
+}
+
+// failureAt is fault.New with a place.
+func failureAt(code string, at diag.Pos, format string, args ...any) *host.Failure {
+	e := fault.New(code, format, args...)
+	return &host.Failure{Pos: at, Code: e.Code, Message: e.Text, Hint: e.Hint}
+}
+
+func addFault(faults *fault.List, err *sandbox.Error) {
+	*faults = append(*faults, diag.Fault{Pos: FailureOf(err).Pos, Severity: diag.Error, Code: err.Code, Message: err.Message, Hint: err.Hint})
 }
 
 // maxLoadLogs bounds the lines that scripts print while they load.
@@ -154,9 +162,51 @@ func (rt *runtime) print(text string) {
 	case rt.loadLogs < maxLoadLogs:
 		rt.host.Emit(trace.Event{Kind: trace.Log, Text: text})
 	case rt.loadLogs == maxLoadLogs:
-		rt.host.Emit(trace.Event{Kind: trace.Warning, Text: fmt.Sprintf("scripts printed over %d lines as they loaded; the rest are dropped", maxLoadLogs)})
+		rt.host.Emit(trace.Event{Kind: trace.Warning, Code: "limit", Text: fmt.Sprintf("scripts printed over %d lines as they loaded; the rest are dropped", maxLoadLogs)})
 	}
 	if rt.call.node == nil {
 		rt.loadLogs++
 	}
+}
+
+// Source is the text of one Lua file.
+type Source struct {
+	// File names it in errors.
+	File string
+	// Path is its place within its mod.
+	Path string
+	Text []byte
+}
+
+// Mod is the Lua of one mod.
+type Mod struct {
+	Name string
+	// Depends lists the mods whose libraries it may require.
+	Depends []string
+	// Nodes are run in order, and define classes.
+	Nodes []Source
+	// Libraries holds what require finds, by names such as "util.angles".
+	Libraries map[string]Source
+}
+
+// Options sets up the Lua of a set of mods.
+type Options struct {
+	Limits  Limits
+	Exposed []Exposure
+}
+
+// Limits has the fields of btlua.Limits, which describes them.
+type Limits struct {
+	Instructions, Bytes          int64
+	LoadInstructions, LoadBytes  int64
+	FrameInstructions            int64
+	KeptBytes, KeptBytesPerAgent int64
+}
+
+// Exposure lets scripts reach a Go type's fields that have a btlua tag, and the
+// methods named here. Nothing else of the type is visible.
+type Exposure struct {
+	// Type is a pointer to a struct.
+	Type    reflect.Type
+	Methods []string
 }

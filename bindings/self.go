@@ -78,7 +78,7 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 			case n != nil && of.has(n.class.kind):
 				return method(L, n)
 			case n != nil || L.Get(1).Type() == lua.LTTable:
-				rt.vm.Raise(L, "%s needs the self of a node that has that method, and whose agent has not been removed", name)
+				rt.vm.Fail(L, "bad-argument", "%s needs the self of a node that has that method, and whose agent has not been removed", name)
 			}
 			rt.missingColon(L, "self", name)
 			return 0

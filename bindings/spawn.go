@@ -60,7 +60,7 @@ func (s *spawned) makeRoom(h *host.Host, bytes int64) error {
 		s.fullUntil = h.Frame() + 1
 	}
 	if s.bytes+bytes > maxSpawnedBytes {
-		return fmt.Errorf("the agents that scripts have spawned can take at most %d MiB; remove those that are done", maxSpawnedBytes>>20)
+		return fault.New("limit", "the agents that scripts have spawned can take at most %d MiB; remove those that are done", maxSpawnedBytes>>20)
 	}
 	return nil
 }
@@ -95,14 +95,14 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 			for _, p := range fields {
 				names = append(names, p.Name)
 			}
-			rt.vm.Raise(L, "%s has no option %.40q%s", function, name, fault.Suggest(name, names))
+			rt.vm.Fail(L, "unknown-field", "%s has no option %.40q%s", function, name, fault.Suggest(name, names))
 		}
 		value, err := rt.fromLua(L, item, fields[at].Type)
 		if err == nil {
 			value, err = fields[at].Convert(value)
 		}
 		if err != nil {
-			rt.vm.Raise(L, "%s: %s %v", function, name, err)
+			rt.vm.Fail(L, "bad-argument", "%s: %s %v", function, name, err)
 		}
 		given[name] = value
 	}
@@ -111,9 +111,9 @@ func (rt *runtime) options(L *lua.LState, n int, function string, fields []host.
 
 // spawn is world:Spawn. It returns the actor or, given a count above 1, a list of them.
 func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
-	spawner := ability[world.Spawner](rt, L, function)
+	spawner := needWorld[world.Spawner](rt, L, function)
 	if table := ContentOf(L.Get(2)); table != nil && table.RawGetString("position") != lua.LNil {
-		rt.vm.Raise(L, `%s has no option "position"; did you mean "at"?`, function)
+		rt.vm.Fail(L, "unknown-field", `%s has no option "position"; did you mean "at"?`, function)
 	}
 	given := rt.options(L, 2, function, spawnFields)
 	spawn := world.Spawn{
@@ -156,18 +156,18 @@ func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
 
 func (rt *runtime) spawnPoint(L *lua.LState, function string, at blackboard.Value) world.Vec {
 	if at.Type() == 0 {
-		rt.vm.Raise(L, "%s needs at, the place for the actor", function)
+		rt.vm.Fail(L, "missing-field", "%s needs at, the place for the actor", function)
 	}
 	if at.Type() != blackboard.Actor {
 		point, err := (&host.Param{Type: blackboard.Vector}).Convert(at)
 		if err != nil {
-			rt.vm.Raise(L, "%s: at %v", function, err)
+			rt.vm.Fail(L, "bad-argument", "%s: at %v", function, err)
 		}
 		return point.Vec()
 	}
 	state, exists := rt.host.Actor(at.Actor())
 	if !exists {
-		rt.vm.Raise(L, "%s: at is an actor that has been destroyed", function)
+		rt.vm.Fail(L, "destroyed-actor", "%s: at is an actor that has been destroyed", function)
 	}
 	return state.Position
 }
@@ -177,7 +177,7 @@ func (rt *runtime) agentToSpawn(L *lua.LState, function string, given map[string
 	agent.Keys = rt.namedValues(L, function, "blackboard", given["blackboard"])
 	if _, has := given["tree"]; !has {
 		if len(agent.Keys) > 0 {
-			err = fmt.Errorf("%s has a blackboard, but no tree", function)
+			err = fault.New("missing-field", "%s has a blackboard, but no tree", function)
 		}
 		return agent, err
 	}
@@ -203,7 +203,7 @@ func (rt *runtime) namedValues(L *lua.LState, function, field string, table blac
 		}
 	}
 	if len(values) != len(data.List)+len(data.Entries) {
-		rt.vm.Raise(L, "%s: %s takes a table with named fields", function, field)
+		rt.vm.Fail(L, "bad-argument", "%s: %s takes a table with named fields", function, field)
 	}
 	return values
 }

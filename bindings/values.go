@@ -2,13 +2,13 @@ package bindings
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	errTableTooDeep = fmt.Errorf("the table contains itself, or is nested more than %d deep", maxTableDepth)
-	errTableTooBig  = fmt.Errorf("the table takes more than %d MiB, which is the limit", maxTableBytes>>20)
+	errTableTooDeep = fault.New("limit", "the table contains itself, or is nested more than %d deep", maxTableDepth)
+	errTableTooBig  = fault.New("limit", "the table takes more than %d MiB, which is the limit", maxTableBytes>>20)
 )
 
 const readOnly = "this table is read-only, since it is a copy of a key, a prop, a parameter, a message or a value of the game's; " +
@@ -59,11 +59,7 @@ func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
 	case blackboard.Actor:
 		return rt.actorOf(v.Actor())
 	case blackboard.Tags:
-		list := rt.vm.Table(len(v.Tags()), 0)
-		for _, tag := range v.Tags() {
-			list.Append(lua.LString(tag))
-		}
-		return rt.vm.View(list, readOnly, v)
+		return rt.vm.View(rt.listOfTags(v), readOnly, v)
 	case blackboard.Table:
 		return rt.view(v)
 	case blackboard.Object:
@@ -158,7 +154,7 @@ func (c *copier) value(v lua.LValue, depth int) (value blackboard.Value, err err
 	case *lua.LUserData:
 		value, err = userDataValue(v)
 	default:
-		err = fmt.Errorf("a %s is not plain data; only an object key can hold one", typeName(v))
+		err = fault.New("wrong-type", "a %s is not plain data; only an object key can hold one", typeName(v))
 	}
 	if err == nil && depth+value.Depth() > maxTableDepth {
 		err = errTableTooDeep
@@ -187,7 +183,7 @@ func userDataValue(v *lua.LUserData) (blackboard.Value, error) {
 	case object:
 		return blackboard.ObjectValue(value.value), nil
 	}
-	return blackboard.Value{}, fmt.Errorf("a %s is not plain data", typeName(v))
+	return blackboard.Value{}, fault.New("wrong-type", "a %s is not plain data", typeName(v))
 }
 
 func (c *copier) table(t *lua.LTable, depth int) (blackboard.Value, error) {
@@ -209,7 +205,7 @@ func (c *copier) table(t *lua.LTable, depth int) (blackboard.Value, error) {
 		name, err := c.value(key, maxTableDepth)
 		const keyTypes = blackboard.Bool | blackboard.Number | blackboard.String | blackboard.Actor
 		if name.Type()&keyTypes == 0 {
-			err = fmt.Errorf("plain data cannot have a %s as a table's key", typeName(key))
+			err = fault.New("wrong-type", "plain data cannot have a %s as a table's key", typeName(key))
 		}
 		if err != nil {
 			return blackboard.Value{}, err

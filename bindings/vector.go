@@ -78,7 +78,7 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 			return give(L, rt.member(L, "a vector", methods, "x", "y", "z"))
 		},
 		"__newindex": func(L *lua.LState) int {
-			rt.vm.Raise(L, "a vector cannot be changed; make a new one with bt.vec")
+			rt.vm.Fail(L, "read-only", "a vector cannot be changed; make a new one with bt.vec")
 			return 0
 		},
 		"__add": rt.vectorOperator("add", false, func(a, b float64) float64 { return a + b }),
@@ -112,7 +112,7 @@ func (rt *runtime) vectorOperator(verb string, scales bool, op func(a, b float64
 				v, ok = blackboard.Vec{X: float64(n), Y: float64(n), Z: float64(n)}, true
 			}
 			if !ok {
-				rt.vm.Raise(L, "cannot %s a %s and a %s", verb, typeName(L.Get(1)), typeName(L.Get(2)))
+				rt.vm.Fail(L, "wrong-type", "cannot %s a %s and a %s", verb, typeName(L.Get(1)), typeName(L.Get(2)))
 			}
 			sides[i] = v
 		}
@@ -134,7 +134,7 @@ func (rt *runtime) member(L *lua.LState, owner string, methods *lua.LTable, fiel
 		for known := range Entries(methods) {
 			fields = append(fields, known.String())
 		}
-		rt.vm.Raise(L, "%s has no field %.80q%s", owner, name, fault.Suggest(name, fields))
+		rt.vm.Fail(L, rt.fieldErrorCode(L, "unknown-field"), "%s has no field %.80q%s", owner, name, fault.Suggest(name, fields))
 	}
 	return method
 }

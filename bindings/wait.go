@@ -1,13 +1,17 @@
 package bindings
 
 import (
+	"math"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/lua/sandbox"
+	"github.com/btlua/btlua/nodes"
 )
 
 // maxWaits bounds the callbacks of one node that wait at once. Only
@@ -45,13 +49,13 @@ func (rt *runtime) waiter(L *lua.LState, function string) *node {
 		if rt.driver != nil && !rt.loading {
 			hint = rt.driver.WaitHint
 		}
-		rt.vm.Raise(L, "%s works only in a callback of a task or a service%s", function, hint)
+		rt.vm.Fail(L, "cannot-wait", "%s works only in a callback of a task or a service%s", function, hint)
 	case !callbacks[cb].waitIn.has(n.class.kind):
-		rt.vm.Raise(L, "%s is not allowed in a %s's %s, which must answer at once", function, kindName(n.class.kind), cb)
+		rt.vm.Fail(L, "cannot-wait", "%s is not allowed in a %s's %s, which must answer at once", function, kindName(n.class.kind), cb)
 	case n.class.kind == host.Service && !n.context.Live():
-		rt.vm.Raise(L, "%s is not allowed in a service that is not on, as in the tick of tick_on_search_start", function)
+		rt.vm.Fail(L, "cannot-wait", "%s is not allowed in a service that is not on, as in the tick of tick_on_search_start", function)
 	case len(n.waits) >= maxWaits:
-		rt.vm.Raise(L, "%d callbacks of this node are waiting already, which is the limit", maxWaits)
+		rt.vm.Fail(L, "limit", "%d callbacks of this node are waiting already, which is the limit", maxWaits)
 	}
 	return n
 }
@@ -119,4 +123,125 @@ func (n *node) dropWaits() {
 	}
 	clear(n.waits)
 	n.waits = n.waits[:0]
+}
+
+// maxAwaitedNames bounds the names in one call of bt.wait_message.
+const maxAwaitedNames = 64
+
+// waitMessage is bt.wait_message(names, seconds).
+func (rt *runtime) waitMessage(L *lua.LState) int {
+	const function = "bt.wait_message"
+	n, names, seconds := rt.waiter(L, function), rt.messageNames(L, function), math.Inf(1)
+	if L.Get(2) != lua.LNil {
+		seconds = rt.numberArgument(L, 2, function)
+	}
+	rt.call.awaited = awaited{until: n.context.Countdown(seconds), messages: names}
+	return rt.vm.Suspend(L)
+}
+
+func (rt *runtime) messageNames(L *lua.LState, function string) (names []string) {
+	add := func(item lua.LValue) {
+		name, isText := item.(lua.LString)
+		switch {
+		case !isText:
+			rt.wrongArgument(L, 1, function, "name or list of names")
+		case len(names) == maxAwaitedNames || len(name) > ast.MaxNameBytes:
+			rt.vm.Fail(L, "limit", "%s takes at most %d names, of at most %d bytes", function, maxAwaitedNames, ast.MaxNameBytes)
+		}
+		rt.vm.Charge(L, 2, 16+int64(len(name)))
+		names = append(names, string(name))
+	}
+	for _, item := range Entries(ContentOf(L.Get(1))) {
+		add(item)
+	}
+	if names == nil {
+		add(L.Get(1))
+	}
+	return names
+}
+
+// message gives a message to the callbacks that wait for it, and then to ReceiveMessage.
+func (s *luaType) message(c host.Context, name string, payload blackboard.Value) host.Status {
+	if n := s.site(c).own(c); n != nil && len(n.waits) > 0 {
+		status := n.resumeWhere(func(w wait) (answer, bool) {
+			if !slices.Contains(w.messages, name) {
+				return answer{}, false
+			}
+			return answer{lua.LString(name), n.rt.toLua(payload)}, true
+		})
+		if c.SetAlarm(n.nextDeadline()); status != host.Running || n.finishing {
+			return status
+		}
+	}
+	if !s.has[receiveMessage] {
+		return host.Running
+	}
+	n := s.node(c)
+	return n.status(receiveMessage, n.run(receiveMessage, lua.LString(name), n.rt.toLua(payload)))
+}
+
+var moves nodes.Backend
+
+var moveOptions = []host.Param{
+	{Name: "radius", Type: blackboard.Float, Min: new(0.0)},
+	{Name: "overlap", Type: blackboard.Bool},
+	{Name: "partial_path", Type: blackboard.Bool},
+	{Name: "track", Type: blackboard.Bool},
+	{Name: "straight", Type: blackboard.Bool},
+}
+
+// moveTo is agent:MoveTo(target, options).
+func (rt *runtime) moveTo(L *lua.LState) int {
+	const function = "agent:MoveTo"
+	a, isAgent := userValue[*agent](L.Get(1))
+	if !isAgent {
+		rt.missingColon(L, "agent", "MoveTo")
+	}
+	n := rt.waiter(L, function)
+	if n.class.kind != host.Task || n.context.Agent() != a.Agent {
+		rt.vm.Fail(L, "cannot-wait", "%s works only in a task of that agent", function)
+	}
+	options, given := moves.DefaultMoveOptions(), rt.options(L, 3, function, moveOptions)
+	if radius, has := given["radius"]; has {
+		options.Radius = radius.Number()
+	}
+	for name, flag := range map[string]*bool{
+		"overlap": &options.Overlap, "partial_path": &options.PartialPath, "track": &options.Track, "straight": &options.Straight,
+	} {
+		if value, has := given[name]; has {
+			*flag = value.Bool()
+		}
+	}
+	var target blackboard.Value // nil is a missing place, and the move fails
+	if L.Get(2) != lua.LNil {
+		place, _ := rt.placeArgument(L, 2, function)
+		if target = blackboard.ActorValue(place.Actor); place.Actor == 0 {
+			target = blackboard.VectorValue(place.Point)
+		}
+	}
+	rt.vm.CheckSuspend(L) // before the pawn sets off
+	work := rt.work()
+	move, status, err := moves.BeginMove(n.context, target, options)
+	rt.check(L, err)
+	rt.call.awaited = awaited{move: move}
+	rt.chargeSince(L, work)
+	if status != host.Running {
+		return give(L, lua.LBool(status == host.Succeeded))
+	}
+	return rt.vm.Suspend(L)
+}
+
+// resumeMoves goes on with the callbacks whose move has ended.
+func (n *node) resumeMoves() host.Status {
+	status := n.resumeWhere(func(w wait) (answer, bool) {
+		if w.move == 0 {
+			return answer{}, false
+		}
+		status := moves.PollMove(n.context, w.move)
+		return answer{lua.LBool(status == host.Succeeded)}, status != host.Running
+	})
+	if !slices.ContainsFunc(n.waits, func(w wait) bool { return w.move != 0 }) {
+		n.context.AwaitWorld(false)
+	}
+	return status
 }

@@ -3,6 +3,7 @@ package bindings
 import (
 	"math"
 	"reflect"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -15,20 +16,33 @@ type theWorld struct{}
 
 func (theWorld) LuaType() string { return "world" }
 
-// ability returns one of the world's interfaces, or raises an error that says
+// needWorld returns one of the world's interfaces, or raises an error that says
 // what needed it.
-func ability[T any](rt *runtime, L *lua.LState, what string) T {
+func needWorld[T any](rt *runtime, L *lua.LState, what string) T {
 	switch rt.vm.NoteGame(); {
 	case rt.loading:
-		rt.vm.Raise(L, "%s works only in a callback, not while the mod loads", what)
+		rt.vm.Fail(L, "bad-call", "%s works only in a callback, not while the mod loads", what)
 	case rt.host.World() == nil:
-		rt.vm.Raise(L, "%s needs a world, and this host has none; run a scene", what)
+		rt.vm.Fail(L, "no-world", "%s needs a world, and this host has none; run a scene", what)
 	}
 	can, has := rt.host.World().(T)
 	if !has {
-		rt.vm.Raise(L, "%s needs a world that has the interface %s, but %s", what, reflect.TypeFor[T](), world.WhyNot[T](rt.host.World()))
+		rt.vm.Fail(L, "world-lacks", "%s needs a world that has the interface %s, but %s", what, reflect.TypeFor[T](), world.WhyNot[T](rt.host.World()))
 	}
 	return can
+}
+
+// fieldErrorCode is the code for a failed __index or __newindex. It is no-world if the field
+// is one that the game exposes, and the script looked for it in a world that the host lacks.
+func (rt *runtime) fieldErrorCode(L *lua.LState, otherwise string) string {
+	if L.Get(1) == rt.world && !rt.loading && rt.host.World() == nil {
+		for _, x := range rt.scripts.exposed {
+			if slices.Contains(x.names(), ShowKey(L.Get(2))) {
+				return "no-world"
+			}
+		}
+	}
+	return otherwise
 }
 
 // work returns a running count of what the host and its world have done.
@@ -73,7 +87,7 @@ func (rt *runtime) placeArgument(L *lua.LState, n int, function string) (world.P
 		rt.wrongArgument(L, n, function, "vector or actor")
 	}
 	if sum := v.X + v.Y + v.Z; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		rt.vm.Raise(L, "%s takes a vector of finite numbers, not %s", function, blackboard.VectorValue(v))
+		rt.vm.Fail(L, "bad-argument", "%s takes a vector of finite numbers, not %s", function, blackboard.VectorValue(v))
 	}
 	return world.Place{Point: v}, true
 }
@@ -96,7 +110,7 @@ func (rt *runtime) newWorld() lua.LValue {
 			if _, isWorld := userValue[theWorld](L.Get(1)); !isWorld {
 				rt.missingColon(L, "world", name)
 			}
-			ability[any](rt, L, function)
+			needWorld[any](rt, L, function)
 			work := rt.work()
 			result := method(L, function)
 			rt.chargeSince(L, work)
@@ -113,7 +127,7 @@ func (rt *runtime) newWorld() lua.LValue {
 		},
 		"__newindex": func(L *lua.LState) int {
 			if !rt.bridgeSet(L) {
-				rt.vm.Raise(L, "cannot set world.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
+				rt.vm.Fail(L, rt.fieldErrorCode(L, "read-only"), "cannot set world.%.80s: keep state in self, agent.bb or bt.shared", ShowKey(L.Get(2)))
 			}
 			return 0
 		},
@@ -122,11 +136,11 @@ func (rt *runtime) newWorld() lua.LValue {
 }
 
 func (rt *runtime) find(L *lua.LState, function string) lua.LValue {
-	return rt.actorOf(ability[world.Directory](rt, L, function).Find(rt.stringArgument(L, 2, function)))
+	return rt.actorOf(needWorld[world.Directory](rt, L, function).Find(rt.stringArgument(L, 2, function)))
 }
 
 func (rt *runtime) near(L *lua.LState, function string) lua.LValue {
-	proximity := ability[world.Proximity](rt, L, function)
+	proximity := needWorld[world.Proximity](rt, L, function)
 	at, found := rt.placeArgument(L, 2, function)
 	radius := rt.numberArgument(L, 3, function)
 	rt.nearby = rt.nearby[:0]
@@ -146,13 +160,13 @@ func (rt *runtime) actorList(L *lua.LState, ids []world.ActorID) lua.LValue {
 }
 
 func (rt *runtime) canSee(L *lua.LState, function string) lua.LValue {
-	vision := ability[world.Vision](rt, L, function)
+	vision := needWorld[world.Vision](rt, L, function)
 	from, to, found := rt.twoPlaces(L, function)
 	return lua.LBool(found && vision.CanSee(from, to))
 }
 
 func (rt *runtime) pathLength(L *lua.LState, function string) lua.LValue {
-	distances := ability[world.Distances](rt, L, function)
+	distances := needWorld[world.Distances](rt, L, function)
 	if from, to, found := rt.twoPlaces(L, function); found {
 		if length, exists := distances.PathLength(from, to); exists {
 			return lua.LNumber(length)
@@ -162,7 +176,7 @@ func (rt *runtime) pathLength(L *lua.LState, function string) lua.LValue {
 }
 
 func (rt *runtime) makeNoise(L *lua.LState, function string) lua.LValue {
-	effects := ability[world.Effects](rt, L, function)
+	effects := needWorld[world.Effects](rt, L, function)
 	at, found := rt.placeArgument(L, 2, function)
 	noise := world.Noise{By: at.Actor, At: at.Point, Loudness: 1}
 	if L.Get(3) != lua.LNil {

@@ -97,6 +97,7 @@ assert = {}
 ---@field by? string
 ---@field key? string
 ---@field text? string
+---@field code? string
 ---@field value? any
 ---@field writer? integer
 ---@field ok? boolean

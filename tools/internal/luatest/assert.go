@@ -77,11 +77,11 @@ func (t *tester) newAssert() *lua.LTable {
 				case lua.LVAsBool(L.Get(2)) == (i == 0):
 					return L.GetTop() - 1
 				case L.Get(3) == lua.LNil:
-					t.VM.Raise(L, "assertion failed!")
+					t.VM.Fail(L, "script-error", "assertion failed!")
 				case !lua.LVCanConvToString(L.Get(3)):
 					L.Error(L.Get(3), 0)
 				}
-				t.VM.Raise(L, "%s", lua.LVAsString(L.Get(3)))
+				t.VM.Fail(L, "script-error", "%s", lua.LVAsString(L.Get(3)))
 				return 0
 			},
 		})
@@ -109,7 +109,7 @@ func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
 	a, known := assertions[name]
 	if !known {
 		t.VM.Charge(L, missCost, 0)
-		t.VM.Raise(L, "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
+		t.VM.Fail(L, "unknown-name", "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
 	}
 	function, not := "assert."+name, [...]string{"", "not "}[chain]
 	return t.VM.Function(func(L *lua.LState) int {
@@ -125,7 +125,7 @@ func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
 		if message, has := L.Get(a.arguments + 1).(lua.LString); has {
 			claim = string(message) + ": " + claim
 		}
-		t.VM.Raise(L, "%s", strings.Join(append([]string{claim}, more...), "\n"))
+		t.VM.Fail(L, "script-error", "%s", strings.Join(append([]string{claim}, more...), "\n"))
 		return 0
 	})
 }
@@ -208,7 +208,7 @@ func (t *tester) finds(L *lua.LState, text, pattern lua.LValue) bool {
 func (t *tester) errorOf(L *lua.LState, function string) lua.LValue {
 	fn := t.functionArgument(L, 1, function)
 	if earlier := t.takeScriptError(); earlier != "" {
-		t.VM.Raise(L, "%s", earlier)
+		t.VM.Fail(L, "script-error", "%s", earlier)
 	}
 	raised := t.protectedCall(L, fn)
 	if ofScript := t.takeScriptError(); raised == nil && ofScript != "" {

@@ -30,13 +30,13 @@ func (s *sim) record(e *trace.Event) {
 		return
 	}
 	s.events = append(s.events, new(*e))
-	s.tester.spent += eventCost + float64(len(e.Text))
+	s.tester.spent += eventCost + float64(len(e.Text)+len(e.Hint))
 	if e.Kind != trace.Error {
 		return
 	}
 	expected := false
 	for i := range s.expected {
-		if strings.Contains(e.Text, s.expected[i].text) {
+		if strings.Contains(e.Words(), s.expected[i].text) {
 			s.expected[i].came, expected = true, true
 		}
 	}
@@ -61,7 +61,7 @@ func (s *sim) expectError(L *lua.LState, function string) lua.LValue {
 func (t *tester) takeScriptError() (text string) {
 	for _, s := range t.sims {
 		if e := s.unexpected; e != nil && text == "" {
-			text = strings.Join(append([]string{"a script raised an error: " + e.Text}, e.Traceback...), "\n  ")
+			text = strings.Join(append([]string{"a script raised an error: " + e.Words()}, e.Traceback...), "\n  ")
 		}
 		s.unexpected = nil
 	}
@@ -103,62 +103,35 @@ func (s *sim) logs(L *lua.LState, function string) lua.LValue {
 	return list
 }
 
-// eventFields are named as in a written trace.
+// eventFields are named as in a written trace, but text includes the hint.
 var eventFields = []string{
 	"frame", "time", "agent", "event", "mod", "tree", "node", "type", "name",
-	"result", "cause", "by", "key", "message", "value", "writer", "ok", "text",
+	"result", "cause", "by", "key", "message", "value", "writer", "ok", "text", "code",
 }
 
 func (s *sim) eventField(e *trace.Event, field string) lua.LValue {
-	var text string
-	switch field {
-	case "frame":
+	switch {
+	case field == "frame":
 		return lua.LNumber(e.Frame)
-	case "time":
+	case field == "time":
 		return lua.LNumber(e.Time)
-	case "agent":
+	case field == "agent":
 		return lua.LNumber(e.Agent)
-	case "value":
+	case field == "value":
 		return s.plainToLua(e.Value)
-	case "writer":
-		if e.Writer != 0 {
-			return lua.LNumber(e.Writer)
-		}
-	case "ok":
-		if e.OK != nil {
-			return lua.LBool(*e.OK)
-		}
-	case "event":
-		text = string(e.Kind)
-	case "mod":
-		text = e.Mod
-	case "tree":
-		text = e.Tree
-	case "node":
-		text = e.Node
-	case "type":
-		text = e.Type
-	case "name":
-		text = e.Name
-	case "result":
-		text = e.Result
-	case "cause":
-		text = e.Cause
-	case "by":
-		text = e.By
-	case "key":
-		text = e.Key
-	case "message":
-		text = e.Message
-	case "text":
-		if text = e.Text; e.Kind == trace.Log {
-			return lua.LString(text)
-		}
+	case field == "writer" && e.Writer != 0:
+		return lua.LNumber(e.Writer)
+	case field == "ok" && e.OK != nil:
+		return lua.LBool(*e.OK)
+	case field == "text" && (e.Text != "" || e.Kind == trace.Log):
+		return lua.LString(e.Words())
 	}
-	if text == "" {
-		return lua.LNil
+	names := [...]string{"event", "mod", "tree", "node", "type", "name", "result", "cause", "by", "key", "message", "code"}
+	texts := [len(names)]string{string(e.Kind), e.Mod, e.Tree, e.Node, e.Type, e.Name, e.Result, e.Cause, e.By, e.Key, e.Message, e.Code}
+	if i := slices.Index(names[:], field); i >= 0 && texts[i] != "" {
+		return lua.LString(texts[i])
 	}
-	return lua.LString(text)
+	return lua.LNil
 }
 
 func (s *sim) plainToLua(value any) lua.LValue {
@@ -246,10 +219,10 @@ func (s *sim) fieldFilter(L *lua.LState, field string, wanted lua.LValue) func(*
 	text, isText := wanted.(lua.LString)
 	switch kind := string(text); {
 	case !slices.Contains(eventFields, field):
-		s.tester.VM.Raise(L, "events have no field %.80q%s", field, fault.Suggest(field, eventFields))
+		s.tester.VM.Fail(L, "unknown-field", "events have no field %.80q%s", field, fault.Suggest(field, eventFields))
 	case field == "event" && isText:
 		if !slices.Contains(eventKinds, kind) {
-			s.tester.VM.Raise(L, "there is no event %.80q%s", kind, cmp.Or(fault.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
+			s.tester.VM.Fail(L, "unknown-name", "there is no event %.80q%s", kind, cmp.Or(fault.Suggest(kind, eventKinds), "; the events are "+strings.Join(eventKinds, ", ")))
 		}
 		return func(e *trace.Event) bool { return string(e.Kind) == kind }
 	case field == "node" && isText:

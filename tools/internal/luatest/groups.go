@@ -73,7 +73,7 @@ func (t *tester) defineWords() {
 
 func (t *tester) describing(L *lua.LState, word string) *testGroup {
 	if t.group == nil {
-		t.VM.Raise(L, "%s belongs in a describe block or at the top of the file, not inside a test", word)
+		t.VM.Fail(L, "bad-call", "%s belongs in a describe block or at the top of the file, not inside a test", word)
 	}
 	return t.group
 }

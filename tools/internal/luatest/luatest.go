@@ -3,6 +3,7 @@
 package luatest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
@@ -130,7 +132,7 @@ func (t *tester) require(name string) (lua.LValue, error) {
 func (t *tester) requireHelper(source bindings.Source) (lua.LValue, error) {
 	switch value, begun := t.helpers[source.File]; {
 	case begun && value == nil:
-		return nil, fmt.Errorf("%s requires itself, in a cycle", source.File)
+		return nil, fault.New("cycle", "%s requires itself, in a cycle", source.File)
 	case begun:
 		return value, nil
 	case t.helpers == nil:
@@ -190,7 +192,7 @@ func (t *tester) functionArgument(L *lua.LState, n int, function string) *lua.LF
 // check raises a Go error, if there is one, at the calling line.
 func (t *tester) check(L *lua.LState, err error) {
 	if err != nil {
-		t.VM.Raise(L, "%v", err)
+		t.VM.Fail(L, cmp.Or(fault.Of(err).Code, "go-error"), "%v", err)
 	}
 }
 

@@ -1,7 +1,6 @@
 package luatest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -26,7 +25,9 @@ func (t *tester) outcome(err *sandbox.Error) Outcome {
 		return Outcome{Pending: true}
 	}
 	failure := *err
-	failure.Message = cmp.Or(t.halted, err.Message)
+	if t.halted != "" {
+		failure.Message, failure.Hint = t.halted, ""
+	}
 	o := Outcome{Failure: failure.Error()}
 	if len(err.Traceback) > 1 {
 		for _, call := range err.Traceback[1:] {
@@ -130,7 +131,7 @@ func eventLine(e *trace.Event) string {
 	case trace.Log:
 		words = append(words, strconv.Quote(e.Text))
 	case trace.Error, trace.Warning:
-		words = append(words, strconv.Quote(errorPlace.ReplaceAllString(e.Text, "")))
+		words = append(words, strconv.Quote(errorPlace.ReplaceAllString(e.Words(), "")))
 	}
 	line := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 	return strings.ReplaceAll(line, "\n", `\n`)

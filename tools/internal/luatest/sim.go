@@ -1,18 +1,24 @@
 package luatest
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
+	"maps"
 	"math"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // What one test's simulations may do, counted in instructions.
@@ -72,7 +78,7 @@ func (t *tester) newSim(L *lua.LState) int {
 	t.check(L, err)
 	if h, seed := s.Host(), given["seed"]; saved != nil && (options.Hz != 0 && options.Hz != h.Hz() ||
 		seed.Type() != 0 && options.Seed != h.Seed() || given["scene"].IsSet() && given["scene"].Text() != saved.scene) {
-		t.VM.Raise(L, "bt.sim: a restored simulation has the hz, the seed and the scene of its save; leave them out")
+		t.VM.Fail(L, "bad-argument", "bt.sim: a restored simulation has the hz, the seed and the scene of its save; leave them out")
 	}
 	t.spent += float64(s.LoadWork())
 	t.checkBudget(L, s)
@@ -164,7 +170,7 @@ func (s *sim) spawn(L *lua.LState, function string) lua.LValue {
 			wanted = key.Type
 		}
 		if first.Value, err = s.FromLua(L, item, wanted); err != nil {
-			t.VM.Raise(L, "cannot write the key %q: %v", first.Key, err)
+			t.VM.Fail(L, "wrong-type", "cannot write the key %q: %v", first.Key, err)
 		}
 		spawning.Keys = append(spawning.Keys, first)
 	}
@@ -184,7 +190,7 @@ func (s *sim) findActor(L *lua.LState, function, name string) world.ActorID {
 			names = append(names, s.Host().ActorName(a.Pawn()))
 		}
 		t.VM.Charge(L, missCost, 0)
-		t.VM.Raise(L, "the scene has no actor %.80q%s", name, fault.Suggest(name, names))
+		t.VM.Fail(L, "unknown-name", "the scene has no actor %.80q%s", name, fault.Suggest(name, names))
 	}
 	return id
 }
@@ -198,7 +204,7 @@ func (s *sim) agent(L *lua.LState, function string) lua.LValue {
 		a = s.Host().AgentOf(s.findActor(L, function, s.tester.Args(L, function).Text(2)))
 	}
 	if a == nil {
-		s.tester.VM.Raise(L, "there is no agent for %s", bindings.Show(L.Get(2)))
+		s.tester.VM.Fail(L, "unknown-name", "there is no agent for %s", bindings.Show(L.Get(2)))
 	}
 	return s.Agent(a)
 }
@@ -210,7 +216,7 @@ func (s *sim) step(L *lua.LState, function string) lua.LValue {
 		frames = s.tester.Args(L, function).Number(2)
 	}
 	if frames < 0 || frames != math.Floor(frames) {
-		s.tester.VM.Raise(L, "%s takes a whole number of frames, not %v; sim:wait takes seconds", function, frames)
+		s.tester.VM.Fail(L, "bad-argument", "%s takes a whole number of frames, not %v; sim:wait takes seconds", function, frames)
 	}
 	s.advance(L, frames)
 	return lua.LNil
@@ -220,7 +226,7 @@ func (s *sim) step(L *lua.LState, function string) lua.LValue {
 func (s *sim) framesArgument(L *lua.LState, n int, function string) float64 {
 	seconds := s.tester.Args(L, function).Number(n)
 	if seconds < 0 {
-		s.tester.VM.Raise(L, "%s cannot wait for %v seconds", function, seconds)
+		s.tester.VM.Fail(L, "bad-argument", "%s cannot wait for %v seconds", function, seconds)
 	}
 	return math.Ceil((seconds - host.Tolerance) * float64(s.Host().Hz()))
 }
@@ -242,7 +248,7 @@ func (s *sim) waitUntil(L *lua.LState, function string) lua.LValue {
 	frames := 0.0
 	for ; !holds(L, condition); frames++ {
 		if frames >= limit {
-			s.tester.VM.Raise(L, "%s gave up: the condition was still false after %.6g simulated seconds", function, frames/hz)
+			s.tester.VM.Fail(L, "script-error", "%s gave up: the condition was still false after %.6g simulated seconds", function, frames/hz)
 		}
 		s.advance(L, 1)
 	}
@@ -253,14 +259,14 @@ func (s *sim) waitUntil(L *lua.LState, function string) lua.LValue {
 func (s *sim) advance(L *lua.LState, frames float64) {
 	t := s.tester
 	if t.inStub > 0 || s.InCallback() {
-		t.VM.Raise(L, "time cannot be advanced from inside a frame")
+		t.VM.Fail(L, "bad-call", "time cannot be advanced from inside a frame")
 	}
 	for ; frames > 0 && s.unexpected == nil; frames-- {
 		t.spent += float64(frameCost + s.Step())
 		t.checkBudget(L, s)
 	}
 	if s.unexpected != nil {
-		t.VM.Raise(L, "%s", t.takeScriptError())
+		t.VM.Fail(L, "script-error", "%s", t.takeScriptError())
 	}
 }
 
@@ -272,5 +278,132 @@ func (t *tester) checkBudget(L *lua.LState, s *sim) {
 	case len(s.events) > maxEvents*int(min(allowed, 4)):
 		t.halt(L, "the simulation has had %d events in %.6g simulated seconds, which is the limit; is this an endless loop?",
 			len(s.events), s.Host().Time())
+	}
+}
+
+// savedSim is what sim:save gives.
+type savedSim struct {
+	data  []byte
+	scene string
+	stubbing
+}
+
+// LuaType names it in errors.
+func (*savedSim) LuaType() string { return "save" }
+
+// What saving and reloading count for, in instructions.
+const (
+	savedByteCost = 10
+	reloadCost    = 200_000
+)
+
+func (s *sim) needBetweenFrames(L *lua.LState, function string) {
+	if s.tester.inStub > 0 || s.InCallback() {
+		s.tester.VM.Fail(L, "bad-call", "%s cannot be called from inside a frame", function)
+	}
+}
+
+// save is sim:save().
+func (s *sim) save(L *lua.LState, function string) lua.LValue {
+	t := s.tester
+	s.needBetweenFrames(L, function)
+	var data bytes.Buffer
+	var err error
+	t.VM.Apart(func() { err = s.host.Save(&data) })
+	t.VM.Charge(L, simCost, int64(data.Len()))
+	t.check(L, err)
+	t.spent += savedByteCost * float64(data.Len())
+	t.checkBudget(L, s)
+	return t.VM.UserData(&savedSim{data.Bytes(), s.scene, s.clone()}, t.Functions(nil))
+}
+
+// takeRestore returns bt.sim's option restore, and leaves the others as argument 1.
+func (t *tester) takeRestore(L *lua.LState) *savedSim {
+	options := bindings.ContentOf(L.Get(1))
+	if options == nil || options.RawGetString("restore") == lua.LNil {
+		return nil
+	}
+	saved, isSave := userValue[*savedSim](options.RawGetString("restore"))
+	if !isSave {
+		t.VM.Fail(L, "bad-argument", "bt.sim: restore takes what sim:save() returns, not %s", bindings.Show(options.RawGetString("restore")))
+	}
+	others := t.Functions(nil)
+	for key, value := range bindings.Entries(options) {
+		if bindings.ShowKey(key) != "restore" {
+			sandbox.Fill(others, key, value)
+		}
+	}
+	L.Replace(1, others)
+	t.spent += savedByteCost * float64(len(saved.data))
+	t.VM.Charge(L, 0, int64(len(saved.data)))
+	return saved
+}
+
+// reload is sim:reload(files). It returns true, or false and the faults.
+func (s *sim) reload(L *lua.LState, function string) lua.LValue {
+	t := s.tester
+	s.needBetweenFrames(L, function)
+	files := map[string]string{}
+	for key, value := range bindings.Entries(s.tester.Args(L, function).Table(2)) {
+		path, isPath := key.(lua.LString)
+		content, isText := value.(lua.LString)
+		if !isPath || !isText {
+			t.VM.Fail(L, "bad-argument", `%s takes a table of paths and their new texts, as in { ["trees/guard.toml"] = text }`, function)
+		}
+		files[string(path)] = string(content)
+		t.spent += savedByteCost * float64(len(content))
+	}
+	t.VM.Charge(L, simCost, simBytes)
+	var err error
+	t.VM.Apart(func() {
+		err = s.host.Reload(files, func(library *host.Library) { s.stubAgain(s.Host(), library) })
+	})
+	t.spent += reloadCost
+	t.spent += float64(s.LoadWork())
+	t.checkBudget(L, s)
+	if s.unexpected != nil { // from a node that the reload aborted
+		t.VM.Fail(L, "script-error", "%s", t.takeScriptError())
+	}
+	if _, hasFaults := errors.AsType[diag.List](err); hasFaults {
+		L.Push(lua.LFalse)
+		return lua.LString(err.Error())
+	}
+	t.check(L, err)
+	return lua.LTrue
+}
+
+// stubbing is what a simulation remembers of its stubs, for a reload or a restore.
+type stubbing struct {
+	stubs []givenStub
+	// results has how each stubbed task that takes time is going to end.
+	results map[stubbedTask]host.Status
+}
+
+type givenStub struct {
+	name string
+	how  lua.LValue
+}
+
+type stubbedTask struct {
+	agent           int
+	mod, tree, path string
+}
+
+func taskAt(c host.Context) stubbedTask {
+	n := c.Node()
+	return stubbedTask{c.Agent().ID(), n.Tree.Mod, n.Tree.Name, n.Path()}
+}
+
+func (s stubbing) clone() stubbing { return stubbing{slices.Clone(s.stubs), maps.Clone(s.results)} }
+
+// stubAgain stubs the nodes of a library that no agent runs yet, so that stubbed tasks
+// go on where they were. A name that no longer fits is passed over.
+func (s *sim) stubAgain(h *host.Host, library *host.Library) {
+	for _, stub := range s.stubs {
+		for _, n := range nodesIn(library, stub.name) {
+			if hooks, err := s.stubHooks(n, stub.how); err == nil {
+				_ = backend.Stub(h, n, hooks) // it fails only for a node in use
+			}
+		}
 	}
 }

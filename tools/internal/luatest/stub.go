@@ -1,8 +1,6 @@
 package luatest
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -10,7 +8,6 @@ import (
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -36,9 +33,9 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	switch {
 	case stubbed:
 	case refusal != nil:
-		t.VM.Raise(L, "cannot stub %.80q: %v", name, refusal)
+		t.VM.Fail(L, "bad-argument", "cannot stub %.80q: %v", name, refusal)
 	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
-		t.VM.Raise(L, "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
+		t.VM.Fail(L, "unknown-node", "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
 	}
 	s.stubs = append(s.stubs, givenStub{name, L.Get(3)})
 	return lua.LNil
@@ -54,7 +51,7 @@ func (s *sim) stubHooks(n *host.Node, how lua.LValue) (host.Hooks, error) {
 	case host.Service:
 		return s.stubService(how, fn)
 	}
-	return host.Hooks{}, errors.New("it is a composite, and only tasks, decorators and services can be stubbed")
+	return host.Hooks{}, fault.New("bad-argument", "it is a composite, and only tasks, decorators and services can be stubbed")
 }
 
 // callStub gives a stub's function the agent and the node's parameters. It returns
@@ -75,7 +72,7 @@ func (s *sim) callStub(c host.Context, fn *lua.LFunction) lua.LValue {
 	t.inStub--
 	t.spent += float64(t.VM.Spent().Instructions + commandCost)
 	if err != nil {
-		c.Error(&host.Failure{Pos: diag.Pos{File: err.File, Line: err.Line}, Message: err.Message, Traceback: err.Traceback})
+		c.Error(bindings.FailureOf(err))
 		return nil
 	}
 	return result
@@ -102,12 +99,12 @@ func stubFields(how lua.LValue, number string) (result, amount lua.LValue, err e
 	}
 	for key := range bindings.Entries(table) {
 		if name := bindings.ShowKey(key); name != "result" && name != number {
-			return nil, nil, fmt.Errorf("it takes result and %s, not %.40q", number, name)
+			return nil, nil, fault.New("unknown-field", "it takes result and %s, not %.40q", number, name)
 		}
 	}
 	amount = table.RawGetString(number)
 	if n, isNumber := amount.(lua.LNumber); amount != lua.LNil && (!isNumber || math.IsNaN(float64(n)) || n < 0) {
-		return nil, nil, fmt.Errorf("%s must be a number from 0 up, not %s", number, bindings.Show(amount))
+		return nil, nil, fault.New("bad-argument", "%s must be a number from 0 up, not %s", number, bindings.Show(amount))
 	}
 	return table.RawGetString("result"), amount, nil
 }
@@ -121,7 +118,7 @@ func planOf(how lua.LValue) (taskPlan, error) {
 	if result == lua.LNil {
 		status = host.Succeeded
 	} else if !known {
-		return taskPlan{}, fmt.Errorf(`a task's result is "succeeded", "failed" or "running", not %s`, bindings.Show(result))
+		return taskPlan{}, fault.New("bad-argument", `a task's result is "succeeded", "failed" or "running", not %s`, bindings.Show(result))
 	}
 	return taskPlan{status, float64(lua.LVAsNumber(seconds))}, nil
 }
@@ -141,7 +138,7 @@ func (s *sim) stubTask(how lua.LValue, fn *lua.LFunction) (host.Hooks, error) {
 				return host.Running
 			default:
 				if plan, err = planOf(answer); err != nil {
-					return c.Error(fmt.Errorf("the stub's function: %w", err))
+					return c.Error(fault.New("bad-result", "the stub's function: %w", err))
 				}
 			}
 		}
@@ -170,7 +167,7 @@ func (s *sim) stubDecorator(how lua.LValue, fn *lua.LFunction) (host.Hooks, erro
 	}
 	status := stubResults[result]
 	if result != lua.LNil && status != host.Succeeded && status != host.Failed {
-		return host.Hooks{}, fmt.Errorf("a decorator's result is true or false, not %s", bindings.Show(result))
+		return host.Hooks{}, fault.New("bad-argument", "a decorator's result is true or false, not %s", bindings.Show(result))
 	}
 	hooks := host.Hooks{Checks: true, Condition: func(c host.Context) (bool, error) {
 		backend.KeepAnswer(c)
@@ -190,7 +187,7 @@ func (s *sim) stubService(how lua.LValue, fn *lua.LFunction) (host.Hooks, error)
 		}}, nil
 	}
 	for range bindings.Entries(bindings.ContentOf(how)) {
-		return host.Hooks{}, errors.New("a service has no result; give nothing, or a function to call at each tick")
+		return host.Hooks{}, fault.New("bad-argument", "a service has no result; give nothing, or a function to call at each tick")
 	}
 	return host.Hooks{}, nil
 }

@@ -92,7 +92,7 @@ func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.N
 		trees := t.treesOf(L, a)
 		if !slices.ContainsFunc(nodes, func(n *host.Node) bool { return slices.Contains(trees, n.Tree) }) {
 			t.VM.Charge(L, missCost, 0)
-			t.VM.Raise(L, "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
+			t.VM.Fail(L, "unknown-node", "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
 		}
 		if t.found == nil {
 			t.found = map[namedIn]bool{}
@@ -110,7 +110,7 @@ type namedIn struct {
 func (t *tester) agentArgument(L *lua.LState, function string) *host.Agent {
 	a, isAgent := bindings.Unwrap(L.Get(1)).(*host.Agent)
 	if _, isActor := bindings.Unwrap(L.Get(1)).(world.ActorID); isActor {
-		t.VM.Raise(L, "%s takes an agent, and %q is an actor; give its .agent", function, strings.TrimPrefix(bindings.Show(L.Get(1)), "actor "))
+		t.VM.Fail(L, "bad-argument", "%s takes an agent, and %q is an actor; give its .agent", function, strings.TrimPrefix(bindings.Show(L.Get(1)), "actor "))
 	} else if !isAgent {
 		t.Args(L, function).Wrong(1, "agent")
 	}
@@ -223,7 +223,7 @@ func (t *tester) assertRan(L *lua.LState, function string) finding {
 	}
 	result := t.Args(L, function).Text(3)
 	if !slices.Contains([]string{"succeeded", "failed", "aborted"}, result) {
-		t.VM.Raise(L, `a result is "succeeded", "failed" or "aborted", not %.40q`, result)
+		t.VM.Fail(L, "bad-argument", `a result is "succeeded", "failed" or "aborted", not %.40q`, result)
 	}
 	ends := eventsOf(L, a, func(e *trace.Event) bool { return e.Kind == trace.TaskFinish && set.has(e) })
 	return finding{slices.ContainsFunc(ends, func(e *trace.Event) bool { return e.Result == result }), func() (string, []string) {

@@ -3,19 +3,27 @@ package suite
 import (
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
 // heading begins the line that names a snapshot. An event's line begins with a digit.
 const heading = "== "
+
+// maxDiffLines bounds the difference that a failure shows.
+const maxDiffLines = 40
 
 // snapshots are those of one file of tests, kept beside it in NAME_test.snap.
 type snapshots struct {
@@ -55,17 +63,12 @@ func (s *snapshots) check(name, text string) error {
 	case !has:
 		return fmt.Errorf("%s has none for this test yet; btlua test --update writes it", s.path())
 	}
-	const end = "the end of the trace"
-	expected, got := append(linesOf(stored), end), append(linesOf(text), end)
-	at := 0
-	for at < min(len(expected), len(got))-1 && expected[at] == got[at] {
-		at++
+	difference := strings.Split(string(diff.Diff("stored", []byte(stored+"\n"), "got", []byte(text+"\n"))), "\n")
+	difference = difference[1 : len(difference)-1] // without the line "diff stored got"
+	if len(difference) > maxDiffLines {
+		difference = append(difference[:maxDiffLines], "...")
 	}
-	return fmt.Errorf("expected: %s\n     got: %s\nthat is event %d; if the change is meant, run btlua test --update", expected[at], got[at], at+1)
-}
-
-func linesOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	return fmt.Errorf("%s\nif the change is meant, run btlua test --update", strings.Join(difference, "\n"))
 }
 
 // save writes what has changed. Only a run in which every test passed can tell
@@ -103,13 +106,14 @@ func (s *snapshots) write(text string) error {
 	if text == "" {
 		return root.Remove(s.path())
 	}
-	// By way of a hidden file, so that a full disk leaves the old snapshots whole.
-	draft := path.Join(path.Dir(s.path()), "."+path.Base(s.path())+".tmp")
-	if err = root.WriteFile(draft, []byte(text), 0o666); err == nil {
-		err = root.Rename(draft, s.path())
+	// ReplaceFile would follow a link, which a mod may aim at any file.
+	if old, err := root.Lstat(s.path()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if err == nil && !old.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", s.path())
 	}
-	if err != nil {
-		_ = root.Remove(draft) // it may never have been made
-	}
-	return err
+	return wire.ReplaceFile(filepath.Join(s.file.mod.Dir, s.path()), func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }

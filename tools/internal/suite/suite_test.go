@@ -194,7 +194,7 @@ func TestSnapshots(t *testing.T) {
 			t.Fatalf("%+v: %s\n%s", options, failure, stored)
 		}
 	}
-	if failure, stored := try("sim:wait(2); "+code, suite.Options{}); !strings.Contains(failure, "expected: the end of the trace\n     got: 14 #1") || stored != want {
+	if failure, stored := try("sim:wait(2); "+code, suite.Options{}); !strings.Contains(failure, " 3 #1 task_start brain/fight/hit\n+14 #1") || stored != want {
 		t.Errorf("a longer trace: %s\n%s", failure, stored)
 	}
 	if _, stored := try("", suite.Options{Update: true}); stored != "" {

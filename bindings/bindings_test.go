@@ -43,7 +43,7 @@ func run(t *testing.T, script, task string, files ...string) []string {
 	var lines []string
 	h, err := mods.NewHost(btlua.Options{Hz: 10, Trace: func(e *trace.Event) {
 		if e.Text != "" {
-			lines = append(lines, e.Text)
+			lines = append(lines, e.Words())
 		}
 	}})
 	if err != nil {

@@ -41,7 +41,7 @@ func watch(t *testing.T, script, tree string, options btlua.Options, files ...st
 	w.ok(err)
 	options.Hz, options.Trace = 10, func(e *trace.Event) {
 		if e.Text != "" {
-			w.logs = append(w.logs, e.Text)
+			w.logs = append(w.logs, e.Words())
 		}
 	}
 	w.Host, err = mods.NewHost(options)

@@ -74,7 +74,7 @@ func start(t testing.TB, files fstest.MapFS, agents, frames int, options ...btlu
 func (w *world) texts(kind trace.Kind) (texts []string) {
 	for _, e := range w.events {
 		if e.Kind == kind {
-			texts = append(texts, e.Text)
+			texts = append(texts, e.Words())
 		}
 	}
 	return texts

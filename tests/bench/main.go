@@ -87,7 +87,7 @@ func main() {
 
 // validate is given the arguments that are left after the flags.
 func (s settings) validate(rest []string) error {
-	const most, mostHosts = 1 << 24, 1024
+	const maxCount, maxHosts = 1 << 24, 1024
 	switch {
 	case len(rest) > 0:
 		return fmt.Errorf("%q is not a flag", rest[0])
@@ -95,12 +95,12 @@ func (s settings) validate(rest []string) error {
 		return fmt.Errorf("-kind must be native, lua, polled or polled-lua, not %q", s.Kind)
 	case agentsPerWrite[s.Load] == 0:
 		return fmt.Errorf("-load must be calm or storm, not %q", s.Load)
-	case s.Agents < 1 || s.Agents > most:
-		return fmt.Errorf("-agents must be from 1 to %d, not %d", most, s.Agents)
-	case s.Frames < 1 || s.Frames > most:
-		return fmt.Errorf("-frames must be from 1 to %d, not %d", most, s.Frames)
-	case s.Hosts < 1 || s.Hosts > mostHosts:
-		return fmt.Errorf("-hosts must be from 1 to %d, not %d", mostHosts, s.Hosts)
+	case s.Agents < 1 || s.Agents > maxCount:
+		return fmt.Errorf("-agents must be from 1 to %d, not %d", maxCount, s.Agents)
+	case s.Frames < 1 || s.Frames > maxCount:
+		return fmt.Errorf("-frames must be from 1 to %d, not %d", maxCount, s.Frames)
+	case s.Hosts < 1 || s.Hosts > maxHosts:
+		return fmt.Errorf("-hosts must be from 1 to %d, not %d", maxHosts, s.Hosts)
 	}
 	return nil
 }

@@ -12,23 +12,23 @@ import (
 
 var backend host.Backend
 
-// longestIdle is more seconds than any way from one rest to the next takes.
-const longestIdle = 45
+// maxIdle is more seconds than an agent can take from one rest to the next.
+const maxIdle = 45
 
-// sampled agents are traced, and change as agents come and go. The others must not
-// be, since only they take the host's shortcuts.
+// sampled agents are traced, and change as agents come and go. The others are not,
+// so that the run covers both kinds.
 func sampled(agent int) bool { return agent%2 == 0 }
 
 // citizen is what the game knows of a living agent.
 type citizen struct{ id, letters int }
 
-// books is the game's own account of the run. It holds nothing of agents that are
+// ledger is the game's own account of the run. It holds nothing of agents that are
 // gone, or it would be a leak itself.
-type books struct {
+type ledger struct {
 	citizens []citizen
 	checkers map[int]*randmod.Checker
-	// breaches has the first of each check, by the check's name.
-	breaches  map[string]string
+	// failures has the first of each check, by the check's name.
+	failures  map[string]string
 	restoring bool
 
 	// started is the last agent that has had a frame, and so can hear a message.
@@ -38,17 +38,17 @@ type books struct {
 	refusals, saves, restores int
 }
 
-func newBooks() books {
-	return books{checkers: map[int]*randmod.Checker{}, breaches: map[string]string{}}
+func newBooks() ledger {
+	return ledger{checkers: map[int]*randmod.Checker{}, failures: map[string]string{}}
 }
 
-func (b *books) breach(check, format string, args ...any) {
-	if b.breaches[check] == "" {
-		b.breaches[check] = fmt.Sprintf(format, args...)
+func (b *ledger) breach(check, format string, args ...any) {
+	if b.failures[check] == "" {
+		b.failures[check] = fmt.Sprintf(format, args...)
 	}
 }
 
-func (b *books) observe(e *trace.Event) {
+func (b *ledger) observe(e *trace.Event) {
 	switch {
 	case e.Kind == trace.Log && e.Text == "trip":
 		b.trips++
@@ -67,7 +67,7 @@ func (b *books) observe(e *trace.Event) {
 	}
 }
 
-// audit holds the host to the books, between frames.
+// audit holds the host to the ledger, between frames.
 func (g *game) audit() {
 	h, crates, actors := g.host, 0, 0
 	for id, checker := range g.checkers {
@@ -106,7 +106,7 @@ func (g *game) auditCitizen(c citizen) *btlua.Agent {
 	if read := get[int](g, agent, "mail"); read != c.letters {
 		g.breach("messages", "frame %d: agent %d has read %d of %d", frame, c.id, read, c.letters)
 	}
-	if idle := g.host.Time() - get[float64](g, agent, "busy"); idle > longestIdle {
+	if idle := g.host.Time() - get[float64](g, agent, "busy"); idle > maxIdle {
 		g.breach("progress", "frame %d: agent %d has begun no rest for %.0f s", frame, c.id, idle)
 	}
 	return agent

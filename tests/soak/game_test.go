@@ -28,12 +28,12 @@ type game struct {
 	folder folder
 	random *rand.Rand
 	host   *btlua.Host
-	books
+	ledger
 	edition, edits int
 }
 
 func newGame(t *testing.T, agents int) *game {
-	g := &game{t: t, folder: newFolder(t, agents), random: rand.New(rand.NewPCG(1, 2)), books: newBooks()}
+	g := &game{t: t, folder: newFolder(t, agents), random: rand.New(rand.NewPCG(1, 2)), ledger: newBooks()}
 	mods, err := btlua.LoadDirs([]string{g.folder.dir})
 	check(t, err)
 	scene, err := mods.Scene("main")

@@ -12,8 +12,8 @@ import (
 
 func wantBreaches(t *testing.T, g *game, checks ...string) {
 	t.Helper()
-	if !slices.Equal(slices.Sorted(maps.Keys(g.breaches)), checks) {
-		t.Errorf("the breaches are %q, want %q", g.breaches, checks)
+	if !slices.Equal(slices.Sorted(maps.Keys(g.failures)), checks) {
+		t.Errorf("the breaches are %q, want %q", g.failures, checks)
 	}
 }
 
@@ -43,7 +43,7 @@ func TestAPlantedFaultIsCaught(t *testing.T) {
 		"errors":   func(_ *testing.T, g *game, _ *btlua.Agent) { g.trips++ },
 		"messages": func(t *testing.T, g *game, agent *btlua.Agent) { check(t, g.host.Set(agent, "mail", 7)) },
 		"problems": func(_ *testing.T, g *game, _ *btlua.Agent) { g.host.Emit(trace.Event{Kind: trace.Warning}) },
-		"progress": func(t *testing.T, g *game, agent *btlua.Agent) { check(t, g.host.Set(agent, "busy", -longestIdle-1)) },
+		"progress": func(t *testing.T, g *game, agent *btlua.Agent) { check(t, g.host.Set(agent, "busy", -maxIdle-1)) },
 		"trace": func(_ *testing.T, g *game, agent *btlua.Agent) {
 			g.host.Emit(trace.Event{Kind: trace.TaskFinish, Agent: agent.ID(), Node: "unstarted"})
 		},

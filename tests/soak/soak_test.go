@@ -90,7 +90,7 @@ func TestSoak(t *testing.T) {
 		s = full
 	}
 	g := soak(t, s, func(*game) {})
-	for check, breach := range g.breaches {
+	for check, breach := range g.failures {
 		t.Errorf("%s: %s", check, breach)
 	}
 	t.Logf("%d agents for %d frames", s.agents, g.host.Frame())

@@ -125,10 +125,12 @@ func runInStudio(ctx context.Context, s *studio.Studio, run *drive.Run, reloads 
 	}
 }
 
-// traceAmong splits off the one argument that is a file, unless that is a mod's own.
+// traceAmong splits off the first argument that looks like a trace.
 func traceAmong(args []string) (file string, dirs []string) {
 	for i, arg := range args {
-		if info, err := os.Stat(arg); err == nil && !info.IsDir() && filepath.Ext(arg) != ".toml" || filepath.Ext(arg) == ".jsonl" {
+		info, err := os.Stat(arg)
+		isFile, ext := err == nil && !info.IsDir(), filepath.Ext(arg)
+		if ext == ".jsonl" || isFile && ext != ".toml" {
 			return arg, slices.Concat(args[:i], args[i+1:])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type breakpoint struct {
 }
 
 func (b breakpoint) sameAs(other breakpoint) bool {
-	return b.Agent == other.Agent && b.Key == other.Key && (b.Place == other.Place || b.Place != nil && other.Place != nil && *b.Place == *other.Place)
+	return b.Agent == other.Agent && b.Key == other.Key && reflect.DeepEqual(b.Place, other.Place)
 }
 
 func (l *live) setBreakpoints(ctx context.Context, wanted []breakpoint) (any, error) {

@@ -66,7 +66,8 @@ func (t *explainer) chosen(n *node) {
 	}
 	for _, b := range n.ancestry() {
 		for _, ahead := range b.tree.nodes {
-			if ahead.parent == b.parent && b.parent != nil && ahead.order < b.order && ahead.refused != never && ahead.refused == ahead.last {
+			earlierSibling := b.parent != nil && ahead.parent == b.parent && ahead.order < b.order
+			if earlierSibling && ahead.standsRefused() {
 				t.reason(ahead.refused, t.requester(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
 			}
 		}
@@ -145,13 +146,17 @@ func (t *explainer) endedWithItsMainTask(n *node) bool {
 		return false
 	}
 	by := t.requester(n.aborted)
-	return by != nil && by.Kind == "task" && !by.runsSubtree() && by != t.about[n.aborted] &&
-		by.parent != nil && by.finished != never && n.holds(by.parent)
+	if by == nil || by.Kind != "task" || by.runsSubtree() {
+		return false
+	}
+	abortedAnother := by != t.about[n.aborted]
+	return abortedAnother && by.finished != never && by.parent != nil && n.holds(by.parent)
 }
 
 // own explains n by an event at focus, which is n, above it or below it.
 func (t *explainer) own(n, focus *node, at int) {
-	if focus != n && focus.holds(n) && focus.refused != at && n.last != never && n.last >= focus.began {
+	enteredAbove := focus != n && focus.holds(n) && focus.refused != at
+	if enteredAbove && n.last != never && n.last >= focus.began {
 		focus, at = t.about[n.last], n.last // a subtree's runner ends after all within it
 	}
 	switch {
@@ -231,7 +236,7 @@ func (t *explainer) passedOver(n, common, mine, theirs, focus *node) {
 		}
 	}
 	for _, b := range slices.Backward(n.ancestry()) {
-		if b.refused != never && b.refused == b.last && mine.holds(b) {
+		if b.standsRefused() && mine.holds(b) {
 			t.reason(b.refused, t.requester(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
 			break
 		}
@@ -289,7 +294,7 @@ func (t *explainer) attachment(n *node) {
 	if n.Kind == "service" {
 		state = "ticking"
 	}
-	switch refuses := n.parent != nil && n.parent.refused != never && n.parent.refused == n.parent.last && t.requester(n.parent.refused) == n; {
+	switch refuses := n.parent != nil && n.parent.standsRefused() && t.requester(n.parent.refused) == n; {
 	case n.on:
 		t.headline("%s is %s%s.", n.label(), state, t.since(n.switched))
 	case refuses:

@@ -80,7 +80,7 @@ func (t *explainer) sawFail(d, branch *node, write int) bool {
 	switch {
 	case write > max(d.switched, branch.last):
 		return true
-	case branch.refused != never && branch.refused == branch.last:
+	case branch.standsRefused():
 		return write < branch.refused && (t.requester(branch.refused) == d || t.events[branch.refused].Cause != "")
 	}
 	return t.endedByAbort(branch) && write < branch.aborted && t.requester(branch.aborted) == d

@@ -147,6 +147,9 @@ func (n *node) attached() bool { return n.Kind == "decorator" || n.Kind == "serv
 
 func (n *node) observes(mode string) bool { return n.on && (n.Aborts == mode || n.Aborts == "both") }
 
+// standsRefused tells whether the last event of a branch is its own refusal.
+func (n *node) standsRefused() bool { return n.refused != never && n.refused == n.last }
+
 func (n *node) label() string { return cmp.Or(n.Name, n.Type) }
 
 func (n *node) place() *Place { return &Place{Tree: n.tree.id, Node: n.Path} }

@@ -62,7 +62,8 @@ func (e *explorer) simplify(s scenario, holds func(scenario) bool) scenario {
 		return ok
 	}
 	for i, original := range s.steps {
-		if n := original.value.Number(); original.value.Type() == blackboard.Float && (original.key != nil || original.guessed) && n != float64(int32(n)) {
+		invented := original.key != nil || original.guessed // a sampled payload stays as the mod sent it
+		if n := original.value.Number(); invented && original.value.Type() == blackboard.Float && n != float64(int32(n)) {
 			rounded := original
 			rounded.value = blackboard.FloatValue(float64(int32(n)))
 			attempt(i, rounded)

@@ -63,7 +63,8 @@ func (f *File) Move(n, parent *Node, list List, index int) (Change, error) {
 	if err := errors.Join(checkListed(n, "moved"), checkPlace(parent, list, index)); err != nil {
 		return Change{}, err
 	}
-	if isDecorators := func(l List) bool { return l == Decorators || l == Operands }; list != n.In && (!isDecorators(list) || !isDecorators(n.In)) {
+	isDecorators := func(l List) bool { return l == Decorators || l == Operands }
+	if sameKind := list == n.In || isDecorators(list) && isDecorators(n.In); !sameKind {
 		return Change{}, fmt.Errorf("%q is one of the %s, and cannot go among the %s", n.Label(), n.In, list)
 	}
 	inside := false
@@ -215,7 +216,9 @@ func readField(n *Node, field, text string) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the value of %q cannot be used: %w", field, err)
 	}
-	if s, isText := value.(string); field == "type" && s == "" || (field == "name" || field == "note") && !isText {
+	s, isText := value.(string)
+	badType, badLabel := field == "type" && s == "", (field == "name" || field == "note") && !isText
+	if badType || badLabel {
 		return nil, fmt.Errorf("%q must be text in quotes", field)
 	}
 	return value, nil

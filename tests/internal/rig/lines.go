@@ -36,7 +36,7 @@ func Line(e trace.Event) string {
 	if e.Kind == trace.Set || e.Kind == trace.Message {
 		words = append(words, e.Key, e.Message, fmt.Sprint(e.Value))
 	} else {
-		words = append(words, cmp.Or(e.Name, e.Type), e.Result, e.Text)
+		words = append(words, cmp.Or(e.Name, e.Type), e.Result, e.Words())
 	}
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 )
 
@@ -56,7 +57,7 @@ func (h *Host) Spawn(tree string, pawn any, keys Keys) (*Agent, error) {
 	}
 	s := host.Spawning{Tree: t, Pawn: govalue.ActorOf(pawn)}
 	if pawn != nil && s.Pawn == 0 {
-		return nil, fmt.Errorf("the pawn, of the type %T, needs a field ID of the type ActorID, or a method ActorID, that is not 0", pawn)
+		return nil, fault.New("bad-argument", "the pawn, of the type %T, needs a field ID of the type ActorID, or a method ActorID, that is not 0", pawn)
 	}
 	if _, bare := pawn.(ActorID); pawn != nil && !bare && h.AgentOf(s.Pawn) == nil {
 		h.SetObject(s.Pawn, pawn)

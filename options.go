@@ -38,7 +38,7 @@ func Expose[T any](methods ...string) Option {
 	return func(s *settings) {
 		t := reflect.TypeFor[T]()
 		if slices.ContainsFunc(s.scripts.Exposed, func(e bindings.Exposure) bool { return e.Type == t }) {
-			s.faults.Errorf("todo", diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
+			s.faults.Errorf("bad-option", diag.Pos{}, "%s is exposed twice; name all of its methods at once", t)
 		}
 		s.scripts.Exposed = append(s.scripts.Exposed, bindings.Exposure{Type: t, Methods: methods})
 	}
@@ -70,7 +70,7 @@ func WithLimits(limits Limits) Option {
 	return func(s *settings) {
 		if min(limits.Instructions, limits.Bytes, limits.LoadInstructions, limits.LoadBytes,
 			limits.FrameInstructions, limits.KeptBytes, limits.KeptBytesPerAgent) < 0 {
-			s.faults.Errorf("todo", diag.Pos{}, "a limit cannot be negative: %+v", limits)
+			s.faults.Errorf("bad-option", diag.Pos{}, "a limit cannot be negative: %+v", limits)
 			return
 		}
 		s.scripts.Limits = bindings.Limits(limits)
@@ -88,7 +88,7 @@ func GameQueries(names ...string) Option {
 func GameScene(name string, setUp func(stage *Stage) error) Option {
 	return func(s *settings) {
 		if setUp == nil {
-			s.faults.Errorf("todo", diag.Pos{}, "the scene %q has no function to set it up", name)
+			s.faults.Errorf("bad-option", diag.Pos{}, "the scene %q has no function to set it up", name)
 		}
 		s.scenes = append(s.scenes, &Scene{Name: name, setUp: setUp})
 	}

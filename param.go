@@ -1,7 +1,6 @@
 package btlua
 
 import (
-	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -46,7 +45,7 @@ func (p Param[T]) Get(c *Context) (value T) {
 func reflected[T any](c *Context, name string, v Value) (value T) {
 	if v.Type() != 0 {
 		if err := govalue.Into(c.Host(), v, reflect.ValueOf(&value).Elem()); err != nil {
-			c.Error(fmt.Errorf("the parameter %q: %w", name, err))
+			c.Error(fault.New("bad-parameter", "the parameter %q: %w", name, err))
 		}
 	}
 	return value
@@ -130,7 +129,7 @@ func declare(field reflect.StructField, tagged govalue.Field, of parameter) (p h
 		case name == "max" && notNumber == nil:
 			p.Max = &number
 		default:
-			return p, fmt.Errorf("the tag of its field %s has %q, which means nothing for a %s", field.Name, option, goType)
+			return p, fault.New("bad-class", "the tag of its field %s has %q, which means nothing for a %s", field.Name, option, goType)
 		}
 	}
 	if form == host.KeyName && p.Type == blackboard.String {
@@ -144,7 +143,7 @@ func declare(field reflect.StructField, tagged govalue.Field, of parameter) (p h
 		var faults fault.List
 		fields, ok := tomldoc.Parse("", []byte("v = "+first), &faults)
 		if !ok {
-			return p, fmt.Errorf("the default of its field %s is not a TOML value", field.Name)
+			return p, fault.New("bad-class", "the default of its field %s is not a TOML value", field.Name)
 		}
 		p.Default = fields[0].Value.Value()
 	}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/recording"
 	"github.com/btlua/btlua/internal/wire"
 )
@@ -39,7 +41,7 @@ func (Backend) Begin(m *Mods, b Beginning) (*Host, error) {
 // one from which it was restored. It is empty if none did.
 func (h *Host) SceneName() string { return h.scene }
 
-// Record is [Mods.Begin] for a host that keeps what [Host.WriteRecording] needs: all
+// Record makes a host that keeps what [Host.WriteRecording] needs: all
 // that is done to it from outside, and a digest of its trace. It traces every agent,
 // whatever Options.Traced says.
 //
@@ -109,7 +111,8 @@ func (r *recorder) write(w io.Writer) error {
 // warn tells why the recording has just ended, if it has.
 func (r *recorder) warn(ended error) {
 	if ended != nil {
-		r.host.Emit(trace.Event{Kind: trace.Warning, Text: ended.Error()})
+		why := fault.Of(ended)
+		r.host.Emit(trace.Event{Kind: trace.Warning, Code: "recording-ended", Text: why.Text, Hint: why.Hint})
 	}
 }
 
@@ -123,4 +126,219 @@ func (m *Mods) files() recording.Files {
 		files.Add(mod.Folder, mod.Prefix, mod.Files)
 	}
 	return files
+}
+
+// Recording is a run that [Host.WriteRecording] wrote. It can be replayed any number of times.
+type Recording struct{ file *recording.Recording }
+
+// ReadRecording reads a recording. One that is truncated, altered, newer or
+// oversized is refused with the cause.
+func ReadRecording(from io.Reader) (*Recording, error) {
+	file, err := recording.Read(from)
+	if err != nil {
+		return nil, err
+	}
+	return &Recording{file}, nil
+}
+
+// Hz returns the run's frame rate.
+func (r *Recording) Hz() int { return r.file.Hz }
+
+// SceneName is as [Host.SceneName].
+func (r *Recording) SceneName() string { return r.file.Scene }
+
+// Frames returns the host's frame at the start, which is 0 unless it was restored,
+// and at the end.
+func (r *Recording) Frames() (first, last int64) { return r.file.First, r.file.Last }
+
+// Difference is the error of a replay that has left its recording.
+type Difference struct {
+	Frame int64
+	// Agent is the first whose events differ, or 0 if none can be named.
+	Agent int
+	// Files names those of the mods that are not as they were recorded.
+	Files []string
+	// Cause, if not nil, is why an input or a reload of that frame failed.
+	Cause error
+}
+
+func (d *Difference) Error() string {
+	const maxListed = 8
+	text := fmt.Sprintf("the replay differs from the recording at frame %d", d.Frame)
+	if d.Agent != 0 {
+		text += fmt.Sprintf(", agent %d", d.Agent)
+	}
+	if d.Cause != nil {
+		text += ": " + strings.ReplaceAll(d.Cause.Error(), "\n", "; ")
+	}
+	if len(d.Files) > 0 {
+		text += "; changed since the recording: " + strings.Join(d.Files[:min(len(d.Files), maxListed)], ", ")
+	}
+	if len(d.Files) > maxListed {
+		text += fmt.Sprintf(" and %d more", len(d.Files)-maxListed)
+	}
+	return text
+}
+
+// Replay is a recording that is being run again.
+type Replay struct {
+	// Host is there to be looked at. Only [Replay.Step] should change it.
+	Host *Host
+
+	frames *recording.Frames
+	last   int64
+	hasher recording.Hasher
+	// agents keeps removed ones too, whose keys can still be written.
+	agents     map[int]*Agent
+	changed    []string
+	difference *Difference
+}
+
+// Replay starts a recording on these mods. The frame rate, the seed and the work
+// budget are the recording's, and every agent is traced. options.World is as for
+// [Mods.Restore], and must be as the recorded one was at the start.
+//
+// A file that holds an edit which was reloaded during the recording starts as it did then.
+func (m *Mods) Replay(rec *Recording, options Options) (*Replay, error) {
+	file := rec.file
+	r := &Replay{frames: file.Frames(), last: file.Last, agents: map[int]*Agent{}}
+	r.hasher.Version1 = file.Version == 1
+	files := m.filesAsIn(file)
+	r.changed = file.Rewind(files)
+	m, err := m.withFiles(files)
+	if err != nil {
+		return nil, fmt.Errorf("the mods do not load once the recording's edits are taken back: %w", err)
+	}
+
+	b := Beginning{SceneOptions: SceneOptions{Options: options, Once: file.Once, Keys: file.Keys}}
+	b.Hz, b.Seed, b.WorkPerFrame = file.Hz, file.Seed, file.WorkPerFrame
+	b.Traced, b.Trace = nil, func(e *trace.Event) {
+		if r.hasher.Add(e); options.Trace != nil {
+			options.Trace(e)
+		}
+	}
+	backend.Replaying(&b.Options, file.Version)
+	if len(file.Save) > 0 {
+		b.Save = file.Save
+	} else if file.Scene != "" {
+		b.Scene, err = m.Scene(file.Scene)
+	}
+	if err == nil {
+		r.Host, err = backend.Begin(m, b)
+	}
+	if err != nil {
+		return nil, &Difference{Frame: file.First, Files: r.changed, Cause: err}
+	}
+	if r.Host.Frame() != file.First || r.Host.Hz() != file.Hz {
+		return nil, errors.New("the recording is damaged: it does not begin where its host does")
+	}
+	for agent := range r.Host.Agents() {
+		r.agents[agent.ID()] = agent
+	}
+	r.finish(r.frames.At(file.First), nil)
+	return r, nil
+}
+
+// Step replays the next frame, and what was done after it. It does nothing once the
+// replay is done.
+func (r *Replay) Step() {
+	if r.Done() {
+		return
+	}
+	frame := r.frames.At(r.Host.Frame() + 1)
+	var failed *Difference
+	backend.StepWith(r.Host.Host, func() { failed = r.repeat(frame.During, nil) })
+	r.finish(frame, failed)
+}
+
+// Done tells whether the replay has reached the recording's end, or a difference.
+func (r *Replay) Done() bool { return r.difference != nil || r.Host.Frame() >= r.last }
+
+// Err returns a *[Difference] if the replay has left the recording, and otherwise nil.
+func (r *Replay) Err() error {
+	if r.difference == nil {
+		return nil
+	}
+	return r.difference
+}
+
+// finish repeats what came after a frame, and compares the frame's events.
+func (r *Replay) finish(frame recording.Frame, failed *Difference) {
+	failed = r.repeat(frame.After, failed)
+	digest := r.hasher.Digest()
+	r.hasher.NextFrame()
+	// An input may have failed when it was recorded too, so the trace decides.
+	if r.difference == nil && !bytes.Equal(digest, frame.Digest) {
+		r.difference = &Difference{Agent: digest.FirstDifferent(frame.Digest)}
+		if failed != nil && (failed.Agent == 0 || failed.Agent == r.difference.Agent) {
+			r.difference.Cause = failed.Cause
+		}
+	}
+	if r.difference != nil {
+		r.difference.Frame, r.difference.Files = frame.Number, r.changed
+	}
+}
+
+// repeat returns the first input of the frame that has failed.
+func (r *Replay) repeat(entries recording.Entries, failed *Difference) *Difference {
+	for entry := range entries.All() {
+		if r.difference != nil {
+			break
+		}
+		if entry.IsReload {
+			if err := r.reload(entry.Changes); err != nil {
+				r.difference = &Difference{Cause: fmt.Errorf("a recorded reload fails: %w", err)}
+			}
+			continue
+		}
+		agent := r.agents[entry.Agent]
+		if agent == nil {
+			agent = r.Host.Agent(entry.Agent)
+		}
+		agent, err := backend.Repeat(r.Host.Host, entry.Input, agent)
+		if agent != nil {
+			r.agents[agent.ID()] = agent
+		} else if entry.Kind == host.InputSpawn { // only those that succeeded were recorded
+			r.difference = &Difference{Agent: backend.Spawned(r.Host.Host) + 1, Cause: err}
+		}
+		if err != nil && failed == nil {
+			failed = &Difference{Agent: entry.Agent, Cause: err}
+		}
+	}
+	return failed
+}
+
+// reload writes no event, since the recording has the one that was written.
+func (r *Replay) reload(changes []recording.Version) error {
+	files := r.Host.mods.files()
+	for _, v := range changes {
+		files.Put(v)
+	}
+	mods, err := r.Host.mods.withFiles(files)
+	if err == nil {
+		_, err = r.Host.swap(mods)
+	}
+	return err
+}
+
+// filesAsIn returns the mods' files in the folders that a recording has for them.
+// Traces name both, and a mod that was sent with a bug report has often been renamed.
+func (m *Mods) filesAsIn(rec *recording.Recording) recording.Files {
+	lone := len(m.mods) == 1 && !slices.ContainsFunc(rec.Files, func(f recording.Fingerprint) bool { return f.Prefix != "" })
+	files := recording.Files{}
+	for _, mod := range m.mods {
+		folder, prefix := mod.Folder, mod.Prefix
+		if i := slices.IndexFunc(rec.Files, func(f recording.Fingerprint) bool { return lone || f.Mod == mod.Name }); i >= 0 {
+			folder, prefix = rec.Files[i].Folder, rec.Files[i].Prefix
+		}
+		files.Add(folder, prefix, mod.Files)
+	}
+	return files
+}
+
+// withFiles compiles other files with the mods' options.
+func (m *Mods) withFiles(files recording.Files) (*Mods, error) {
+	o := m.origin
+	o.folders, o.faults = files.Folders(), nil
+	return compile(o)
 }

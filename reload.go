@@ -41,13 +41,13 @@ func (r Reloaded) String() string {
 
 // listFiles gives one phrase, or none for no files.
 func listFiles(verb string, files []string) []string {
-	const most = 8
+	const maxListed = 8
 	if len(files) == 0 {
 		return nil
 	}
-	text := verb + ": " + strings.Join(files[:min(len(files), most)], ", ")
-	if len(files) > most {
-		text += fmt.Sprintf(" and %d more", len(files)-most)
+	text := verb + ": " + strings.Join(files[:min(len(files), maxListed)], ", ")
+	if len(files) > maxListed {
+		text += fmt.Sprintf(" and %d more", len(files)-maxListed)
 	}
 	return []string{text}
 }

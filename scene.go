@@ -99,7 +99,7 @@ func (m *Mods) addScenes(ofGame []*Scene, files []*modfiles.Scene, faults *fault
 	add := func(scene *Scene, at diag.Pos) {
 		scene.mods, m.scenes = m, append(m.scenes, scene)
 		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
-			faults.Errorf("todo", at, "there is already a scene called %q", scene.Name)
+			faults.Errorf("duplicate", at, "there is already a scene called %q", scene.Name)
 		}
 	}
 	for _, scene := range ofGame {
@@ -115,14 +115,14 @@ func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List)
 	agents := make([]host.Spawning, len(file.Actors))
 	trial, _, err := file.Build()
 	if err != nil {
-		faults.Errorf("todo", file.Pos, "%v", err)
+		faults.Errorf("bad-scene", file.Pos, "%v", err)
 	}
 	for i, actor := range file.Actors {
 		if actor.Tree == "" || trial == nil {
 			continue
 		}
 		if agents[i].Tree, err = library.Tree(file.Mod, actor.Tree); err != nil {
-			faults.Errorf("todo", actor.TreePos, "%v", err)
+			faults.Errorf("", actor.TreePos, "%v", err)
 			continue
 		}
 		if len(agents[i].Tree.Nodes) == 0 {
@@ -132,9 +132,9 @@ func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List)
 			first := host.KeyValue{Key: f.Name, Value: f.Value.Value()}
 			agents[i].Keys = append(agents[i].Keys, first)
 			if _, err := backend.FirstValue(agents[i].Tree, first, trial); err != nil && agents[i].Tree.Key(f.Name) == nil {
-				faults.Errorf("todo", f.Pos, "%v", err)
+				faults.Errorf("unknown-key", f.Pos, "%v", err)
 			} else if err != nil {
-				faults.Errorf("todo", f.Value.Pos, "%v", err)
+				faults.Errorf("wrong-type", f.Value.Pos, "%v", err)
 			}
 		}
 	}

@@ -47,6 +47,8 @@ type Fault struct {
 	Hint string `json:"hint,omitempty"`
 	// Source is the text of the fault's line, if the loader could find it.
 	Source string `json:"-"`
+	// MissingMod names the dependency whose folder was not given, if that is the fault.
+	MissingMod string `json:"-"`
 }
 
 // String gives the fault as one line, the way compilers write them.

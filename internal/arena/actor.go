@@ -1,10 +1,10 @@
 package arena
 
 import (
-	"errors"
 	"iter"
 
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // actor is plain data down to its links, and names other actors only by id.
@@ -22,7 +22,7 @@ type actor struct {
 	active         bool
 }
 
-var errGone = errors.New("the actor no longer exists")
+var errGone = fault.New("destroyed-actor", "the actor no longer exists")
 
 // Actor returns how an actor stands, or false if it does not exist.
 func (a *Arena) Actor(id world.ActorID) (world.Actor, bool) {

@@ -22,7 +22,7 @@ func (a *Arena) checkPlace(at world.Vec) error {
 	width, height := a.grid.Size()
 	switch cell := grid.CellAt(at); {
 	case !finitePoint(at) || cell.X < 0 || cell.Y < 0 || cell.X >= width || cell.Y >= height:
-		return fmt.Errorf("%s is off the map, whose cells run from (0, 0) to (%d, %d)", describe(at), width-1, height-1)
+		return fault.New("bad-argument", "%s is off the map, whose cells run from (0, 0) to (%d, %d)", describe(at), width-1, height-1)
 	case !a.grid.Open(cell):
 		what := "inside a wall"
 		switch a.grid.Char(cell) {
@@ -31,7 +31,7 @@ func (a *Arena) checkPlace(at world.Vec) error {
 		case 'T':
 			what = "among trees"
 		}
-		return fmt.Errorf("%s is %s: the map has %q there", describe(at), what, a.grid.Char(cell))
+		return fault.New("bad-argument", "%s is %s: the map has %q there", describe(at), what, a.grid.Char(cell))
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func (a *Arena) PathExists(from, to world.Vec, kind world.PathKind, filter strin
 		if hint == "" {
 			hint = `; it has only "flying"`
 		}
-		return false, fmt.Errorf("the arena has no filter %.40q%s", filter, hint)
+		return false, fault.New("unknown-name", "the arena has no filter %.40q%s", filter, hint)
 	}
 	if kind == world.StraightPath {
 		a.chargeLine(from, to)

@@ -1,10 +1,10 @@
 package arena
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Bounds on what a runaway script can make the arena keep.
@@ -29,9 +29,9 @@ func (h holdings) plus(other holdings, times int) holdings {
 func (h holdings) check() error {
 	switch {
 	case h.tags > maxTags:
-		return fmt.Errorf("all actors together can have at most %d tags", maxTags)
+		return fault.New("limit", "all actors together can have at most %d tags", maxTags)
 	case h.props > maxProps:
-		return fmt.Errorf("all actors together can have at most %d props", maxProps)
+		return fault.New("limit", "all actors together can have at most %d props", maxProps)
 	case h.propBytes > maxPropBytes:
 		return errPropBytes
 	}
@@ -39,24 +39,24 @@ func (h holdings) check() error {
 }
 
 var (
-	errTagsEach  = fmt.Errorf("an actor can have at most %d tags", maxTagsEach)
-	errPropsEach = fmt.Errorf("an actor can have at most %d props", maxPropsEach)
-	errPropBytes = fmt.Errorf("the props of all actors together can hold at most %d MiB", maxPropBytes>>20)
+	errTagsEach  = fault.New("limit", "an actor can have at most %d tags", maxTagsEach)
+	errPropsEach = fault.New("limit", "an actor can have at most %d props", maxPropsEach)
+	errPropBytes = fault.New("limit", "the props of all actors together can hold at most %d MiB", maxPropBytes>>20)
 )
 
 func checkName(what, name string) error {
 	switch {
 	case name == "":
-		return fmt.Errorf("%s cannot be empty", what)
+		return fault.New("bad-name", "%s cannot be empty", what)
 	case len(name) > maxNameBytes:
-		return fmt.Errorf("%s can be at most %d bytes long, not %d", what, maxNameBytes, len(name))
+		return fault.New("bad-name", "%s can be at most %d bytes long, not %d", what, maxNameBytes, len(name))
 	}
 	return nil
 }
 
 func checkAmount(what string, amount float64) error {
 	if !finite(amount) || amount < 0 {
-		return fmt.Errorf("%s must be a number of 0 or more, not %v", what, amount)
+		return fault.New("out-of-range", "%s must be a number of 0 or more, not %v", what, amount)
 	}
 	return nil
 }

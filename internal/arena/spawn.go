@@ -1,8 +1,6 @@
 package arena
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,7 +135,7 @@ func (b *batch) model(spawn world.Spawn) (model actor, each holdings) {
 	if finite(spawn.Facing) {
 		model.Forward = direction(spawn.Facing)
 	} else {
-		b.passes("facing", fmt.Errorf("a facing must be a number of degrees, not %v", spawn.Facing))
+		b.passes("facing", fault.New("out-of-range", "a facing must be a number of degrees, not %v", spawn.Facing))
 	}
 	if spawn.Speed != nil && b.passes("speed", checkAmount("a speed", *spawn.Speed)) {
 		model.Speed = *spawn.Speed
@@ -170,7 +168,7 @@ func (a *Arena) CheckClass(class string) error {
 	}
 	if _, declared := slices.BinarySearch(a.classes, class); !declared && len(a.classes) > 0 {
 		a.work += int64(len(a.classes))
-		return fmt.Errorf("the scene declares no class %q%s", class, fault.Suggest(class, a.classes))
+		return fault.New("unknown-name", "the scene declares no class %q%s", class, fault.Suggest(class, a.classes))
 	}
 	return nil
 }
@@ -178,11 +176,11 @@ func (a *Arena) CheckClass(class string) error {
 func (b *batch) checkCount(count int) error {
 	switch {
 	case count < 0:
-		return fmt.Errorf("a count cannot be negative, as %d is", count)
+		return fault.New("out-of-range", "a count cannot be negative, as %d is", count)
 	case max(count, 1) > MaxActors-b.asked:
-		return fmt.Errorf("the arena can hold at most %d actors", MaxActors)
+		return fault.New("limit", "the arena can hold at most %d actors", MaxActors)
 	case b.stepped && max(count, 1) > maxSpawnsPerFrame-b.spawned:
-		return fmt.Errorf("at most %d actors can be spawned in one frame", maxSpawnsPerFrame)
+		return fault.New("limit", "at most %d actors can be spawned in one frame", maxSpawnsPerFrame)
 	}
 	return nil
 }
@@ -208,7 +206,7 @@ func (b *batch) claimNames(name string, count int) ([]string, error) {
 			names[i] = name + strconv.Itoa(i+1)
 		}
 		if b.names[names[i]] || b.named[names[i]] != 0 {
-			return nil, fmt.Errorf("there is already an actor named %q", names[i])
+			return nil, fault.New("duplicate", "there is already an actor named %q", names[i])
 		}
 		b.names[names[i]] = true
 	}
@@ -217,14 +215,14 @@ func (b *batch) claimNames(name string, count int) ([]string, error) {
 
 func (b *batch) spread(at world.Vec, count int) ([]grid.Cell, error) {
 	if b.looked > maxSpreadCells {
-		return nil, errors.New("too many groups crowd around the same places; use fewer and larger ones")
+		return nil, fault.New("limit", "too many groups crowd around the same places; use fewer and larger ones")
 	}
 	cells := b.grid.Spread(grid.CellAt(at), count, func(cell grid.Cell) bool {
 		b.looked++
 		return !b.reserved[cell] && !b.occupied(cell)
 	})
 	if len(cells) < count {
-		return nil, fmt.Errorf("%d actors do not fit: the ground around %s has free cells for %d", count, describe(at), len(cells))
+		return nil, fault.New("limit", "%d actors do not fit: the ground around %s has free cells for %d", count, describe(at), len(cells))
 	}
 	return cells, nil
 }

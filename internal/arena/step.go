@@ -43,14 +43,14 @@ func (a *Arena) Step(dt float64) {
 		a.unsorted = false
 	}
 	a.work += int64(len(a.active))
-	mostTurn := direction(min(float64(turnRate*dt), 180))
+	maxTurn := direction(min(float64(turnRate*dt), 180))
 	busy := a.active[:0]
 	for _, who := range a.active {
 		var walked world.Vec
 		if who.moving() {
 			walked = a.walk(who, float64(who.Speed*dt))
 		}
-		if who.active = a.turn(who, walked, mostTurn) || who.moving(); who.active {
+		if who.active = a.turn(who, walked, maxTurn) || who.moving(); who.active {
 			busy = append(busy, who)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var (
@@ -154,7 +155,7 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 	}
 	switch t, kind := v.Type(), v.Kind(); {
 	case depth > maxDepth:
-		return blackboard.Value{}, fmt.Errorf("a %s is nested more than %d deep", t, maxDepth)
+		return blackboard.Value{}, fault.New("limit", "a %s is nested more than %d deep", t, maxDepth)
 	case t == valueType:
 		return v.Interface().(blackboard.Value), nil
 	case t == vecType:
@@ -178,7 +179,7 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 	case TypeOf(t)&blackboard.Table != 0:
 		return fromCollection(h, v, depth+1)
 	}
-	return blackboard.Value{}, fmt.Errorf("no key or script can hold a %s", v.Type())
+	return blackboard.Value{}, fault.New("wrong-type", "no key or script can hold a %s", v.Type())
 }
 
 func fromReference(h *host.Host, v reflect.Value) blackboard.Value {
@@ -217,7 +218,7 @@ func fromCollection(h *host.Host, v reflect.Value, depth int) (_ blackboard.Valu
 	case reflect.Struct:
 		fields := Fields(v.Type())
 		if len(fields) == 0 && v.NumField() > 0 {
-			return blackboard.Value{}, fmt.Errorf("a %s has no field with a btlua tag, so nothing of it would be copied", v.Type())
+			return blackboard.Value{}, fault.New("wrong-type", "a %s has no field with a btlua tag, so nothing of it would be copied", v.Type())
 		}
 		for _, f := range fields {
 			if part, missing := v.FieldByIndexErr(f.Index); missing == nil && f.IsExported() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Into stores a value in a Go variable. Unset fits only what can be nil, and an
@@ -54,7 +55,7 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 }
 
 func mismatch(t reflect.Type, got blackboard.Value) error {
-	return fmt.Errorf("%s expected, got %s", Name(t), got.Describe())
+	return fault.New("wrong-type", "%s expected, got %s", Name(t), got.Describe())
 }
 
 // wrongActor is mismatch for an actor whose Go value does not fit.
@@ -63,7 +64,7 @@ func wrongActor(h *host.Host, t reflect.Type, id blackboard.ActorID) error {
 	if why == "" {
 		why = fmt.Sprintf("whose Go value is a %T", ObjectOf(h, id))
 	}
-	return fmt.Errorf("%s expected, got an actor %s", Name(t), why)
+	return fault.New("wrong-type", "%s expected, got an actor %s", Name(t), why)
 }
 
 // Name is what errors for a script's author call a Go type.
@@ -95,7 +96,7 @@ func intoNumber(v blackboard.Value, to reflect.Value) error {
 	case to.CanUint() && n >= 0 && n < 1<<64 && !to.OverflowUint(uint64(n)):
 		to.SetUint(uint64(n))
 	default:
-		return fmt.Errorf("number within the range of %s expected, got %s", to.Kind(), v)
+		return fault.New("out-of-range", "number within the range of %s expected, got %s", to.Kind(), v)
 	}
 	return nil
 }
@@ -107,7 +108,7 @@ func intoReference(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		value = v.Object()
 	case blackboard.Actor:
 		if h.Gone(v.Actor()) && to.Kind() == reflect.Pointer {
-			return fmt.Errorf("%s expected, got an actor that no longer exists", to.Type().Elem().Name())
+			return fault.New("destroyed-actor", "%s expected, got an actor that no longer exists", to.Type().Elem().Name())
 		}
 		if value = ObjectOf(h, v.Actor()); value == nil {
 			value = v.Actor()
@@ -153,11 +154,11 @@ func intoCollection(h *host.Host, data *blackboard.Data, to reflect.Value) error
 	isList := t.Kind() == reflect.Slice || t.Kind() == reflect.Array
 	switch {
 	case isList && len(data.Entries) > 0:
-		return fmt.Errorf("list expected, got a table with the key %s", data.Entries[0].Key.Describe())
+		return fault.New("wrong-type", "list expected, got a table with the key %s", data.Entries[0].Key.Describe())
 	case !isList && len(data.List) > 0:
-		return fmt.Errorf("table with named fields expected, got a list")
+		return fault.New("wrong-type", "table with named fields expected, got a list")
 	case t.Kind() == reflect.Array && len(data.List) != t.Len():
-		return fmt.Errorf("list of %d expected, got one of %d", t.Len(), len(data.List))
+		return fault.New("wrong-type", "list of %d expected, got one of %d", t.Len(), len(data.List))
 	case t.Kind() == reflect.Slice:
 		fresh.Set(reflect.MakeSlice(t, len(data.List), len(data.List)))
 	case t.Kind() == reflect.Map:
@@ -192,5 +193,5 @@ func intoEntry(h *host.Host, e blackboard.Entry, to reflect.Value) error {
 			return Into(h, e.Value, part)
 		}
 	}
-	return fmt.Errorf("nothing expected, got %s", e.Value.Describe())
+	return fault.New("wrong-type", "nothing expected, got %s", e.Value.Describe())
 }

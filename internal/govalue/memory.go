@@ -1,13 +1,13 @@
 package govalue
 
 import (
-	"fmt"
 	"reflect"
 	"sync"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Memory is what a Go node keeps for one agent, as saves and reloads see it.
@@ -60,7 +60,7 @@ func ofEngine(t reflect.Type) bool {
 func Try(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the game's code panicked: %v", cause)
+			err = fault.New("go-panic", "the game's code panicked: %v", cause)
 		}
 	}()
 	return call()

@@ -67,16 +67,16 @@ func (s step) String() string {
 }
 
 func (p *packer) path() string {
-	const mostSteps = 16
+	const maxSteps = 16
 	steps, at := p.steps, p.current
-	for ; at > 0 && len(steps) <= mostSteps; at = p.objects[at].parent {
+	for ; at > 0 && len(steps) <= maxSteps; at = p.objects[at].parent {
 		steps = slices.Concat(p.objects[at].steps, steps)
 	}
 	var path strings.Builder
 	path.WriteString(cmp.Or(p.Root.Type().Elem().Name(), "memory"))
-	if len(steps) > mostSteps {
+	if len(steps) > maxSteps {
 		path.WriteString("..")
-		steps = steps[len(steps)-mostSteps:]
+		steps = steps[len(steps)-maxSteps:]
 	}
 	for _, s := range steps {
 		path.WriteString(s.String())

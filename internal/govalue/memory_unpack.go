@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// One byte of a file can ask for a struct of any size, so what is made is rationed.
+// One byte of a file can ask for a struct of any size, so allocations have a budget.
 const (
 	firstRoom    = 256 << 20 // bytes
 	roomPerValue = 64

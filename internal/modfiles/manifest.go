@@ -12,7 +12,7 @@ import (
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-const maxNameLength = 100 // bytes
+const maxModNameLength = 100 // bytes
 
 // Manifest says what a mod is called and what it needs.
 type Manifest struct {
@@ -39,7 +39,7 @@ type dependency struct {
 // ImpliedManifest returns the manifest of a mod that has none. at stands for its folder.
 func ImpliedManifest(folder string, at diag.Pos, faults *fault.List) *Manifest {
 	if flaw := nameFlaw(folder); flaw != "" {
-		faults.Errorf("todo", at, `the mod is named after its folder, %q, but a mod's name %s; write name = "..." in mod.toml`, folder, flaw)
+		faults.Errorf("bad-name", at, `the mod is named after its folder, %q, but a mod's name %s; write name = "..." in mod.toml`, folder, flaw)
 	}
 	return &Manifest{Name: folder, namePos: at}
 }
@@ -57,7 +57,7 @@ func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manife
 	if _, named := top.Field("name"); !named {
 		m = ImpliedManifest(folder, start, faults)
 	} else if flaw := nameFlaw(m.Name); flaw != "" {
-		faults.Errorf("todo", m.namePos, "a mod's name %s", flaw)
+		faults.Errorf("bad-name", m.namePos, "a mod's name %s", flaw)
 		m.Name = folder
 	}
 	m.Version, m.Description = top.String("version", ""), top.String("description", "")
@@ -87,13 +87,13 @@ func (m *Manifest) readNeeds(top *tomldoc.Table, faults *fault.List) {
 		for _, item := range top.List(list) {
 			switch name, isText := item.Data.(string); {
 			case !isText:
-				faults.Errorf("todo", item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
+				faults.Errorf("wrong-type", item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
 			case nameFlaw(name) != "":
-				faults.Errorf("todo", item.Pos, "a mod's name %s", nameFlaw(name))
+				faults.Errorf("bad-name", item.Pos, "a mod's name %s", nameFlaw(name))
 			case name == m.Name:
-				faults.Errorf("todo", item.Pos, "the mod %q cannot depend on itself", name)
+				faults.Errorf("cycle", item.Pos, "the mod %q cannot depend on itself", name)
 			case m.listed[name]:
-				faults.Warnf("todo", item.Pos, "%q is listed as a dependency already", name)
+				faults.Warnf("duplicate", item.Pos, "%q is listed as a dependency already", name)
 			default:
 				m.listed[name] = true
 				m.needs = append(m.needs, dependency{name, item.Pos, list != "depends"})
@@ -107,7 +107,7 @@ func nameFlaw(name string) string {
 	switch {
 	case name == "":
 		return "cannot be empty"
-	case len(name) > maxNameLength:
+	case len(name) > maxModNameLength:
 		return "cannot be longer than 100 bytes"
 	case strings.Contains(name, ":"):
 		return `cannot have a colon, which divides "mod:name"`

@@ -1,5 +1,3 @@
-// Package modfiles finds mods and reads their files into memory. Nothing later
-// touches the file system, so what is not read here is out of a script's reach.
 package modfiles
 
 import (
@@ -13,8 +11,8 @@ import (
 
 const manifestName = "mod.toml"
 
-// folders gives the extensions that are read in each of a mod's folders.
-var folders = map[string][]string{
+// extensionsIn gives the extensions that are read in each of a mod's folders.
+var extensionsIn = map[string][]string{
 	"nodes":   {".lua"},
 	"lib":     {".lua"},
 	"trees":   {".toml"},
@@ -59,7 +57,7 @@ func isManifest(name string) bool { return strings.EqualFold(name, manifestName)
 
 // belongs tells whether a file at this path is part of a mod.
 func belongs(name string) bool {
-	return isManifest(name) || slices.Contains(folders[topFolder(name)], extension(name))
+	return isManifest(name) || slices.Contains(extensionsIn[topFolder(name)], extension(name))
 }
 
 // In returns the files in and below one of the mod's folders that have an

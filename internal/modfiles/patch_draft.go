@@ -1,6 +1,7 @@
 package modfiles
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
@@ -8,8 +9,8 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// draft is a copy of a tree that is being patched.
-type draft struct {
+// treeDraft is a copy of a tree that is being patched.
+type treeDraft struct {
 	tree     *ast.Tree
 	trees    []*ast.Tree // all, as patched so far
 	size     int         // in nodes
@@ -17,9 +18,9 @@ type draft struct {
 	faults   *fault.List
 	// setters holds who last set each value, and replacers who brought in each
 	// node that took another's place.
-	setters     map[value]author
+	setters     map[setting]author
 	replacers   map[*ast.Node]author
-	losses      []loss
+	losses      []lostNode
 	suggestions int
 }
 
@@ -29,30 +30,30 @@ type author struct {
 	pos diag.Pos
 }
 
-func newDraft(original *ast.Tree, scripted func(string) bool, faults *fault.List) *draft {
+func newDraft(original *ast.Tree, scripted func(string) bool, faults *fault.List) *treeDraft {
 	tree := *original
-	tree.Keys, tree.Root = slices.Clone(tree.Keys), clone(tree.Root)
-	return &draft{
-		tree: &tree, size: count(tree.Root), scripted: scripted, faults: faults,
-		setters: map[value]author{}, replacers: map[*ast.Node]author{},
+	tree.Keys, tree.Root = slices.Clone(tree.Keys), cloneNode(tree.Root)
+	return &treeDraft{
+		tree: &tree, size: countNodes(tree.Root), scripted: scripted, faults: faults,
+		setters: map[setting]author{}, replacers: map[*ast.Node]author{},
 	}
 }
 
-func (d *draft) apply(f *Patch, e *edit) {
+func (d *treeDraft) apply(f *Patch, e *edit) {
 	at := d.find(f.mod.Name, e)
 	if at == nil {
 		return
 	}
 	if objection := at.objection(e.action.Name); objection != "" {
-		d.faults.Errorf("todo", e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), objection)
+		d.faults.Errorf("bad-structure", e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), objection)
 		return
 	}
 	switch node := f.newNode(e, at.role); {
 	case e.action.Name == set:
 		d.set(f, at, e.action.Value.Data.([]ast.Field))
 	case e.action.Name == remove:
-		d.size -= count(at.def)
-		d.losses = append(d.losses, loss{at, author{f.mod.Name, e.action.Pos}, "removed it"})
+		d.size -= countNodes(at.def)
+		d.losses = append(d.losses, lostNode{at, author{f.mod.Name, e.action.Pos}, "removed it"})
 		at.splice(0, 1)
 	case node != nil:
 		d.add(f, e, at, node)
@@ -72,13 +73,13 @@ func (p *nodePlace) objection(verb string) string {
 	return ""
 }
 
-func (d *draft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
-	size := d.size + count(node)
+func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
+	size := d.size + countNodes(node)
 	if e.action.Name == replace {
-		size -= count(at.def)
+		size -= countNodes(at.def)
 	}
 	if size > ast.MaxNodes {
-		d.faults.Errorf("todo", e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", fullName(d.tree), ast.MaxNodes)
+		d.faults.Errorf("limit", e.action.Pos, "with this edit the tree %q has more than %d nodes, which is the limit", fullName(d.tree), ast.MaxNodes)
 		return
 	}
 	d.size = size
@@ -98,17 +99,17 @@ func (d *draft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 	}
 }
 
-func (d *draft) replace(by author, at *nodePlace, node *ast.Node) {
+func (d *treeDraft) replace(by author, at *nodePlace, node *ast.Node) {
 	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
 		d.warnOfContest(earlier, by, "replace "+quote(at.path()))
 	}
 	for _, field := range at.def.Fields {
-		if earlier, wasSet := d.setters[value{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
+		if earlier, wasSet := d.setters[setting{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
 			d.warnOfContest(earlier, by, "change "+quote(at.path()))
 		}
 	}
 	d.replacers[node] = by
-	d.losses = append(d.losses, loss{at, by, "replaced it"})
+	d.losses = append(d.losses, lostNode{at, by, "replaced it"})
 	if at.list == nil {
 		d.tree.Root = node
 	} else {
@@ -116,7 +117,7 @@ func (d *draft) replace(by author, at *nodePlace, node *ast.Node) {
 	}
 }
 
-func clone(def *ast.Node) *ast.Node {
+func cloneNode(def *ast.Node) *ast.Node {
 	if def == nil {
 		return nil
 	}
@@ -125,21 +126,54 @@ func clone(def *ast.Node) *ast.Node {
 	for _, list := range []*[]*ast.Node{&copied.Decorators, &copied.Services, &copied.Children} {
 		*list = slices.Clone(*list)
 		for i, inner := range *list {
-			(*list)[i] = clone(inner)
+			(*list)[i] = cloneNode(inner)
 		}
 	}
 	return &copied
 }
 
-func count(def *ast.Node) int {
+func countNodes(def *ast.Node) int {
 	if def == nil {
 		return 0
 	}
 	total := 1
 	for _, list := range [][]*ast.Node{def.Decorators, def.Services, def.Children} {
 		for _, inner := range list {
-			total += count(inner)
+			total += countNodes(inner)
 		}
 	}
 	return total
+}
+
+// lostNode is an edit after which a node no longer answers to its name. A later edit
+// that misses the node is told of it, since the tree's own file still shows it.
+type lostNode struct {
+	was  *nodePlace
+	by   author
+	deed string // such as "removed it"
+}
+
+// noteRenaming is for a node that had another label before an edit.
+func (d *treeDraft) noteRenaming(at *nodePlace, oldLabel string, by author) {
+	was := *at
+	was.def = &ast.Node{Name: oldLabel} // what is below it keeps its names
+	d.losses = append(d.losses, lostNode{&was, by, "renamed it " + quote(at.label())})
+}
+
+// explainLoss ends the message about a miss in one of mod's edits, or is empty if
+// no earlier edit took away what was wanted.
+func (d *treeDraft) explainLoss(mod string, wanted func(was *nodePlace) bool) string {
+	if d.suggestions >= maxPatchHints {
+		return ""
+	}
+	for _, l := range slices.Backward(d.losses) {
+		switch {
+		case !wanted(l.was):
+		case l.by.mod == mod:
+			return fmt.Sprintf("; an earlier edit %s, at %s", l.deed, l.by.pos)
+		default:
+			return fmt.Sprintf("; the mod %q %s, at %s; with optional = true this edit would be skipped", l.by.mod, l.deed, l.by.pos)
+		}
+	}
+	return ""
 }

@@ -13,25 +13,25 @@ import (
 // Bounds that keep a patch full of misses quick to refuse, and its faults short.
 const (
 	maxPatchHints = 20
-	mostListed    = 6
+	maxListed     = 6
 )
 
-// segment is one step of a path. repeat is 0 if no number was written.
-type segment struct {
+// pathSegment is one step of a path. repeat is 0 if no number was written.
+type pathSegment struct {
 	label  string
 	repeat int
 }
 
-func parsePath(path string) []segment {
-	var segments []segment
+func parsePath(path string) []pathSegment {
+	var segments []pathSegment
 	var label []byte
 	hash := -1 // in label
 	for i := 0; i <= len(path); i++ {
 		switch {
 		case i == len(path) || path[i] == '/':
-			s := segment{label: string(label)}
+			s := pathSegment{label: string(label)}
 			if repeat, err := strconv.Atoi(s.label[hash+1:]); hash >= 0 && err == nil && repeat > 0 {
-				s = segment{s.label[:hash], repeat}
+				s = pathSegment{s.label[:hash], repeat}
 			}
 			segments, label, hash = append(segments, s), label[:0], -1
 			continue
@@ -47,7 +47,7 @@ func parsePath(path string) []segment {
 
 // endsWith tells whether segments are a tail of the place's path, and whether
 // they are all of it.
-func (p *nodePlace) endsWith(segments []segment) (tail, whole bool) {
+func (p *nodePlace) endsWith(segments []pathSegment) (tail, whole bool) {
 	for _, s := range slices.Backward(segments) {
 		// A lone label stands for all its repeats, lest it silently pick the first.
 		anyRepeat := s.repeat == 0 && len(segments) == 1
@@ -61,19 +61,19 @@ func (p *nodePlace) endsWith(segments []segment) (tail, whole bool) {
 
 // find returns what an edit is about. If that is not exactly one node it returns
 // nil, with an error unless the edit is optional.
-func (d *draft) find(mod string, e *edit) *nodePlace {
+func (d *treeDraft) find(mod string, e *edit) *nodePlace {
 	root := &nodePlace{def: d.tree.Root, repeat: 1}
 	nodes := matchNodes(root, e.node.value)
 	switch {
 	case len(nodes) != 1 && e.optional:
 		return nil
 	case len(nodes) == 0:
-		d.faults.Errorf("todo", e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), d.explainMiss(mod, root, e.node.value))
+		d.faults.Errorf("patch-miss", e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), d.explainMiss(mod, root, e.node.value))
 		d.suggestions++
 		return nil
 	case len(nodes) > 1:
-		d.faults.Errorf("todo", e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
-			quote(e.node.value), len(nodes), fullName(d.tree), list(nodes, (*nodePlace).path))
+		d.faults.Errorf("ambiguous-name", e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
+			quote(e.node.value), len(nodes), fullName(d.tree), listPlaces(nodes, (*nodePlace).path))
 		return nil
 	case e.role == Branch:
 		return nodes[0]
@@ -107,7 +107,7 @@ func matchNodes(root *nodePlace, name string) []*nodePlace {
 	return attachments
 }
 
-func (d *draft) findAttachment(mod string, e *edit, owner *nodePlace) *nodePlace {
+func (d *treeDraft) findAttachment(mod string, e *edit, owner *nodePlace) *nodePlace {
 	name, kind, otherKind := e.attachment.value, "decorator", "service"
 	if e.role == Service {
 		kind, otherKind = otherKind, kind
@@ -122,7 +122,7 @@ func (d *draft) findAttachment(mod string, e *edit, owner *nodePlace) *nodePlace
 		all, known = append(all, p), append(known, p.label(), p.def.Type)
 		if tail, _ := p.endsWith(segments); p.def.Name == name {
 			byName = append(byName, p)
-		} else if tail || bare(p.def.Type) == name || p.def.Type == name {
+		} else if tail || withoutMod(p.def.Type) == name || p.def.Type == name {
 			others = append(others, p)
 		}
 	}
@@ -135,11 +135,11 @@ func (d *draft) findAttachment(mod string, e *edit, owner *nodePlace) *nodePlace
 		return found[0]
 	case e.optional:
 	case len(found) > 1:
-		d.faults.Errorf("todo", e.attachment.pos, "%s matches %d %ss of %s; write one of %s", quote(name), len(found), kind, quote(owner.path()),
-			list(found, func(p *nodePlace) string { return escapes.Replace(p.label()) + "#" + strconv.Itoa(p.repeat) }))
+		d.faults.Errorf("ambiguous-name", e.attachment.pos, "%s matches %d %ss of %s; write one of %s", quote(name), len(found), kind, quote(owner.path()),
+			listPlaces(found, func(p *nodePlace) string { return escapes.Replace(p.label()) + "#" + strconv.Itoa(p.repeat) }))
 	default:
 		isNamed := func(p *nodePlace) bool {
-			return p.role != Branch && (p.label() == name || bare(p.def.Type) == name)
+			return p.role != Branch && (p.label() == name || withoutMod(p.def.Type) == name)
 		}
 		hint := d.explainLoss(mod, func(was *nodePlace) bool { return was.role == e.role && was.above.def == owner.def && isNamed(was) })
 		if hint == "" && slices.ContainsFunc(owner.inside(), isNamed) {
@@ -147,17 +147,17 @@ func (d *draft) findAttachment(mod string, e *edit, owner *nodePlace) *nodePlace
 		}
 		hint = cmp.Or(hint, fault.Suggest(name, known))
 		if hint == "" && len(all) > 0 {
-			hint = "; it has " + list(all, (*nodePlace).segment)
+			hint = "; it has " + listPlaces(all, (*nodePlace).segment)
 		}
-		d.faults.Errorf("todo", e.attachment.pos, "%s has no %s %s%s", quote(owner.path()), kind, quote(name), hint)
+		d.faults.Errorf("patch-miss", e.attachment.pos, "%s has no %s %s%s", quote(owner.path()), kind, quote(name), hint)
 	}
 	return nil
 }
 
-func bare(name string) string { return name[strings.Index(name, ":")+1:] }
+func withoutMod(name string) string { return name[strings.Index(name, ":")+1:] }
 
 // explainMiss ends the message about a node that is not there. Each search is made only if the last told nothing.
-func (d *draft) explainMiss(mod string, root *nodePlace, name string) string {
+func (d *treeDraft) explainMiss(mod string, root *nodePlace, name string) string {
 	if d.suggestions >= maxPatchHints {
 		return ""
 	}
@@ -171,7 +171,7 @@ func (d *draft) explainMiss(mod string, root *nodePlace, name string) string {
 }
 
 // suggestTree is for a name that is in another tree, most often a subtree.
-func (d *draft) suggestTree(name string) string {
+func (d *treeDraft) suggestTree(name string) string {
 	for _, tree := range d.trees {
 		root := &nodePlace{def: tree.Root, repeat: 1}
 		if tree.Root != nil && slices.ContainsFunc(matchNodes(root, name), func(p *nodePlace) bool { return p.def.Name == name }) {
@@ -192,18 +192,18 @@ func suggestNode(root *nodePlace, name string) string {
 		}
 	}
 	if len(alike) > 0 {
-		return "; did you mean " + list(alike, (*nodePlace).path) + "?"
+		return "; did you mean " + listPlaces(alike, (*nodePlace).path) + "?"
 	}
 	return fault.Suggest(last, labels)
 }
 
-func list(places []*nodePlace, name func(*nodePlace) string) string {
+func listPlaces(places []*nodePlace, name func(*nodePlace) string) string {
 	var names []string
-	for _, p := range places[:min(len(places), mostListed)] {
+	for _, p := range places[:min(len(places), maxListed)] {
 		names = append(names, quote(name(p)))
 	}
-	if len(places) > mostListed {
-		names = append(names, fmt.Sprintf("%d more", len(places)-mostListed))
+	if len(places) > maxListed {
+		names = append(names, fmt.Sprintf("%d more", len(places)-maxListed))
 	}
 	return strings.Join(names, " or ")
 }

@@ -1,6 +1,7 @@
 package modfiles
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func NewPatchPlan(trees []*ast.Tree, files []*Patch, depends map[string][]string
 			continue
 		}
 		if edits[tree] += len(f.edits); edits[tree] > maxEdits {
-			faults.Errorf("todo", f.tree.pos, "the tree %q is given more than %d edits, which is the limit", fullName(trees[tree]), maxEdits)
+			faults.Errorf("limit", f.tree.pos, "the tree %q is given more than %d edits, which is the limit", fullName(trees[tree]), maxEdits)
 			continue
 		}
 		if len(f.keys) > 0 {
@@ -76,9 +77,9 @@ func (p *PatchPlan) reportMissingTree(f *Patch, err error, faults *fault.List) {
 	switch mod, _, qualified := strings.Cut(name, ":"); {
 	case qualified && slices.Contains(f.mod.Absent, mod):
 	case qualified, len(f.mod.Absent) == 0, slices.Contains(visible, name):
-		faults.Errorf("todo", f.tree.pos, "%v%s", err, adviseOnPath(name))
+		faults.Errorf(fault.Of(err).Code, f.tree.pos, "%v%s", err, adviseOnPath(name))
 	case fault.Suggest(name, visible) != "":
-		faults.Warnf("todo", f.tree.pos, "this patch is skipped, as if for the absent %q, since there is no tree %q%s",
+		faults.Warnf("unknown-tree", f.tree.pos, "this patch is skipped, as if for the absent %q, since there is no tree %q%s",
 			f.mod.Absent[0]+":"+name, name, fault.Suggest(name, visible))
 	}
 }
@@ -106,7 +107,7 @@ func (p *PatchPlan) Apply(faults *fault.List) []*ast.Tree {
 // after returns the trees as they are after the first steps.
 func (p *PatchPlan) after(steps int, faults *fault.List) []*ast.Tree {
 	trees := slices.Clone(p.trees)
-	drafts := map[int]*draft{}
+	drafts := map[int]*treeDraft{}
 	for _, s := range p.steps[:steps] {
 		d := drafts[s.tree]
 		if d == nil {
@@ -120,4 +121,69 @@ func (p *PatchPlan) after(steps int, faults *fault.List) []*ast.Tree {
 		}
 	}
 	return trees
+}
+
+// maxTrials bounds how often the trees are compiled anew to place the blame.
+const maxTrials = 64
+
+// Blame takes the faults of the patched trees, and moves each that a patch caused
+// in another file to the edit that caused it. check gives the faults of any trees.
+//
+// A patch can break what it does not touch, even in another tree. So the cause is
+// found by trial: it is the step before which the fault is not there.
+func (p *PatchPlan) Blame(faults fault.List, check func([]*ast.Tree) fault.List) fault.List {
+	// written tells how many steps it takes for all of a patch file to be there.
+	written := map[string]int{}
+	for i, s := range p.steps {
+		written[s.pos().File] = i + 1
+	}
+	t := trials{p, check, map[int]map[faultKey]bool{}}
+	faults = slices.Clone(faults)
+	for i, f := range faults {
+		without, with := written[f.File], len(p.steps)
+		if without == with || !t.affordable(without) || t.shows(without, f) {
+			continue
+		}
+		for middle := (without + with) / 2; middle > without && t.affordable(middle); middle = (without + with) / 2 {
+			if t.shows(middle, f) {
+				with = middle
+			} else {
+				without = middle
+			}
+		}
+		cause := "this change"
+		if with-without > 1 {
+			cause = "this change or an earlier one"
+		}
+		faults[i].Pos = p.steps[with-1].pos()
+		faults[i].Message = fmt.Sprintf("after %s, at %s: %s", cause, f.Pos, f.Message)
+	}
+	return faults
+}
+
+// faultKey is a fault without its words, which an unrelated edit can change.
+type faultKey struct {
+	pos  diag.Pos
+	code string
+}
+
+// trials remembers the faults that the trees have after some numbers of steps.
+type trials struct {
+	plan    *PatchPlan
+	check   func([]*ast.Tree) fault.List
+	results map[int]map[faultKey]bool
+}
+
+func (t trials) affordable(steps int) bool {
+	return steps == 0 || t.results[steps] != nil || len(t.results) < maxTrials
+}
+
+func (t trials) shows(steps int, wanted diag.Fault) bool {
+	if t.results[steps] == nil {
+		t.results[steps] = map[faultKey]bool{}
+		for _, f := range t.check(t.plan.after(steps, new(fault.List))) {
+			t.results[steps][faultKey{f.Pos, f.Code}] = true
+		}
+	}
+	return t.results[steps][faultKey{wanted.Pos, wanted.Code}]
 }

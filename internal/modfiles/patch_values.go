@@ -9,16 +9,16 @@ import (
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-// value names a field of a node, or of a key's declaration.
-type value struct {
+// setting names a field of a node, or of a key's declaration.
+type setting struct {
 	node       *ast.Node
 	key, field string
 }
 
-func (d *draft) set(f *Patch, at *nodePlace, fields []ast.Field) {
+func (d *treeDraft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 	def := at.def
-	if of := slices.IndexFunc(fields, named("of")); of >= 0 && at.isOperator() {
-		d.faults.Errorf("todo", fields[of].Pos, `"of" cannot be set, as that would undo other mods' patches; use append_child, remove or replace`)
+	if of := slices.IndexFunc(fields, hasName("of")); of >= 0 && at.isOperator() {
+		d.faults.Errorf("bad-structure", fields[of].Pos, `"of" cannot be set, as that would undo other mods' patches; use append_child, remove or replace`)
 		return
 	}
 	path := at.path()
@@ -29,7 +29,7 @@ func (d *draft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 			continue
 		}
 		by, label := author{f.mod.Name, field.Pos}, at.label()
-		d.claim(value{node: def, field: field.Name}, by, path)
+		d.claim(setting{node: def, field: field.Name}, by, path)
 		switch text, _ := field.Value.Data.(string); field.Name {
 		case "type":
 			def.Type, def.TypePos = text, field.Value.Pos
@@ -46,7 +46,7 @@ func (d *draft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 	}
 	// A node looks up all its names in one mod, which must be that of whoever wrote
 	// the name that matters: the tree or query of a built-in, or else the type.
-	decisive := named("type")
+	decisive := hasName("type")
 	if !d.scripted(def.Type) && slices.ContainsFunc(def.Fields, namesAFile) {
 		decisive = namesAFile
 	}
@@ -56,14 +56,14 @@ func (d *draft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 }
 
 // setArguments sets the named ones and keeps the rest, so that two mods can each change one.
-func (d *draft) setArguments(f *Patch, at *nodePlace, with ast.Field) {
+func (d *treeDraft) setArguments(f *Patch, at *nodePlace, with ast.Field) {
 	var merged []ast.Field
-	if i := slices.IndexFunc(at.def.Fields, named(with.Name)); i >= 0 {
+	if i := slices.IndexFunc(at.def.Fields, hasName(with.Name)); i >= 0 {
 		old, _ := at.def.Fields[i].Value.Data.([]ast.Field)
 		merged = slices.Clone(old)
 	}
 	for _, argument := range with.Value.Data.([]ast.Field) {
-		d.claim(value{node: at.def, field: "with." + argument.Name}, author{f.mod.Name, argument.Pos}, at.path())
+		d.claim(setting{node: at.def, field: "with." + argument.Name}, author{f.mod.Name, argument.Pos}, at.path())
 		merged = withField(merged, argument)
 	}
 	with.Value.Data = merged
@@ -72,13 +72,13 @@ func (d *draft) setArguments(f *Patch, at *nodePlace, with ast.Field) {
 
 func namesAFile(f ast.Field) bool { return f.Name == "tree" || f.Name == "query" }
 
-func named(name string) func(ast.Field) bool {
+func hasName(name string) func(ast.Field) bool {
 	return func(f ast.Field) bool { return f.Name == name }
 }
 
 // withField replaces the field of that name, or adds it.
 func withField(fields []ast.Field, field ast.Field) []ast.Field {
-	if i := slices.IndexFunc(fields, named(field.Name)); i >= 0 {
+	if i := slices.IndexFunc(fields, hasName(field.Name)); i >= 0 {
 		fields[i] = field
 		return fields
 	}
@@ -86,61 +86,61 @@ func withField(fields []ast.Field, field ast.Field) []ast.Field {
 }
 
 // claim notes who sets a value of owner's, and warns if another mod has done so.
-func (d *draft) claim(v value, by author, owner string) {
+func (d *treeDraft) claim(v value, by author, owner string) {
 	if earlier, wasSet := d.setters[v]; wasSet && earlier.mod != by.mod {
 		d.warnOfContest(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)))
 	}
 	d.setters[v] = by
 }
 
-func (d *draft) warnOfContest(earlier, later author, deed string) {
-	d.faults.Warnf("todo", later.pos, "the mods %q (at %s) and %q both %s; %q loads later, so it wins",
+func (d *treeDraft) warnOfContest(earlier, later author, deed string) {
+	d.faults.Warnf("patch-conflict", later.pos, "the mods %q (at %s) and %q both %s; %q loads later, so it wins",
 		earlier.mod, earlier.pos, later.mod, deed, later.mod)
 }
 
 // declare adds a patch's keys. One that the tree has already must be of the same
 // type, and takes the further fields that the patch gives, such as a default.
-func (d *draft) declare(f *Patch) {
+func (d *treeDraft) declare(f *Patch) {
 	for _, key := range f.keys {
-		i := slices.IndexFunc(d.tree.Keys, named(key.Name))
+		i := slices.IndexFunc(d.tree.Keys, hasName(key.Name))
 		switch {
 		case i >= 0:
 			d.redeclare(f, &d.tree.Keys[i], key)
 		case len(d.tree.Keys) >= ast.MaxKeys:
-			d.faults.Errorf("todo", key.Pos, "with this key the tree %q has more than %d keys, which is the limit", fullName(d.tree), ast.MaxKeys)
+			d.faults.Errorf("limit", key.Pos, "with this key the tree %q has more than %d keys, which is the limit", fullName(d.tree), ast.MaxKeys)
 			return
 		default:
 			d.tree.Keys = append(d.tree.Keys, key)
-			for _, field := range declaration(key) {
-				d.claim(value{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
+			for _, field := range keyDeclaration(key) {
+				d.claim(setting{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
 			}
 		}
 	}
 }
 
-func (d *draft) redeclare(f *Patch, old *ast.Field, key ast.Field) {
-	merged := slices.Clone(declaration(*old))
-	for _, field := range declaration(key) {
-		switch i := slices.IndexFunc(merged, named(field.Name)); {
-		case i >= 0 && equal(merged[i].Value, field.Value):
+func (d *treeDraft) redeclare(f *Patch, old *ast.Field, key ast.Field) {
+	merged := slices.Clone(keyDeclaration(*old))
+	for _, field := range keyDeclaration(key) {
+		switch i := slices.IndexFunc(merged, hasName(field.Name)); {
+		case i >= 0 && equalLiterals(merged[i].Value, field.Value):
 		case i >= 0 && !key.Value.IsTable() && !isKeyType(field.Value):
-			d.faults.Errorf("todo", field.Value.Pos, "%s is not a type; to give the key %q another default, write { default = ... }",
+			d.faults.Errorf("wrong-type", field.Value.Pos, "%s is not a type; to give the key %q another default, write { default = ... }",
 				tomldoc.Describe(field.Value), key.Name)
 			return
 		case i >= 0 && field.Name == "type":
-			d.faults.Errorf("todo", field.Value.Pos, "the key %q has the type %s here, but %s at %s; keys of one name are one key",
+			d.faults.Errorf("key-conflict", field.Value.Pos, "the key %q has the type %s here, but %s at %s; keys of one name are one key",
 				key.Name, describeType(field.Value), describeType(merged[i].Value), old.Pos)
 			return
 		default:
-			d.claim(value{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
+			d.claim(setting{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
 			merged = withField(merged, field)
 		}
 	}
 	old.Value.Data = merged
 }
 
-// declaration gives a key's fields, whichever form it was written in.
-func declaration(key ast.Field) []ast.Field {
+// keyDeclaration gives a key's fields, whichever form it was written in.
+func keyDeclaration(key ast.Field) []ast.Field {
 	if fields, ok := key.Value.Data.([]ast.Field); ok {
 		return fields
 	}
@@ -159,15 +159,15 @@ func describeType(name ast.Literal) string {
 	return tomldoc.Describe(name)
 }
 
-// equal compares values, wherever they were written.
-func equal(a, b ast.Literal) bool {
+// equalLiterals compares values, wherever they were written.
+func equalLiterals(a, b ast.Literal) bool {
 	switch data := a.Data.(type) {
 	case []ast.Literal:
 		other, ok := b.Data.([]ast.Literal)
 		return ok && slices.EqualFunc(data, other, equal)
 	case []ast.Field:
 		other, ok := b.Data.([]ast.Field)
-		return ok && slices.EqualFunc(data, other, func(a, b ast.Field) bool { return a.Name == b.Name && equal(a.Value, b.Value) })
+		return ok && slices.EqualFunc(data, other, func(a, b ast.Field) bool { return a.Name == b.Name && equalLiterals(a.Value, b.Value) })
 	}
 	return a.Data == b.Data
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/tomldoc"
 )
 
 // Role is the place in which a node stands. It decides which of the node's keys
@@ -25,17 +26,17 @@ const (
 // maxNodeHints keeps a file full of unknown names quick to refuse.
 const maxNodeHints = 100
 
-// Nodes holds the [nodes.NAME] tables of one file, a tree or a patch, and turns
+// nodeReader holds the [nodes.NAME] tables of one file, a tree or a patch, and turns
 // that file's mentions of nodes into definitions.
 //
 // It works in two steps. Each table is read once into a template, which all its
 // uses share, so a fault is reported once and a tree's size is known before any
 // of it is built. Then the templates are copied out.
-type Nodes struct {
+type nodeReader struct {
 	mod    string
 	faults *fault.List
 	names  []string // in the order of the file
-	tables map[string]*table
+	tables map[string]*nodeTable
 
 	reading     []string // names of the tables being read, outermost first
 	suggestions int
@@ -43,8 +44,8 @@ type Nodes struct {
 	cutTooDeep  bool
 }
 
-// table is one [nodes.NAME] table.
-type table struct {
+// nodeTable is one [nodes.NAME] table.
+type nodeTable struct {
 	ast.Field
 	used      bool
 	templates [roleCount]*template
@@ -52,13 +53,13 @@ type table struct {
 	readingAt int
 }
 
-// NewNodes takes the fields of a file's nodes table. Faults go to faults, now and
+// newNodeReader takes the fields of a file's nodes table. Faults go to faults, now and
 // from every method.
-func NewNodes(mod string, tables []ast.Field, faults *fault.List) *Nodes {
-	n := &Nodes{mod: mod, faults: faults, tables: make(map[string]*table, len(tables))}
+func newNodeReader(mod string, tables []ast.Field, faults *fault.List) *nodeReader {
+	n := &nodeReader{mod: mod, faults: faults, tables: make(map[string]*nodeTable, len(tables))}
 	for _, field := range tables {
 		n.names = append(n.names, field.Name)
-		n.tables[field.Name] = &table{Field: field}
+		n.tables[field.Name] = &nodeTable{Field: field}
 		if !field.Value.IsTable() {
 			n.notATable(field)
 		}
@@ -67,14 +68,14 @@ func NewNodes(mod string, tables []ast.Field, faults *fault.List) *Nodes {
 }
 
 // named returns the template of the table that is mentioned at a place, or nil.
-func (n *Nodes) named(name string, at diag.Pos, role Role) *template {
+func (n *nodeReader) named(name string, at diag.Pos, role Role) *template {
 	t := n.tables[name]
 	switch {
 	case t == nil:
-		n.faults.Errorf("todo", at, "there is no node named %q in this file%s", name, n.hint(name))
+		n.faults.Errorf("unknown-node", at, "there is no node named %q in this file%s", name, n.hint(name))
 		return nil
 	case t.readingAt > 0:
-		n.faults.Errorf("todo", at, "node %q contains itself: %s", name, describeLoop(n.reading[t.readingAt-1:]))
+		n.faults.Errorf("cycle", at, "node %q contains itself: %s", name, describeLoop(n.reading[t.readingAt-1:]))
 		return nil
 	}
 	t.used = true
@@ -89,7 +90,7 @@ func (n *Nodes) named(name string, at diag.Pos, role Role) *template {
 	return t.templates[role]
 }
 
-func (n *Nodes) hint(unknown string) string {
+func (n *nodeReader) hint(unknown string) string {
 	if n.suggestions++; n.suggestions > maxNodeHints {
 		return ""
 	}
@@ -108,16 +109,16 @@ func describeLoop(loop []string) string {
 			steps = append(steps, fmt.Sprintf("(%d more)", hidden))
 			i += hidden
 		}
-		steps = append(steps, fmt.Sprintf("%.*q", MaxNameLength, loop[i]))
+		steps = append(steps, fmt.Sprintf("%.*q", maxNodeNameLength, loop[i]))
 	}
 	return strings.Join(append(steps, steps[0]), " -> ")
 }
 
-// WarnUnused warns of the tables that nothing uses; of an unused branch it names
+// warnUnused warns of the tables that nothing uses; of an unused branch it names
 // only the top. It must come after the last Expand. Faults inside such tables are
 // passed over, so that a designer can park a draft in the file.
 // advice ends each warning.
-func (n *Nodes) WarnUnused(advice string) {
+func (n *nodeReader) warnUnused(advice string) {
 	faults := n.faults
 	n.faults = new(fault.List)
 	for _, name := range n.names {
@@ -129,7 +130,7 @@ func (n *Nodes) WarnUnused(advice string) {
 	n.faults = faults
 	for _, name := range n.names {
 		if t := n.tables[name]; !t.used && t.Value.IsTable() {
-			faults.Warnf("todo", t.Pos, "node %q is never used%s", name, advice)
+			faults.Warnf("unused", t.Pos, "node %q is never used%s", name, advice)
 		}
 	}
 }
@@ -141,4 +142,96 @@ func likelyRole(node ast.Literal) Role {
 		return Decorator
 	}
 	return Branch
+}
+
+// size measures a branch with each use of a named node counted anew.
+type size struct {
+	nodes  int
+	values int // in parameters, those inside lists and tables included
+}
+
+// add stops just past each limit, since sizes can double at every level.
+func (s *size) add(more size) {
+	s.nodes = min(s.nodes+more.nodes, ast.MaxNodes+1)
+	s.values = min(s.values+more.values, tomldoc.MaxValues+1)
+}
+
+func countValues(value ast.Literal) int {
+	count := 1
+	switch data := value.Data.(type) {
+	case []ast.Literal:
+		for _, item := range data {
+			count += countValues(item)
+		}
+	case []ast.Field:
+		for _, field := range data {
+			count += countValues(field.Value)
+		}
+	}
+	return count
+}
+
+// Expand returns the node that a value of the file stands for: the name of one
+// of its tables, or an inline node. It returns nil, having reported why, if the
+// value is neither or the file's nodes have become too many over all calls.
+//
+// Each NodeDef and its Fields slice is new and may be changed; the lists and
+// tables inside a field's value are shared between uses. A faulty node below the
+// top keeps its place with an empty Type, and has already been reported.
+func (n *nodeReader) Expand(value ast.Literal, role Role) *ast.Node {
+	t := n.mention(value, role)
+	if t == nil {
+		return nil
+	}
+	total := n.expanded
+	total.add(t.size)
+	const counting = "counting each use of a named node anew"
+	switch {
+	case total.nodes > ast.MaxNodes:
+		n.faults.Errorf("limit", value.Pos, "the tree has more than %d nodes, %s", ast.MaxNodes, counting)
+		return nil
+	case total.values > tomldoc.MaxValues:
+		n.faults.Errorf("limit", value.Pos, "the tree's parameters have more than %d values, %s", tomldoc.MaxValues, counting)
+		return nil
+	}
+	n.expanded = total
+	return n.build(t, 1)
+}
+
+// build copies a template out. level counts from 1 at the root, and anew at each
+// decorator of a branch.
+func (n *nodeReader) build(t *template, level int) *ast.Node {
+	if level > ast.MaxDepth && len(t.children) > 0 {
+		n.reportTooDeep(t)
+		t = n.standIn(t.def.Pos)
+	}
+	def := t.def
+	def.Fields = slices.Clone(def.Fields)
+	def.Decorators = n.buildAll(t.decorators, 1)
+	def.Services = n.buildAll(t.services, 1)
+	def.Children = n.buildAll(t.children, level+1)
+	return &def
+}
+
+func (n *nodeReader) buildAll(templates []*template, level int) []*ast.Node {
+	if len(templates) == 0 {
+		return nil
+	}
+	defs := make([]*ast.Node, len(templates))
+	for i, t := range templates {
+		defs[i] = n.build(t, level)
+	}
+	return defs
+}
+
+func (n *nodeReader) reportTooDeep(t *template) {
+	if n.cutTooDeep {
+		return
+	}
+	n.cutTooDeep = true
+	what := "composites"
+	if t.role == Decorator {
+		what = "And, Or and Not"
+	}
+	n.faults.Errorf("limit", t.def.Pos, "%s are nested more than %d deep here", what, ast.MaxDepth)
 }

@@ -47,7 +47,7 @@ func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQuerie
 	})
 	for _, def := range defs {
 		if old, twice := c.queries.Add(def.Mod, def.Name, c.compileQuery(def, &faults)); twice {
-			faults.Errorf("todo", def.Pos, "the query %q is already defined in %s", def.Name, old.def.Pos.File)
+			faults.Errorf("duplicate", def.Pos, "the query %q is already defined in %s", def.Name, old.def.Pos.File)
 		}
 		c.defined[def.Name], c.defined[def.Mod+":"+def.Name] = true, true
 		c.names = append(c.names, def.Name)
@@ -64,12 +64,12 @@ func (c *Catalog) Steps() []*Step { return slices.Clone(c.steps) }
 
 func (c *Catalog) addStep(step *Step, faults *fault.List) {
 	if (step.Generate == nil) == (step.Measure == nil) {
-		faults.Errorf("todo", step.Pos, "the query step %q must have either Generate or Measure", step.Name)
+		faults.Errorf("bad-class", step.Pos, "the query step %q must have either Generate or Measure", step.Name)
 		return
 	}
 	for i := range step.Params {
 		if err := checkParam(&step.Params[i]); err != nil {
-			faults.Errorf("todo", step.Pos, "the %s %s: %v", step.kind(), step.Name, err)
+			faults.Errorf("bad-class", step.Pos, "the %s %s: %v", step.kind(), step.Name, err)
 		}
 	}
 	index := c.tests
@@ -79,7 +79,7 @@ func (c *Catalog) addStep(step *Step, faults *fault.List) {
 	if old, twice := index.Add(step.Mod, step.Name, step); twice {
 		c.steps = slices.DeleteFunc(c.steps, func(s *Step) bool { return s == old })
 		if step.Mod != "" { // a game may replace a built-in step
-			faults.Errorf("todo", step.Pos, "the %s %q is already defined at %s", step.kind(), step.Name, old.Pos)
+			faults.Errorf("duplicate", step.Pos, "the %s %q is already defined at %s", step.kind(), step.Name, old.Pos)
 		}
 	}
 	c.steps = append(c.steps, step)
@@ -112,5 +112,5 @@ func (c *Catalog) find(from, name string) (*query, error) {
 }
 
 func (c *Catalog) unknown(name string) error {
-	return fmt.Errorf("unknown query %q%s", name, fault.Suggest(name, c.names))
+	return fault.New("unknown-query", "unknown query %q%s", name, fault.Suggest(name, c.names))
 }

@@ -65,7 +65,7 @@ func (c *Catalog) compileQuery(def *Def, faults *fault.List) *query {
 	}
 	for i, test := range def.Tests {
 		if i == MaxTests {
-			faults.Errorf("todo", test.TypePos, "the query has more than %d tests, which is the limit", MaxTests)
+			faults.Errorf("limit", test.TypePos, "the query has more than %d tests, which is the limit", MaxTests)
 			break
 		}
 		if u := q.compileStep(test, c.tests, c.generators); u != nil {
@@ -103,9 +103,9 @@ func (q queryCompiler) compileStep(def *StepDef, index, otherKind *ast.Index[*St
 	if err != nil {
 		if other, notThere := otherKind.Find(q.def.Mod, def.Type); notThere == nil {
 			section := map[string]string{"generator": "[generator]", "test": "[[tests]]"}[other.kind()]
-			err = fmt.Errorf("%s is a %s, so it belongs under %s", def.Type, other.kind(), section)
+			err = fault.New("bad-query", "%s is a %s, so it belongs under %s", def.Type, other.kind(), section)
 		}
-		q.faults.Errorf("todo", def.TypePos, "%v", err)
+		q.faults.Errorf("", def.TypePos, "%v", err)
 		return nil
 	}
 	u := &use{step: step, params: step.Params, offset: q.width}
@@ -123,7 +123,7 @@ func (q queryCompiler) compileStep(def *StepDef, index, otherKind *ast.Index[*St
 			literals[i] = o.value
 		}
 		if err := step.checkSize(literals); err != nil {
-			q.faults.Errorf("todo", def.TypePos, "%v", err)
+			q.faults.Errorf("limit", def.TypePos, "%v", err)
 		}
 	}
 	return u
@@ -136,7 +136,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 		if i := paramIndex(u.params, f.Name); i >= 0 {
 			u.operands[i] = q.readOperand(def.Type, &u.params[i], f.Value)
 		} else {
-			q.faults.Errorf("todo", f.Pos, "%s has no parameter %q%s", def.Type, f.Name, meant.hint(f.Name, u.params))
+			q.faults.Errorf("unknown-field", f.Pos, "%s has no parameter %q%s", def.Type, f.Name, meant.hint(f.Name, u.params))
 		}
 	}
 	for i := range u.params {
@@ -147,7 +147,7 @@ func (q queryCompiler) readOperands(u *use, def *StepDef) (meant misspellings) {
 		value, _ := p.Convert(p.Default) // checked when the step was added
 		u.operands[i] = operand{value: value, reads: noParam}
 		if backend.Required(p) && !meant.include(p.Name) {
-			q.faults.Errorf("todo", def.TypePos, "%s needs the parameter %q, which takes %s", def.Type, p.Name, p.Describe())
+			q.faults.Errorf("missing-field", def.TypePos, "%s needs the parameter %q, which takes %s", def.Type, p.Name, p.Describe())
 		}
 	}
 	return meant
@@ -169,11 +169,11 @@ func (q queryCompiler) readOperand(typeName string, p *host.Param, lit ast.Liter
 	case err == nil:
 		o.value = value
 	case paramIndex(q.def.Params, written.Text()) >= 0:
-		q.faults.Errorf("todo", lit.Pos, "%s %v; to read that parameter, write %q", label, err, "$"+written.Text())
+		q.faults.Errorf("bad-parameter", lit.Pos, "%s %v; to read that parameter, write %q", label, err, "$"+written.Text())
 	case written.Type() == blackboard.String && p.Type&blackboard.Actor != 0:
-		q.faults.Errorf("todo", lit.Pos, `%s %v; an actor comes from one of the [params], written "$name"`, label, err)
+		q.faults.Errorf("bad-parameter", lit.Pos, `%s %v; an actor comes from one of the [params], written "$name"`, label, err)
 	default:
-		q.faults.Errorf("todo", lit.Pos, "%s %v", label, err)
+		q.faults.Errorf("bad-parameter", lit.Pos, "%s %v", label, err)
 	}
 	return o
 }
@@ -183,17 +183,17 @@ func (q queryCompiler) bindParam(label string, p *host.Param, name string, at di
 	i := paramIndex(q.def.Params, name)
 	if i < 0 {
 		hint := cmp.Or(fault.Suggest(name, paramNames(q.def.Params)), "; declare it under [params]")
-		q.faults.Errorf("todo", at, "%s: the query has no parameter %q%s", label, name, hint)
+		q.faults.Errorf("unknown-name", at, "%s: the query has no parameter %q%s", label, name, hint)
 		return noParam
 	}
 	from := &q.def.Params[i]
 	switch _, err := p.Convert(from.Default); {
 	case p.Form == host.LiteralOnly:
-		q.faults.Errorf("todo", at, "%s must be a literal; it cannot read %q", label, "$"+name)
+		q.faults.Errorf("bad-parameter", at, "%s must be a literal; it cannot read %q", label, "$"+name)
 	case !accepts(p.Type, from.Type):
-		q.faults.Errorf("todo", at, "%s takes %s, but the parameter %q is %s", label, p.Describe(), name, from.Describe())
+		q.faults.Errorf("wrong-type", at, "%s takes %s, but the parameter %q is %s", label, p.Describe(), name, from.Describe())
 	case err != nil:
-		q.faults.Errorf("todo", at, "%s %v, which is the default of %q", label, err, name)
+		q.faults.Errorf("bad-parameter", at, "%s %v, which is the default of %q", label, err, name)
 	}
 	return i
 }
@@ -206,14 +206,14 @@ func (q queryCompiler) checkSettings(u *use, def *StepDef, meant misspellings) {
 	}
 	switch {
 	case keep.given && u.step.gives == blackboard.Float:
-		q.faults.Errorf("todo", keep.pos, `%s gives a number, so it filters with "min" or "max", not "keep"`, def.Type)
+		q.faults.Errorf("bad-query", keep.pos, `%s gives a number, so it filters with "min" or "max", not "keep"`, def.Type)
 	case bound.given && u.step.gives == blackboard.Bool:
-		q.faults.Errorf("todo", bound.pos, `%s gives true or false, so it filters with "keep", not "min" or "max"`, def.Type)
+		q.faults.Errorf("bad-query", bound.pos, `%s gives true or false, so it filters with "keep", not "min" or "max"`, def.Type)
 	case keep.given && bound.given:
-		q.faults.Errorf("todo", keep.pos, `%s cannot have both "keep", which is for true or false, and "min" or "max", which are for a number`, def.Type)
+		q.faults.Errorf("bad-query", keep.pos, `%s cannot have both "keep", which is for true or false, and "min" or "max", which are for a number`, def.Type)
 	case least.value.Type() != 0 && most.value.Type() != 0 && least.value.Number() > most.value.Number():
-		q.faults.Errorf("todo", least.pos, `"min" of %s is above its "max", so no item could pass`, def.Type)
+		q.faults.Errorf("bad-query", least.pos, `"min" of %s is above its "max", so no item could pass`, def.Type)
 	case !u.filters() && !u.setting(settingWeight).given && !slices.ContainsFunc(paramNames(testSettings), meant.include):
-		q.faults.Errorf("todo", def.TypePos, `%s neither filters nor scores; give it "keep", "min", "max" or "weight"`, def.Type)
+		q.faults.Errorf("no-effect", def.TypePos, `%s neither filters nor scores; give it "keep", "min", "max" or "weight"`, def.Type)
 	}
 }

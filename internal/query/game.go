@@ -1,10 +1,11 @@
 package query
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // asking is a node's query in the game. It lives in the node's Memory and not in a
@@ -31,7 +32,7 @@ func (n *node) askGame(c host.Context, name string) host.Status {
 		return c.Error(n.catalog.unknown(name))
 	}
 	if c.Agent().Pawn() == 0 {
-		return c.Error(fmt.Errorf("the game's query %q needs a pawn, and the agent has none", name))
+		return c.Error(fault.New("no-pawn", "the game's query %q needs a pawn, and the agent has none", name))
 	}
 	s := scratchOf(c)
 	s.arguments = s.arguments[:0]
@@ -44,7 +45,7 @@ func (n *node) askGame(c host.Context, name string) host.Status {
 	}
 	id, err := game.BeginQuery(c.Agent().Pawn(), name, s.arguments)
 	if err != nil {
-		return c.Error(fmt.Errorf("the game's query %q: %w", name, err))
+		return c.Error(fault.New(cmp.Or(fault.Of(err).Code, "go-error"), "the game's query %q: %w", name, err))
 	}
 	a, ok := (*c.Memory()).(*asking)
 	if !ok {

@@ -1,13 +1,13 @@
 package query
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var (
@@ -61,7 +61,7 @@ func checkGridSize(args []blackboard.Value) error {
 		count += 2*halfRow(reach, y) + 1
 	}
 	if count > MaxItems {
-		return fmt.Errorf("a Grid with a radius of %s and a spacing of %s has more than %d points, which is the limit; shrink the radius or widen the spacing",
+		return fault.New("limit", "a Grid with a radius of %s and a spacing of %s has more than %d points, which is the limit; shrink the radius or widen the spacing",
 			args[1], args[2], MaxItems)
 	}
 	return nil
@@ -151,7 +151,7 @@ func pointOf(c host.Context, step string, place blackboard.Value) (at world.Vec,
 		return place.Vec(), true, nil
 	case 0:
 		if id = c.Agent().Pawn(); id == 0 {
-			return at, false, fmt.Errorf("%s was given no place, and the agent has no pawn to stand for one", step)
+			return at, false, fault.New("no-pawn", "%s was given no place, and the agent has no pawn to stand for one", step)
 		}
 	}
 	actor, exists := c.Host().Actor(id)

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var nodeParams = []host.Param{
@@ -126,7 +127,7 @@ func inputsFor(c host.Context, q *query) (inputs []input, err error) {
 	}
 	inputs = matchWith(q.def, c.Node(), func(_ *host.Arg, format string, args ...any) {
 		if err == nil {
-			err = fmt.Errorf(format, args...)
+			err = fault.New("bad-parameter", format, args...)
 		}
 	})
 	if err == nil {
@@ -166,7 +167,7 @@ func (n *node) store(c host.Context, items []world.Item) host.Status {
 		case place.Actor != 0:
 			value = blackboard.ActorValue(place.Actor)
 		default:
-			return c.Error(fmt.Errorf("the query gave a point, which the actor key %q cannot hold; use a vector key", n.into.Key.Name))
+			return c.Error(fault.New("wrong-type", "the query gave a point, which the actor key %q cannot hold; use a vector key", n.into.Key.Name))
 		}
 	}
 	if err := n.into.Set(c, value); err != nil {

@@ -2,13 +2,13 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // run is the working memory of one run of a mod's query.
@@ -26,7 +26,7 @@ type run struct {
 // order. They hold until r is used again.
 func (r *run) answer(c host.Context, q *query, inputs []input) ([]world.Item, error) {
 	if q.faulty {
-		return nil, errors.New("its file has faults")
+		return nil, fault.New("bad-query", "its file has faults")
 	}
 	if complete, err := r.readValues(c, q, inputs); !complete {
 		return nil, err
@@ -83,10 +83,10 @@ func (r *run) readOperands(c host.Context, def *Def, u *use, inputs []input) (co
 		}
 		from := &def.Params[o.reads]
 		if *value, err = convert(from, inputs[o.reads].get(c)); err != nil {
-			return false, fmt.Errorf("the parameter %q %w", from.Name, err)
+			return false, fault.New("bad-parameter", "the parameter %q %w", from.Name, err)
 		}
 		if *value, err = convert(p, *value); err != nil {
-			return false, fmt.Errorf("%q of %s %w", p.Name, u.step.Name, err)
+			return false, fault.New("bad-parameter", "%q of %s %w", p.Name, u.step.Name, err)
 		}
 		if isPlace(p.Type) && missing(c, *value) {
 			// To a built-in step, no place would mean the pawn.
@@ -115,7 +115,7 @@ func (r *run) generate(c host.Context, u *use) error {
 		return err
 	}
 	if len(places) > MaxItems {
-		return fmt.Errorf("%s gave %d items, and the limit is %d", u.step.Name, len(places), MaxItems)
+		return fault.New("limit", "%s gave %d items, and the limit is %d", u.step.Name, len(places), MaxItems)
 	}
 	ground, _ := c.Host().World().(world.Ground)
 	r.items, r.alive = r.items[:0], r.alive[:0]
@@ -126,7 +126,7 @@ func (r *run) generate(c host.Context, u *use) error {
 				continue
 			}
 		case !finite(p.X) || !finite(p.Y) || !finite(p.Z):
-			return fmt.Errorf("%s gave a point that is not finite", u.step.Name)
+			return fault.New("bad-result", "%s gave a point that is not finite", u.step.Name)
 		case ground != nil && !ground.Walkable(p):
 			continue
 		}
@@ -152,7 +152,7 @@ func (r *run) test(c host.Context, u *use, measures []float64) error {
 		}
 		var passes bool
 		if measures[i], passes, err = rule.judge(measure); err != nil {
-			return fmt.Errorf("%s gave %s, %w", u.step.Name, measure.Describe(), err)
+			return fault.New("bad-result", "%s gave %s, %w", u.step.Name, measure.Describe(), err)
 		}
 		if passes {
 			passed = append(passed, i)

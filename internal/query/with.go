@@ -1,11 +1,11 @@
 package query
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // input is where a node gets the value for one parameter of a query.
@@ -67,12 +67,12 @@ func readInput(p *host.Param, field *host.Arg, tree *host.Tree) (input, error) {
 		if isPlace(p.Type) && isPlace(key.Type) {
 			hint = `; a parameter of the type "place" takes either`
 		}
-		return input{}, fmt.Errorf("takes %s, but the key %q is %s%s", p.Describe(), key.Name, key.Describe(), hint)
+		return input{}, fault.New("wrong-type", "takes %s, but the key %q is %s%s", p.Describe(), key.Name, key.Describe(), hint)
 	}
 	text := field.Literal().Text()
 	value, err := p.Convert(field.Literal())
 	if err != nil && slices.ContainsFunc(tree.Keys, func(k *blackboard.Key) bool { return k.Name == text }) {
-		err = fmt.Errorf("%w; to read that key, write %q", err, "$"+text)
+		err = fault.New("wrong-type", "%w; to read that key, write %q", err, "$"+text)
 	}
 	return input{value: value}, err
 }

@@ -23,7 +23,9 @@ var hashed = map[trace.Kind]bool{
 
 // Hasher follows a trace. The zero Hasher is ready.
 type Hasher struct {
-	// running is of every event so far, and byAgent of this frame's.
+	// Version1 digests the words of errors, warnings and causes, as that version did.
+	Version1 bool
+	// running hashes every event so far, and byAgent the events of this frame.
 	running uint32
 	byAgent map[int]uint32
 	scratch wire.Writer
@@ -38,7 +40,16 @@ func (h *Hasher) Add(e *trace.Event) {
 		h.byAgent = map[int]uint32{}
 	}
 	h.scratch.Reset()
-	writeEvent(&h.scratch, e)
+	digested := *e
+	switch {
+	case h.Version1:
+		digested.Text = e.Words()
+	case e.Kind == trace.Error || e.Kind == trace.Warning: // a later release may reword it
+		digested.Text, digested.Cause = e.Code, ""
+	default:
+		digested.Cause = ""
+	}
+	writeEvent(&h.scratch, &digested)
 	// Without the frame and the id, agents that do the same have one hash, which packs well.
 	sum := crc32.Update(h.byAgent[e.Agent], crc32.IEEETable, h.scratch.Data())
 	h.byAgent[e.Agent] = sum
@@ -46,7 +57,7 @@ func (h *Hasher) Add(e *trace.Event) {
 	h.running = crc32.Update(h.running, crc32.IEEETable, h.scratch.Data())
 }
 
-// Digest returns that of the events since NextFrame.
+// Digest returns the digest of the events since NextFrame.
 func (h *Hasher) Digest() Digest {
 	if len(h.byAgent) == 0 {
 		return nil
@@ -89,24 +100,24 @@ func (d Digest) FirstDifferent(other Digest) int {
 	}
 }
 
-type share struct {
+type agentHash struct {
 	agent int
 	sum   uint16
 }
 
-// agents returns what gives each agent's share in turn, without the events of no agent.
-func (d Digest) agents() func() (share, bool) {
+// agents returns an iterator over the agents' hashes. It skips the events that have no agent.
+func (d Digest) agents() func() (agentHash, bool) {
 	rest, agent := d[min(len(d), runningSize):], 0
-	return func() (share, bool) {
+	return func() (agentHash, bool) {
 		for {
 			step, n := binary.Varint(rest)
 			if n <= 0 || len(rest) < n+shortSize {
-				return share{}, false
+				return agentHash{}, false
 			}
 			agent += int(step)
 			sum := binary.LittleEndian.Uint16(rest[n:])
 			if rest = rest[n+shortSize:]; agent > 0 {
-				return share{agent, sum}, true
+				return agentHash{agent, sum}, true
 			}
 		}
 	}

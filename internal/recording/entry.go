@@ -97,6 +97,8 @@ func writeInput(w *wire.Writer, in host.Input) error {
 	case has&hasEvent != 0:
 		w.Int(int64(in.Event.Agent))
 		writeEvent(w, in.Event)
+		writeText(w, in.Event.Code)
+		writeText(w, in.Event.Hint)
 	}
 	return nil
 }
@@ -132,7 +134,9 @@ func readEntry(r *wire.Reader) Entry {
 	case has&hasPawnAndKeys != 0:
 		in.Pawn, in.Keys = world.ActorID(r.Uint()), readKeys(r, new(maxItems))
 	case has&hasEvent != 0:
-		in.Event = readEvent(r)
+		if in.Event = readEvent(r); r.Version() > 1 {
+			in.Event.Code, in.Event.Hint = readText(r), readText(r)
+		}
 	}
 	return Entry{Input: in}
 }
@@ -144,7 +148,7 @@ func textsOf(e *trace.Event) [11]*string {
 }
 
 // writeEvent leaves out the frame, the time and the agent. Digests are made of what
-// it writes, so a field that events gain later must stay out of version 1.
+// it writes, so it must stay as it was in version 1.
 func writeEvent(w *wire.Writer, e *trace.Event) {
 	for _, text := range textsOf(e) {
 		writeText(w, *text)

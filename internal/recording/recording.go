@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"compress/flate"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/wire"
 )
 
@@ -107,14 +107,14 @@ func Read(from io.Reader) (*Recording, error) {
 	}
 	body, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed)), MaxSize+1))
 	if len(body) > MaxSize {
-		return nil, fmt.Errorf("the recording is too large: it unpacks to more than %d MiB", MaxSize>>20)
+		return nil, fault.New("too-large", "the recording is too large: it unpacks to more than %d MiB", MaxSize>>20)
 	}
 	var rec *Recording
 	if err == nil {
 		rec, err = decode(body, version)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the recording is damaged: %w", err)
+		return nil, fault.New("damaged-file", "the recording is damaged: %w", err)
 	}
 	return rec, nil
 }

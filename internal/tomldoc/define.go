@@ -19,7 +19,7 @@ const (
 )
 
 func tooDeep(offset int) *mistake {
-	return mistakeAt(offset, "tables and lists are nested more than %d deep", MaxDepth)
+	return limitAt(offset, "tables and lists are nested more than %d deep", MaxDepth)
 }
 
 // admit counts a new value against the limits.
@@ -28,7 +28,7 @@ func (s *scanner) admit(n *Node, offset int) *mistake {
 		return tooDeep(offset)
 	}
 	if s.values++; s.values > MaxValues {
-		return mistakeAt(offset, "the file has more than %d values; split it up", MaxValues)
+		return limitAt(offset, "the file has more than %d values; split it up", MaxValues)
 	}
 	return s.weigh(n, offset)
 }

@@ -24,11 +24,11 @@ var (
 // short is for the user's text in a message.
 func short(text string) string { return fault.ClipRunes(text, 60) }
 
-func tooLarge(number string) string {
+func tooLarge(number string) *fault.Error {
 	if strings.ContainsAny(number, ".eE") && !strings.HasPrefix(number, "0x") {
-		return fmt.Sprintf("the number %q is too large", short(number))
+		return fault.New("out-of-range", "the number %q is too large", short(number))
 	}
-	return fmt.Sprintf("the whole number %q is too large to be kept exactly; the limit is %d either way",
+	return fault.New("out-of-range", "the whole number %q is too large to be kept exactly; the limit is %d either way",
 		short(number), int64(maxWhole))
 }
 

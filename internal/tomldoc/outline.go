@@ -68,11 +68,11 @@ func (n *Node) Child(name string) *Node {
 }
 
 func (n *Node) addEntry(entry *Node) {
-	const mostWithoutIndex = 16
+	const maxWithoutIndex = 16
 	n.Children = append(n.Children, entry)
 	if n.byName != nil {
 		n.byName[entry.Name] = entry
-	} else if len(n.Children) > mostWithoutIndex {
+	} else if len(n.Children) > maxWithoutIndex {
 		n.byName = make(map[string]*Node)
 		for _, child := range n.Children {
 			n.byName[child.Name] = child

@@ -42,7 +42,7 @@ func Parse(file string, data []byte, faults *fault.List) (doc []ast.Field, ok bo
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 			at, cause = newLocator(source).span(syntax.Position.Start, 0).pos(file), syntax.Message
 		}
-		faults.Errorf("todo", at, "this cannot be read as TOML: %s", cause)
+		faults.Errorf("syntax", at, "this cannot be read as TOML: %s", cause)
 		return nil, false
 	}
 	j := joiner{file: file, text: source}
@@ -128,15 +128,15 @@ func (j *joiner) scalar(n *Node, decoded any) any {
 	case bool, string:
 	case float64:
 		if math.IsNaN(value) {
-			j.faults.Errorf("todo", at, "%q stands for \"not a number\", which no setting can use", text)
+			j.faults.Errorf("out-of-range", at, "%q stands for \"not a number\", which no setting can use", text)
 		}
 	case int64:
 		if value > maxWhole || value < -maxWhole {
-			j.faults.Errorf("todo", at, "%s", tooLarge(text))
+			j.faults.Errorf("out-of-range", at, "%v", tooLarge(text))
 		}
 		return float64(value)
 	default:
-		j.faults.Errorf("todo", at, "%q cannot be read as a value", short(text))
+		j.faults.Errorf("syntax", at, "%q cannot be read as a value", short(text))
 	}
 	return decoded
 }

@@ -14,7 +14,7 @@ func Scan(file, text string, faults *fault.List) (root *Node, ok bool) {
 	s := &scanner{text: text, locator: newLocator(text)}
 	root = &Node{Form: HeaderTable, Value: s.locator.span(0, 0)}
 	if m := s.document(root); m != nil {
-		faults.Errorf("todo", s.locator.span(m.offset, m.offset).pos(file), "%s", m.message)
+		faults.Errorf("", s.locator.span(m.offset, m.offset).pos(file), "%v", m.err)
 		return nil, false
 	}
 	return root, true
@@ -30,12 +30,16 @@ type scanner struct {
 
 // mistake is what ended a scan.
 type mistake struct {
-	offset  int
-	message string
+	offset int
+	err    *fault.Error
 }
 
 func mistakeAt(offset int, format string, args ...any) *mistake {
-	return &mistake{offset, fmt.Sprintf(format, args...)}
+	return &mistake{offset, fault.New("syntax", format, args...)}
+}
+
+func limitAt(offset int, format string, args ...any) *mistake {
+	return &mistake{offset, fault.New("limit", format, args...)}
 }
 
 func (s *scanner) atEnd() bool  { return s.at == len(s.text) }

@@ -59,7 +59,7 @@ func (t *Table) Require(names ...string) bool {
 	all := true
 	for _, name := range names {
 		if _, ok := t.Field(name); !ok {
-			t.faults.Errorf("todo", t.at, "%s needs %q", t.what, name)
+			t.faults.Errorf("missing-field", t.at, "%s needs %q", t.what, name)
 			all = false
 		}
 	}
@@ -85,7 +85,7 @@ func (t *Table) RejectUnknownWith(advise func(ast.Field) string) {
 		if hint == "" && len(t.known) > 0 {
 			hint = "; it can have " + strings.Join(t.known, ", ")
 		}
-		t.faults.Errorf("todo", field.Pos, "%s has no setting %q%s", t.what, short(field.Name), hint)
+		t.faults.Errorf("unknown-field", field.Pos, "%s has no setting %q%s", t.what, short(field.Name), hint)
 	}
 }
 
@@ -104,7 +104,7 @@ func get[T any](t *Table, name, wanted string, fallback T) T {
 }
 
 func (t *Table) wrongType(name, wanted string, value ast.Literal) {
-	t.faults.Errorf("todo", value.Pos, "%q must be %s, not %s", name, wanted, Describe(value))
+	t.faults.Errorf("wrong-type", value.Pos, "%q must be %s, not %s", name, wanted, Describe(value))
 }
 
 // String returns a string field, or fallback.
@@ -182,7 +182,7 @@ func (t *Table) Tables(name, what string) []*Table {
 }
 
 func (t *Table) wrongItem(name, wanted string, item ast.Literal) {
-	t.faults.Errorf("todo", item.Pos, "each entry of %q must be %s, not %s", name, wanted, Describe(item))
+	t.faults.Errorf("wrong-type", item.Pos, "each entry of %q must be %s, not %s", name, wanted, Describe(item))
 }
 
 // Describe names a value for a message, as in `the number 3` or `a list`.

@@ -138,7 +138,7 @@ func (s *scanner) word() *mistake {
 		return s.explainWord(word)
 	}
 	if err != nil {
-		return mistakeAt(start, "%s", tooLarge(word))
+		return &mistake{start, tooLarge(word)}
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 )
 
@@ -163,4 +164,22 @@ func TestACrowdsRecordingIsSmall(t *testing.T) {
 	if size := len(recordingOf(h)); size > 4000 {
 		t.Errorf("200 agents for 600 frames take %d bytes", size)
 	}
+}
+
+func TestARewordedErrorStillReplays(t *testing.T) {
+	failingWith := func(words string) *btlua.Mods {
+		files := modOf(`root = { type = "Fail" }`)
+		files["nodes/fail.lua"] = &fstest.MapFile{Data: []byte(`local Fail = bt.task("Fail") function Fail:execute() error("` + words + `") end`)}
+		return must(btlua.Load(files))
+	}
+	options, text := traced()
+	h := must(failingWith("old words").Record(btlua.Beginning{SceneOptions: btlua.SceneOptions{Options: options}}))
+	must(h.Spawn("main", nil, nil))
+	h.Step()
+	h.Emit(trace.Event{Kind: trace.Warning, Code: "low-ammo", Text: "no arrows", Hint: "buy some"})
+	h.Step()
+	if !strings.Contains(text(), "old words") || !strings.Contains(text(), `"hint":"buy some"`) {
+		t.Fatalf("the trace lacks the error or the warning:\n%s", text())
+	}
+	assertReplays(t, failingWith("new words"), recordingOf(h), strings.ReplaceAll(text(), "old words", "new words"))
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/modfiles"
 )
 
 // pointToNeighbours names the folder of a missing dependency, if one of its name
@@ -14,8 +13,8 @@ import (
 func pointToNeighbours(faults diag.List, dirs []string) diag.List {
 	faults = slices.Clone(faults)
 	for i, fault := range faults {
-		name, missing := modfiles.MissingIn(fault)
-		if !missing || name == "." || name == ".." {
+		name := fault.MissingMod
+		if name == "" || name == "." || name == ".." {
 			continue
 		}
 		for _, dir := range dirs {

@@ -14,7 +14,7 @@ const (
 	// Reach stops this far before an obstacle, whose edge may be part of it.
 	stopShort = 1e-3
 	// A line this long leaves any map.
-	longestLine = 2 * MaxSide
+	maxLine = 2 * MaxSide
 )
 
 // CanSee tells whether no wall or tree lies between two points, or on either.
@@ -44,8 +44,8 @@ func (m *Map) Reach(from, to blackboard.Vec) blackboard.Vec {
 	if !m.Open(CellAt(from)) || math.IsNaN(extent) || math.IsInf(extent, 0) {
 		return from
 	}
-	if extent > longestLine {
-		line = line.Scale(longestLine / extent)
+	if extent > maxLine {
+		line = line.Scale(maxLine / extent)
 	}
 	length := math.Sqrt(line.Dot(line))
 	share, _ := m.trace(from, from.Add(line), onFoot)

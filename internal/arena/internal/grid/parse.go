@@ -14,7 +14,7 @@ import (
 const (
 	cellCharacters = ".GS@OT#W"
 	headerLines    = 4
-	mostFaultyRows = 20 // reported for one map, lest a wrong width bury all else
+	maxFaultyRows  = 20 // reported for one map, lest a wrong width bury all else
 )
 
 // Parse reads a map in the Moving AI format: the lines "type octile",
@@ -40,9 +40,9 @@ func Parse(file string, text []byte, faults *fault.List) *Map {
 	sound := checkRows(rows, width, "the header says", at, faults)
 	switch {
 	case len(rows) < height:
-		faults.Errorf("todo", at(len(rows), 0), "the map ends after %d of the %d rows that its header says", len(rows), height)
+		faults.Errorf("bad-map", at(len(rows), 0), "the map ends after %d of the %d rows that its header says", len(rows), height)
 	case r.rest != "":
-		faults.Errorf("todo", at(height, 0), "the map has more rows than the %d that its header says", height)
+		faults.Errorf("bad-map", at(height, 0), "the map has more rows than the %d that its header says", height)
 	case sound:
 		return newMap(rows)
 	}
@@ -62,17 +62,17 @@ func Parse(file string, text []byte, faults *fault.List) *Map {
 // there are no rows the fault is at (0, 0).
 func FromRows(rows []string, at func(row, column int) diag.Pos, faults *fault.List) *Map {
 	if len(rows) == 0 {
-		faults.Errorf("todo", at(0, 0), "the map has no rows")
+		faults.Errorf("bad-map", at(0, 0), "the map has no rows")
 		return nil
 	}
 	rows = trimmed(rows)
 	switch width := utf8.RuneCountInString(rows[0]); {
 	case width == 0:
-		faults.Errorf("todo", at(0, 0), "the first row of the map is empty")
+		faults.Errorf("bad-map", at(0, 0), "the first row of the map is empty")
 	case width > MaxSide:
-		faults.Errorf("todo", at(0, MaxSide), "the map is %d cells wide; the most is %d", width, MaxSide)
+		faults.Errorf("limit", at(0, MaxSide), "the map is %d cells wide; the most is %d", width, MaxSide)
 	case len(rows) > MaxSide:
-		faults.Errorf("todo", at(MaxSide, 0), "the map has %d rows; the most is %d", len(rows), MaxSide)
+		faults.Errorf("limit", at(MaxSide, 0), "the map has %d rows; the most is %d", len(rows), MaxSide)
 	case checkRows(rows, width, "the first row has", at, faults):
 		return newMap(rows)
 	}
@@ -98,15 +98,15 @@ func checkRows(rows []string, width int, widthSource string, at func(row, column
 		switch {
 		case known == len(row) && known == width:
 			continue
-		case faultyRows == mostFaultyRows:
-			faults.Errorf("todo", at(y, 0), "this row is faulty too; the rest of the map was not checked")
+		case faultyRows == maxFaultyRows:
+			faults.Errorf("bad-map", at(y, 0), "this row is faulty too; the rest of the map was not checked")
 			return false
 		case known < len(row):
 			char, _ := utf8.DecodeRuneInString(row[known:])
-			faults.Errorf("todo", at(y, known),
+			faults.Errorf("bad-map", at(y, known),
 				"unknown map character %q; use . G or S for open ground, @ O or # for a wall, T for trees or W for water", char)
 		default:
-			faults.Errorf("todo", at(y, min(known, width)), "this row has a width of %d, but %s %d", known, widthSource, width)
+			faults.Errorf("bad-map", at(y, min(known, width)), "this row has a width of %d, but %s %d", known, widthSource, width)
 		}
 		faultyRows++
 	}
@@ -135,7 +135,7 @@ func (r *reader) header() (width, height int, ok bool) {
 		return 0, 0, false
 	}
 	if kind != "octile" {
-		r.faults.Errorf("todo", at, `the map's type must be "octile", not %.40q`, kind)
+		r.faults.Errorf("bad-map", at, `the map's type must be "octile", not %.40q`, kind)
 		return 0, 0, false
 	}
 	if height, ok = r.side("height"); !ok {
@@ -146,7 +146,7 @@ func (r *reader) header() (width, height int, ok bool) {
 	}
 	extra, at, ok := r.entry("map", "map")
 	if ok && extra != "" {
-		r.faults.Errorf("todo", at, `unexpected %.40q after "map"; the rows start on the next line`, extra)
+		r.faults.Errorf("bad-map", at, `unexpected %.40q after "map"; the rows start on the next line`, extra)
 		return 0, 0, false
 	}
 	return width, height, ok
@@ -161,9 +161,9 @@ func (r *reader) side(name string) (cells int, ok bool) {
 	cells, err := strconv.Atoi(value)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax):
-		r.faults.Errorf("todo", at, "the map's %s must be a whole number, not %.40q", name, value)
+		r.faults.Errorf("bad-map", at, "the map's %s must be a whole number, not %.40q", name, value)
 	case cells < 1 || cells > MaxSide:
-		r.faults.Errorf("todo", at, "the map's %s must be from 1 to %d, not %.40s", name, MaxSide, value)
+		r.faults.Errorf("out-of-range", at, "the map's %s must be from 1 to %d, not %.40s", name, MaxSide, value)
 	default:
 		return cells, true
 	}
@@ -180,9 +180,9 @@ func (r *reader) entry(keyword, form string) (value string, at diag.Pos, ok bool
 	value = strings.TrimLeft(after, " \t")
 	switch {
 	case ended:
-		r.faults.Errorf("todo", at, "the file ends before the header line %q", form)
+		r.faults.Errorf("bad-map", at, "the file ends before the header line %q", form)
 	case !found || value != "" && value == after:
-		r.faults.Errorf("todo", at, "expected the header line %q, not %.40q", form, line)
+		r.faults.Errorf("bad-map", at, "expected the header line %q, not %.40q", form, line)
 	default:
 		at.Column += len(line) - len(value)
 		return value, at, true

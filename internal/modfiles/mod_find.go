@@ -20,8 +20,8 @@ const (
 	maxWrappers = 8
 )
 
-// place is a folder that may be a mod, or hold some.
-type place struct {
+// candidate is a folder that may be a mod, or hold some.
+type candidate struct {
 	fsys fs.FS
 	name string
 	// given is the path as the user would write it, and dir the full one on disk.
@@ -37,32 +37,32 @@ type Folder struct {
 // FromFS reads the mod at the root of fsys, in a folder called "main", or else
 // the mods in its folders.
 func FromFS(fsys fs.FS, faults *fault.List) []*Mod {
-	root := place{fsys: fsys, name: "main", given: "."}
+	root := candidate{fsys: fsys, name: "main", given: "."}
 	if entries, err := root.entries(); err == nil && len(entries) == 0 {
 		return []*Mod{{Folder: root.name}} // a game may start with nothing, and add files with With
 	}
-	return readAll(root.mods(0, faults), faults)
+	return readMods(root.mods(0, faults), faults)
 }
 
 // FromDisk reads folders, each a mod or a folder of mods. Their order, and giving
 // one twice, make no difference.
 func FromDisk(folders []Folder, faults *fault.List) []*Mod {
-	var places []place
+	var candidates []candidate
 	for _, f := range folders {
 		at := diag.Pos{File: f.Given}
 		switch info, err := os.Stat(f.Dir); {
 		case err != nil || f.Given == "":
-			faults.Errorf("todo", at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
+			faults.Errorf("unreadable-file", at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
 		case !info.IsDir():
-			faults.Errorf("todo", at, "this is a file; a mod is a folder with trees/ and nodes/ in it")
+			faults.Errorf("misplaced-file", at, "this is a file; a mod is a folder with trees/ and nodes/ in it")
 		default:
 			given := filepath.ToSlash(filepath.Clean(f.Given))
-			places = append(places, place{os.DirFS(f.Dir), filepath.Base(f.Dir), given, f.Dir}.mods(0, faults)...)
+			candidates = append(candidates, candidate{os.DirFS(f.Dir), filepath.Base(f.Dir), given, f.Dir}.mods(0, faults)...)
 		}
 	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(a.dir, b.dir), cmp.Compare(a.given, b.given)) })
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.dir, b.dir), cmp.Compare(a.given, b.given)) })
 	seen := map[string]bool{}
-	return readAll(slices.DeleteFunc(places, func(p place) bool {
+	return readMods(slices.DeleteFunc(candidates, func(p candidate) bool {
 		target, _ := filepath.EvalSymlinks(p.dir)
 		target = cmp.Or(target, p.dir)
 		again := seen[target]
@@ -71,44 +71,44 @@ func FromDisk(folders []Folder, faults *fault.List) []*Mod {
 	}), faults)
 }
 
-func readAll(places []place, faults *fault.List) []*Mod {
-	if len(places) > maxMods {
-		faults.Errorf("todo", diag.Pos{File: places[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
+func readMods(candidates []candidate, faults *fault.List) []*Mod {
+	if len(candidates) > maxMods {
+		faults.Errorf("limit", diag.Pos{File: candidates[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
 		return nil
 	}
 	namesakes := map[string]int{}
-	for _, p := range places {
+	for _, p := range candidates {
 		namesakes[p.name]++
 	}
-	mods := make([]*Mod, len(places))
-	for i, p := range places {
+	mods := make([]*Mod, len(candidates))
+	for i, p := range candidates {
 		mods[i] = &Mod{Folder: p.name, Dir: p.dir}
 		if namesakes[p.name] > 1 {
 			mods[i].Prefix = p.given
-		} else if len(places) > 1 {
+		} else if len(candidates) > 1 {
 			mods[i].Prefix = p.name
 		}
-		read(p.fsys, mods[i], faults)
+		readMod(p.fsys, mods[i], faults)
 	}
 	return mods
 }
 
 // mods returns the place itself if it is a mod, and otherwise the mods in it.
-func (p place) mods(wrappers int, faults *fault.List) []place {
+func (p candidate) mods(wrappers int, faults *fault.List) []candidate {
 	at := diag.Pos{File: p.given}
 	entries, err := p.entries()
 	if err != nil {
-		faults.Errorf("todo", at, "cannot be read: %v", cause(err))
+		faults.Errorf("unreadable-file", at, "cannot be read: %v", withoutPath(err))
 		return nil
 	}
 	if p.isMod() {
-		return []place{p}
+		return []candidate{p}
 	}
-	var mods, others []place
+	var mods, others []candidate
 	for _, entry := range entries {
 		switch inner := p.inner(entry.Name()); {
 		case entry.Type()&fs.ModeSymlink != 0:
-			faults.Warnf("todo", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
+			faults.Warnf("unreadable-file", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
 		case !entry.IsDir():
 		case inner.isMod():
 			mods = append(mods, inner)
@@ -119,7 +119,7 @@ func (p place) mods(wrappers int, faults *fault.List) []place {
 	switch {
 	case len(mods) > 0:
 		for _, other := range others {
-			faults.Warnf("todo", diag.Pos{File: other.given}, "this folder is skipped, since it is not a mod%s", other.advice())
+			faults.Warnf("misplaced-file", diag.Pos{File: other.given}, "this folder is skipped, since it is not a mod%s", other.advice())
 		}
 	case len(others) == 1 && wrappers < maxWrappers && p.misplaced() == "":
 		var inner fault.List
@@ -129,51 +129,51 @@ func (p place) mods(wrappers int, faults *fault.List) []place {
 		}
 		fallthrough
 	default:
-		faults.Errorf("todo", at, "this folder is neither a mod nor a folder of mods%s", p.advice())
+		faults.Errorf("misplaced-file", at, "this folder is neither a mod nor a folder of mods%s", p.advice())
 	}
 	return mods
 }
 
-func (p place) entries() ([]fs.DirEntry, error) {
+func (p candidate) entries() ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(p.fsys, ".")
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return Stray(e.Name()) }), err
 }
 
-func (p place) inner(name string) place {
-	inner := place{name: name, given: path.Join(p.given, name)}
+func (p candidate) inner(name string) candidate {
+	inner := candidate{name: name, given: path.Join(p.given, name)}
 	if p.dir != "" {
 		inner.dir = filepath.Join(p.dir, name)
 		inner.fsys = os.DirFS(inner.dir)
 	} else if sub, err := fs.Sub(p.fsys, name); err == nil {
 		inner.fsys = sub
 	} else {
-		inner.fsys = unreadable{err}
+		inner.fsys = unreadableFS{err}
 	}
 	return inner
 }
 
-// unreadable is a folder that could not be entered.
-type unreadable struct{ err error }
+// unreadableFS is a folder that could not be entered.
+type unreadableFS struct{ err error }
 
-func (u unreadable) Open(string) (fs.File, error) { return nil, u.err }
+func (u unreadableFS) Open(string) (fs.File, error) { return nil, u.err }
 
 // isMod looks for a manifest or one of a mod's folders. A folder with a manifest
 // of its own is a mod that happens to be called "lib" or the like.
-func (p place) isMod() bool {
+func (p candidate) isMod() bool {
 	entries, _ := p.entries()
 	return p.hasManifest() || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		known := folders[strings.ToLower(e.Name())] != nil
+		known := extensionsIn[strings.ToLower(e.Name())] != nil
 		return known && (e.Type()&fs.ModeSymlink != 0 || e.IsDir() && !p.inner(e.Name()).hasManifest())
 	})
 }
 
-func (p place) hasManifest() bool {
+func (p candidate) hasManifest() bool {
 	entries, _ := p.entries()
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isManifest(e.Name()) && !e.IsDir() })
 }
 
 // misplaced names an entry that was meant to make the folder a mod, or is empty.
-func (p place) misplaced() string {
+func (p candidate) misplaced() string {
 	entries, _ := p.entries()
 	for _, entry := range entries {
 		if advice := misplaced(p.fsys, entry); advice != "" {
@@ -184,31 +184,31 @@ func (p place) misplaced() string {
 }
 
 // advice is for a folder that is not a mod.
-func (p place) advice() string {
-	if mod, found := p.first(place.isMod); found {
+func (p candidate) advice() string {
+	if mod, found := p.first(candidate.isMod); found {
 		return fmt.Sprintf("; it holds mods, such as %q, so give its own path to load them", mod.name)
 	}
 	if advice := p.misplaced(); advice != "" {
 		return advice
 	}
-	if holder, found := p.first(place.holdsMods); found {
+	if holder, found := p.first(candidate.holdsMods); found {
 		return fmt.Sprintf("; %s holds mods, so give its own path to load them", holder.given)
 	}
 	return "; a mod has a mod.toml, or folders such as trees/ and nodes/"
 }
 
-func (p place) holdsMods() bool {
-	_, found := p.first(place.isMod)
+func (p candidate) holdsMods() bool {
+	_, found := p.first(candidate.isMod)
 	return found
 }
 
 // first returns the first folder in p that fits.
-func (p place) first(fits func(place) bool) (place, bool) {
+func (p candidate) first(fits func(candidate) bool) (candidate, bool) {
 	entries, _ := p.entries()
 	for _, entry := range entries {
 		if inner := p.inner(entry.Name()); entry.IsDir() && fits(inner) {
 			return inner, true
 		}
 	}
-	return place{}, false
+	return candidate{}, false
 }

@@ -7,9 +7,47 @@ import (
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
-// MaxNameLength bounds a node's name, in bytes. A name is repeated in the path of
+// ParseTree reads the tree called name, of the given mod, from the bytes of a file.
+// It adds every fault of structure to faults, and leaves out of the tree only
+// what it must, so that compiling the rest can find further faults. The result
+// is never nil; its Root is nil if the file gives no usable root.
+func ParseTree(mod, name, file string, data []byte, faults *fault.List) *ast.Tree {
+	tree := &ast.Tree{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
+	doc, ok := tomldoc.Parse(file, data, faults)
+	if !ok {
+		return tree
+	}
+	if !tomldoc.Has(doc, "root") && tomldoc.Has(doc, "edit") {
+		faults.Errorf("misplaced-file", tree.Pos, "this file has edits and no root, so it is a patch and not a tree; move it into patches/")
+		return tree
+	}
+	if stray, found := tomldoc.BelowHeader(doc, "root"); found && !tomldoc.Has(doc, "root") {
+		faults.Errorf("missing-field", stray.Pos, `the tree has no root, since this line belongs to the table above it; move it above the file's first [table]`)
+		return tree
+	}
+	top := tomldoc.NewTable("a tree file", tree.Pos, doc, faults)
+	root, hasRoot := top.Field("root")
+	tree.Keys = top.Fields("blackboard")
+	nodes := newNodeReader(mod, top.Fields("nodes"), faults)
+	tree.Lenient = !top.Bool("strict", true)
+	top.String("note", "")
+	top.RejectUnknown()
+
+	if !hasRoot {
+		faults.Errorf("missing-field", tree.Pos, `the tree has no root; write root = "NAME" above the file's first [table], `+
+			`with the name of a [nodes.NAME] table`)
+		return tree
+	}
+	// Without a root every table is unused, which would be no news.
+	if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
+		nodes.warnUnused("")
+	}
+	return tree
+}
+
+// maxNodeNameLength bounds a node's name, in bytes. A name is repeated in the path of
 // every node below it.
-const MaxNameLength = 200
+const maxNodeNameLength = 200
 
 // template is a node as it was read. Unlike a ast.Node it may stand in many
 // places, though never below itself.
@@ -22,20 +60,20 @@ type template struct {
 
 // mention reads a table's name or an inline node. It returns nil if that is
 // too faulty to give a node.
-func (n *Nodes) mention(value ast.Literal, role Role) *template {
+func (n *nodeReader) mention(value ast.Literal, role Role) *template {
 	switch data := value.Data.(type) {
 	case string:
 		return n.named(data, value.Pos, role)
 	case []ast.Field:
 		return n.read("", value.Pos, data, role)
 	}
-	n.faults.Errorf("todo", value.Pos, `expected the name of a node in quotes, or an inline node { type = "..." }, but found %s`,
+	n.faults.Errorf("wrong-type", value.Pos, `expected the name of a node in quotes, or an inline node { type = "..." }, but found %s`,
 		tomldoc.Describe(value))
 	return nil
 }
 
 // read makes the template of one node. tableName is "" for an inline one.
-func (n *Nodes) read(tableName string, at diag.Pos, fields []ast.Field, role Role) *template {
+func (n *nodeReader) read(tableName string, at diag.Pos, fields []ast.Field, role Role) *template {
 	t := &template{def: ast.Node{Mod: n.mod, Pos: at}, role: role, size: size{nodes: 1}}
 	own := tomldoc.NewTable("a node", at, fields, n.faults)
 	t.def.Type, t.def.TypePos = own.String("type", ""), own.Pos("type")
@@ -65,23 +103,23 @@ func HasOperands(decoratorType string) bool {
 	return decoratorType == "And" || decoratorType == "Or" || decoratorType == "Not"
 }
 
-func (n *Nodes) nodeName(own *tomldoc.Table, tableName string, tableAt diag.Pos) string {
+func (n *nodeReader) nodeName(own *tomldoc.Table, tableName string, tableAt diag.Pos) string {
 	name, at := own.String("name", ""), own.Pos("name")
 	if name == "" {
 		name, at = tableName, tableAt
 	}
-	if len(name) > MaxNameLength {
-		n.faults.Errorf("todo", at, "this name is %d bytes long; the limit is %d", len(name), MaxNameLength)
+	if len(name) > maxNodeNameLength {
+		n.faults.Errorf("bad-name", at, "this name is %d bytes long; the limit is %d", len(name), maxNodeNameLength)
 		return ""
 	}
 	return name
 }
 
 // list reads the nodes of a field such as children, and adds them to owner's size.
-func (n *Nodes) list(owner *template, field ast.Field, role Role) []*template {
+func (n *nodeReader) list(owner *template, field ast.Field, role Role) []*template {
 	entries, ok := field.Value.Data.([]ast.Literal)
 	if !ok {
-		n.faults.Errorf("todo", field.Value.Pos, "%q must be a list in square brackets, even of one node, not %s",
+		n.faults.Errorf("wrong-type", field.Value.Pos, "%q must be a list in square brackets, even of one node, not %s",
 			field.Name, tomldoc.Describe(field.Value))
 		if _, isName := field.Value.Data.(string); isName || field.Value.IsTable() {
 			entries = []ast.Literal{field.Value}
@@ -101,24 +139,24 @@ func (n *Nodes) list(owner *template, field ast.Field, role Role) []*template {
 
 // standIn keeps the place of a faulty entry, so that its parent is not blamed for
 // having too few children as well.
-func (n *Nodes) standIn(at diag.Pos) *template {
+func (n *nodeReader) standIn(at diag.Pos) *template {
 	return &template{def: ast.Node{Mod: n.mod, Pos: at, TypePos: at}, size: size{nodes: 1}}
 }
 
-func (n *Nodes) missingType(at diag.Pos, fields []ast.Field) {
+func (n *nodeReader) missingType(at diag.Pos, fields []ast.Field) {
 	for _, field := range fields {
 		if hint := fault.Suggest(field.Name, []string{"type"}); hint != "" {
-			n.faults.Errorf("todo", field.Pos, "this node has no type, but it has %q%s", field.Name, hint)
+			n.faults.Errorf("missing-field", field.Pos, "this node has no type, but it has %q%s", field.Name, hint)
 			return
 		}
 	}
-	n.faults.Errorf("todo", at, `this node has no type; say what it is with type = "..."`)
+	n.faults.Errorf("missing-field", at, `this node has no type; say what it is with type = "..."`)
 }
 
-func (n *Nodes) notATable(field ast.Field) {
+func (n *nodeReader) notATable(field ast.Field) {
 	hint := ""
 	if _, ok := field.Value.Data.([]ast.Literal); ok {
 		hint = "; its header takes single brackets: [nodes.NAME]"
 	}
-	n.faults.Errorf("todo", field.Pos, "node %q must be a table, not %s%s", field.Name, tomldoc.Describe(field.Value), hint)
+	n.faults.Errorf("wrong-type", field.Pos, "node %q must be a table, not %s%s", field.Name, tomldoc.Describe(field.Value), hint)
 }

@@ -7,13 +7,89 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bindings"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/nodes"
 )
+
+// compile takes mods from their files to a library. No stage stops at an error,
+// so that one pass finds every fault.
+func compile(o origin) (*Mods, error) {
+	if err := sandbox.CheckLayout(); err != nil {
+		var faults fault.List
+		faults.Errorf("limit", diag.Pos{}, "%v", err)
+		return nil, diag.List(faults)
+	}
+	var s settings
+	for _, option := range o.options {
+		option(&s)
+	}
+	faults := slices.Concat(o.faults, s.faults)
+	m := &Mods{origin: o, mods: arrange(o.folders, &faults)}
+	depends := map[string][]string{}
+	var defs definitions
+	for _, mod := range m.mods {
+		depends[mod.Name] = mod.Depends
+		defs.read(mod, &faults)
+	}
+
+	classes := m.loadScripts(s.scripts, &faults)
+	var queryFaults fault.List
+	m.queries, queryFaults = query.Compile(depends, m.scripts.Steps(), defs.queries, s.queries)
+	faults = append(faults, classes.excuseQueries(defs.queries, queryFaults)...)
+
+	types := slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
+	keyUsers := &ast.KeyUsers[*host.Type]{Mentions: m.scripts.Mentions, Opaque: s.types}
+	compileTrees := func(trees []*ast.Tree) (*host.Library, fault.List) {
+		return backend.Compile(ast.Sources[*host.Type]{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
+	}
+	plan := modfiles.NewPatchPlan(defs.trees, defs.patches, depends, classes.has, &faults)
+	var treeFaults fault.List
+	m.library, treeFaults = compileTrees(plan.Apply(&faults))
+	faults = append(faults, plan.Blame(treeFaults, func(trees []*ast.Tree) fault.List {
+		_, found := compileTrees(trees)
+		return found
+	})...)
+
+	m.sceneIndex = ast.NewIndex[*Scene]("scene", depends)
+	m.addScenes(s.scenes, defs.scenes, &faults)
+
+	m.warnings = dropFollowOns(faults, m.mods).Sorted()
+	quoteSources(m.warnings, o.folders)
+	if m.warnings.HasErrors() {
+		return nil, diag.List(m.warnings)
+	}
+	return m, nil
+}
+
+// definitions holds the TOML files of all mods, read but not yet checked.
+type definitions struct {
+	trees   []*ast.Tree
+	patches []*modfiles.Patch
+	queries []*query.Def
+	scenes  []*modfiles.Scene
+}
+
+func (d *definitions) read(mod *mod, faults *fault.List) {
+	for _, f := range mod.In("trees", ".toml") {
+		d.trees = append(d.trees, modfiles.ParseTree(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+	}
+	for _, f := range mod.In("patches", ".toml") {
+		if file := modfiles.ParsePatch(mod.Manifest, f.Shown, f.Data, faults); file != nil {
+			d.patches = append(d.patches, file)
+		}
+	}
+	for _, f := range mod.In("queries", ".toml") {
+		d.queries = append(d.queries, modfiles.ParseQuery(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+	}
+	d.scenes = append(d.scenes, readScenes(mod, faults)...)
+}
 
 // classNames knows which classes the scripts define, and which they would have
 // but for an error.
@@ -64,7 +140,7 @@ func luaOf(mod *mod, faults *fault.List) bindings.Mod {
 		_, name, _ := strings.Cut(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/")
 		name = strings.ReplaceAll(name, "/", ".")
 		if other, twice := lua.Libraries[name]; twice {
-			faults.Errorf("todo", diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
+			faults.Errorf("duplicate", diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
 		}
 		lua.Libraries[name] = source(f)
 	}
@@ -133,4 +209,45 @@ func (c classNames) excuseQueries(queries []*query.Def, faults fault.List) fault
 		}
 	}
 	return slices.DeleteFunc(faults, func(f diag.Fault) bool { return excused[f.Pos] })
+}
+
+// quoteSources gives each fault the line that it points at.
+func quoteSources(faults fault.List, mods []*modfiles.Mod) {
+	data := map[string][]byte{}
+	for _, mod := range mods {
+		for _, f := range mod.Files {
+			data[f.Shown] = f.Data
+		}
+	}
+	var file string
+	var lines []string
+	for i, f := range faults { // sorted, so each file is split once
+		if f.File != file {
+			text, _ := textfile.Decode(f.File, data[f.File], new(fault.List))
+			file, lines = f.File, strings.Split(string(text), "\n")
+		}
+		if 0 < f.Line && f.Line <= len(lines) {
+			faults[i].Source = lines[f.Line-1]
+		}
+	}
+}
+
+// dropFollowOns leaves out the faults that only follow from a missing dependency or a
+// faulty manifest: the names that such a mod cannot find.
+func dropFollowOns(faults fault.List, mods []*mod) fault.List {
+	incomplete := map[string]bool{}
+	for _, mod := range mods {
+		for _, f := range mod.Files {
+			incomplete[f.Shown] = mod.Incomplete
+		}
+	}
+	return slices.DeleteFunc(faults, func(f diag.Fault) bool {
+		switch f.Code {
+		case "missing-dependency":
+			return incomplete[f.File]
+		case "unknown-type", "unknown-tree", "unknown-query", "unknown-mod":
+			return incomplete[f.File] && f.Hint == "" // a hint means another cause, such as a misspelling
+		}
+		return false
+	})
 }

@@ -199,9 +199,9 @@ func TestStructure(t *testing.T) {
 func TestUsesOfOneTableAreIndependent(t *testing.T) {
 	var faults fault.List
 	tables, _ := tomldoc.Parse("patch", []byte(`rest = { type = "Wait", seconds = 1 }`), &faults)
-	nodes := NewNodes("other", tables, &faults)
+	nodes := newNodeReader("other", tables, &faults)
 	first, second := nodes.Expand(ast.Literal{Data: "rest"}, Branch), nodes.Expand(ast.Literal{Data: "rest"}, Branch)
-	nodes.WarnUnused("")
+	nodes.warnUnused("")
 	first.Fields[0].Value.Data = 5.0
 	if second.Fields[0].Value.Data != 1.0 || second.Mod != "other" || len(faults) > 0 {
 		t.Errorf("the second use is %+v, with faults %v", second, faults)

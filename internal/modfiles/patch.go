@@ -35,7 +35,7 @@ type Patch struct {
 	tree  text
 	keys  []ast.Field
 	edits []*edit
-	nodes *Nodes
+	nodes *nodeReader
 	// faulty is set if an edit was dropped, which may have been a node's only user.
 	faulty bool
 }
@@ -71,20 +71,20 @@ func ParsePatch(mod *Manifest, file string, data []byte, faults *fault.List) *Pa
 	}
 	top := tomldoc.NewTable("a patch", diag.Pos{File: file, Line: 1, Column: 1}, doc, faults)
 	if tomldoc.Has(doc, "root") && !tomldoc.Has(doc, "tree") && !tomldoc.Has(doc, "edit") {
-		faults.Errorf("todo", top.Pos("root"), "this file has a root, so it is a tree and not a patch; "+
+		faults.Errorf("misplaced-file", top.Pos("root"), "this file has a root, so it is a tree and not a patch; "+
 			`move it into trees/, or to change another mod's tree write tree = "NAME" and [[edit]] tables`)
 		return nil
 	}
 	if stray, found := tomldoc.BelowHeader(withoutNodes(doc), "tree"); found && !tomldoc.Has(doc, "tree") {
-		faults.Errorf("todo", stray.Pos, `a patch needs "tree", and this one belongs to the table above it; move it to the top of the file`)
+		faults.Errorf("missing-field", stray.Pos, `a patch needs "tree", and this one belongs to the table above it; move it to the top of the file`)
 		return nil
 	}
 	top.Require("tree")
 	f := &Patch{mod: mod, tree: readName(top, "tree", faults), keys: top.Fields("blackboard")}
-	f.nodes = NewNodes(mod.Name, top.Fields("nodes"), faults)
+	f.nodes = newNodeReader(mod.Name, top.Fields("nodes"), faults)
 	before := len(*faults)
 	if field, _ := top.Field("edit"); field.Value.IsTable() {
-		faults.Errorf("todo", field.Pos, "the header of an edit takes double brackets: [[edit]]")
+		faults.Errorf("wrong-type", field.Pos, "the header of an edit takes double brackets: [[edit]]")
 	} else {
 		for _, table := range top.Tables("edit", "an edit") {
 			if e := readEdit(table, faults); e != nil {
@@ -103,12 +103,12 @@ func ParsePatch(mod *Manifest, file string, data []byte, faults *fault.List) *Pa
 
 // withoutNodes leaves out the tables in which "tree" is a parameter.
 func withoutNodes(doc []ast.Field) []ast.Field {
-	return slices.DeleteFunc(slices.Clone(doc), named("nodes"))
+	return slices.DeleteFunc(slices.Clone(doc), hasName("nodes"))
 }
 
 func readName(table *tomldoc.Table, name string, faults *fault.List) text {
 	if field, given := table.Field(name); given && field.Value.Data == "" {
-		faults.Errorf("todo", field.Value.Pos, "%q cannot be empty", name)
+		faults.Errorf("bad-name", field.Value.Pos, "%q cannot be empty", name)
 	}
 	return text{table.String(name, ""), table.Pos(name)}
 }
@@ -119,7 +119,7 @@ func readEdit(table *tomldoc.Table, faults *fault.List) *edit {
 	e := &edit{node: readName(table, "node", faults), optional: table.Bool("optional", false)}
 	switch decorator, service := readName(table, "decorator", faults), readName(table, "service", faults); {
 	case decorator.value != "" && service.value != "":
-		faults.Errorf("todo", service.pos, `an edit has either "decorator" or "service", not both`)
+		faults.Errorf("bad-structure", service.pos, `an edit has either "decorator" or "service", not both`)
 	case decorator.value != "":
 		e.attachment, e.role = decorator, Decorator
 	case service.value != "":
@@ -127,7 +127,7 @@ func readEdit(table *tomldoc.Table, faults *fault.List) *edit {
 	}
 	for _, verb := range verbs {
 		if field, given := table.Field(verb); given && e.action.Name != "" {
-			faults.Errorf("todo", field.Pos, "an edit does one thing, and this has both %q and %q; write an [[edit]] for each", e.action.Name, verb)
+			faults.Errorf("bad-structure", field.Pos, "an edit does one thing, and this has both %q and %q; write an [[edit]] for each", e.action.Name, verb)
 		} else if given {
 			e.action = field
 		}
@@ -146,9 +146,9 @@ func readEdit(table *tomldoc.Table, faults *fault.List) *edit {
 	case verb == set:
 		checkSettings(table.Fields(set), faults)
 	case verb == remove && e.action.Value.Data != true:
-		faults.Errorf("todo", e.action.Value.Pos, `"remove" can only be true, not %s`, tomldoc.Describe(e.action.Value))
+		faults.Errorf("wrong-type", e.action.Value.Pos, `"remove" can only be true, not %s`, tomldoc.Describe(e.action.Value))
 	case verb == "" && len(*faults) == before:
-		faults.Errorf("todo", e.node.pos, "this edit does nothing; give it one of %s", strings.Join(verbs, ", "))
+		faults.Errorf("missing-field", e.node.pos, "this edit does nothing; give it one of %s", strings.Join(verbs, ", "))
 	}
 	if len(*faults) > before {
 		return nil
@@ -163,12 +163,12 @@ func checkSettings(fields []ast.Field, faults *fault.List) {
 	own := tomldoc.NewTable("set", diag.Pos{}, fields, faults)
 	readName(own, "type", faults)
 	own.String("note", "")
-	if name := own.String("name", ""); len(name) > MaxNameLength {
-		faults.Errorf("todo", own.Pos("name"), "this name is %d bytes long; the limit is %d", len(name), MaxNameLength)
+	if name := own.String("name", ""); len(name) > maxNodeNameLength {
+		faults.Errorf("bad-name", own.Pos("name"), "this name is %d bytes long; the limit is %d", len(name), maxNodeNameLength)
 	}
 	for _, field := range fields {
 		if verb := listVerbs[field.Name]; verb != "" {
-			faults.Errorf("todo", field.Pos, "%q cannot be set, as that would undo other mods' patches; use %s, remove or replace", field.Name, verb)
+			faults.Errorf("bad-structure", field.Pos, "%q cannot be set, as that would undo other mods' patches; use %s, remove or replace", field.Name, verb)
 		}
 	}
 }
@@ -187,7 +187,7 @@ func (f *Patch) newNode(e *edit, target Role) *ast.Node {
 	if !e.expanded {
 		e.added, e.expanded = f.nodes.Expand(e.action.Value, target), true
 	}
-	return clone(e.added)
+	return cloneNode(e.added)
 }
 
 // checkNodes finds the faults in nodes that no edit has come to use.
@@ -198,6 +198,6 @@ func (f *Patch) checkNodes() {
 		}
 	}
 	if !f.faulty {
-		f.nodes.WarnUnused(`; a patch's own node takes effect only through an [[edit]], as in replace = "NAME"`)
+		f.nodes.warnUnused(`; a patch's own node takes effect only through an [[edit]], as in replace = "NAME"`)
 	}
 }

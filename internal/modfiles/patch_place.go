@@ -39,7 +39,7 @@ func (p *nodePlace) label() string {
 
 var escapes = strings.NewReplacer(`\`, `\\`, "/", `\/`, "#", `\#`)
 
-func (p *nodePlace) pathSegment() string {
+func (p *nodePlace) segment() string {
 	if p.repeat > 1 {
 		return escapes.Replace(p.label()) + "#" + strconv.Itoa(p.repeat)
 	}

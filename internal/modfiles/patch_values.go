@@ -86,7 +86,7 @@ func withField(fields []ast.Field, field ast.Field) []ast.Field {
 }
 
 // claim notes who sets a value of owner's, and warns if another mod has done so.
-func (d *treeDraft) claim(v value, by author, owner string) {
+func (d *treeDraft) claim(v setting, by author, owner string) {
 	if earlier, wasSet := d.setters[v]; wasSet && earlier.mod != by.mod {
 		d.warnOfContest(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)))
 	}
@@ -164,7 +164,7 @@ func equalLiterals(a, b ast.Literal) bool {
 	switch data := a.Data.(type) {
 	case []ast.Literal:
 		other, ok := b.Data.([]ast.Literal)
-		return ok && slices.EqualFunc(data, other, equal)
+		return ok && slices.EqualFunc(data, other, equalLiterals)
 	case []ast.Field:
 		other, ok := b.Data.([]ast.Field)
 		return ok && slices.EqualFunc(data, other, func(a, b ast.Field) bool { return a.Name == b.Name && equalLiterals(a.Value, b.Value) })

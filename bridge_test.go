@@ -112,7 +112,7 @@ func script(t *testing.T, me *unit, code string) string {
 		World: &realm{Weather: "fog", units: map[btlua.ActorID]*unit{1: me, 2: {ID: 2, badge: badge{"cook"}}, 3: nil}},
 		Trace: func(e *trace.Event) {
 			if e.Text != "" {
-				lines = append(lines, strings.ReplaceAll(e.Text, "\t", " "))
+				lines = append(lines, strings.ReplaceAll(e.Words(), "\t", " "))
 			}
 		},
 	}))

@@ -91,12 +91,12 @@ func (d *definitions) read(mod *mod, faults *fault.List) {
 	d.scenes = append(d.scenes, readScenes(mod, faults)...)
 }
 
-// classNames knows which classes the scripts define, and which they would have
-// but for an error.
+// classNames lists the classes that the scripts define, and those that a script failed
+// to define. Trees and queries are not blamed for using the latter.
 type classNames struct {
 	// defined holds each name both bare and as "mod:name".
 	defined map[string]bool
-	// lost holds the names by which mods would have used the others.
+	// lost holds the names of the failed classes, for each mod that can use them.
 	lost map[usage]bool
 }
 
@@ -147,7 +147,7 @@ func luaOf(mod *mod, faults *fault.List) bindings.Mod {
 	return lua
 }
 
-// classDefinition is matched against text, since a file that fails cannot be asked.
+// classDefinition is matched against text, since a file that fails does not run to its end.
 var classDefinition = regexp.MustCompile(`\b(?:task|decorator|service|generator|query_test)\s*\(?\s*["']([^"'\n]+)["']`)
 
 func (c classNames) findLost(owner *mod, mods []*mod) {
@@ -232,22 +232,19 @@ func quoteSources(faults fault.List, mods []*modfiles.Mod) {
 	}
 }
 
+// failedLookups are the codes for a name that another mod might have supplied.
+var failedLookups = []string{"unknown-type", "unknown-tree", "unknown-query", "unknown-mod", "missing-dependency"}
+
 // dropFollowOns leaves out the faults that only follow from a missing dependency or a
-// faulty manifest: the names that such a mod cannot find.
+// faulty manifest: the names that such a mod cannot find, unless they look misspelt.
 func dropFollowOns(faults fault.List, mods []*mod) fault.List {
 	incomplete := map[string]bool{}
 	for _, mod := range mods {
 		for _, f := range mod.Files {
-			incomplete[f.Shown] = mod.Incomplete
+			incomplete[f.Shown] = mod.Incomplete && path.Dir(f.Path) != "." // the manifest's own faults stay
 		}
 	}
 	return slices.DeleteFunc(faults, func(f diag.Fault) bool {
-		switch f.Code {
-		case "missing-dependency":
-			return incomplete[f.File]
-		case "unknown-type", "unknown-tree", "unknown-query", "unknown-mod":
-			return incomplete[f.File] && f.Hint == "" // a hint means another cause, such as a misspelling
-		}
-		return false
+		return incomplete[f.File] && slices.Contains(failedLookups, f.Code) && !fault.IsSuggestion(f.Hint)
 	})
 }

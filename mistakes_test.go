@@ -25,7 +25,7 @@ func sayings(w, pawn any, code string, options ...btlua.Option) string {
 	}, options...))
 	h := must(mods.NewHost(btlua.Options{World: w, Trace: func(e *trace.Event) {
 		if e.Text != "" {
-			lines = append(lines, fmt.Sprint(e.Kind, " ", e.Text))
+			lines = append(lines, fmt.Sprint(e.Kind, " ", e.Words()))
 		}
 	}}))
 	must(h.Spawn("main", pawn, nil))

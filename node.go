@@ -191,8 +191,8 @@ func checkMethods[T any](kind host.Kind) error {
 	return nil
 }
 
-// misnamed returns the method that seems meant as one that t lacks, or "". A near
-// name counts only with the very signature, so that the node's own helpers pass.
+// misnamed returns the method of t that looks like a misspelling of a missing one, or "".
+// A similar name counts only if the signature is the same, so the node's own helpers pass.
 func misnamed(t reflect.Type, wanted reflect.Method) string {
 	for m := range t.Methods() {
 		name := strings.TrimSuffix(m.Name, "AI")

@@ -17,7 +17,7 @@ func logged(tree string, options ...btlua.Option) (*btlua.Host, func() string) {
 	mods := must(btlua.Load(fstest.MapFS{"trees/main.toml": {Data: []byte(tree)}}, options...))
 	h := must(mods.NewHost(btlua.Options{Hz: 1, Trace: func(e *trace.Event) {
 		if e.Text != "" {
-			lines = append(lines, e.Text)
+			lines = append(lines, e.Words())
 		}
 	}}))
 	return h, func() string {

@@ -254,8 +254,8 @@ type structMemory interface {
 
 func (i *instance[T]) parts() (any, *Context) { return &i.value, &i.context }
 
-// openMemory gives the codec its view of a node's Memory, which is of the type of
-// blank. That is what blank points to, or if it is no pointer or nil, the value itself.
+// openMemory gives the codec its view of a node's Memory, which has the type of blank.
+// The view is what blank points to, or the value itself if blank is nil or no pointer.
 func openMemory(c Context, memory, blank any) (m govalue.Memory, result func() any) {
 	if own, isStruct := memory.(structMemory); isStruct {
 		value, context := own.parts()

@@ -11,6 +11,11 @@ const (
 	maxCandidates = 2000 // names compared for one suggestion
 )
 
+const didYouMean = "did you mean "
+
+// IsSuggestion tells whether Suggest made a hint.
+func IsSuggestion(hint string) bool { return strings.HasPrefix(hint, didYouMean) }
+
 // Suggest returns a hint with the known name that is nearest to a wrong one, or "" if none is near.
 func Suggest(wrong string, known []string) string {
 	if len(wrong) > maxSuggestion {
@@ -23,7 +28,7 @@ func Suggest(wrong string, known []string) string {
 			continue
 		}
 		if strings.EqualFold(name, wrong) {
-			return fmt.Sprintf("; did you mean %q? Letter case matters", name)
+			return fmt.Sprintf(beforeHint+didYouMean+"%q? Letter case matters", name)
 		}
 		d := editDistance(target, []rune(strings.ToLower(name)), bestDistance)
 		if d < len(target) && (d < bestDistance || d == bestDistance && name < best) {
@@ -33,7 +38,7 @@ func Suggest(wrong string, known []string) string {
 	if best == "" {
 		return ""
 	}
-	return fmt.Sprintf("; did you mean %q?", best)
+	return fmt.Sprintf(beforeHint+didYouMean+"%q?", best)
 }
 
 // editDistance counts insertions, deletions, changes and swaps of neighbours.

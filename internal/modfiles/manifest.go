@@ -21,7 +21,7 @@ type Manifest struct {
 	// dependencies that are not loaded. Order fills in both.
 	Depends, Absent []string
 	// Incomplete is set if the mod may lack something that it needs. That has been
-	// reported, so the names that it cannot find are no news.
+	// reported, so the names that it cannot find need not be.
 	Incomplete bool
 
 	namePos diag.Pos
@@ -38,7 +38,7 @@ type dependency struct {
 
 // ImpliedManifest returns the manifest of a mod that has none. at stands for its folder.
 func ImpliedManifest(folder string, at diag.Pos, faults *fault.List) *Manifest {
-	if flaw := nameFlaw(folder); flaw != "" {
+	if flaw := whyBadName(folder); flaw != "" {
 		faults.Errorf("bad-name", at, `the mod is named after its folder, %q, but a mod's name %s; write name = "..." in mod.toml`, folder, flaw)
 	}
 	return &Manifest{Name: folder, namePos: at}
@@ -49,14 +49,14 @@ func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manife
 	start := diag.Pos{File: file, Line: 1, Column: 1}
 	doc, ok := tomldoc.Parse(file, data, faults)
 	if !ok {
-		return &Manifest{Name: salvageName(folder, data), namePos: start, Incomplete: true}
+		return &Manifest{Name: nameInBrokenFile(folder, data), namePos: start, Incomplete: true}
 	}
 	before := len(*faults)
 	top := tomldoc.NewTable("a mod's manifest", start, doc, faults)
 	m := &Manifest{Name: top.String("name", folder), namePos: top.Pos("name")}
 	if _, named := top.Field("name"); !named {
 		m = ImpliedManifest(folder, start, faults)
-	} else if flaw := nameFlaw(m.Name); flaw != "" {
+	} else if flaw := whyBadName(m.Name); flaw != "" {
 		faults.Errorf("bad-name", m.namePos, "a mod's name %s", flaw)
 		m.Name = folder
 	}
@@ -69,13 +69,13 @@ func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manife
 
 var nameLine = regexp.MustCompile(`(?m)^[ \t]*name[ \t]*=[ \t]*["'“‘]([^"'”’\r\n]+)`)
 
-// salvageName finds the name in a manifest that does not parse, lest the mods that
-// depend on it be told that it is not loaded.
-func salvageName(folder string, data []byte) string {
+// nameInBrokenFile finds the name in a manifest that does not parse, so that the mods that
+// depend on it are not told that it is not loaded.
+func nameInBrokenFile(folder string, data []byte) string {
 	if text, ok := textfile.Decode("", data, new(fault.List)); ok {
 		data = text
 	}
-	if match := nameLine.FindSubmatch(data); match != nil && nameFlaw(string(match[1])) == "" {
+	if match := nameLine.FindSubmatch(data); match != nil && whyBadName(string(match[1])) == "" {
 		return string(match[1])
 	}
 	return folder
@@ -88,8 +88,8 @@ func (m *Manifest) readNeeds(top *tomldoc.Table, faults *fault.List) {
 			switch name, isText := item.Data.(string); {
 			case !isText:
 				faults.Errorf("wrong-type", item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
-			case nameFlaw(name) != "":
-				faults.Errorf("bad-name", item.Pos, "a mod's name %s", nameFlaw(name))
+			case whyBadName(name) != "":
+				faults.Errorf("bad-name", item.Pos, "a mod's name %s", whyBadName(name))
 			case name == m.Name:
 				faults.Errorf("cycle", item.Pos, "the mod %q cannot depend on itself", name)
 			case m.listed[name]:
@@ -102,8 +102,8 @@ func (m *Manifest) readNeeds(top *tomldoc.Table, faults *fault.List) {
 	}
 }
 
-// nameFlaw ends the sentence "a mod's name ...", or is empty for a good name.
-func nameFlaw(name string) string {
+// whyBadName ends the sentence "a mod's name ...", or is empty for a good name.
+func whyBadName(name string) string {
 	switch {
 	case name == "":
 		return "cannot be empty"

@@ -93,7 +93,7 @@ func readMods(candidates []candidate, faults *fault.List) []*Mod {
 	return mods
 }
 
-// mods returns the place itself if it is a mod, and otherwise the mods in it.
+// mods returns the folder itself if it is a mod, and otherwise the mods in it.
 func (p candidate) mods(wrappers int, faults *fault.List) []candidate {
 	at := diag.Pos{File: p.given}
 	entries, err := p.entries()

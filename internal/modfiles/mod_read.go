@@ -127,9 +127,9 @@ var meantFolders = map[string]string{
 	"query": "queries", "querys": "queries", "scene": "scenes", "test": "tests",
 }
 
-// signs tell a mod's file by its text, since tools keep their own .toml and .lua
+// fileSignatures tell a mod's file by its text, since tools keep their own .toml and .lua
 // files at the top.
-var signs = []struct {
+var fileSignatures = []struct {
 	extension, folder string
 	text              *regexp.Regexp
 }{
@@ -164,7 +164,7 @@ func misplaced(fsys fs.FS, entry fs.DirEntry) string {
 	}
 	data, _ := readStart(fsys, entry.Name(), enoughToTell)
 	text, _ := textfile.Decode(name, data, new(fault.List))
-	for _, sign := range signs {
+	for _, sign := range fileSignatures {
 		if sign.extension == extension(name) && sign.text.Match(text) {
 			return fmt.Sprintf("move it into %s/", sign.folder)
 		}

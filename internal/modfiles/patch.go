@@ -32,7 +32,7 @@ var verbsByOtherNames = map[string]string{
 // Patch is one patch file.
 type Patch struct {
 	mod   *Manifest
-	tree  text
+	tree  placedText
 	keys  []ast.Field
 	edits []*edit
 	nodes *nodeReader
@@ -40,17 +40,17 @@ type Patch struct {
 	faulty bool
 }
 
-// text is a string and where it was written.
-type text struct {
+// placedText is a string and where it was written.
+type placedText struct {
 	value string
 	pos   diag.Pos
 }
 
 // edit is one [[edit]] table.
 type edit struct {
-	node text
+	node placedText
 	// attachment picks a decorator or a service of the node, unless role is Branch.
-	attachment text
+	attachment placedText
 	role       Role
 	optional   bool
 	// action is the field whose name is one of the verbs.
@@ -106,11 +106,11 @@ func withoutNodes(doc []ast.Field) []ast.Field {
 	return slices.DeleteFunc(slices.Clone(doc), hasName("nodes"))
 }
 
-func readName(table *tomldoc.Table, name string, faults *fault.List) text {
+func readName(table *tomldoc.Table, name string, faults *fault.List) placedText {
 	if field, given := table.Field(name); given && field.Value.Data == "" {
 		faults.Errorf("bad-name", field.Value.Pos, "%q cannot be empty", name)
 	}
-	return text{table.String(name, ""), table.Pos(name)}
+	return placedText{table.String(name, ""), table.Pos(name)}
 }
 
 func readEdit(table *tomldoc.Table, faults *fault.List) *edit {

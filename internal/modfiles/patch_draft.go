@@ -44,8 +44,8 @@ func (d *treeDraft) apply(f *Patch, e *edit) {
 	if at == nil {
 		return
 	}
-	if objection := at.objection(e.action.Name); objection != "" {
-		d.faults.Errorf("bad-structure", e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), objection)
+	if whyNot := at.whyNot(e.action.Name); whyNot != "" {
+		d.faults.Errorf("bad-structure", e.action.Pos, "%s cannot be used on %q: %s", e.action.Name, at.path(), whyNot)
 		return
 	}
 	switch node := f.newNode(e, at.role); {
@@ -60,8 +60,8 @@ func (d *treeDraft) apply(f *Patch, e *edit) {
 	}
 }
 
-// objection says why a verb makes no sense at a place, or is empty.
-func (p *nodePlace) objection(verb string) string {
+// whyNot says why a verb makes no sense at a place, or is empty.
+func (p *nodePlace) whyNot(verb string) string {
 	switch {
 	case p.list == nil && (verb == remove || verb == insertBefore || verb == insertAfter):
 		return "it is the root, and a tree has exactly one; use replace or append_child"
@@ -101,11 +101,11 @@ func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 
 func (d *treeDraft) replace(by author, at *nodePlace, node *ast.Node) {
 	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
-		d.warnOfContest(earlier, by, "replace "+quote(at.path()))
+		d.warnOfConflict(earlier, by, "replace "+quote(at.path()))
 	}
 	for _, field := range at.def.Fields {
 		if earlier, wasSet := d.setters[setting{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
-			d.warnOfContest(earlier, by, "change "+quote(at.path()))
+			d.warnOfConflict(earlier, by, "change "+quote(at.path()))
 		}
 	}
 	d.replacers[node] = by
@@ -145,12 +145,12 @@ func countNodes(def *ast.Node) int {
 	return total
 }
 
-// lostNode is an edit after which a node no longer answers to its name. A later edit
+// lostNode is a node that an edit removed, replaced or renamed. A later edit
 // that misses the node is told of it, since the tree's own file still shows it.
 type lostNode struct {
-	was  *nodePlace
-	by   author
-	deed string // such as "removed it"
+	was    *nodePlace
+	by     author
+	change string // such as "removed it"
 }
 
 // noteRenaming is for a node that had another label before an edit.
@@ -170,9 +170,9 @@ func (d *treeDraft) explainLoss(mod string, wanted func(was *nodePlace) bool) st
 		switch {
 		case !wanted(l.was):
 		case l.by.mod == mod:
-			return fmt.Sprintf("; an earlier edit %s, at %s", l.deed, l.by.pos)
+			return fmt.Sprintf("; an earlier edit %s, at %s", l.change, l.by.pos)
 		default:
-			return fmt.Sprintf("; the mod %q %s, at %s; with optional = true this edit would be skipped", l.by.mod, l.deed, l.by.pos)
+			return fmt.Sprintf("; the mod %q %s, at %s; with optional = true this edit would be skipped", l.by.mod, l.change, l.by.pos)
 		}
 	}
 	return ""

@@ -49,7 +49,7 @@ func parsePath(path string) []pathSegment {
 // they are all of it.
 func (p *nodePlace) endsWith(segments []pathSegment) (tail, whole bool) {
 	for _, s := range slices.Backward(segments) {
-		// A lone label stands for all its repeats, lest it silently pick the first.
+		// A lone label stands for all its repeats, so that it never silently picks the first.
 		anyRepeat := s.repeat == 0 && len(segments) == 1
 		if p == nil || p.label() != s.label || !anyRepeat && p.repeat != max(s.repeat, 1) {
 			return false, false
@@ -156,7 +156,8 @@ func (d *treeDraft) findAttachment(mod string, e *edit, owner *nodePlace) *nodeP
 
 func withoutMod(name string) string { return name[strings.Index(name, ":")+1:] }
 
-// explainMiss ends the message about a node that is not there. Each search is made only if the last told nothing.
+// explainMiss ends the message about a node that is not there. It stops at the
+// first search that finds a hint.
 func (d *treeDraft) explainMiss(mod string, root *nodePlace, name string) string {
 	if d.suggestions >= maxPatchHints {
 		return ""

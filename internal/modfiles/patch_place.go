@@ -93,7 +93,7 @@ func (p *nodePlace) inside() []*nodePlace {
 // places in the branches that hold none, so an edit of a large tree is quick.
 func (p *nodePlace) search(wanted func(label string) bool) []*nodePlace {
 	leads := map[*ast.Node]bool{}
-	markLeads(p.def, wanted, leads)
+	markAncestors(p.def, wanted, leads)
 	var found []*nodePlace
 	var visit func(p *nodePlace)
 	visit = func(p *nodePlace) {
@@ -110,13 +110,13 @@ func (p *nodePlace) search(wanted func(label string) bool) []*nodePlace {
 	return found
 }
 
-// markLeads marks the nodes that have a wanted one below them, and tells whether
+// markAncestors marks the nodes that have a wanted one below them, and tells whether
 // def is either.
-func markLeads(def *ast.Node, wanted func(string) bool, leads map[*ast.Node]bool) bool {
+func markAncestors(def *ast.Node, wanted func(string) bool, leads map[*ast.Node]bool) bool {
 	below := false
 	for _, list := range [...][]*ast.Node{def.Decorators, def.Services, def.Children} {
 		for _, inner := range list {
-			below = markLeads(inner, wanted, leads) || below
+			below = markAncestors(inner, wanted, leads) || below
 		}
 	}
 	if below {

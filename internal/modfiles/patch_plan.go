@@ -37,7 +37,7 @@ func (s step) pos() diag.Pos {
 }
 
 // NewPatchPlan finds the tree of each patch. files are in the order of loading, depends
-// is as in [host.Sources], and scripted tells whether a mod defines a node type.
+// is as in [ast.Sources], and scripted tells whether a mod defines a node type.
 func NewPatchPlan(trees []*ast.Tree, files []*Patch, depends map[string][]string, scripted func(typeName string) bool, faults *fault.List) *PatchPlan {
 	p := &PatchPlan{trees: trees, files: files, scripted: scripted}
 	index := ast.NewIndex[int]("tree", depends)

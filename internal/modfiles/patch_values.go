@@ -88,14 +88,14 @@ func withField(fields []ast.Field, field ast.Field) []ast.Field {
 // claim notes who sets a value of owner's, and warns if another mod has done so.
 func (d *treeDraft) claim(v setting, by author, owner string) {
 	if earlier, wasSet := d.setters[v]; wasSet && earlier.mod != by.mod {
-		d.warnOfContest(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)))
+		d.warnOfConflict(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)))
 	}
 	d.setters[v] = by
 }
 
-func (d *treeDraft) warnOfContest(earlier, later author, deed string) {
+func (d *treeDraft) warnOfConflict(earlier, later author, change string) {
 	d.faults.Warnf("patch-conflict", later.pos, "the mods %q (at %s) and %q both %s; %q loads later, so it wins",
-		earlier.mod, earlier.pos, later.mod, deed, later.mod)
+		earlier.mod, earlier.pos, later.mod, change, later.mod)
 }
 
 // declare adds a patch's keys. One that the tree has already must be of the same

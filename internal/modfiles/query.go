@@ -79,7 +79,7 @@ func readQueryStep(what string, value ast.Literal, faults *fault.List) *query.St
 // typeNames are those of keys, and "place". An enum key is given as a string.
 var typeNames = append(slices.DeleteFunc(slices.Clone(blackboard.TypeNames()), func(name string) bool { return name == "enum" }), "place")
 
-// typeAliases are likely guesses that are too far off for diag.Suggest.
+// typeAliases are likely guesses that are too far off for fault.Suggest.
 var typeAliases = map[string]string{"number": "float", "boolean": "bool", "integer": "int", "enum": "string", "point": "vector"}
 
 func readQueryParams(fields []ast.Field, faults *fault.List) []host.Param {

@@ -38,7 +38,7 @@ func ParseTree(mod, name, file string, data []byte, faults *fault.List) *ast.Tre
 			`with the name of a [nodes.NAME] table`)
 		return tree
 	}
-	// Without a root every table is unused, which would be no news.
+	// Without a root every table is unused, so none is reported.
 	if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
 		nodes.warnUnused("")
 	}
@@ -49,7 +49,7 @@ func ParseTree(mod, name, file string, data []byte, faults *fault.List) *ast.Tre
 // every node below it.
 const maxNodeNameLength = 200
 
-// template is a node as it was read. Unlike a ast.Node it may stand in many
+// template is a node as it was read. Unlike an ast.Node it may stand in many
 // places, though never below itself.
 type template struct {
 	def                            ast.Node // without the three lists
@@ -129,7 +129,7 @@ func (n *nodeReader) list(owner *template, field ast.Field, role Role) []*templa
 	for _, entry := range entries {
 		t := n.mention(entry, role)
 		if t == nil {
-			t = n.standIn(entry.Pos)
+			t = n.placeholder(entry.Pos)
 		}
 		list = append(list, t)
 		owner.size.add(t.size)
@@ -137,9 +137,9 @@ func (n *nodeReader) list(owner *template, field ast.Field, role Role) []*templa
 	return list
 }
 
-// standIn keeps the place of a faulty entry, so that its parent is not blamed for
+// placeholder keeps the place of a faulty entry, so that its parent is not blamed for
 // having too few children as well.
-func (n *nodeReader) standIn(at diag.Pos) *template {
+func (n *nodeReader) placeholder(at diag.Pos) *template {
 	return &template{def: ast.Node{Mod: n.mod, Pos: at, TypePos: at}, size: size{nodes: 1}}
 }
 

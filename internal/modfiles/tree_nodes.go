@@ -49,7 +49,7 @@ type nodeTable struct {
 	ast.Field
 	used      bool
 	templates [roleCount]*template
-	// readingAt is the table's place in Nodes.reading, from 1; 0 if it is not there.
+	// readingAt is the table's place in nodeReader.reading, from 1; 0 if it is not there.
 	readingAt int
 }
 
@@ -175,7 +175,7 @@ func countValues(value ast.Literal) int {
 // of its tables, or an inline node. It returns nil, having reported why, if the
 // value is neither or the file's nodes have become too many over all calls.
 //
-// Each NodeDef and its Fields slice is new and may be changed; the lists and
+// Each ast.Node and its Fields slice is new and may be changed; the lists and
 // tables inside a field's value are shared between uses. A faulty node below the
 // top keeps its place with an empty Type, and has already been reported.
 func (n *nodeReader) Expand(value ast.Literal, role Role) *ast.Node {
@@ -203,7 +203,7 @@ func (n *nodeReader) Expand(value ast.Literal, role Role) *ast.Node {
 func (n *nodeReader) build(t *template, level int) *ast.Node {
 	if level > ast.MaxDepth && len(t.children) > 0 {
 		n.reportTooDeep(t)
-		t = n.standIn(t.def.Pos)
+		t = n.placeholder(t.def.Pos)
 	}
 	def := t.def
 	def.Fields = slices.Clone(def.Fields)

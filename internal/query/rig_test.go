@@ -99,7 +99,7 @@ func (r *rig) note(e *trace.Event) {
 	case e.Kind == trace.Set && e.Node != "":
 		r.account = append(r.account, fmt.Sprintf("%s=%v", e.Key, e.Value))
 	case e.Kind == trace.TaskFinish && e.Type == "RunEQSQuery", e.Text != "":
-		r.account = append(r.account, strings.TrimPrefix(e.Text, "t.toml:1:8: ")+e.Result)
+		r.account = append(r.account, strings.TrimPrefix(e.Words(), "t.toml:1:8: ")+e.Result)
 	}
 }
 

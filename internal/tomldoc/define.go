@@ -36,7 +36,7 @@ func (s *scanner) admit(n *Node, offset int) *mistake {
 // weigh counts one mention of a value against maxWeight.
 func (s *scanner) weigh(n *Node, offset int) *mistake {
 	if s.weight += n.weight; s.weight > maxWeight {
-		return mistakeAt(offset, "the file has too many values under deep nesting or long names; "+
+		return limitAt(offset, "the file has too many values under deep nesting or long names; "+
 			"move some into tables of their own, or split the file up")
 	}
 	return nil

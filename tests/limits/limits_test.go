@@ -36,7 +36,7 @@ func firstError(t *testing.T, files rig.Files, restore bool) (first string) {
 	}
 	options := btlua.Options{Traced: func(int) bool { return false }, Trace: func(e *trace.Event) {
 		if e.Kind == trace.Error && first == "" {
-			first = e.Text
+			first = e.Words()
 		}
 	}}
 	scene, err := mods.Scene("main")

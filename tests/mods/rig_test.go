@@ -90,7 +90,7 @@ func spoken(events []trace.Event) string {
 	var lines []string
 	for _, e := range events {
 		if e.Kind == trace.Log || e.Kind == trace.Error {
-			lines = append(lines, e.Text)
+			lines = append(lines, e.Words())
 		}
 	}
 	return strings.Join(lines, ", ")

@@ -49,8 +49,8 @@ func (r *ticker) steps(n int) {
 func (r *ticker) wantEnd(t *testing.T, cause string) error {
 	t.Helper()
 	last := r.Frame() - 1
-	if len(r.warnings) != 1 || r.warnings[0].Frame != r.Frame() || !strings.Contains(r.warnings[0].Text, cause) ||
-		!strings.HasSuffix(r.warnings[0].Text, fmt.Sprint("; the recording ends with frame ", last)) {
+	if len(r.warnings) != 1 || r.warnings[0].Frame != r.Frame() || !strings.Contains(r.warnings[0].Words(), cause) ||
+		!strings.HasSuffix(r.warnings[0].Words(), fmt.Sprint("; the recording ends with frame ", last)) {
 		t.Fatalf("in frame %d the warnings are %+v, want one of %q", r.Frame(), r.warnings, cause)
 	}
 	r.steps(3)

@@ -169,7 +169,7 @@ func TestACrowdsRecordingIsSmall(t *testing.T) {
 func TestARewordedErrorStillReplays(t *testing.T) {
 	failingWith := func(words string) *btlua.Mods {
 		files := modOf(`root = { type = "Fail" }`)
-		files["nodes/fail.lua"] = &fstest.MapFile{Data: []byte(`local Fail = bt.task("Fail") function Fail:execute() error("` + words + `") end`)}
+		files["nodes/fail.lua"] = &fstest.MapFile{Data: []byte(`local Fail = bt.task("Fail") function Fail:ReceiveExecute() error("` + words + `") end`)}
 		return must(btlua.Load(files))
 	}
 	options, text := traced()

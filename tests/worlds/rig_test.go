@@ -100,7 +100,7 @@ func (r *run) said() string {
 	var lines []string
 	for _, e := range r.events {
 		if e.Text != "" {
-			lines = append(lines, e.Text)
+			lines = append(lines, e.Words())
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -77,7 +77,8 @@ func (p *PatchPlan) reportMissingTree(f *Patch, err error, faults *fault.List) {
 	switch mod, _, qualified := strings.Cut(name, ":"); {
 	case qualified && slices.Contains(f.mod.Absent, mod):
 	case qualified, len(f.mod.Absent) == 0, slices.Contains(visible, name):
-		faults.Errorf(fault.Of(err).Code, f.tree.pos, "%v%s", err, adviseOnPath(name))
+		miss := fault.Of(err)
+		faults.Errorf(miss.Code, f.tree.pos, "%s%s", miss.Text, fault.Join("", miss.Hint)+adviseOnPath(name))
 	case fault.Suggest(name, visible) != "":
 		faults.Warnf("unknown-tree", f.tree.pos, "this patch is skipped, as if for the absent %q, since there is no tree %q%s",
 			f.mod.Absent[0]+":"+name, name, fault.Suggest(name, visible))

@@ -135,7 +135,7 @@ func TestFaultsOfScenes(t *testing.T) {
 		ok := scene == nil && len(faults) == len(wanted)
 		for i := 0; ok && i < len(wanted); i++ {
 			at, part, _ := strings.Cut(wanted[i], " ")
-			ok = faults[i].Pos.String() == at && strings.Contains(faults[i].Message, part)
+			ok = faults[i].Pos.String() == at && strings.Contains(faults[i].Words(), part)
 		}
 		if !ok {
 			t.Errorf("%s\ngives:\n%v\nwant: %s", c.text, faults, c.faults)

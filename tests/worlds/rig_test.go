@@ -67,7 +67,8 @@ func start(t testing.TB, files rig.Files, options ...btlua.Option) *run {
 	r := &run{t: t}
 	record := func(e *trace.Event) {
 		r.events = append(r.events, *e)
-		r.events[len(r.events)-1].Text = strings.ReplaceAll(e.Text, "\t", " ")
+		kept := &r.events[len(r.events)-1]
+		kept.Text, kept.Hint = strings.ReplaceAll(e.Words(), "\t", " "), ""
 	}
 	var err error
 	r.Host, err = rig.Load(t, all, options...).Scenes()[0].Start(btlua.SceneOptions{Options: btlua.Options{Hz: 10, Trace: record}, Once: true})

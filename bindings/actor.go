@@ -184,10 +184,7 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 	add := func(name string, method func(L *lua.LState, a *actor, function string) lua.LValue) {
 		function := "actor:" + name
 		functions[name] = func(L *lua.LState) int {
-			a, isActor := userValue[*actor](L.Get(1))
-			if !isActor {
-				rt.missingColon(L, "actor", name)
-			}
+			a := Receiver[*actor](rt.vm, L, "actor", name)
 			work := rt.work()
 			result := method(L, a, function)
 			rt.vm.Charge(L, rt.work()-work, 0)
@@ -201,10 +198,10 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 	add("HasTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		state, _ := rt.host.Actor(a.id)
 		rt.vm.Charge(L, int64(len(state.Tags)), 0)
-		return lua.LBool(blackboard.HasTag(state.Tags, rt.stringArgument(L, 2, function)))
+		return lua.LBool(blackboard.HasTag(state.Tags, rt.args(L, function).Text(2)))
 	})
 	add("IsA", func(L *lua.LState, a *actor, function string) lua.LValue {
-		class := rt.stringArgument(L, 2, function)
+		class := rt.args(L, function).Text(2)
 		state, exists := rt.host.Actor(a.id)
 		if exists && rt.host.IsA(state.Class, class) {
 			return lua.LTrue
@@ -215,12 +212,12 @@ func (rt *runtime) newActorMethods() *lua.LTable {
 	add("AddTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.refuseStale(L, a, "tag")
 		rt.vm.Charge(L, commandCost, 0)
-		rt.check(L, needWorld[world.Tagger](rt, L, function).AddTag(a.id, rt.stringArgument(L, 2, function)))
+		rt.check(L, needWorld[world.Tagger](rt, L, function).AddTag(a.id, rt.args(L, function).Text(2)))
 		return nil
 	})
 	add("RemoveTag", func(L *lua.LState, a *actor, function string) lua.LValue {
 		rt.vm.Charge(L, commandCost, 0)
-		needWorld[world.Tagger](rt, L, function).RemoveTag(a.id, rt.stringArgument(L, 2, function))
+		needWorld[world.Tagger](rt, L, function).RemoveTag(a.id, rt.args(L, function).Text(2))
 		return nil
 	})
 	add("Teleport", func(L *lua.LState, a *actor, function string) lua.LValue {

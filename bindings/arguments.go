@@ -6,46 +6,108 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
-// wrongArgument raises the error for argument n of a function. A method is
-// named "agent:Send", and its receiver does not count.
-func (rt *runtime) wrongArgument(L *lua.LState, n int, function, wanted string) {
-	if name, ofBT := strings.CutPrefix(function, "bt."); ofBT && slices.ContainsFunc(rt.modOrder, func(m *modState) bool { return m.bt == L.Get(1) }) {
-		rt.vm.Fail(L, "bad-argument", "%s is not a method: call it with a dot, as in %s(...), not with a colon", name, function)
+// Args reads the arguments of one call of a Go function, and raises an error for a wrong one.
+type Args struct {
+	rt       *runtime
+	state    *lua.LState
+	function string // as errors name it: "bt.vec", or "agent:Send" for a method
+}
+
+func (rt *runtime) args(L *lua.LState, function string) Args { return Args{rt, L, function} }
+
+// Wrong raises the error for argument n. The error does not count a method's receiver.
+func (a Args) Wrong(n int, wanted string) {
+	vm, L := a.rt.vm, a.state
+	isFirst := func(m *modState) bool { return m.bt == L.Get(1) }
+	if name, ofBT := strings.CutPrefix(a.function, "bt."); ofBT && slices.ContainsFunc(a.rt.modOrder, isFirst) {
+		vm.Fail(L, "bad-argument", "%s is not a method: call it with a dot, as in %s(...), not with a colon", name, a.function)
 	}
-	rt.vm.Fail(L, "bad-argument", "bad argument #%d to %s (%s expected, got %s)", n-strings.Count(function, ":"), function, wanted, typeName(L.Get(n)))
+	vm.Fail(L, "bad-argument", "bad argument #%d to %s (%s expected, got %s)", n-strings.Count(a.function, ":"), a.function, wanted, typeName(L.Get(n)))
 }
 
-// missingColon raises the error for a method that was not given its receiver.
-func (rt *runtime) missingColon(L *lua.LState, receiver, method string) {
-	rt.vm.Fail(L, "bad-argument", "%s is a method: call it with a colon, as in %s:%s(...), not with a dot", method, receiver, method)
-}
-
-func (rt *runtime) numberArgument(L *lua.LState, n int, function string) float64 {
-	number, ok := L.Get(n).(lua.LNumber)
+// Number returns argument n.
+func (a Args) Number(n int) float64 {
+	number, ok := a.state.Get(n).(lua.LNumber)
 	if !ok || math.IsNaN(float64(number)) {
-		rt.wrongArgument(L, n, function, "number")
+		a.Wrong(n, "number")
 	}
 	return float64(number)
 }
 
-func (rt *runtime) stringArgument(L *lua.LState, n int, function string) string {
-	text, ok := L.Get(n).(lua.LString)
+// Text returns argument n.
+func (a Args) Text(n int) string {
+	text, ok := a.state.Get(n).(lua.LString)
 	if !ok {
-		rt.wrongArgument(L, n, function, "string")
+		a.Wrong(n, "string")
 	}
 	return string(text)
 }
 
-// tableArgument returns the table that holds an argument's content, or nil if
-// the argument is left out.
-func (rt *runtime) tableArgument(L *lua.LState, n int, function string) *lua.LTable {
-	table := ContentOf(L.Get(n))
-	if table == nil && L.Get(n) != lua.LNil {
-		rt.wrongArgument(L, n, function, "table")
+// Vector returns argument n.
+func (a Args) Vector(n int) blackboard.Vec {
+	v, ok := asVector(a.state.Get(n))
+	if !ok {
+		a.Wrong(n, "vector")
+	}
+	return v
+}
+
+// Table returns the content of argument n, or nil if it is left out.
+func (a Args) Table(n int) *lua.LTable {
+	table := ContentOf(a.state.Get(n))
+	if table == nil && a.state.Get(n) != lua.LNil {
+		a.Wrong(n, "table")
 	}
 	return table
+}
+
+// Options reads a table of named options, each of which may be left out.
+func (a Args) Options(n int, fields []host.Param) map[string]blackboard.Value {
+	table := a.Table(n)
+	if table == nil {
+		return nil
+	}
+	given := map[string]blackboard.Value{}
+	for key, item := range Entries(table) {
+		name := ShowKey(key)
+		at := slices.IndexFunc(fields, func(p host.Param) bool { return p.Name == name })
+		if at < 0 {
+			var names []string
+			for _, p := range fields {
+				names = append(names, p.Name)
+			}
+			a.rt.vm.Fail(a.state, "unknown-field", "%s has no option %.40q%s", a.function, name, fault.Suggest(name, names))
+		}
+		value, err := a.rt.fromLua(a.state, item, fields[at].Type)
+		if err == nil {
+			value, err = fields[at].Convert(value)
+		}
+		if err != nil {
+			a.rt.vm.Fail(a.state, "bad-argument", "%s: %s %v", a.function, name, err)
+		}
+		given[name] = value
+	}
+	return given
+}
+
+// Receiver returns the Go value of the userdata on which a method was called.
+func Receiver[T any](vm *sandbox.VM, L *lua.LState, owner, method string) T {
+	value, ok := userValue[T](L.Get(1))
+	if !ok {
+		missingColon(vm, L, owner, method)
+	}
+	return value
+}
+
+func missingColon(vm *sandbox.VM, L *lua.LState, owner, method string) {
+	vm.Fail(L, "bad-argument", "%s is a method: call it with a colon, as in %s:%s(...), not with a dot", method, owner, method)
 }
 
 // userValue returns the Go value of that type in a userdata.

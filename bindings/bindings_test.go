@@ -114,6 +114,52 @@ func TestMistakesInCallbacks(t *testing.T) {
 	}
 }
 
+// A tool must be able to tell, by code alone, a tree that only lacks a world from a broken one.
+func TestErrorsHaveCodesAndHints(t *testing.T) {
+	type Farm struct {
+		Rain float64 `btlua:"rain"`
+	}
+	for _, c := range []struct{ script, code, hint string }{
+		{execute(`world:Find("x")`), "no-world", "run a scene"},
+		{execute(`print(world.rain)`), "no-world", ""},
+		{execute(`world.rain = 1`), "no-world", ""},
+		{execute(`agent:MoveTo(bt.vec(1, 2))`), "no-world", "run a scene"},
+		{`function T:ReceiveExecuteAI() end`, "no-pawn", "run a scene, or define ReceiveExecute too"},
+		{execute(`print(world.Fnd)`), "unknown-field", `did you mean "Find"?`},
+		{execute(`print(bb.mod)`), "unknown-key", `did you mean "mood"?`},
+		{execute(`bb.route = { print }`), "wrong-type", "only an object key can hold one"},
+		{execute(`bt.wait("long")`), "bad-argument", ""},
+		{execute(`error("needs a world; truly")`), "script-error", ""},
+		{execute(`while true do end`), "overrun", "(from now on it fails at once for this agent)"},
+	} {
+		if !strings.HasPrefix(c.script, "local T") {
+			c.script = `local T = bt.task("T") ` + c.script
+		}
+		mods, err := btlua.Load(fstest.MapFS{
+			"nodes/t.lua":     {Data: []byte(c.script)},
+			"trees/main.toml": {Data: []byte(`root = { type = "T" }` + keys)},
+		}, btlua.Expose[*Farm]())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got trace.Event
+		h, err := mods.NewHost(btlua.Options{Trace: func(e *trace.Event) {
+			if e.Text != "" {
+				got = *e
+			}
+		}})
+		if err == nil {
+			_, err = h.Host.Spawn(host.Spawning{Tree: mods.Library().Trees()[0], Once: true})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if h.Step(); got.Code != c.code || !strings.HasSuffix(got.Hint, c.hint) || c.hint != "" && strings.Contains(got.Text, c.hint) {
+			t.Errorf("%s\n got %s: %q, hint %q\nwant %s, hint %q", c.script, got.Code, got.Text, got.Hint, c.code, c.hint)
+		}
+	}
+}
+
 func TestParameters(t *testing.T) {
 	got := run(t, `
 		local Base = { greet = function(self) return "hi " .. self.who end }

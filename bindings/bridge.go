@@ -189,7 +189,7 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		if a, isActor := userValue[*actor](L.Get(1)); isActor {
 			rt.refuseStale(L, a, "call "+m.Name+" on")
 		}
-		rt.missingColon(L, "x", m.Name)
+		missingColon(rt.vm, L, "x", m.Name)
 	}
 	args := []reflect.Value{reflect.ValueOf(receiver)}
 	fixed, n := m.Type.NumIn(), 2

@@ -31,7 +31,7 @@ func bothWays(options btlua.Options, play cacheRun) (calls [2]int64, err error) 
 	for way := range traces {
 		options.Profile = options.Seed%4 == 0
 		options.Trace = func(e *trace.Event) {
-			traces[way] = append(traces[way], fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Text, e.By, e.Reads, e.Stops))
+			traces[way] = append(traces[way], fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Code, e.Words(), e.By, e.Reads, e.Stops))
 		}
 		h, err := play(options, func(h *btlua.Host) {
 			if way == 1 {

@@ -45,7 +45,7 @@ type class struct {
 func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 	function := "bt." + kindName(kind)
 	return func(L *lua.LState) int {
-		name := rt.stringArgument(L, 1, function)
+		name := rt.args(L, function).Text(1)
 		switch {
 		case !rt.loading:
 			rt.vm.Fail(L, "bad-call", "%s works only while the mod loads: call it at the top of a file in nodes/", function)
@@ -57,7 +57,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		rt.vm.Charge(L, 100, 1000)
 		c := &class{index: len(rt.classes), mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
-		for key, value := range Entries(rt.tableArgument(L, 2, function)) {
+		for key, value := range Entries(rt.args(L, function).Table(2)) {
 			p := rt.parameter(L, key, value)
 			rt.check(L, checkParam(&p, kind))
 			if c.params = append(c.params, p); len(c.params) > maxParams {
@@ -65,7 +65,7 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 			}
 			rt.vm.Charge(L, 20, 200)
 		}
-		for key, value := range Entries(rt.tableArgument(L, 3, function)) {
+		for key, value := range Entries(rt.args(L, function).Table(3)) {
 			doc, isText := value.(lua.LString)
 			if key != lua.LString("doc") || !isText {
 				rt.vm.Fail(L, "unknown-field", `the only option of %s is doc, as in { doc = "What it does." }`, function)
@@ -146,11 +146,8 @@ func (c *class) check(faults *fault.List) {
 		faults.Errorf("bad-class", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
 	}
 	for key, value := range Entries(c.table) {
-		name, at := ShowKey(key), c.pos
 		fn, isFunction := value.(*lua.LFunction)
-		if isFunction && fn.Proto != nil {
-			at = diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
-		}
+		name, at := ShowKey(key), c.definedAt(fn)
 		isCallback := slices.Contains(own, name)
 		switch {
 		case isCallback && !isFunction:
@@ -220,4 +217,88 @@ func (c *class) calls(method string) bool {
 		}
 	}
 	return false
+}
+
+// callback is one of the functions that a class can define.
+type callback uint8
+
+const (
+	receiveExecute callback = iota
+	receiveTick
+	receiveAbort
+	receiveFinished
+	receiveMessage
+	performConditionCheck
+	receiveExecutionStart
+	receiveExecutionFinish
+	receiveObserverActivated
+	receiveObserverDeactivated
+	calculateScore
+	receiveActivation
+	receiveDeactivation
+	receiveSearchStart
+	provideItems
+	testItem
+	initializeMemory
+	cleanupMemory
+	callbackCount
+)
+
+// kinds is a set of the kinds of node.
+type kinds uint8
+
+const (
+	tasks      kinds = 1 << host.Task
+	decorators kinds = 1 << host.Decorator
+	services   kinds = 1 << host.Service
+	allKinds         = tasks | decorators | services
+)
+
+// kindName names a kind of class as bt does.
+func kindName(kind host.Kind) string {
+	switch kind {
+	case generator:
+		return "generator"
+	case queryTest:
+		return "query_test"
+	}
+	return kind.String()
+}
+
+func (k kinds) has(kind host.Kind) bool { return k&(1<<kind) != 0 }
+
+// callbacks gives each one's name, the kinds that have it, and the kinds in
+// which it may wait.
+var callbacks = [callbackCount]struct {
+	name       string
+	of, waitIn kinds
+}{
+	receiveExecute:             {"ReceiveExecute", tasks, tasks},
+	receiveTick:                {"ReceiveTick", allKinds, tasks | services},
+	receiveAbort:               {"ReceiveAbort", tasks, tasks},
+	receiveFinished:            {"ReceiveFinished", tasks, 0},
+	receiveMessage:             {"ReceiveMessage", tasks | services, tasks | services},
+	performConditionCheck:      {"PerformConditionCheck", decorators, 0},
+	receiveExecutionStart:      {"ReceiveExecutionStart", decorators, 0},
+	receiveExecutionFinish:     {"ReceiveExecutionFinish", decorators, 0},
+	receiveObserverActivated:   {"ReceiveObserverActivated", decorators, 0},
+	receiveObserverDeactivated: {"ReceiveObserverDeactivated", decorators, 0},
+	calculateScore:             {"CalculateScore", decorators, 0},
+	receiveActivation:          {"ReceiveActivation", services, services},
+	receiveDeactivation:        {"ReceiveDeactivation", services, 0},
+	receiveSearchStart:         {"ReceiveSearchStart", services, 0},
+	provideItems:               {"ProvideItems", 1 << generator, 0},
+	testItem:                   {"TestItem", 1 << queryTest, 0},
+	initializeMemory:           {"InitializeMemory", allKinds, 0},
+	cleanupMemory:              {"CleanupMemory", allKinds, 0},
+}
+
+func (cb callback) String() string { return callbacks[cb].name }
+
+// withPawn returns the name of the variant that is given the pawn, or "".
+func (cb callback) withPawn() string {
+	if cb == performConditionCheck || strings.HasPrefix(cb.String(), "Receive") {
+		return cb.String() + "AI"
+	}
+	return ""
 }

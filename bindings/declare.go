@@ -26,7 +26,7 @@ func (rt *runtime) declarer(t blackboard.Type) lua.LGFunction {
 // declareEnum is bt.enum(values, default, options).
 func (rt *runtime) declareEnum(L *lua.LState) int {
 	p := host.Param{Type: blackboard.Enum}
-	for _, value := range Entries(rt.tableArgument(L, 1, "bt.enum")) {
+	for _, value := range Entries(rt.args(L, "bt.enum").Table(1)) {
 		name, isText := value.(lua.LString)
 		rt.vm.Charge(L, int64(len(p.Values)), 0)
 		if !isText || slices.Contains(p.Values, string(name)) {
@@ -44,7 +44,7 @@ func (rt *runtime) declareEnum(L *lua.LState) int {
 func (rt *runtime) declareKey(L *lua.LState) int {
 	p := host.Param{Type: blackboard.Any, Form: host.KeyName}
 	if L.Get(1) != lua.LNil {
-		name, known := rt.stringArgument(L, 1, "bt.key"), false
+		name, known := rt.args(L, "bt.key").Text(1), false
 		if p.Type, known = blackboard.ParseType(name); !known {
 			types := blackboard.TypeNames()
 			rt.vm.Fail(L, "bad-parameter", "bt.key takes the type of the key (%s), not %.40q%s", strings.Join(types, ", "), name, fault.Suggest(name, types))
@@ -57,7 +57,7 @@ var optionNames = []string{"doc", "optional", "min", "max"}
 
 func (rt *runtime) declare(L *lua.LState, function string, p host.Param, first lua.LValue, optionsAt int) int {
 	rt.vm.Charge(L, 20, 200)
-	for key, value := range Entries(rt.tableArgument(L, optionsAt, function)) {
+	for key, value := range Entries(rt.args(L, function).Table(optionsAt)) {
 		if err := setOption(&p, ShowKey(key), value); err != nil {
 			rt.vm.Fail(L, "bad-parameter", "%s: %v", function, err)
 		}

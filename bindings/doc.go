@@ -1,13 +1,13 @@
 // Package bindings makes Lua classes into node types, and gives scripts bt, agent, world and
 // self. It is not promised to games, which reach it through package btlua.
 //
-//	loading     scripts.go (for all hosts), runtime.go (for one), require.go
-//	classes     class.go, callback.go, declare.go, hooks.go, query.go
+//	loading     scripts.go (for all hosts), runtime.go (for one, with bt), require.go
+//	classes     class.go, declare.go, hooks.go, query.go
 //	running     node.go, self.go, wait.go
 //	conditions  condition.go (read tracking), memo.go (answers that agents share)
-//	script API  bt.go, agent.go, board.go, actor.go, world.go, spawn.go, vector.go, bridge.go (the game's types)
-//	values      values.go, views.go, arguments.go, show.go
+//	script API  agent.go, actor.go, world.go, bridge.go (the game's types)
+//	values      values.go (with vectors), views.go, arguments.go, show.go
 //	limits      limits.go (budgets and quarantine), audit.go (memory that is kept)
 //	state       save.go, restore.go, reload.go, kept.go, version1.go
-//	tools       driver.go (one interpreter for several hosts), monitor.go
+//	tools       driver.go (one interpreter for several hosts)
 package bindings

@@ -81,40 +81,10 @@ func (d *Driver) Member(L *lua.LState, owner string, methods *lua.LTable, fields
 // Vec is bt.vec.
 func (d *Driver) Vec(L *lua.LState) int { return d.api.vec(L) }
 
-// Args reads the arguments of one call, and raises the errors that the script API would.
-type Args struct {
-	rt       *runtime
-	state    *lua.LState
-	function string
-}
-
 // Args reads the arguments of a function, which errors name as in "bt.sim" or "sim:step".
-func (d *Driver) Args(L *lua.LState, function string) Args { return Args{d.api, L, function} }
+func (d *Driver) Args(L *lua.LState, function string) Args { return d.api.args(L, function) }
 
-// Number returns argument n.
-func (a Args) Number(n int) float64 { return a.rt.numberArgument(a.state, n, a.function) }
-
-// Text returns argument n.
-func (a Args) Text(n int) string { return a.rt.stringArgument(a.state, n, a.function) }
-
-// Vector returns argument n.
-func (a Args) Vector(n int) blackboard.Vec { return a.rt.vectorArgument(a.state, n, a.function) }
-
-// Table returns argument n, or nil if it is left out.
-func (a Args) Table(n int) *lua.LTable { return a.rt.tableArgument(a.state, n, a.function) }
-
-// Options returns the options that are given in the table at n.
-func (a Args) Options(n int, fields []host.Param) map[string]blackboard.Value {
-	return a.rt.options(a.state, n, a.function, fields)
-}
-
-// Wrong raises the error for argument n.
-func (a Args) Wrong(n int, wanted string) { a.rt.wrongArgument(a.state, n, a.function, wanted) }
-
-// MissingColon raises the error for a method that was not given its receiver.
-func (a Args) MissingColon(receiver, method string) { a.rt.missingColon(a.state, receiver, method) }
-
-// Unwrap returns the *host.Agent, world.ActorID or blackboard.Vec that a Lua value stands for, or nil.
+// Unwrap returns the Go value of a userdata, such as a *host.Agent, a world.ActorID or a blackboard.Vec, or nil.
 func Unwrap(v lua.LValue) any {
 	switch value, _ := userValue[any](v); value := value.(type) {
 	case *agent:
@@ -123,8 +93,9 @@ func Unwrap(v lua.LValue) any {
 		return value.id
 	case vector:
 		return blackboard.Vec(value)
+	default:
+		return value
 	}
-	return nil
 }
 
 // Driven is the Lua of one host that shares a driver's interpreter.

@@ -48,11 +48,10 @@ func (c *class) conditionVersion(polled bool) string {
 
 // common returns the hooks that all kinds share.
 func (s *luaType) common() host.Hooks {
-	hooks := host.Hooks{Remembers: true, Describe: s.describe, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
+	hooks := host.Hooks{Remembers: true, Describe: s.describe, Message: s.message, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
 	if s.has[receiveTick] {
 		hooks.Tick = func(c host.Context, dt float64) host.Status { return s.node(c).tick(dt) }
 	}
-	hooks.Message = s.message
 	if !s.has[receiveMessage] {
 		backend.HearsOnlyUntilAlarm(&hooks)
 	}

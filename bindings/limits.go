@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -94,7 +96,11 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 
 // placeOf returns where a callback is defined, or else the class.
 func (c *class) placeOf(cb callback) diag.Pos {
-	if fn := cmp.Or(c.plain[cb], c.withPawn[cb]); fn != nil && fn.Proto != nil {
+	return c.definedAt(cmp.Or(c.plain[cb], c.withPawn[cb]))
+}
+
+func (c *class) definedAt(fn *lua.LFunction) diag.Pos {
+	if fn != nil && fn.Proto != nil {
 		return diag.Pos{File: fn.Proto.SourceName, Line: fn.Proto.LineDefined}
 	}
 	return c.pos

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -129,12 +130,10 @@ func (rt *runtime) methodTable(functions map[string]lua.LGFunction) *lua.LTable 
 
 // pureTable is methodTable for functions that a cached condition may call.
 func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
-	t := rt.table(functions)
 	for name, f := range functions {
 		rt.methods[name] = rt.vm.Pure(f)
-		t.RawSetString(name, rt.methods[name])
 	}
-	return t
+	return rt.methodTable(functions)
 }
 
 // load runs the node files. A host's runtime must then call finishLoading.
@@ -198,3 +197,96 @@ func (rt *runtime) check(L *lua.LState, err error) {
 
 // codeOf returns an error's own code, or else the given one.
 func codeOf(err error, otherwise string) string { return cmp.Or(fault.Of(err).Code, otherwise) }
+
+// newBT makes a mod's table bt.
+func (rt *runtime) newBT(m *modState) *lua.LTable {
+	bt := rt.table(map[string]lua.LGFunction{
+		"task":       rt.classMaker(m, host.Task),
+		"decorator":  rt.classMaker(m, host.Decorator),
+		"service":    rt.classMaker(m, host.Service),
+		"generator":  rt.classMaker(m, generator),
+		"query_test": rt.classMaker(m, queryTest),
+
+		"bool":   rt.declarer(blackboard.Bool),
+		"int":    rt.declarer(blackboard.Int),
+		"float":  rt.declarer(blackboard.Float),
+		"string": rt.declarer(blackboard.String),
+		"vector": rt.declarer(blackboard.Vector),
+		"actor":  rt.declarer(blackboard.Actor),
+		"table":  rt.declarer(blackboard.Table),
+		"enum":   rt.declareEnum,
+		"key":    rt.declareKey,
+
+		"wait":         rt.wait,
+		"wait_message": rt.waitMessage,
+		"copy":         rt.copy,
+		// Files load alike in every host, so for them it is always the beginning.
+		"time": func(L *lua.LState) int {
+			if rt.vm.NoteGame(); rt.loading {
+				return give(L, lua.LNumber(0))
+			}
+			return give(L, lua.LNumber(rt.host.Time()))
+		},
+		"frame": func(L *lua.LState) int {
+			if rt.vm.NoteGame(); rt.loading {
+				return give(L, lua.LNumber(0))
+			}
+			return give(L, luaNumber(float64(rt.host.Frame())))
+		},
+	})
+	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
+	rt.loaded.AddFixed(m.name, "bt", bt)
+	rt.loaded.AddMembers(m.name, "bt.", bt)
+	bt.RawSetString("shared", rt.vm.Table(0, 0))
+	return bt
+}
+
+// copy is bt.copy(table).
+func (rt *runtime) copy(L *lua.LState) int {
+	if ContentOf(L.Get(1)) == nil {
+		rt.args(L, "bt.copy").Wrong(1, "table")
+	}
+	return give(L, rt.deepCopy(L, L.Get(1), 1))
+}
+
+func (rt *runtime) deepCopy(L *lua.LState, v lua.LValue, depth int) lua.LValue {
+	from := ContentOf(v)
+	if from == nil {
+		return v
+	}
+	if depth > maxTableDepth {
+		rt.vm.Fail(L, "limit", "bt.copy: %v", errTableTooDeep)
+	}
+	rt.vm.Charge(L, 8, 128)
+	to := rt.vm.Table(0, 0)
+	for key, item := range sandbox.Pairs(L, from) {
+		sandbox.RawSet(L, to, key, rt.deepCopy(L, item, depth+1))
+	}
+	return to
+}
+
+func followerFor(monitor host.Monitor) *sandbox.Follower {
+	switch w := monitor.(type) {
+	case ComparisonMonitor:
+		return &sandbox.Follower{Counters: w.Counters, Compared: w.Compared}
+	case CodeMonitor:
+		return &sandbox.Follower{Counters: w.Counters}
+	}
+	return nil
+}
+
+// CodeMonitor is a host.Monitor that also learns what Lua runs, from the loading
+// of the files on.
+type CodeMonitor interface {
+	// Counters is asked once for each function that runs on a host, given the line
+	// of each instruction, or 0 if it has none. Each instruction's runs are counted
+	// in the slice that it returns, which must be as long as lines.
+	Counters(file string, lines []int) []int64
+}
+
+// ComparisonMonitor is a CodeMonitor that is also told what scripts compare.
+type ComparisonMonitor interface {
+	CodeMonitor
+	// Compared is given two float64s or two strings.
+	Compared(file string, line int, left, right any)
+}

@@ -80,7 +80,7 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 			case n != nil || L.Get(1).Type() == lua.LTTable:
 				rt.vm.Fail(L, "bad-argument", "%s needs the self of a node that has that method, and whose agent has not been removed", name)
 			}
-			rt.missingColon(L, "self", name)
+			missingColon(rt.vm, L, "self", name)
 			return 0
 		}
 		for kind := range byKind {
@@ -102,7 +102,7 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 	ask(services, "IsServiceActive", host.Context.Live)
 	add(tasks, "FinishExecute", func(L *lua.LState, n *node) int {
 		if L.GetTop() < 2 || L.Get(2).Type() == lua.LTString {
-			rt.wrongArgument(L, 2, "self:FinishExecute", "true or false")
+			rt.args(L, "self:FinishExecute").Wrong(2, "true or false")
 		}
 		result := host.Failed
 		if lua.LVAsBool(L.Get(2)) {
@@ -119,7 +119,7 @@ func (rt *runtime) newSelfMethods() (byKind [4]map[string]lua.LGFunction) {
 	})
 	add(allKinds, "SetNextTickTime", func(L *lua.LState, n *node) int {
 		rt.vm.Charge(L, commandCost, 0)
-		n.context.SetNextTickTime(rt.numberArgument(L, 2, "self:SetNextTickTime"))
+		n.context.SetNextTickTime(rt.args(L, "self:SetNextTickTime").Number(2))
 		return 0
 	})
 	return byKind

@@ -36,7 +36,7 @@ type wait struct {
 // wait is bt.wait.
 func (rt *runtime) wait(L *lua.LState) int {
 	n := rt.waiter(L, "bt.wait")
-	rt.call.awaited = awaited{until: n.context.Countdown(rt.numberArgument(L, 1, "bt.wait"))}
+	rt.call.awaited = awaited{until: n.context.Countdown(rt.args(L, "bt.wait").Number(1))}
 	return rt.vm.Suspend(L)
 }
 
@@ -133,7 +133,7 @@ func (rt *runtime) waitMessage(L *lua.LState) int {
 	const function = "bt.wait_message"
 	n, names, seconds := rt.waiter(L, function), rt.messageNames(L, function), math.Inf(1)
 	if L.Get(2) != lua.LNil {
-		seconds = rt.numberArgument(L, 2, function)
+		seconds = rt.args(L, function).Number(2)
 	}
 	rt.call.awaited = awaited{until: n.context.Countdown(seconds), messages: names}
 	return rt.vm.Suspend(L)
@@ -144,7 +144,7 @@ func (rt *runtime) messageNames(L *lua.LState, function string) (names []string)
 		name, isText := item.(lua.LString)
 		switch {
 		case !isText:
-			rt.wrongArgument(L, 1, function, "name or list of names")
+			rt.args(L, function).Wrong(1, "name or list of names")
 		case len(names) == maxAwaitedNames || len(name) > ast.MaxNameBytes:
 			rt.vm.Fail(L, "limit", "%s takes at most %d names, of at most %d bytes", function, maxAwaitedNames, ast.MaxNameBytes)
 		}
@@ -193,15 +193,12 @@ var moveOptions = []host.Param{
 // moveTo is agent:MoveTo(target, options).
 func (rt *runtime) moveTo(L *lua.LState) int {
 	const function = "agent:MoveTo"
-	a, isAgent := userValue[*agent](L.Get(1))
-	if !isAgent {
-		rt.missingColon(L, "agent", "MoveTo")
-	}
+	a := Receiver[*agent](rt.vm, L, "agent", "MoveTo")
 	n := rt.waiter(L, function)
 	if n.class.kind != host.Task || n.context.Agent() != a.Agent {
 		rt.vm.Fail(L, "cannot-wait", "%s works only in a task of that agent", function)
 	}
-	options, given := moves.DefaultMoveOptions(), rt.options(L, 3, function, moveOptions)
+	options, given := moves.DefaultMoveOptions(), rt.args(L, function).Options(3, moveOptions)
 	if radius, has := given["radius"]; has {
 		options.Radius = radius.Number()
 	}

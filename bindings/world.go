@@ -1,14 +1,17 @@
 package bindings
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // theWorld is the Go value of the global world.
@@ -81,10 +84,10 @@ func (rt *runtime) placeArgument(L *lua.LState, n int, function string) (world.P
 	}
 	v, isVector := asPoint(L.Get(n))
 	if !isVector && ContentOf(L.Get(n)) != nil {
-		rt.wrongArgument(L, n, function, "list of two or three numbers")
+		rt.args(L, function).Wrong(n, "list of two or three numbers")
 	}
 	if !isVector {
-		rt.wrongArgument(L, n, function, "vector or actor")
+		rt.args(L, function).Wrong(n, "vector or actor")
 	}
 	if sum := v.X + v.Y + v.Z; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		rt.vm.Fail(L, "bad-argument", "%s takes a vector of finite numbers, not %s", function, blackboard.VectorValue(v))
@@ -107,9 +110,7 @@ func (rt *runtime) newWorld() lua.LValue {
 	} {
 		function := "world:" + name
 		functions[name] = func(L *lua.LState) int {
-			if _, isWorld := userValue[theWorld](L.Get(1)); !isWorld {
-				rt.missingColon(L, "world", name)
-			}
+			Receiver[theWorld](rt.vm, L, "world", name)
 			needWorld[any](rt, L, function)
 			work := rt.work()
 			result := method(L, function)
@@ -136,13 +137,13 @@ func (rt *runtime) newWorld() lua.LValue {
 }
 
 func (rt *runtime) find(L *lua.LState, function string) lua.LValue {
-	return rt.actorOf(needWorld[world.Directory](rt, L, function).Find(rt.stringArgument(L, 2, function)))
+	return rt.actorOf(needWorld[world.Directory](rt, L, function).Find(rt.args(L, function).Text(2)))
 }
 
 func (rt *runtime) near(L *lua.LState, function string) lua.LValue {
 	proximity := needWorld[world.Proximity](rt, L, function)
 	at, found := rt.placeArgument(L, 2, function)
-	radius := rt.numberArgument(L, 3, function)
+	radius := rt.args(L, function).Number(3)
 	rt.nearby = rt.nearby[:0]
 	if found {
 		rt.nearby = proximity.Near(at.Point, radius, rt.nearby)
@@ -180,10 +181,177 @@ func (rt *runtime) makeNoise(L *lua.LState, function string) lua.LValue {
 	at, found := rt.placeArgument(L, 2, function)
 	noise := world.Noise{By: at.Actor, At: at.Point, Loudness: 1}
 	if L.Get(3) != lua.LNil {
-		noise.Loudness = rt.numberArgument(L, 3, function)
+		noise.Loudness = rt.args(L, function).Number(3)
 	}
 	if found {
 		effects.MakeNoise(noise)
 	}
 	return lua.LNil
+}
+
+// spawnCost is how many instructions a script is charged for each new actor.
+const spawnCost = 100
+
+// maxSpawnedBytes bounds the agents that scripts have spawned. A game's world may
+// have no limit on actors, and none knows how large their trees are.
+const maxSpawnedBytes = 1 << 30
+
+// spawned keeps track of the agents that scripts have spawned.
+type spawned struct {
+	// ids and bytes include the agents that were removed since the last recount.
+	ids   []int
+	bytes int64
+	// fullUntil is the first frame in which it is worth looking for room again.
+	fullUntil int64
+}
+
+// agentBytes estimates an agent's own memory, which grows with its tree.
+func agentBytes(tree *host.Tree) int64 {
+	if tree == nil {
+		return 512
+	}
+	return 512 + 16*int64(backend.Size(tree))
+}
+
+func (s *spawned) add(a *host.Agent, tree *host.Tree) {
+	s.ids, s.bytes = append(s.ids, a.ID()), s.bytes+agentBytes(tree)
+}
+
+func (s *spawned) recount(h *host.Host) {
+	ids := s.ids
+	s.ids, s.bytes = ids[:0], 0
+	for _, id := range ids {
+		if a := h.Agent(id); a != nil {
+			s.add(a, a.Tree())
+		}
+	}
+}
+
+// makeRoom returns an error unless agents of so many more bytes fit.
+func (s *spawned) makeRoom(h *host.Host, bytes int64) error {
+	if len(s.ids) > 2*h.Len()+64 {
+		s.recount(h)
+	}
+	if s.bytes+bytes > maxSpawnedBytes && h.Frame() >= s.fullUntil {
+		s.recount(h)
+		s.fullUntil = h.Frame() + 1
+	}
+	if s.bytes+bytes > maxSpawnedBytes {
+		return fault.New("limit", "the agents that scripts have spawned can take at most %d MiB; remove those that are done", maxSpawnedBytes>>20)
+	}
+	return nil
+}
+
+// spawnFields are those of an actor in a scene file.
+var spawnFields = []host.Param{
+	{Name: "name", Type: blackboard.String},
+	{Name: "class", Type: blackboard.String},
+	{Name: "at", Type: blackboard.Any}, // spawnPoint checks it
+	{Name: "facing", Type: blackboard.Float},
+	{Name: "speed", Type: blackboard.Float, Min: new(0.0)},
+	{Name: "radius", Type: blackboard.Float, Min: new(0.0)},
+	{Name: "tags", Type: blackboard.Tags},
+	{Name: "props", Type: blackboard.Table},
+	{Name: "tree", Type: blackboard.String},
+	{Name: "blackboard", Type: blackboard.Table},
+	{Name: "count", Type: blackboard.Int, Min: new(1.0), Max: new(1e6)},
+}
+
+// spawn is world:Spawn. It returns the actor or, given a count above 1, a list of them.
+func (rt *runtime) spawn(L *lua.LState, function string) lua.LValue {
+	spawner := needWorld[world.Spawner](rt, L, function)
+	if table := ContentOf(L.Get(2)); table != nil && table.RawGetString("position") != lua.LNil {
+		rt.vm.Fail(L, "unknown-field", `%s has no option "position"; did you mean "at"?`, function)
+	}
+	given := rt.args(L, function).Options(2, spawnFields)
+	spawn := world.Spawn{
+		Name: given["name"].Text(), Class: given["class"].Text(), Facing: given["facing"].Number(),
+		At:   rt.spawnPoint(L, function, given["at"]),
+		Tags: given["tags"].Tags(), Count: max(int(given["count"].Number()), 1),
+	}
+	if speed, has := given["speed"]; has {
+		spawn.Speed = new(speed.Number())
+	}
+	if radius, has := given["radius"]; has {
+		spawn.Radius = new(radius.Number())
+	}
+	for _, prop := range rt.namedValues(L, function, "props", given["props"]) {
+		rt.check(L, world.CheckPropName(prop.Key))
+		spawn.Props = append(spawn.Props, world.Argument{Name: prop.Key, Value: prop.Value})
+	}
+	agent, err := rt.agentToSpawn(L, function, given)
+	rt.check(L, err)
+
+	// The script pays for the actors. Their agents, which a large tree makes large, have a limit of their own.
+	count := int64(spawn.Count)
+	rt.vm.Charge(L, spawnCost*count, agentBytes(nil)*count)
+	if agent.Tree != nil {
+		rt.check(L, rt.spawned.makeRoom(rt.host, agentBytes(agent.Tree)*count))
+	}
+	ids, err := spawner.Spawn(spawn)
+	rt.check(L, err)
+	for i := 0; i < len(ids) && agent.Tree != nil; i++ {
+		agent.Pawn = ids[i]
+		a, err := rt.host.Spawn(agent)
+		rt.check(L, err)
+		rt.spawned.add(a, agent.Tree)
+	}
+	if spawn.Count > 1 || len(ids) == 0 {
+		return rt.actorList(L, ids)
+	}
+	return rt.actorOf(ids[0])
+}
+
+func (rt *runtime) spawnPoint(L *lua.LState, function string, at blackboard.Value) world.Vec {
+	if at.Type() == 0 {
+		rt.vm.Fail(L, "missing-field", "%s needs at, the place for the actor", function)
+	}
+	if at.Type() != blackboard.Actor {
+		point, err := (&host.Param{Type: blackboard.Vector}).Convert(at)
+		if err != nil {
+			rt.vm.Fail(L, "bad-argument", "%s: at %v", function, err)
+		}
+		return point.Vec()
+	}
+	state, exists := rt.host.Actor(at.Actor())
+	if !exists {
+		rt.vm.Fail(L, "destroyed-actor", "%s: at is an actor that has been destroyed", function)
+	}
+	return state.Position
+}
+
+// agentToSpawn checks all that it can, so that a mistake leaves no actor behind.
+func (rt *runtime) agentToSpawn(L *lua.LState, function string, given map[string]blackboard.Value) (agent host.Spawning, err error) {
+	agent.Keys = rt.namedValues(L, function, "blackboard", given["blackboard"])
+	if _, has := given["tree"]; !has {
+		if len(agent.Keys) > 0 {
+			err = fault.New("missing-field", "%s has a blackboard, but no tree", function)
+		}
+		return agent, err
+	}
+	if agent.Tree, err = rt.findTree(L, given["tree"].Text()); err != nil {
+		return agent, err
+	}
+	for _, first := range agent.Keys {
+		if _, err := backend.FirstValue(agent.Tree, first, rt.host.World()); err != nil {
+			return agent, fmt.Errorf("%s: %w", function, err)
+		}
+	}
+	return agent, nil
+}
+
+func (rt *runtime) namedValues(L *lua.LState, function, field string, table blackboard.Value) (values []host.KeyValue) {
+	data := table.Data()
+	if data == nil {
+		return nil
+	}
+	for _, e := range data.Entries {
+		if e.Key.Type() == blackboard.String {
+			values = append(values, host.KeyValue{Key: e.Key.Text(), Value: e.Value})
+		}
+	}
+	if len(values) != len(data.List)+len(data.Entries) {
+		rt.vm.Fail(L, "bad-argument", "%s: %s takes a table with named fields", function, field)
+	}
+	return values
 }

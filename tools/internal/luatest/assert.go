@@ -293,7 +293,7 @@ func (c *comparer) compare(expected, got lua.LValue, depth int) *difference {
 	case a == b || c.begun[pair]:
 		return nil
 	case depth == maxDepth:
-		c.VM.Raise(c.L, "cannot compare tables that are nested more than %d deep", maxDepth)
+		c.VM.Fail(c.L, "limit", "cannot compare tables that are nested more than %d deep", maxDepth)
 	case c.begun == nil:
 		c.begun = map[[2]*lua.LTable]bool{pair: true}
 	default:

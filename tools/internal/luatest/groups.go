@@ -121,7 +121,7 @@ func (t *tester) runGroup(g *testGroup) {
 	if !g.entered {
 		return
 	}
-	t.testState = testState{name: g.fullName("(teardown)")}
+	t.testState = newTestState(g.fullName("(teardown)"))
 	if outcome := t.callAll(g.teardown); outcome.Failure != "" {
 		t.reportFault(t.name, definedAt(g.teardown[0]), outcome)
 	}
@@ -155,7 +155,7 @@ func (t *tester) enter(g *testGroup) Outcome {
 		}
 	}
 	if !g.entered {
-		t.testState = testState{name: g.fullName("(setup)")}
+		t.testState = newTestState(g.fullName("(setup)"))
 		g.entered, g.leave = true, t.scope()
 		g.setupFailure = t.callAll(g.setup)
 	}
@@ -172,7 +172,7 @@ func (t *tester) runTest(g *testGroup, item groupItem) Outcome {
 		return outcome
 	}
 	defer t.scope()()
-	t.testState, t.random = testState{name: item.Name}, rand.PCG{}
+	t.testState, t.random = newTestState(item.Name), rand.PCG{}
 	var before, after []*lua.LFunction
 	for ; g != nil; g = g.parent {
 		before, after = slices.Concat(g.beforeEach, before), append(after, g.afterEach...)

@@ -5,7 +5,6 @@ package luatest
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/fault"
@@ -64,9 +64,13 @@ type testState struct {
 	spent, allowed float64
 }
 
+func newTestState(name string) testState {
+	return testState{name: name, helpers: map[string]lua.LValue{}, found: map[namedIn]bool{}}
+}
+
 // Run runs a file of tests. Files may run on several goroutines at once.
 func Run(scripts *bindings.Scripts, file File) {
-	t := &tester{File: file, named: map[nameInLibrary][]*host.Node{}}
+	t := &tester{File: file, testState: newTestState(""), named: map[nameInLibrary][]*host.Node{}}
 	t.Driver = scripts.NewDriver(file.Mod, t.random.Uint64)
 	t.WaitHint = "; a test lets time pass with sim:wait(seconds)"
 	t.env = t.VM.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
@@ -135,8 +139,6 @@ func (t *tester) requireHelper(source bindings.Source) (lua.LValue, error) {
 		return nil, fault.New("cycle", "%s requires itself, in a cycle", source.File)
 	case begun:
 		return value, nil
-	case t.helpers == nil:
-		t.helpers = map[string]lua.LValue{}
 	}
 	chunk, err := sandbox.Compile(source.File, source.Text)
 	if err != nil {
@@ -202,24 +204,18 @@ func give(L *lua.LState, v lua.LValue) int {
 	return 1
 }
 
-// userValue returns the Go value of that type in a userdata.
-func userValue[T any](v lua.LValue) (value T, ok bool) {
-	if data, isData := v.(*lua.LUserData); isData {
-		value, ok = data.Value.(T)
-	}
-	return value, ok
-}
-
 // File is a file of scripted tests, with what it needs from whoever runs it.
 type File struct {
 	Source bindings.Source
 	// Mod is the mod whose names and libraries the tests use.
 	Mod string
+	// Prefix is what faults put before the paths of that mod.
+	Prefix string
 	// Helpers holds further files for require, which run among the tests' globals.
 	Helpers map[string]bindings.Source
 	// NewHost makes a host with the options and these scripts: from a save if there is
 	// one, or else on a scene or, given "", with no world.
-	NewHost func(scene string, save []byte, options host.Options) (Host, error)
+	NewHost func(scene string, save []byte, options host.Options) (*btlua.Host, error)
 	// Snapshot compares a text with the one that is stored under a name.
 	Snapshot func(name, text string) error
 	// Each is called for each test in turn, and skips it by not calling run.
@@ -243,12 +239,4 @@ type Outcome struct {
 	Failure string
 	// Details are lines that tell how things stood at the failure.
 	Details []string
-}
-
-// Host is the host of a simulation.
-type Host interface {
-	Save(io.Writer) error
-	// Reload replaces or adds files. If the mods then load, it gives prepare their trees
-	// and reloads. The error is a diag.List if they have faults.
-	Reload(files map[string]string, prepare func(*host.Library)) error
 }

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"maps"
 	"math"
-	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
@@ -39,7 +39,7 @@ const (
 type sim struct {
 	*bindings.Driven
 	tester *tester
-	host   Host
+	host   *btlua.Host
 	scene  string
 	events []*trace.Event
 	// unexpected is the first script error that the test has not been told of.
@@ -123,10 +123,7 @@ func (t *tester) newSimMeta() *lua.LTable {
 	} {
 		function := "sim:" + name
 		functions[name] = func(L *lua.LState) int {
-			s, isSim := userValue[*sim](L.Get(1))
-			if !isSim {
-				t.Args(L, function).MissingColon("sim", name)
-			}
+			s := bindings.Receiver[*sim](t.VM, L, "sim", name)
 			t.VM.Charge(L, commandCost, 0)
 			arguments := L.GetTop()
 			L.Push(method(s, L, function)) // after any results that it has pushed itself
@@ -136,7 +133,7 @@ func (t *tester) newSimMeta() *lua.LTable {
 	methods := t.Functions(functions)
 	return t.Functions(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
-			s, _ := userValue[*sim](L.Get(1))
+			s, _ := bindings.Unwrap(L.Get(1)).(*sim)
 			switch name, _ := L.Get(2).(lua.LString); name {
 			case "world":
 				return give(L, s.Global("world"))
@@ -323,7 +320,7 @@ func (t *tester) takeRestore(L *lua.LState) *savedSim {
 	if options == nil || options.RawGetString("restore") == lua.LNil {
 		return nil
 	}
-	saved, isSave := userValue[*savedSim](options.RawGetString("restore"))
+	saved, isSave := bindings.Unwrap(options.RawGetString("restore")).(*savedSim)
 	if !isSave {
 		t.VM.Fail(L, "bad-argument", "bt.sim: restore takes what sim:save() returns, not %s", bindings.Show(options.RawGetString("restore")))
 	}
@@ -350,13 +347,17 @@ func (s *sim) reload(L *lua.LState, function string) lua.LValue {
 		if !isPath || !isText {
 			t.VM.Fail(L, "bad-argument", `%s takes a table of paths and their new texts, as in { ["trees/guard.toml"] = text }`, function)
 		}
-		files[string(path)] = string(content)
+		files[s.fullPath(string(path))] = string(content)
 		t.spent += savedByteCost * float64(len(content))
 	}
 	t.VM.Charge(L, simCost, simBytes)
 	var err error
 	t.VM.Apart(func() {
-		err = s.host.Reload(files, func(library *host.Library) { s.stubAgain(s.Host(), library) })
+		var mods *btlua.Mods
+		if mods, err = s.host.Mods().With(files); err == nil {
+			s.stubAgain(s.Host(), mods.Library())
+		}
+		_, err = s.host.Reload(mods, err)
 	})
 	t.spent += reloadCost
 	t.spent += float64(s.LoadWork())
@@ -372,38 +373,12 @@ func (s *sim) reload(L *lua.LState, function string) lua.LValue {
 	return lua.LTrue
 }
 
-// stubbing is what a simulation remembers of its stubs, for a reload or a restore.
-type stubbing struct {
-	stubs []givenStub
-	// results has how each stubbed task that takes time is going to end.
-	results map[stubbedTask]host.Status
-}
-
-type givenStub struct {
-	name string
-	how  lua.LValue
-}
-
-type stubbedTask struct {
-	agent           int
-	mod, tree, path string
-}
-
-func taskAt(c host.Context) stubbedTask {
-	n := c.Node()
-	return stubbedTask{c.Agent().ID(), n.Tree.Mod, n.Tree.Name, n.Path()}
-}
-
-func (s stubbing) clone() stubbing { return stubbing{slices.Clone(s.stubs), maps.Clone(s.results)} }
-
-// stubAgain stubs the nodes of a library that no agent runs yet, so that stubbed tasks
-// go on where they were. A name that no longer fits is passed over.
-func (s *sim) stubAgain(h *host.Host, library *host.Library) {
-	for _, stub := range s.stubs {
-		for _, n := range nodesIn(library, stub.name) {
-			if hooks, err := s.stubHooks(n, stub.how); err == nil {
-				_ = backend.Stub(h, n, hooks) // it fails only for a node in use
-			}
+// fullPath takes a path for one in the test's own mod, unless it begins with another's folder.
+func (s *sim) fullPath(path string) string {
+	for _, mod := range s.host.Mods().List() {
+		if len(mod.Files) > 0 && strings.HasPrefix(path, strings.TrimSuffix(mod.Files[0].Shown, mod.Files[0].Path)) {
+			return path
 		}
 	}
+	return s.tester.Prefix + path
 }

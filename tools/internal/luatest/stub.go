@@ -1,6 +1,7 @@
 package luatest
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -190,4 +191,40 @@ func (s *sim) stubService(how lua.LValue, fn *lua.LFunction) (host.Hooks, error)
 		return host.Hooks{}, fault.New("bad-argument", "a service has no result; give nothing, or a function to call at each tick")
 	}
 	return host.Hooks{}, nil
+}
+
+// stubbing is what a simulation remembers of its stubs, for a reload or a restore.
+type stubbing struct {
+	stubs []givenStub
+	// results has how each stubbed task that takes time is going to end.
+	results map[stubbedTask]host.Status
+}
+
+type givenStub struct {
+	name string
+	how  lua.LValue
+}
+
+type stubbedTask struct {
+	agent           int
+	mod, tree, path string
+}
+
+func taskAt(c host.Context) stubbedTask {
+	n := c.Node()
+	return stubbedTask{c.Agent().ID(), n.Tree.Mod, n.Tree.Name, n.Path()}
+}
+
+func (s stubbing) clone() stubbing { return stubbing{slices.Clone(s.stubs), maps.Clone(s.results)} }
+
+// stubAgain stubs the nodes of a library that no agent runs yet, so that stubbed tasks
+// go on where they were. A name that no longer fits is passed over.
+func (s *sim) stubAgain(h *host.Host, library *host.Library) {
+	for _, stub := range s.stubs {
+		for _, n := range nodesIn(library, stub.name) {
+			if hooks, err := s.stubHooks(n, stub.how); err == nil {
+				_ = backend.Stub(h, n, hooks) // it fails only for a node in use
+			}
+		}
+	}
 }

@@ -94,9 +94,6 @@ func (t *tester) agentNodes(L *lua.LState, a *host.Agent, name string) []*host.N
 			t.VM.Charge(L, missCost, 0)
 			t.VM.Fail(L, "unknown-node", "the tree %q has no node %.80q%s", a.Tree().Name, name, fault.Suggest(name, labelsOf(trees)))
 		}
-		if t.found == nil {
-			t.found = map[namedIn]bool{}
-		}
 		t.found[known] = true
 	}
 	return nodes
@@ -299,7 +296,7 @@ func (t *tester) assertOrder(L *lua.LState, function string) finding {
 
 // assertSnapshot takes (sim or agent, filter).
 func (t *tester) assertSnapshot(L *lua.LState, function string) finding {
-	s, isSim := userValue[*sim](L.Get(1))
+	s, isSim := bindings.Unwrap(L.Get(1)).(*sim)
 	var only *host.Agent
 	if !isSim {
 		only = t.agentArgument(L, function)

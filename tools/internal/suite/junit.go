@@ -58,25 +58,22 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-func countsOf(results []Result) junitCounts {
-	t := Count(results)
-	return junitCounts{Tests: len(results), Failures: t.Failed, Skipped: t.Pending}
+func (c *junitCounts) add(r Result) {
+	t := Count([]Result{r})
+	c.Tests, c.Failures, c.Skipped = c.Tests+1, c.Failures+t.Failed, c.Skipped+t.Pending
 }
 
 // JUnit gives results as the XML that CI servers read, with a suite for each file.
 func JUnit(results []Result) []byte {
-	report := junitReport{junitCounts: countsOf(results)}
-	first := 0
+	var report junitReport
 	for i, r := range results {
-		if i+1 < len(results) && results[i+1].File == r.File {
-			continue
+		if i == 0 || results[i-1].File != r.File {
+			report.Suites = append(report.Suites, junitSuite{Name: r.File})
 		}
-		ofFile := results[first : i+1]
-		suite := junitSuite{Name: r.File, junitCounts: countsOf(ofFile)}
-		for _, r := range ofFile {
-			suite.Cases = append(suite.Cases, caseOf(r))
-		}
-		report.Suites, first = append(report.Suites, suite), i+1
+		suite := &report.Suites[len(report.Suites)-1]
+		suite.Cases = append(suite.Cases, caseOf(r))
+		suite.add(r)
+		report.add(r)
 	}
 	text, _ := xml.MarshalIndent(report, "", "  ") // these types always can be
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, text)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/bindings"
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
@@ -143,7 +142,7 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, save []byte, o host.Options) (luatest.Host, error) {
+	file.NewHost = func(scene string, save []byte, o btlua.Options) (*btlua.Host, error) {
 		return f.newHost(scene, save, o, options)
 	}
 	file.Each = func(test luatest.Test, run func() luatest.Outcome) {
@@ -171,7 +170,7 @@ func (f File) read() (luatest.File, error) {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
 		return bindings.Source{File: f.Shown, Text: text}
 	}
-	file := luatest.File{Source: source(f.File), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
+	file := luatest.File{Source: source(f.File), Prefix: strings.TrimSuffix(f.Shown, f.Path), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)
@@ -184,7 +183,7 @@ func (f File) read() (luatest.File, error) {
 }
 
 // newHost makes the host of a simulation.
-func (f File) newHost(scene string, save []byte, o btlua.Options, options Options) (luatest.Host, error) {
+func (f File) newHost(scene string, save []byte, o btlua.Options, options Options) (*btlua.Host, error) {
 	var made func(*btlua.Host)
 	if options.Attach != nil {
 		made = options.Attach(&o)
@@ -203,7 +202,7 @@ func (f File) newHost(scene string, save []byte, o btlua.Options, options Option
 	if made != nil {
 		made(h)
 	}
-	return testHost{h, strings.TrimSuffix(f.Shown, f.Path)}, nil
+	return h, nil
 }
 
 func (f File) findScene(name string) (*btlua.Scene, error) {
@@ -211,34 +210,4 @@ func (f File) findScene(name string) (*btlua.Scene, error) {
 		return scene, nil
 	}
 	return f.mods.Scene(name)
-}
-
-type testHost struct {
-	*btlua.Host
-	// prefix is what faults put before the paths of the test's own mod.
-	prefix string
-}
-
-func (h testHost) Reload(files map[string]string, prepare func(*host.Library)) error {
-	named := map[string]string{}
-	for path, content := range files {
-		named[h.fullName(path)] = content
-	}
-	mods, err := h.Mods().With(named)
-	if err == nil {
-		prepare(mods.Library())
-	}
-	_, err = h.Host.Reload(mods, err)
-	return err
-}
-
-// fullName takes a path for one in the test's own mod, unless it begins with another's folder.
-func (h testHost) fullName(path string) string {
-	isOf := func(mod btlua.ModInfo) bool {
-		return len(mod.Files) > 0 && strings.HasPrefix(path, strings.TrimSuffix(mod.Files[0].Shown, mod.Files[0].Path))
-	}
-	if slices.ContainsFunc(h.Mods().List(), isOf) {
-		return path
-	}
-	return h.prefix + path
 }

@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -199,6 +200,31 @@ func TestSnapshots(t *testing.T) {
 	}
 	if _, stored := try("", suite.Options{Update: true}); stored != "" {
 		t.Errorf("an unused snapshot stays:\n%s", stored)
+	}
+}
+
+func TestSnapshotsAreNotWrittenThroughLinks(t *testing.T) {
+	dir, outside := filepath.Join(t.TempDir(), "yard"), filepath.Join(t.TempDir(), "outside")
+	if err := errors.Join(os.CopyFS(dir, os.DirFS(yard)), os.WriteFile(outside, []byte("mine"), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	mods := load(t, dir, map[string]string{"tests/sim_test.lua": inFight("assert.snapshot(g)")})
+	if err := os.Symlink(outside, filepath.Join(dir, "tests/sim_test.snap")); err != nil {
+		t.Skip(err)
+	}
+	r := run(t, mods, suite.Options{Update: true})
+	if data, _ := os.ReadFile(outside); string(data) != "mine" || !strings.Contains(r[len(r)-1].Failure, "not a regular file") {
+		t.Errorf("the other file holds %q; got %+v", data, r)
+	}
+}
+
+func TestEventsHaveCodesAndWholeWords(t *testing.T) {
+	r := runText(t, inFight(`sim:expect_error('did you mean "alarm"?')
+		sim:stub("rest", function(agent) return agent.bb.alram end)
+		sim:spawn("guard"); sim:step()
+		assert.matches('alram.*; did you mean', sim:events({ code = "unknown-key" })[1].text)`))
+	if r[0].Failure != "" {
+		t.Error(strings.Join(r[0].Report(), "\n"))
 	}
 }
 

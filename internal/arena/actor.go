@@ -77,7 +77,7 @@ func (a *Arena) Teleport(id world.ActorID, to world.Vec) error {
 	if err := a.checkPlace(to); err != nil {
 		return err
 	}
-	a.crowd.move(who, to.Flat())
+	a.spatialIndex.move(who, to.Flat())
 	a.activate(who) // its focus now lies in another direction
 	if who.moving() {
 		a.replan(who)
@@ -93,9 +93,9 @@ func (a *Arena) Destroy(id world.ActorID) {
 		return
 	}
 	a.actors.remove(who)
-	a.crowd.remove(who)
+	a.spatialIndex.remove(who)
 	delete(a.named, who.Name)
-	a.held = a.held.plus(who.holdings(), -1)
+	a.held = a.held.plus(who.usage(), -1)
 	a.endMove(who, world.MoveFailed)
 	*who = actor{id: id} // with nothing to do, it drops out of the next step
 	for _, other := range a.active {

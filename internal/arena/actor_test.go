@@ -126,7 +126,7 @@ func TestTagsAndPropsBelongToOneActor(t *testing.T) {
 	equal(t, r.Prop(ids[1], "hp").Type() == 0, true)
 	r.Destroy(ids[0])
 	r.Destroy(ids[1])
-	equal(t, r.held, holdings{})
+	equal(t, r.held, usage{})
 }
 
 func TestFloodsAreBounded(t *testing.T) {

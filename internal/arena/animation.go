@@ -44,7 +44,7 @@ func (a *Arena) StopAnimation(pawn world.ActorID, name string) {
 
 // Playing returns the animation that an actor is playing, or "".
 func (a *Arena) Playing(id world.ActorID) string {
-	if who := a.actors.get(id); who != nil && (who.animation.looping || a.now+hair < who.animation.ends) {
+	if who := a.actors.get(id); who != nil && (who.animation.looping || a.now+epsilon < who.animation.ends) {
 		return who.animation.name
 	}
 	return ""

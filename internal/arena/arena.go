@@ -65,19 +65,19 @@ type Arena struct {
 	lastActor world.ActorID
 	lastMove  world.MoveID
 	lastFocus world.FocusID
-	actors    roster
+	actors    actorTable
 	noises    noiseLog
 	work      int64
 
 	// These follow from the actors.
-	named  map[string]world.ActorID
-	crowd  crowd
-	held   holdings
-	active []*actor // those that Step must visit
+	named        map[string]world.ActorID
+	spatialIndex spatialIndex
+	held         usage
+	active       []*actor // those that Step must visit
 	// unsorted is set while active may be out of the order of ids.
 	unsorted bool
 
-	// ended holds pawns whose moves have ended; the listener has heard of the first told.
+	// ended holds pawns whose moves have ended. told counts those that the listener has heard of.
 	ended []world.ActorID
 	told  int
 
@@ -92,14 +92,14 @@ type Arena struct {
 func New(setup Setup) *Arena {
 	width, height := setup.Map.Size()
 	a := &Arena{
-		ground:     setup.Map,
-		grid:       setup.Map.grid,
-		parents:    maps.Clone(setup.Classes),
-		animations: maps.Clone(setup.Animations),
-		finder:     grid.NewFinder(setup.Map.grid),
-		named:      map[string]world.ActorID{},
-		crowd:      newCrowd(width, height),
-		noises:     newNoiseLog(width, height),
+		ground:       setup.Map,
+		grid:         setup.Map.grid,
+		parents:      maps.Clone(setup.Classes),
+		animations:   maps.Clone(setup.Animations),
+		finder:       grid.NewFinder(setup.Map.grid),
+		named:        map[string]world.ActorID{},
+		spatialIndex: newCrowd(width, height),
+		noises:       newNoiseLog(width, height),
 	}
 	for class, parent := range a.parents {
 		a.classes = append(a.classes, class)

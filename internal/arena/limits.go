@@ -19,14 +19,14 @@ const (
 	maxNoises         = 1 << 16
 )
 
-// holdings counts what actors carry.
-type holdings struct{ tags, props, propBytes int }
+// usage counts what actors carry.
+type usage struct{ tags, props, propBytes int }
 
-func (h holdings) plus(other holdings, times int) holdings {
-	return holdings{h.tags + other.tags*times, h.props + other.props*times, h.propBytes + other.propBytes*times}
+func (h usage) plus(other usage, times int) usage {
+	return usage{h.tags + other.tags*times, h.props + other.props*times, h.propBytes + other.propBytes*times}
 }
 
-func (h holdings) check() error {
+func (h usage) check() error {
 	switch {
 	case h.tags > maxTags:
 		return fault.New("limit", "all actors together can have at most %d tags", maxTags)

@@ -12,7 +12,7 @@ type move struct {
 	id     world.MoveID
 	status world.MoveStatus
 	order  world.Move
-	// path holds the points to walk through, of which the first passed are behind.
+	// path holds the points to walk through, and passed counts those already reached.
 	// A straight move has none.
 	path   []world.Vec
 	passed int

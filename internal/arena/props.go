@@ -20,14 +20,14 @@ func (a *Arena) AddTag(id world.ActorID, tag string) error {
 	return who.addTag(tag, &a.held)
 }
 
-func (who *actor) addTag(tag string, held *holdings) error {
+func (who *actor) addTag(tag string, held *usage) error {
 	if err := checkName("a tag", tag); err != nil || slices.Contains(who.Tags, tag) {
 		return err
 	}
 	if len(who.Tags) == maxTagsEach {
 		return errTagsEach
 	}
-	after := held.plus(holdings{tags: 1}, 1)
+	after := held.plus(usage{tags: 1}, 1)
 	if err := after.check(); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (a *Arena) SetProp(id world.ActorID, name string, value blackboard.Value) e
 	return who.setProp(name, value, &a.held)
 }
 
-func (who *actor) setProp(name string, value blackboard.Value, held *holdings) error {
+func (who *actor) setProp(name string, value blackboard.Value, held *usage) error {
 	if err := checkName("the name of a prop", name); err != nil {
 		return err
 	}
@@ -102,12 +102,12 @@ func (who *actor) findProp(name string) (int, bool) {
 	})
 }
 
-func propHoldings(prop world.Argument) holdings {
-	return holdings{props: 1, propBytes: len(prop.Name) + prop.Value.Size()}
+func propHoldings(prop world.Argument) usage {
+	return usage{props: 1, propBytes: len(prop.Name) + prop.Value.Size()}
 }
 
-func (who *actor) holdings() holdings {
-	held := holdings{tags: len(who.Tags)}
+func (who *actor) usage() usage {
+	held := usage{tags: len(who.Tags)}
 	for _, prop := range who.props {
 		held = held.plus(propHoldings(prop), 1)
 	}

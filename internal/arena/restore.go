@@ -11,8 +11,8 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// highestID leaves a forged counter room to count on, within what a script's number holds.
-const highestID = 1 << 52
+// maxID bounds the id counters of a save, so that later ids still fit a Lua number.
+const maxID = 1 << 52
 
 // ReadSetup reads the first part of what save wrote. If one of the known maps is
 // equal to the save's, it takes that, whose tables are made already. Faults go to
@@ -76,8 +76,8 @@ func (m *Map) hasRows(rows []string) bool {
 func Restore(r *wire.Reader, into *Arena, setup Setup, value func(*wire.Reader) blackboard.Value) {
 	a := restoring{New(setup), r, value}
 	a.now, a.stepped = a.amount("the time"), r.Bool()
-	a.spawned = int(r.Between(0, min(highestID, math.MaxInt)))
-	a.lastActor = world.ActorID(r.Between(0, highestID))
+	a.spawned = int(r.Between(0, min(maxID, math.MaxInt)))
+	a.lastActor = world.ActorID(r.Between(0, maxID))
 	a.lastMove, a.lastFocus = world.MoveID(a.id32()), world.FocusID(a.id32())
 	work := r.Between(0, math.MaxInt64/2)
 	a.readActors()
@@ -89,7 +89,7 @@ func Restore(r *wire.Reader, into *Arena, setup Setup, value func(*wire.Reader) 
 	}
 }
 
-// restoring fills a new arena, and holds it to all that its methods rely on.
+// restoring fills a new arena, and checks the invariants that its methods rely on.
 type restoring struct {
 	*Arena
 	r     *wire.Reader
@@ -202,7 +202,7 @@ func (a restoring) readCrowd() {
 			break
 		}
 		placed[who] = true
-		a.crowd.add(who)
+		a.spatialIndex.add(who)
 	}
 	if len(placed) != count || count != a.actors.living {
 		a.r.Failf("the arena's index of places does not list each actor once")
@@ -221,7 +221,7 @@ func (a restoring) readActive() {
 }
 
 func (a restoring) readNoises() {
-	a.noises.latest = world.NoiseID(a.r.Between(0, highestID))
+	a.noises.latest = world.NoiseID(a.r.Between(0, maxID))
 	count, _ := a.r.Below(maxNoises + 1)
 	for ; count > 0 && a.r.Err() == nil; count-- {
 		from := a.place()

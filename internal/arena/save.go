@@ -11,7 +11,7 @@ import (
 )
 
 // What is written here is read, in the same order, in restore.go. The holes in the
-// roster and the order of the indexes are kept too: they decide Work, and so
+// actorTable and the order of the indexes are kept too: they decide Work, and so
 // whether a script stays within its budget.
 
 // Save writes all of an arena. value writes a prop.

@@ -72,10 +72,10 @@ func TestNearAndHearAgreeWithAPlainSearch(t *testing.T) {
 }
 
 func TestSensingIgnoresADistantCrowd(t *testing.T) {
-	cost := func(crowd int) int64 {
+	cost := func(spatialIndex int) int64 {
 		r := newRig(t, field(200)...)
 		id := r.put(0, 0)
-		for _, other := range r.spawn(world.Spawn{At: xy(199, 199), Count: crowd}) {
+		for _, other := range r.spawn(world.Spawn{At: xy(199, 199), Count: spatialIndex}) {
 			r.MakeNoise(world.Noise{By: other, At: r.get(other).Position, Loudness: 1})
 		}
 		before := r.Work()

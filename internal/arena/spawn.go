@@ -85,8 +85,8 @@ func (b *batch) spawn(spawn world.Spawn) []world.ActorID {
 	}
 	b.asked += count
 	b.work += int64(count) * int64(4+(each.tags+each.props)/8)
-	b.passes("tags", b.held.plus(holdings{tags: each.tags}, count).check())
-	b.passes("props", b.held.plus(holdings{props: each.props, propBytes: each.propBytes}, count).check())
+	b.passes("tags", b.held.plus(usage{tags: each.tags}, count).check())
+	b.passes("props", b.held.plus(usage{props: each.props, propBytes: each.propBytes}, count).check())
 	names, err := b.claimNames(spawn.Name, count)
 	b.passes("name", err)
 	var cells []grid.Cell
@@ -119,7 +119,7 @@ func (a *Arena) add(who *actor) world.ActorID {
 	a.spawned++
 	who.id = a.lastActor
 	a.actors.add(who)
-	a.crowd.add(who)
+	a.spatialIndex.add(who)
 	if who.Name != "" {
 		a.named[who.Name] = who.id
 	}
@@ -127,7 +127,7 @@ func (a *Arena) add(who *actor) world.ActorID {
 }
 
 // model returns what all the actors of a spawn have in common.
-func (b *batch) model(spawn world.Spawn) (model actor, each holdings) {
+func (b *batch) model(spawn world.Spawn) (model actor, each usage) {
 	model.Actor = world.Actor{Position: spawn.At.Flat(), Speed: defaultSpeed, Radius: defaultRadius}
 	if b.passes("class", b.CheckClass(spawn.Class)) {
 		model.Class = strings.Clone(spawn.Class)

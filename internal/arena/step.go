@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// hair, in metres or seconds, is above rounding errors and below all that matters.
-	hair = 1e-9
+	// epsilon, in metres or seconds, is above rounding errors and below all that matters.
+	epsilon = 1e-9
 
 	// A path to an actor is found again once it is replanSeconds old, and the actor
 	// has strayed from its end by replanShare of the distance and by replanMetres.
@@ -70,7 +70,7 @@ func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
 	if m.order.Straight {
 		return a.walkStraight(who, goal, stride)
 	}
-	if goal != m.aim && a.now-m.planned >= replanSeconds-hair &&
+	if goal != m.aim && a.now-m.planned >= replanSeconds-epsilon &&
 		goal.Distance(m.aim) >= max(replanMetres, replanShare*who.Position.Distance(goal)) {
 		a.replan(who)
 	}
@@ -86,7 +86,7 @@ func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
 		l := planLeg(who.Position, m.path[m.passed], goal, m.order.Within, stride)
 		if l.length > 0 {
 			heading = l.heading
-			a.crowd.move(who, a.ontoGround(l.end, who.Position))
+			a.spatialIndex.move(who, a.ontoGround(l.end, who.Position))
 		}
 		if l.arrives {
 			a.endMove(who, world.Arrived)
@@ -113,7 +113,7 @@ func (a *Arena) walkStraight(who *actor, goal world.Vec, stride float64) (headin
 	case l.arrives:
 		a.endMove(who, world.Arrived)
 	}
-	a.crowd.move(who, l.end)
+	a.spatialIndex.move(who, l.end)
 	return l.heading
 }
 
@@ -128,11 +128,11 @@ type leg struct {
 // stops on coming within a distance of the goal.
 func planLeg(from, to, goal world.Vec, within, stride float64) leg {
 	l := leg{heading: to.Sub(from).Normalized(), end: to, length: from.Distance(to)}
-	if l.length > stride+hair {
+	if l.length > stride+epsilon {
 		l.end, l.length = from.Add(l.heading.Scale(stride)), stride
 	}
-	// Aim a hair inside the circle, so that whoever measures again agrees.
-	if radius := within - hair; radius > 0 {
+	// Aim just inside the circle, so that whoever measures again agrees.
+	if radius := within - epsilon; radius > 0 {
 		offset := goal.Sub(from)
 		along := offset.Dot(l.heading)
 		aside := offset.Sub(l.heading.Scale(along))
@@ -152,7 +152,7 @@ func (a *Arena) ontoGround(p, otherwise world.Vec) world.Vec {
 	if a.Walkable(p) {
 		return p
 	}
-	for _, nudge := range [...]world.Vec{{X: hair, Y: hair}, {X: -hair, Y: hair}, {X: hair, Y: -hair}, {X: -hair, Y: -hair}} {
+	for _, nudge := range [...]world.Vec{{X: epsilon, Y: epsilon}, {X: -epsilon, Y: epsilon}, {X: epsilon, Y: -epsilon}, {X: -epsilon, Y: -epsilon}} {
 		if a.Walkable(p.Add(nudge)) {
 			return p.Add(nudge)
 		}

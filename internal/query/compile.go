@@ -77,7 +77,7 @@ func (c *Catalog) compileQuery(def *Def, faults *fault.List) *query {
 	return q.query
 }
 
-// runningOrder puts filters first, and the cheap among them ahead of the dear. No
+// runningOrder puts filters first, and the cheap among them ahead of the costly. No
 // filter passes a scripted one, whose answers may depend on what it has been asked.
 func runningOrder(tests []*use) []*use {
 	var filters, scorers []*use

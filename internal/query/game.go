@@ -8,17 +8,17 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// asking is a node's query in the game. It lives in the node's Memory and not in a
+// pendingQuery is a node's query in the game. It lives in the node's Memory and not in a
 // number, since rolling a search back does not take a query back.
-type asking struct {
+type pendingQuery struct {
 	id world.QueryID // 0 once it is answered or cancelled
 }
 
-func newAsking(host.Context) any { return &asking{} }
+func newAsking(host.Context) any { return &pendingQuery{} }
 
 // unanswered returns the query that a node waits for, or nil.
-func unanswered(c host.Context) *asking {
-	if a, ok := (*c.Memory()).(*asking); ok && a.id != 0 {
+func unanswered(c host.Context) *pendingQuery {
+	if a, ok := (*c.Memory()).(*pendingQuery); ok && a.id != 0 {
 		if _, answers := c.Host().World().(world.Queries); answers { // a save may come from another world
 			return a
 		}
@@ -47,9 +47,9 @@ func (n *node) askGame(c host.Context, name string) host.Status {
 	if err != nil {
 		return c.Error(fault.New(cmp.Or(fault.Of(err).Code, "go-error"), "the game's query %q: %w", name, err))
 	}
-	a, ok := (*c.Memory()).(*asking)
+	a, ok := (*c.Memory()).(*pendingQuery)
 	if !ok {
-		a = &asking{}
+		a = &pendingQuery{}
 		*c.Memory() = a
 	}
 	a.id = id

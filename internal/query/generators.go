@@ -43,7 +43,7 @@ var grid = &Step{
 	},
 }
 
-// gridReach gives the radius in spacings, and a hair more, so that rounding loses
+// gridReach gives the radius in spacings, and a little more, so that rounding loses
 // no point on the rim.
 func gridReach(args []blackboard.Value) float64 { return args[1].Number()/args[2].Number() + 1e-9 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/btlua/btlua/host/world"
 )
 
-// What the built-in tests cost, from cheap to dear.
+// What the built-in tests cost, from cheap to costly.
 const (
 	costArithmetic = iota
 	costLine

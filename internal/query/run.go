@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/host"
@@ -211,5 +212,69 @@ func (r *run) score(measures []float64, weight float64) {
 	}
 	for _, i := range r.alive {
 		r.items[i].Score += float64(weight * ((measures[i] - worst) / (high - low)))
+	}
+}
+
+// scratch is the memory that one node uses again from run to run, for all of a
+// host's agents.
+type scratch struct {
+	// These are filled and read with no script running in between.
+	places    []world.Place
+	near      []world.ActorID
+	arguments []world.Argument
+	// idle holds the runs that are not in use. A scripted step can set off the same
+	// node again, which then takes another.
+	idle []*run
+	// inputs are for the queries that a key has named.
+	inputs map[*query][]input
+}
+
+func scratchOf(c host.Context) *scratch {
+	s, ok := (*c.Cache()).(*scratch)
+	if !ok {
+		s = &scratch{inputs: map[*query][]input{}}
+		*c.Cache() = s
+	}
+	return s
+}
+
+func (s *scratch) takeRun() *run {
+	last := len(s.idle) - 1
+	if last < 0 {
+		return &run{}
+	}
+	r := s.idle[last]
+	s.idle = s.idle[:last]
+	return r
+}
+
+func (s *scratch) putRun(r *run) {
+	clear(r.values) // which would keep tables and objects alive
+	s.idle = append(s.idle, r)
+}
+
+// need returns the world as the interface T, or an error that says why it is none.
+func need[T any](c host.Context, step string) (T, error) {
+	w := c.Host().World()
+	ability, offered := w.(T)
+	if !offered {
+		return ability, fault.New("world-lacks", "%s needs a world with %s, but %s", step, reflect.TypeFor[T]().Name(), world.WhyNot[T](w))
+	}
+	return ability, nil
+}
+
+// A RunHook is shown each run of a mod's query: all that the generator offered,
+// and the indices of the items that passed and were scored. It must neither change
+// nor keep the slices.
+type RunHook func(c host.Context, query string, items []world.Item, passed []int)
+
+type observerKey struct{}
+
+// Observe gives a host its one RunHook, such as a debugger's.
+func Observe(h *host.Host, hook RunHook) { backend.SetExtension(h, observerKey{}, hook) }
+
+func (r *run) show(c host.Context, q *query) {
+	if hook, _ := backend.Extension(c.Host(), observerKey{}).(RunHook); hook != nil {
+		hook(c, q.def.Name, r.items, r.alive)
 	}
 }

@@ -44,7 +44,7 @@ type Step struct {
 
 	// The rest is known only of built-in steps.
 	builtin bool
-	// cost ranks the tests from cheap to dear.
+	// cost ranks the tests from cheap to costly.
 	cost int
 	// gives is the type of a test's measures.
 	gives blackboard.Type
@@ -68,15 +68,15 @@ const (
 	settingWeight
 )
 
-// heaviest bounds a weight, so that no sum of scores can overflow.
-const heaviest = 1e9
+// maxWeight bounds a weight, so that no sum of scores can overflow.
+const maxWeight = 1e9
 
 var testSettings = []host.Param{
 	settingKeep: {Name: "keep", Type: blackboard.Bool, Optional: true, Doc: "Keep the items that measure this."},
 	settingMin:  {Name: "min", Type: blackboard.Float, Optional: true, Doc: "Keep the items that measure at least this."},
 	settingMax:  {Name: "max", Type: blackboard.Float, Optional: true, Doc: "Keep the items that measure at most this."},
 	settingWeight: {
-		Name: "weight", Type: blackboard.Float, Optional: true, Min: new(-heaviest), Max: new(heaviest),
+		Name: "weight", Type: blackboard.Float, Optional: true, Min: new(-maxWeight), Max: new(maxWeight),
 		Doc: "How much the test counts. Above 0 it prefers more, or true; below 0 less, or false.",
 	},
 }

@@ -22,7 +22,7 @@ func writeKeys(w *wire.Writer, keys []host.KeyValue) error {
 	w.Count(len(keys))
 	size := 0
 	for _, k := range keys {
-		if size += k.Value.Size(); size > largestValue {
+		if size += k.Value.Size(); size > maxValueSize {
 			return errTooLarge
 		}
 		writeText(w, k.Key)
@@ -39,8 +39,8 @@ func readKeys(r *wire.Reader, allowance *int) []host.KeyValue {
 	})
 }
 
-// largestValue is as blackboard.Value.Size counts, and so is fewer than maxItems values.
-const largestValue = 32 << 20
+// maxValueSize is as blackboard.Value.Size counts, and so is fewer than maxItems values.
+const maxValueSize = 32 << 20
 
 func writeValue(w *wire.Writer, v blackboard.Value) (err error) {
 	w.Count(int(v.Type()))
@@ -63,7 +63,7 @@ func writeValue(w *wire.Writer, v blackboard.Value) (err error) {
 	case blackboard.Tags:
 		wire.WriteList(w, v.Tags(), func(tag string) { writeText(w, tag) })
 	case blackboard.Table:
-		if v.Size() > largestValue || v.Depth() > deepestTable {
+		if v.Size() > maxValueSize || v.Depth() > deepestTable {
 			return errTooLarge
 		}
 		wire.WriteList(w, v.Data().List, func(item blackboard.Value) { err = cmp.Or(err, writeValue(w, item)) })

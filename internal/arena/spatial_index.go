@@ -32,7 +32,7 @@ func (b buckets) at(p world.Vec) int { return b.along(p.Y, b.rows)*b.columns + b
 type block struct{ left, top, right, bottom int }
 
 func (b buckets) around(p world.Vec, radius float64) block {
-	radius += hair
+	radius += epsilon
 	return block{
 		b.along(p.X-radius, b.columns), b.along(p.Y-radius, b.rows),
 		b.along(p.X+radius, b.columns), b.along(p.Y+radius, b.rows),
@@ -41,19 +41,19 @@ func (b buckets) around(p world.Vec, radius float64) block {
 
 func (b block) size() int { return (b.right - b.left + 1) * (b.bottom - b.top + 1) }
 
-// crowd finds actors by place. Each bucket is a linked list, so that walking
+// spatialIndex finds actors by place. Each bucket is a linked list, so that walking
 // from one to the next allocates nothing.
-type crowd struct {
+type spatialIndex struct {
 	buckets
 	first []*actor
 }
 
-func newCrowd(width, height int) crowd {
+func newCrowd(width, height int) spatialIndex {
 	b := newBuckets(width, height, 4)
-	return crowd{b, make([]*actor, b.columns*b.rows)}
+	return spatialIndex{b, make([]*actor, b.columns*b.rows)}
 }
 
-func (c *crowd) add(who *actor) {
+func (c *spatialIndex) add(who *actor) {
 	who.bucket = c.at(who.Position)
 	who.previous, who.next = nil, c.first[who.bucket]
 	if who.next != nil {
@@ -62,7 +62,7 @@ func (c *crowd) add(who *actor) {
 	c.first[who.bucket] = who
 }
 
-func (c *crowd) remove(who *actor) {
+func (c *spatialIndex) remove(who *actor) {
 	if who.previous != nil {
 		who.previous.next = who.next
 	} else {
@@ -73,7 +73,7 @@ func (c *crowd) remove(who *actor) {
 	}
 }
 
-func (c *crowd) move(who *actor, to world.Vec) {
+func (c *spatialIndex) move(who *actor, to world.Vec) {
 	if who.Position = to; c.at(to) != who.bucket {
 		c.remove(who)
 		c.add(who)
@@ -82,7 +82,7 @@ func (c *crowd) move(who *actor, to world.Vec) {
 
 func (a *Arena) occupied(cell grid.Cell) bool {
 	visits := 0
-	who := a.crowd.first[a.crowd.at(centre(cell))]
+	who := a.spatialIndex.first[a.spatialIndex.at(centre(cell))]
 	for ; who != nil && grid.CellAt(who.Position) != cell; who = who.next {
 		visits++
 	}
@@ -109,7 +109,7 @@ func (a *Arena) Near(at world.Vec, radius float64, found []world.ActorID) []worl
 			near = append(near, neighbour{distance, who.id})
 		}
 	}
-	if b := a.crowd.around(at, radius); b.size() > len(a.actors.entries) {
+	if b := a.spatialIndex.around(at, radius); b.size() > len(a.actors.entries) {
 		for _, e := range a.actors.entries {
 			if e.actor != nil {
 				visit(e.actor)
@@ -118,7 +118,7 @@ func (a *Arena) Near(at world.Vec, radius float64, found []world.ActorID) []worl
 	} else {
 		visits += b.size()
 		for y := b.top; y <= b.bottom; y++ {
-			for _, who := range a.crowd.first[y*a.crowd.columns:][b.left : b.right+1] {
+			for _, who := range a.spatialIndex.first[y*a.spatialIndex.columns:][b.left : b.right+1] {
 				for ; who != nil; who = who.next {
 					visit(who)
 				}

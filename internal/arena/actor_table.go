@@ -8,8 +8,8 @@ import (
 	"github.com/btlua/btlua/host/world"
 )
 
-// roster finds actors by id, in memory that follows the number alive.
-type roster struct {
+// actorTable finds actors by id, in memory that follows the number alive.
+type actorTable struct {
 	// entries is in the order of ids. Removal leaves a hole, until half are holes.
 	entries []entry
 	living  int
@@ -22,7 +22,7 @@ type entry struct {
 	actor *actor
 }
 
-func (r *roster) get(id world.ActorID) *actor {
+func (r *actorTable) get(id world.ActorID) *actor {
 	if len(r.quick) > 0 {
 		if found := *r.quickSlot(id); found != nil && found.id == id {
 			return found
@@ -34,16 +34,16 @@ func (r *roster) get(id world.ActorID) *actor {
 	return nil
 }
 
-func (r *roster) quickSlot(id world.ActorID) **actor {
+func (r *actorTable) quickSlot(id world.ActorID) **actor {
 	return &r.quick[id&world.ActorID(len(r.quick)-1)]
 }
 
-func (r *roster) search(id world.ActorID) (int, bool) {
+func (r *actorTable) search(id world.ActorID) (int, bool) {
 	return slices.BinarySearchFunc(r.entries, id, func(e entry, id world.ActorID) int { return cmp.Compare(e.id, id) })
 }
 
 // add takes an actor whose id is higher than all before it.
-func (r *roster) add(who *actor) {
+func (r *actorTable) add(who *actor) {
 	r.entries = append(r.entries, entry{who.id, who})
 	if r.living++; r.living > len(r.quick) {
 		r.rebuild()
@@ -51,7 +51,7 @@ func (r *roster) add(who *actor) {
 	*r.quickSlot(who.id) = who
 }
 
-func (r *roster) remove(who *actor) {
+func (r *actorTable) remove(who *actor) {
 	i, _ := r.search(who.id)
 	r.entries[i].actor = nil
 	if slot := r.quickSlot(who.id); *slot == who {
@@ -62,7 +62,7 @@ func (r *roster) remove(who *actor) {
 	}
 }
 
-func (r *roster) rebuild() {
+func (r *actorTable) rebuild() {
 	old := r.entries
 	r.entries = make([]entry, 0, r.living)
 	r.quick = make([]*actor, 2<<bits.Len(uint(r.living)))

@@ -65,14 +65,11 @@ func attempt(name string, source []byte, intrinsics Intrinsics, spareLocals bool
 	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
 	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source)), spareLocals: spareLocals}
 	proto, err := lua.Compile(r.file(statements), name)
-	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok {
+	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok { // it returns no other kind
 		reject(r.uses.realLine(compileErr.Line), cmp.Or(compilerLimits[compileErr.Message], fault.New("syntax", "%s", compileErr.Message)))
 	}
-	if err != nil {
-		return nil, syntaxError(source, err)
-	}
-	r.uses.nameLocals(proto)
-	repair(proto, r.intrinsicPrefix, intrinsics)
+	EachFunction(proto, r.uses.nameLocals)
+	EachFunction(proto, func(p *lua.FunctionProto) { repair(p, r.intrinsicPrefix, intrinsics) })
 	file = &File{Proto: proto}
 	file.identify(source, intrinsics)
 	return file, nil

@@ -7,7 +7,7 @@
 //
 //	compile.go       the steps, in order
 //	syntax.go        explains the parser's errors, with the help of tokens.go
-//	rewrite*.go      corrections to the syntax tree, and limits
+//	rewrite.go       corrections to the syntax tree, and limits
 //	repair.go        corrections to the bytecode
 //	local_names.go   rebuilds the names of locals, for run-time errors
 //	bytecode.go      decodes instructions, and blanks those that the sandbox executes itself

@@ -84,9 +84,6 @@ func (m variableUses) nameLocals(p *lua.FunctionProto) {
 		p.DbgSourcePositions[pc] = m.realLine(line)
 	}
 	p.DbgLocals = slices.Clone(locals)
-	for _, inner := range p.FunctionPrototypes {
-		m.nameLocals(inner)
-	}
 }
 
 // OnEntry is the instruction at which LocalName finds a first parameter that is named self.

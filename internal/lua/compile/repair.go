@@ -39,10 +39,6 @@ func repair(p *lua.FunctionProto, intrinsicPrefix string, intrinsics Intrinsics)
 
 	// The compiler leaves about 15 KB of spare capacity in each function.
 	p.DbgSourcePositions, p.DbgCalls = slices.Clone(p.DbgSourcePositions), slices.Clone(p.DbgCalls)
-
-	for _, inner := range p.FunctionPrototypes {
-		repair(inner, intrinsicPrefix, intrinsics)
-	}
 }
 
 // rejectOverflows finds the operands that the compiler lets wrap around.

@@ -162,13 +162,13 @@ func explainUnreadable(text string, err *parse.Error) *fault.Error {
 // misplaced explains a token by what is open around it.
 func (l *listing) misplaced(i int, nest nesting) *fault.Error {
 	t, before, inner := l.get(i), l.get(i-1), nest.innermost()
-	awaited := nest.awaited()
+	awaited := inner.awaits
 	switch {
 	case t.kind == '=' && (before.kind == parse.TEqeq || before.kind == parse.TNeq):
 		return fault.New("syntax", "Lua compares with '%s', not '%[1]s='", before.text)
-	case t.kind == '=' && inner.kind != parse.TFor && (awaited != "" || inner.kind == '(' || l.lineHas(i, parse.TReturn, parse.TUntil, parse.TAnd, parse.TOr)):
+	case t.kind == '=' && inner.kind != parse.TFor && (awaited != "" || inner.kind == '(' || l.lineHas(i, "return", "until", "and", "or")):
 		return fault.New("syntax", "'=' assigns; to compare, write '=='")
-	case t.kind == parse.TThen && l.lineHasWord(i, "elif", "elsif", "elseIf"), l.isVariable(i-1) && (before.text == "elif" || before.text == "elsif"):
+	case t.kind == parse.TThen && l.lineHas(i, "elif", "elsif", "elseIf"), l.isVariable(i-1) && (before.text == "elif" || before.text == "elsif"):
 		return fault.New("syntax", "Lua writes 'elseif'")
 	case l.isVariable(i-1) && before.text == "continue":
 		return fault.New("syntax", "Lua has no 'continue'; put the rest of the loop in an 'if'")
@@ -191,11 +191,9 @@ func endsValue(t token) bool {
 	return slices.Contains([]int{parse.TIdent, parse.TNumber, parse.TString, parse.TTrue, parse.TFalse, parse.TNil, parse.TEnd, ')', ']', '}'}, t.kind)
 }
 
-// lineHas tells whether a token of one of the kinds comes before token i on its line.
-func (l *listing) lineHas(i int, kinds ...int) bool {
-	return slices.ContainsFunc(l.tokens[:i], func(t token) bool { return t.line == l.tokens[i].line && slices.Contains(kinds, t.kind) })
-}
-
-func (l *listing) lineHasWord(i int, words ...string) bool {
-	return slices.ContainsFunc(l.tokens[:i], func(t token) bool { return t.line == l.tokens[i].line && slices.Contains(words, t.text) })
+// lineHas tells whether one of the words comes before token i on its line.
+func (l *listing) lineHas(i int, words ...string) bool {
+	return slices.ContainsFunc(l.tokens[:i], func(t token) bool {
+		return t.line == l.tokens[i].line && t.kind != parse.TString && slices.Contains(words, t.text)
+	})
 }

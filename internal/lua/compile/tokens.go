@@ -146,8 +146,6 @@ func (n nesting) innermost() opening {
 	return n.open[len(n.open)-1]
 }
 
-func (n nesting) awaited() string { return n.innermost().awaits }
-
 // mismatches tells whether t closes something other than what is open.
 func (n nesting) mismatches(t token) bool {
 	switch t.kind {

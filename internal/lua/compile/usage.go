@@ -46,7 +46,7 @@ func (c *File) Usage(source []byte) *Usage {
 	set := func() map[string]bool { return map[string]bool{} }
 	u := &Usage{Written: set(), Variables: set(), words: set(), heads: set(), tails: set()}
 	globalReads := map[nameOnLine]bool{}
-	u.findGlobals(c.Proto, globalReads)
+	EachFunction(c.Proto, func(p *lua.FunctionProto) { u.findGlobals(p, globalReads) })
 	l, seen := newListing(stripPreamble(source)), set()
 	note := func(r Read, at token) {
 		if name := r.String(); !seen[name] && len(seen) < maxReads {
@@ -87,9 +87,6 @@ func (u *Usage) findGlobals(p *lua.FunctionProto, reads map[nameOnLine]bool) {
 		case lua.OP_SETGLOBAL:
 			u.Written[p.Constants[i.Bx()].String()] = true
 		}
-	}
-	for _, inner := range p.FunctionPrototypes {
-		u.findGlobals(inner, reads)
 	}
 }
 

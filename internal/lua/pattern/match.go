@@ -2,8 +2,7 @@
 // whose work cannot be counted or stopped. Here every step is charged to a [Host], so a pattern that
 // backtracks for ever ends as an overrun.
 //
-//	compile.go  turns a pattern into a list of items
-//	set.go      classes such as %a and [a-z], as bit sets
+//	compile.go  turns a pattern into a list of items, with classes such as %a and [a-z] as bit sets
 //	match.go    the backtracking matcher
 package pattern
 

@@ -25,16 +25,15 @@
 //
 // # Files
 //
-//	chunk, vm, env, thread      compiling and calling
-//	suspend, pcall              waiting, and catching errors
+//	vm, thread, suspend         calling, catching errors, and waiting
+//	env                         compiled files, a mod's globals, and warnings of undefined ones
 //	internals                   gopher-lua's private fields
-//	hook, budget, sizer         metering a call, and measuring what scripts keep
-//	operators, concat, number   the instructions that the hook executes; .. and conversions
+//	hook, budget, sizer         metering and coverage, and measuring what scripts keep
+//	operators                   the instructions that the hook executes, and the .. operator
 //	table*, sorted_map, view    tables, and read-only views of them
 //	lib_*                       the standard library
-//	error, explain, undefined   errors, their wording, and warnings of undefined globals
-//	read_tracking, constants    whether a call's result can be cached
-//	coverage                    which instructions run
+//	error, explain              errors, tracebacks, and their wording
+//	read_tracking               whether a call's result can be cached
 //	loaded*, reach              the objects that loading a mod makes
 //	pack*, unpack*, version1    saving and restoring values
 package sandbox

@@ -9,7 +9,36 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/compile"
 )
+
+// Chunk is a file that was compiled with this package's intrinsics, and so one that an Env can run.
+type Chunk struct{ *compile.File }
+
+var intrinsics = compile.Intrinsics{
+	compile.ConcatIntrinsic: pure(goFunction(concatenate)),
+	compile.PackIntrinsic:   goFunction(packArguments),
+}
+
+// Compile compiles Lua 5.1 source. The name, such as "nodes/guard.lua", appears in errors.
+func Compile(name string, source []byte) (*Chunk, *Error) {
+	if errLayout != nil {
+		return nil, &Error{File: name, Line: 1, Code: "go-error", Message: errLayout.Error()}
+	}
+	file, err := compile.Source(name, source, intrinsics)
+	if err != nil {
+		return nil, &Error{File: name, Line: err.Line, Column: err.Column, Code: err.Cause.Code, Message: err.Cause.Text, Hint: err.Cause.Hint}
+	}
+	return &Chunk{file}, nil
+}
+
+func indexFunctions(chunks []*Chunk) *compile.FunctionIndex {
+	files := make([]*compile.File, len(chunks))
+	for i, c := range chunks {
+		files[i] = c.File
+	}
+	return compile.NewFunctionIndex(files)
+}
 
 // EnvOptions connects an Env to its host.
 type EnvOptions struct {
@@ -97,11 +126,11 @@ func (e *Env) Set(name string, v lua.LValue) { rawSet(e.globals, lua.LString(nam
 // write the Env's globals only while a Run is in progress.
 func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
 	vm := e.vm
-	vm.files[c.Proto.SourceName] = true
+	fn := e.Function(c)
 	vm.refill(vm.limits.LoadInstructions, vm.limits.LoadBytes)
 	defer e.noteRun(c)()
 	e.loading++
-	result, _, err := vm.run(&lua.LFunction{Proto: c.Proto, Env: e.globals}, nil, nil, false)
+	result, _, err := vm.run(fn, nil, nil, false)
 	e.loading--
 	return result, err
 }
@@ -197,4 +226,66 @@ func (e *Env) KeepGlobals() (restore func()) {
 			rawSet(e.globals, name, kept[name])
 		}
 	}
+}
+
+// maxUndefined bounds the warnings of one mod, each of which costs a search for a suggestion.
+const maxUndefined = 200
+
+// WarnOfUndefined reports the globals that a mod's files read, but that none writes and the Env
+// lacks, and likewise the fields of the given library tables. The files should have run.
+func (e *Env) WarnOfUndefined(files []*compile.Usage, libraries []string, faults *fault.List) {
+	written := map[string]bool{}
+	for _, u := range files {
+		maps.Copy(written, u.Written)
+	}
+	limit := len(*faults) + maxUndefined
+	for _, u := range files {
+		undefined := map[string]bool{}
+		for _, r := range u.Reads {
+			if r.Field == "" && !written[r.Global] && !written["_G."+r.Global] && e.globals.RawGetString(r.Global) == lua.LNil {
+				undefined[r.Global] = true
+			}
+		}
+		var known []string
+		if len(undefined) > 0 {
+			known = slices.DeleteFunc(slices.Sorted(maps.Keys(u.Variables)), func(name string) bool { return undefined[name] })
+			known = slices.Concat([]string{"true", "false", "nil"}, fieldNames(e.globals), known)
+		}
+		for _, r := range u.Reads {
+			library, _ := e.globals.RawGetString(r.Global).(*lua.LTable)
+			switch {
+			case len(*faults) >= limit:
+				return
+			case r.Field == "" && undefined[r.Global]:
+				faults.Warnf("unknown-name", r.Pos, "%w", explainUndefined(r.Global, known))
+			case r.Field == "" || library == nil || !slices.Contains(libraries, r.Global):
+			case !written[r.Global] && !written[r.String()] && library.RawGetString(r.Field) == lua.LNil:
+				faults.Warnf("unknown-name", r.Pos, "%s has no field %.60q, so this is nil%s", r.Global, r.Field, fault.Suggest(r.Field, fieldNames(library)))
+			}
+		}
+	}
+}
+
+func fieldNames(table *lua.LTable) []string { return slices.Sorted(maps.Keys(layoutOf(table).strdict)) }
+
+// expectedNames are those that people take to be there, with what to do instead.
+var expectedNames = map[string]string{
+	"self":       "define the function with a colon, as in function Name:ReceiveExecute(agent)",
+	"agent":      "add it to the function's parameters",
+	"blackboard": "write agent.blackboard",
+	"null":       "write nil",
+	"None":       "write nil",
+}
+
+func explainUndefined(name string, known []string) error {
+	if reason := withheld[name]; reason != "" {
+		return fault.New("unknown-name", "%s is not available to mods: %s", name, reason)
+	}
+	hint := fault.Suggest(name, known)
+	if advice := expectedNames[name]; advice != "" {
+		hint = "; " + advice
+	} else if hint == "" {
+		hint = "; declare it with local above this line, or put it in quotes if it is text"
+	}
+	return fault.New("unknown-name", "nothing in the mod defines the global %.60q, so it is nil%s", name, hint)
 }

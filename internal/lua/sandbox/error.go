@@ -141,11 +141,7 @@ func (t *thread) failure(recovered any) *Error {
 	if text, hasHint := strings.CutSuffix(err.Message, fault.Join("", cause.Hint)); hasHint { // unless clipped
 		err.Message, err.Hint = text, cause.Hint
 	}
-	if err.Hint == "" {
-		err.Hint = colonHint
-	} else {
-		err.Hint = fault.Join(err.Hint, colonHint)
-	}
+	err.Hint = strings.TrimPrefix(fault.Join(err.Hint, colonHint), "; ") // either may be empty
 	return err
 }
 
@@ -156,13 +152,11 @@ func (t *thread) errorHere(cause *fault.Error) *Error {
 
 // describeThrown runs no script code: the call has failed, and __tostring could fail again.
 func describeThrown(value lua.LValue) string {
+	if table, ok := value.(*lua.LTable); ok && table.RawGetString("message").Type() == lua.LTString {
+		value = table.RawGetString("message")
+	}
 	if text, ok := asString(value); ok {
 		return fault.Clip(text, maxMessageBytes)
-	}
-	if table, ok := value.(*lua.LTable); ok {
-		if text, ok := table.RawGetString("message").(lua.LString); ok {
-			return fault.Clip(string(text), maxMessageBytes)
-		}
 	}
 	return fmt.Sprintf("(error object is a %s value)", value.Type())
 }
@@ -230,12 +224,17 @@ func (f *frame) calledAs() string {
 	if caller == nil || !isScript(caller.Fn) || f.TailCall > 0 {
 		return ""
 	}
-	calls := caller.Fn.Proto.DbgCalls
-	i, found := slices.BinarySearchFunc(calls, caller.Pc-1, func(c lua.DbgCall, pc int) int { return c.Pc - pc })
+	return fault.Clip(caller.calleeName(), maxNameBytes)
+}
+
+// calleeName returns the name of the function that a frame is calling, or "".
+func (f *frame) calleeName() string {
+	calls := f.Fn.Proto.DbgCalls
+	i, found := slices.BinarySearchFunc(calls, f.Pc-1, func(c lua.DbgCall, pc int) int { return c.Pc - pc })
 	if !found || calls[i].Name == "?" {
 		return ""
 	}
-	return fault.Clip(calls[i].Name, maxNameBytes)
+	return calls[i].Name
 }
 
 func (t *thread) traceback() []string {

@@ -9,7 +9,7 @@ import (
 
 func TestErrorsBlameAScriptLine(t *testing.T) {
 	f := newFixture(t, Limits{})
-	f.env.Set("raise", f.vm.Function(func(L *lua.LState) int { f.vm.Raise(L, "no key %q", "hp"); return 0 }))
+	f.env.Set("raise", f.vm.Function(func(L *lua.LState) int { f.vm.Fail(L, "unknown-key", "no key %q", "hp"); return 0 }))
 	f.env.Set("check", f.vm.Function(func(L *lua.LState) int { L.RaiseError("stock"); return 0 }))
 	f.env.Set("crash", f.vm.Function(func(*lua.LState) int { panic("boom") }))
 	for body, want := range map[string]string{

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/lua/compile"
@@ -98,6 +100,10 @@ func (t *thread) openValues(f *frame, i compile.Instruction) int {
 	return t.state.reg.top - f.LocalBase - i.A()
 }
 
+func (t *thread) argumentCount(f *frame, call compile.Instruction) int {
+	return cmp.Or(call.B(), t.openValues(f, call)) - 1
+}
+
 func (t *thread) meterComparison(f *frame, i compile.Instruction, perInstruction int) {
 	if left, ok := t.operand(f, i.B()).(lua.LString); ok && len(left) >= perInstruction {
 		if right, ok := t.operand(f, i.C()).(lua.LString); ok {
@@ -153,5 +159,38 @@ func (t *thread) meterOpenUpvalues(walks int) {
 	}
 	if open >= slotsPerInstruction {
 		t.charge(open/slotsPerInstruction*(walks+1), 0)
+	}
+}
+
+// A Follower learns what code runs. Having one makes scripts slower, and changes nothing else.
+type Follower struct {
+	// Counters is asked once for each function that runs, given the line of each instruction as
+	// Chunk.Lines has it. The VM counts each instruction's runs in the slice that it returns.
+	Counters func(file string, lines []int) []int64
+
+	// Compared, if set, is told of each ==, < and <= between two float64s or two strings.
+	Compared func(file string, line int, left, right any)
+
+	counters map[*lua.FunctionProto][]int64
+	last     *lua.FunctionProto
+	ofLast   []int64
+}
+
+func (w *Follower) follow(t *thread, f *frame, i compile.Instruction) {
+	p := f.Fn.Proto
+	if p != w.last {
+		if w.counters == nil {
+			w.counters = map[*lua.FunctionProto][]int64{}
+		}
+		if w.counters[p] == nil {
+			w.counters[p] = w.Counters(p.SourceName, compile.Lines(p))
+		}
+		w.last, w.ofLast = p, w.counters[p]
+	}
+	w.ofLast[f.Pc-1]++
+	if op := i.Op(); w.Compared != nil && (op == lua.OP_EQ || op == lua.OP_LT || op == lua.OP_LE) {
+		if left, right := t.operand(f, i.B()), t.operand(f, i.C()); left.Type() == right.Type() && compile.Scalar(left) != nil {
+			w.Compared(p.SourceName, p.DbgSourcePositions[f.Pc-1], compile.Scalar(left), compile.Scalar(right))
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/compile"
 )
 
 // baseLibrary is the allow-list of globals, less those that NewEnv binds to one Env.
@@ -162,7 +163,7 @@ func baseToNumber(L *lua.LState) int {
 			argError(L, 2, "base out of range")
 		}
 		charge(L, 4+len(text), 0)
-		text = strings.ToLower(strings.Trim(text, spaceCharacters))
+		text = strings.ToLower(strings.Trim(text, compile.Spaces))
 		if base == 16 {
 			text = strings.TrimPrefix(text, "0x")
 		}
@@ -250,6 +251,7 @@ type weakObject struct {
 	table    weak.Pointer[lua.LTable]
 	function weak.Pointer[lua.LFunction]
 	userData weak.Pointer[lua.LUserData]
+	upvalue  weak.Pointer[lua.Upvalue]
 }
 
 // weaklyAny gives the zero weakObject for what cannot be shown.
@@ -276,9 +278,6 @@ func (s *serials) of(object weakObject) int {
 	if number, ok := s.numbers[object]; ok {
 		return number
 	}
-	if s.numbers == nil {
-		s.numbers = map[weakObject]int{}
-	}
 	if len(s.numbers) >= s.sweepAt {
 		maps.DeleteFunc(s.numbers, func(o weakObject, _ int) bool {
 			return o.table.Value() == nil && o.function.Value() == nil && o.userData.Value() == nil
@@ -299,9 +298,6 @@ func (s *serials) known(object any) int {
 }
 
 func (s *serials) restore(object any, number int) {
-	if s.numbers == nil {
-		s.numbers = map[weakObject]int{}
-	}
 	if name := weaklyAny(object); name != (weakObject{}) {
 		s.numbers[name] = number
 	}

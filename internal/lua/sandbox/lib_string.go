@@ -190,7 +190,6 @@ func negateString(L *lua.LState) int {
 
 // raiseArithmeticError blames the instruction that invoked the running metamethod.
 func raiseArithmeticError(L *lua.LState) {
-	t := threadOf(L)
-	f := t.state.currentFrame.Parent
-	raise(L, t.explainArithmetic(f, f.executing()))
+	f := stateOf(L).currentFrame.Parent
+	raise(L, threadOf(L).explainArithmetic(f, f.executing()))
 }

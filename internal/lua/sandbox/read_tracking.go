@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"weak"
 
@@ -68,12 +70,8 @@ func pure(fn *lua.LFunction) *lua.LFunction {
 
 // pureBut marks a library's Go functions as pure, but for the named ones.
 func (l library) pureBut(names ...string) library {
-	impure := map[lua.LValue]bool{}
-	for _, name := range names {
-		impure[l[name]] = true
-	}
-	for _, member := range l {
-		if fn, ok := member.(*lua.LFunction); ok && fn.IsG && !impure[fn] {
+	for name, member := range l {
+		if fn, ok := member.(*lua.LFunction); ok && fn.IsG && !slices.Contains(names, name) {
 			pure(fn)
 		}
 	}
@@ -125,7 +123,7 @@ func (t *thread) track(f *frame, i compile.Instruction) {
 	case lua.OP_GETTABLE, lua.OP_GETTABLEKS, lua.OP_SELF:
 		t.trackLookup(t.operand(f, i.B()), t.operand(f, i.C()))
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
-		if table, _ := t.operand(f, i.A()).(*lua.LTable); !tracker.made(table) || !t.plain(t.operand(f, i.B())) {
+		if table, _ := t.operand(f, i.A()).(*lua.LTable); !slices.Contains(tracker.fresh, table) || !t.plain(t.operand(f, i.B())) {
 			t.cannotCache("it writes the field %s", describeKey(t.operand(f, i.B())))
 		}
 	case lua.OP_SETGLOBAL:
@@ -141,18 +139,10 @@ func (t *thread) track(f *frame, i compile.Instruction) {
 	case lua.OP_UNM:
 		t.trackOperands(t.operand(f, i.B()), lua.LNil)
 	case lua.OP_CALL, lua.OP_TAILCALL:
-		count := i.B() - 1
-		if count < 0 {
-			count = t.openValues(f, i) - 1
-		}
-		t.trackCall(f, i.A(), count)
+		t.trackCall(f, i.A(), t.argumentCount(f, i))
 	case lua.OP_TFORLOOP:
 		t.trackCall(f, i.A(), 2)
 	}
-}
-
-func (tracker *readTracker) made(table *lua.LTable) bool {
-	return slices.Contains(tracker.fresh, table)
 }
 
 // plain tells whether a value has no behaviour of its own, and is the same to every caller.
@@ -184,14 +174,14 @@ func (t *thread) trackUpvalue(f *frame, i compile.Instruction) {
 	case !layout.closed && layout.reg == t.state.reg: // a local of this very call
 	case i.Op() == lua.OP_SETUPVAL:
 		t.cannotCache("it writes the variable %s", f.Fn.Proto.DbgUpvalues[i.B()])
-	case !layout.closed || !t.vm.constants.watch(constant{upvalue: weak.Make(u)}, u):
+	case !layout.closed || !t.vm.constants.watch(weakObject{upvalue: weak.Make(u)}, u):
 		t.readsChanging("it reads the variable %s, which changes", f.Fn.Proto.DbgUpvalues[i.B()])
 	}
 }
 
 // trackRead watches a table's content and metatable. key is only for the reason.
 func (t *thread) trackRead(table *lua.LTable, key lua.LValue) {
-	if t.tracker == nil || t.tracker.made(table) || t.vm.constants.watch(constant{table: weak.Make(table)}, table) {
+	if t.tracker == nil || slices.Contains(t.tracker.fresh, table) || t.vm.constants.watch(weakObject{table: weak.Make(table)}, table) {
 		return
 	}
 	if key == nil {
@@ -274,7 +264,7 @@ func (t *thread) trackCall(f *frame, register, arguments int) {
 	switch {
 	case isFunction && !fn.IsG:
 	case !isFunction || fn.Env != pureMark:
-		t.cannotCache("it calls %s", calleeName(f))
+		t.cannotCache("it calls %s", cmp.Or(f.calleeName(), "a function whose result can change"))
 	default:
 		for n := range arguments {
 			t.trackArgument(t.state.reg.array[f.LocalBase+register+1+n])
@@ -293,15 +283,6 @@ func (t *thread) trackArgument(v lua.LValue) {
 	case isTable:
 		t.trackRead(table, nil)
 	}
-}
-
-func calleeName(f *frame) string {
-	for _, call := range f.Fn.Proto.DbgCalls {
-		if call.Pc == f.Pc-1 && call.Name != "?" {
-			return call.Name
-		}
-	}
-	return "a function whose result can change"
 }
 
 // The instructions that may take a register's value, by the operand that names it.
@@ -324,11 +305,90 @@ func OnlyReadsFirst(fn *lua.LFunction) bool {
 	// The words that follow OP_CLOSURE and name captured registers look like moves, so a capture counts as a use.
 	for _, word := range compile.Code(fn.Proto) {
 		i := compile.Instruction(word)
-		op := uint64(1) << i.Op()
 		returnsNothing := i.Op() == lua.OP_RETURN && i.B() == 1
-		if op&takesA != 0 && i.A() == 0 && !returnsNothing || op&takesB != 0 && i.B() == 0 || op&takesC != 0 && i.C() == 0 {
+		if i.Among(takesA) && i.A() == 0 && !returnsNothing || i.Among(takesB) && i.B() == 0 || i.Among(takesC) && i.C() == 0 {
 			return false
 		}
 	}
 	return true
 }
+
+// maxConstants bounds the tables and variables that tracked calls may ever rely on. It also
+// bounds the calls of VM.Changed, since each can change only once.
+const maxConstants = 4096
+
+// constants is what tracked calls have read. An object counts as constant until it is first written.
+type constants struct {
+	written map[weakObject]bool
+	// filter has a bit for the address of each that is still constant, so that nearly every write
+	// is ruled out with one test. A false hit only costs time.
+	filter [64]uint64
+}
+
+// filterBit places an object in a filter whose number of words is a power of two.
+func filterBit(object any, words int) (word int, bit uint64) {
+	hash := uint64(reflect.ValueOf(object).Pointer()) * 0x9e3779b97f4a7c15
+	return int(hash>>30) & (words - 1), 1 << (hash >> 58)
+}
+
+// watch tells whether an object still counts as constant, and if so watches it from now on.
+func (c *constants) watch(name weakObject, object any) bool {
+	written, known := c.written[name]
+	if known || len(c.written) == maxConstants {
+		return known && !written
+	}
+	if c.written == nil {
+		c.written = map[weakObject]bool{}
+	}
+	c.written[name] = false
+	word, bit := filterBit(object, len(c.filter))
+	c.filter[word] |= bit
+	return true
+}
+
+func (c *constants) mayHold(object any) bool {
+	if c.written == nil {
+		return false
+	}
+	word, bit := filterBit(object, len(c.filter))
+	return c.filter[word]&bit != 0
+}
+
+// noteWrite must come before any change to a table's content or metatable.
+func (vm *VM) noteWrite(table *lua.LTable) { vm.noteFieldWrite(table, nil) }
+
+// noteFieldWrite is noteWrite for one field.
+func (vm *VM) noteFieldWrite(table *lua.LTable, key lua.LValue) {
+	vm.noteLoadedWrite(table, key)
+	if vm.constants.mayHold(table) {
+		vm.markWritten(weakObject{table: weak.Make(table)})
+	}
+}
+
+func (vm *VM) noteUpvalueWrite(u *lua.Upvalue) {
+	vm.noteLoadedWrite(u, lua.LNil)
+	if vm.constants.mayHold(u) {
+		vm.markWritten(weakObject{upvalue: weak.Make(u)})
+	}
+}
+
+func (vm *VM) markWritten(name weakObject) {
+	if written, known := vm.constants.written[name]; known && !written {
+		vm.constants.written[name] = true
+		if vm.Changed != nil {
+			vm.Changed()
+		}
+	}
+}
+
+// newKeyWatcher is attached to a metatable by WatchNewKeys.
+type newKeyWatcher func(*lua.LTable)
+
+// WatchNewKeys has a function called before any table with that metatable gains a key. Scripts
+// must be unable to get the metatable.
+func WatchNewKeys(meta *lua.LTable, before func(*lua.LTable)) {
+	attach(meta, new(newKeyWatcher(before)))
+}
+
+// ForgetConstants starts afresh, for a host that has dropped all cached results.
+func (vm *VM) ForgetConstants() { vm.constants = constants{} }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"reflect"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -71,12 +72,8 @@ func (s *Sizer) add(v lua.LValue) {
 		s.addText(string(object))
 	case *lua.LUserData:
 		s.bytes += userDataBytes
-	case *lua.LFunction:
-		if object != nil && s.first(unsafe.Pointer(object)) {
-			s.pending = append(s.pending, v)
-		}
-	case *lua.LTable:
-		if s.first(unsafe.Pointer(object)) {
+	case *lua.LFunction, *lua.LTable:
+		if address := reflect.ValueOf(v).UnsafePointer(); address != nil && s.first(address) {
 			s.pending = append(s.pending, v)
 		}
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -24,21 +25,9 @@ const maxBlockItems = 128
 // search returns the place of the first item at or above a key. Above all keys, that is the end of
 // the last block. The map must not be empty.
 func (m *sortedMap) search(key int) (block, at int) {
-	for last := len(m.blocks) - 1; block < last; {
-		if middle := (block + last + 1) / 2; m.blocks[middle][0].key <= key {
-			block = middle
-		} else {
-			last = middle - 1
-		}
-	}
+	block = sort.Search(len(m.blocks)-1, func(i int) bool { return m.blocks[i+1][0].key > key })
 	items := m.blocks[block]
-	for end := len(items); at < end; {
-		if middle := (at + end) / 2; items[middle].key < key {
-			at = middle + 1
-		} else {
-			end = middle
-		}
-	}
+	at = sort.Search(len(items), func(i int) bool { return items[i].key >= key })
 	if at == len(items) && block+1 < len(m.blocks) {
 		return block + 1, 0
 	}

@@ -75,7 +75,7 @@ func (l *tableLayout) addEmptyPlace() {
 	}
 }
 
-// forgetKey takes its place from a removed key that now belongs to the list part.
+// forgetKey frees the place of a removed key that now belongs to the list part.
 func (l *tableLayout) forgetKey(key lua.LValue) {
 	if place, known := l.k2i[key]; known {
 		l.keys[place] = lua.LNil
@@ -85,8 +85,8 @@ func (l *tableLayout) forgetKey(key lua.LValue) {
 
 func (l *tableLayout) mostlyDead() bool { return len(l.keys) > 2*l.hashedCount()+maxDeadKeys }
 
-// dropDeadKeys forgets removed keys. Lua lets next fail on one once a table gains a key, so that is
-// when it is done.
+// dropDeadKeys forgets removed keys. It is done only when a table gains a key, because from then on
+// Lua allows next to fail on a removed one.
 func (l *tableLayout) dropDeadKeys() {
 	old := *l
 	l.keys, l.k2i, l.strdict, l.dict = nil, nil, nil, nil

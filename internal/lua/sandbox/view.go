@@ -1,7 +1,11 @@
 package sandbox
 
 import (
+	"strings"
+
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // view describes an empty table that shows the contents of another. It is attached to the empty
@@ -21,8 +25,9 @@ var viewAssign = goFunction(func(L *lua.LState) int {
 // Changing is the tag of a view whose backing the host may change.
 type Changing interface{ Changes() }
 
-// View returns a read-only table that shows backing. Any write raises writeError. Tables within
-// backing are shown as they are, so make views of those too. The tag is for ViewOf.
+// View returns a read-only table that shows backing. Any write raises writeError, which may end with
+// "; " and a hint. Tables within backing are shown as they are, so make views of those too.
+// The tag is for ViewOf.
 func (vm *VM) View(backing *lua.LTable, writeError string, tag any) lua.LValue {
 	return newView(&view{backing: backing, writeError: writeError, tag: tag})
 }
@@ -61,7 +66,12 @@ func viewBehind(v lua.LValue) *view {
 
 func (v *view) write(L *lua.LState, key, value lua.LValue) {
 	if v.env == nil {
-		raisef(L, "read-only", "%s", v.writeError)
+		v.refuse(L)
 	}
 	v.env.assign(L, key, value)
+}
+
+func (v *view) refuse(L *lua.LState) {
+	text, hint, _ := strings.Cut(v.writeError, "; ")
+	raise(L, &fault.Error{Code: "read-only", Text: text, Hint: hint})
 }

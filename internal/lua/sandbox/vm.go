@@ -85,7 +85,7 @@ type VM struct {
 func New(limits Limits) *VM {
 	limits.LoadInstructions = cmp.Or(limits.LoadInstructions, 20_000_000)
 	limits.LoadBytes = cmp.Or(limits.LoadBytes, 128<<20)
-	return &VM{limits: limits, files: map[string]bool{}}
+	return &VM{limits: limits, files: map[string]bool{}, serials: serials{numbers: map[weakObject]int{}}}
 }
 
 // callLimits returns the budget of a call that begins now.
@@ -94,14 +94,8 @@ func (vm *VM) callLimits() (instructions, bytes int64) {
 	if vm.Agents != nil {
 		agents = int64(vm.Agents())
 	}
-	instructions, bytes = vm.limits.Instructions, vm.limits.Bytes
-	if instructions == 0 {
-		instructions = max(defaultInstructions, instructionsPerAgent*agents)
-	}
-	if bytes == 0 {
-		bytes = max(defaultBytes, bytesPerAgent*agents)
-	}
-	return instructions, bytes
+	return cmp.Or(vm.limits.Instructions, max(defaultInstructions, instructionsPerAgent*agents)),
+		cmp.Or(vm.limits.Bytes, max(defaultBytes, bytesPerAgent*agents))
 }
 
 // Function makes a Go function callable from Lua.

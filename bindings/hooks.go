@@ -27,7 +27,8 @@ func (c *class) nodeType(scripts *Scripts) *host.Type {
 		s.has[cb] = c.has(cb)
 	}
 	build := [...]func(*host.Args) host.Hooks{host.Task: s.task, host.Decorator: s.decorator, host.Service: s.service}[c.kind]
-	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Version: c.mod.version, Params: c.params, Build: build}
+	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Params: c.params, Build: build}
+	backend.SetVersion(t, c.mod.version)
 	backend.SetConditionVersion(t, c.conditionVersion(s.polled))
 	scripts.luaTypes[t] = s
 	return t
@@ -140,7 +141,7 @@ func (s *luaType) decorator(args *host.Args) host.Hooks {
 	}
 	hooks.Condition = s.condition
 	backend.SetRecall(&hooks, s.recall)
-	hooks.Reads = s.mentions
+	backend.SetReads(&hooks, s.mentions)
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {
 		c.Check()

@@ -85,7 +85,7 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
 	}
 	n.rt.forgetAnswers()
-	failure.Always = true
+	backend.ReportAlways(failure)
 	if note := " (from now on " + consequence + ")"; failure.Hint == "" {
 		failure.Message += note
 	} else {

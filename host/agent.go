@@ -1,7 +1,6 @@
 package host
 
 import (
-	"fmt"
 	"slices"
 	"unsafe"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host/internal/prefetch"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Agent is one runner of a tree, with its blackboard.
@@ -33,12 +33,12 @@ type Agent struct {
 	once, traced                                bool
 	// ended is set while stopping if tree_end has been written already.
 	ended bool
-	// overdue is set while a slowed agent waits for a turn that the ration put off.
+	// overdue is set while a slowed agent waits for a turn that the work budget put off.
 	overdue bool
 	// starts counts the starts of the tree in the frame startFrame.
 	starts     uint8
 	startFrame uint32
-	// sharedWrites is what Host.sharedWrites was when kept answers were last right.
+	// sharedWrites is the value of Host.sharedWrites at the last call of syncShared.
 	sharedWrites uint32
 
 	// keeps has the bits of all the keys that kept answers may depend on.
@@ -57,14 +57,6 @@ type Agent struct {
 	watchers []uint16
 	// store has the keys' values, and what the nodes keep.
 	store blackboard.Store
-
-	// room backs those slices for a small tree. In a crowd most time goes in waiting
-	// for memory, and this way an agent's lines can all be fetched at once.
-	room struct {
-		words [8]uint64
-		flags [48]siteFlags
-		lists [16]uint16
-	}
 
 	random uint64
 	id     int
@@ -114,7 +106,7 @@ func setTag[T any](list *[]tagged[T], tag string, value T) error {
 	case i >= 0:
 		(*list)[i].value = value
 	case len(*list) >= maxTags || len(tag) > ast.MaxNameBytes:
-		return fmt.Errorf("cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, ast.MaxNameBytes)
+		return fault.New("limit", "cannot add the tag %.40q: an agent has at most %d, of at most %d bytes", tag, maxTags, ast.MaxNameBytes)
 	default:
 		*list = append(*list, tagged[T]{tag, value})
 	}
@@ -140,7 +132,7 @@ const (
 	// A decorator has no result. There, the same bits hold a kept answer.
 	isAnswered siteFlags = 1 << resultShift
 	isYes      siteFlags = 2 << resultShift
-	// isPolled marks an observer whose last test has counted against the ration.
+	// isPolled marks an observer whose last test has counted against the work budget.
 	isPolled = isAside
 
 	isActive = isRunning | isAborting
@@ -170,20 +162,25 @@ func (a *Agent) current() *site {
 	return a.task
 }
 
+// foregroundTask returns the current task if it is running, and is not a main task
+// that runs beside its background. Otherwise it returns nil.
+func (a *Agent) foregroundTask() *site {
+	if t := a.current(); t != nil && a.is(t, isRunning) && !a.is(t, isAside) {
+		return t
+	}
+	return nil
+}
+
 // occupied tells whether a branch holds its level's current task.
 func (a *Agent) occupied(branch *site) bool { return branch.holds(a.task) }
 
-// grow gives the agent a larger shape, of whose parts it had some already. New keys
-// get their first values.
+// grow gives the agent a larger shape. had is how many of its parts the agent has
+// already; the keys of the others get their first values.
 func (a *Agent) grow(to *shape, had int) {
 	a.shape = to
-	a.flags = resized(a.flags, int(to.size), a.room.flags[:])
-	a.store.Words = resized(a.store.Words, int(to.words), a.room.words[:])
-	a.store.Refs = resized(a.store.Refs, int(to.refs), nil)
-	if a.live == nil { // these move out by themselves if they must grow
-		const half = len(a.room.lists) / 2
-		a.live, a.watchers = a.room.lists[:0:half], a.room.lists[half:half]
-	}
+	a.flags = extended(a.flags, to.size)
+	a.store.Words = extended(a.store.Words, to.words)
+	a.store.Refs = extended(a.store.Refs, to.refs)
 	for _, p := range to.parts[had:] {
 		for _, s := range p.slots {
 			if to.holder(s) == s {
@@ -193,14 +190,9 @@ func (a *Agent) grow(to *shape, had int) {
 	}
 }
 
-func resized[T any](old []T, n int, room []T) []T {
-	switch {
-	case n <= len(room):
-		return room[:n]
-	case len(old) == 0:
-		return make([]T, n)
-	}
-	return append(old, make([]T, n-len(old))...)
+// extended appends zero values to a list until it has that length.
+func extended[T any](list []T, length int32) []T {
+	return append(list, make([]T, int(length)-len(list))...)
 }
 
 // placeFor returns the place of a tree at a dynamic subtree task, or with no
@@ -224,6 +216,7 @@ func (a *Agent) warnOfRootDecorators(p *place) {
 		a.report(trace.Warning, p.root, &Failure{
 			Pos:     defs[0].Pos,
 			Message: "decorators on a tree's root count only where RunBehavior runs that tree, and are ignored here",
+			Code:    "no-effect",
 			once:    true,
 		})
 	}
@@ -249,7 +242,7 @@ func (a *Agent) Removed() bool { return a.removed }
 
 // SetTraced starts or stops the tracing of this agent.
 func (a *Agent) SetTraced(on bool) {
-	if a.host.tapped() {
+	if a.host.isInput() {
 		a.tellInput(Input{Kind: InputTraced, On: on})
 	}
 	a.traced = on && a.host.options.Trace != nil
@@ -277,4 +270,37 @@ func (a *Agent) Live() []Context {
 		live[i] = Context{a, a.shape.site(pos)}
 	}
 	return live
+}
+
+// Each agent has a random stream of one word: a counter that steps by the golden
+// ratio and is then scrambled (the SplitMix64 generator).
+const goldenStep = 0x9e3779b97f4a7c15
+
+func scramble(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func seedStream(seed uint64, agent int) uint64 {
+	return scramble(scramble(seed+goldenStep) + uint64(agent))
+}
+
+// RandomBits draws 64 bits from the agent's random stream.
+func (Backend) RandomBits(c Context) uint64 {
+	c.agent.random += goldenStep
+	return scramble(c.agent.random)
+}
+
+// Random draws a number that is at least 0 and less than 1.
+func (c Context) Random() float64 { return float64(backend.RandomBits(c)>>11) / (1 << 53) }
+
+// Deviate draws a duration evenly from within deviation of seconds, and not
+// below 0. With no deviation it draws nothing.
+func (c Context) Deviate(seconds, deviation float64) float64 {
+	if deviation <= 0 {
+		return seconds
+	}
+	low := max(0, seconds-deviation)
+	return low + float64(c.Random()*(seconds+deviation-low))
 }

@@ -3,12 +3,78 @@ package host
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 )
+
+// Arg is what a node was given for one parameter: a literal or a key.
+type Arg struct {
+	key    int32 // index among the tree's keys, or noKey
+	number float64
+	value  blackboard.Value
+
+	// Name is the parameter's name.
+	Name string
+	// Given is false if the tree left the parameter out.
+	Given bool
+	Pos   diag.Pos
+	// Key declares the key that the argument names or reads; nil for a literal.
+	Key *blackboard.Key
+	// Fields are the arguments in a Group.
+	Fields []*Arg
+}
+
+const noKey = -1
+
+func (a *Arg) setLiteral(v blackboard.Value) {
+	a.value, a.number = v, v.Number()
+	if v.Bool() {
+		a.number = 1
+	}
+}
+
+// Literal returns the value that the tree gave, or else the default. It is
+// unset if the argument is a key.
+func (a *Arg) Literal() blackboard.Value { return a.value }
+
+// Value returns the literal, or what the key holds now.
+func (a *Arg) Value(c Context) blackboard.Value {
+	if a.key == noKey {
+		return a.value
+	}
+	return c.agent.load(c.site.slots[a.key])
+}
+
+// Number is a quick Value for an int, a float, the index of an enum value, or
+// a bool as 0 or 1.
+func (a *Arg) Number(c Context) float64 {
+	if a.key == noKey {
+		return a.number
+	}
+	return c.agent.loadNumber(c.site.slots[a.key])
+}
+
+// Bool is a quick Value for a bool.
+func (a *Arg) Bool(c Context) bool { return a.Number(c) != 0 }
+
+// Text is Value for a string, an enum value or a class.
+func (a *Arg) Text(c Context) string { return a.Value(c).Text() }
+
+// Set writes the key that the argument names. Its watchers are told before Set
+// returns. The unset value clears the key.
+func (a *Arg) Set(c Context, v blackboard.Value) error {
+	return c.agent.write(c.site.slots[a.key], v, c.site)
+}
+
+// SetNumber is a quick Set for a number.
+func (a *Arg) SetNumber(c Context, n float64) error {
+	return c.agent.writeNumber(c.site.slots[a.key], n, c.site)
+}
 
 // Args gives Type.Build the arguments of one node, checked against its Params.
 type Args struct {
@@ -44,12 +110,12 @@ func (a *Args) Inverted() bool {
 
 // Errorf reports a fault in an argument, so that the tree does not load.
 func (a *Args) Errorf(arg *Arg, format string, args ...any) {
-	a.faults.Errorf("todo", arg.Pos, format, args...)
+	a.faults.Errorf("bad-parameter", arg.Pos, format, args...)
 }
 
 // Warnf reports a doubtful argument.
 func (a *Args) Warnf(arg *Arg, format string, args ...any) {
-	a.faults.Warnf("todo", arg.Pos, format, args...)
+	a.faults.Warnf("bad-parameter", arg.Pos, format, args...)
 }
 
 // Conform narrows an argument that may have any type to what a key could hold,
@@ -63,7 +129,7 @@ func (a *Args) Conform(arg *Arg, to *blackboard.Key) {
 	case arg.Given:
 		v, err := to.Convert(arg.value)
 		if err != nil {
-			a.Errorf(arg, "%s: the key %q %v%s", a.label(p), to.Name, err, a.missingDollar(arg.value))
+			a.faults.Errorf("", arg.Pos, "%s: the key %q %v", a.label(p), to.Name, withHint(err, a.missingDollar(arg.value)))
 			return
 		}
 		arg.setLiteral(v)
@@ -78,13 +144,13 @@ func (a *Args) parse() bool {
 	t := a.node.Type
 	params := slices.Concat(t.Params, settings[t.Kind])
 	given := make([]*ast.Field, len(params))
-	var meant []string // parameters that a misspelling stands for
+	misspelt := map[string]bool{} // parameters that an unknown field was probably meant to be
 	for i := range a.def.Fields {
 		f := &a.def.Fields[i]
 		if at := slices.IndexFunc(params, func(p Param) bool { return p.Name == f.Name }); at >= 0 {
 			given[at] = f
 		} else {
-			meant = append(meant, a.unknownField(f, params))
+			misspelt[a.unknownField(f, params)] = true
 		}
 	}
 	args := make([]Arg, len(params))
@@ -99,14 +165,15 @@ func (a *Args) parse() bool {
 		case !backend.Required(p):
 			v, _ := p.Convert(p.Default) // checked when the type was added
 			arg.setLiteral(v)
-		case !slices.ContainsFunc(meant, func(hint string) bool { return strings.Contains(hint, `"`+p.Name+`"`) }):
-			a.faults.Errorf("todo", a.def.TypePos, "%s needs the parameter %q, which takes %s", a.node.TypeName, p.Name, p.Describe())
+		case !misspelt[p.Name]:
+			a.faults.Errorf("missing-field", a.def.TypePos, "%s needs the parameter %q, which takes %s", a.node.TypeName, p.Name, p.Describe())
 		}
 	}
-	return len(*a.faults) == before && len(meant) == 0
+	return len(*a.faults) == before
 }
 
-// unknownField reports a field that is no parameter, and returns its hint.
+// unknownField reports a field that is no parameter, and returns the parameter that
+// was probably meant, or "".
 func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	kind := a.node.Type.Kind
 	var names []string
@@ -133,8 +200,13 @@ func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	if at := a.node.Type.Pos; hint == "" && at.File != "" {
 		detail += fmt.Sprintf(" (it is defined at %s)", at)
 	}
-	a.faults.Errorf("todo", f.Pos, "%s has no parameter %q%s", a.node.TypeName, f.Name, detail)
-	return hint
+	a.faults.Errorf("unknown-field", f.Pos, "%s has no parameter %q%s", a.node.TypeName, f.Name, detail)
+	for _, name := range names {
+		if hint != "" && hint == fault.Suggest(f.Name, []string{name}) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (a *Args) parseOne(p *Param, lit ast.Literal, arg *Arg) {
@@ -145,13 +217,13 @@ func (a *Args) parseOne(p *Param, lit ast.Literal, arg *Arg) {
 	case p.Form == Group:
 		a.parseGroup(p, lit, arg)
 	case p.Form == KeyName && !isText:
-		a.Errorf(arg, "%s takes the name of a key, not %s", a.label(p), describeLiteral(lit))
+		a.faults.Errorf("wrong-type", arg.Pos, "%s takes the name of a key, not %s", a.label(p), describeLiteral(lit))
 	case p.Form == KeyName && reads:
-		a.Errorf(arg, "%s takes the name of a key, without the $: write %q", a.label(p), text[1:])
+		a.faults.Errorf("bad-parameter", arg.Pos, "%s takes the name of a key, without the $: write %q", a.label(p), text[1:])
 	case p.Form == KeyName:
 		a.bindKey(p, text, arg)
 	case reads && p.Form == LiteralOnly:
-		a.Errorf(arg, "%s must be a literal, since it is needed when the tree loads; it cannot read %q", a.label(p), text)
+		a.faults.Errorf("bad-parameter", arg.Pos, "%s must be a literal, since it is needed when the tree loads; it cannot read %q", a.label(p), text)
 	case reads:
 		a.bindKey(p, text[1:], arg)
 	default:
@@ -168,7 +240,10 @@ func (a *Args) parseOne(p *Param, lit ast.Literal, arg *Arg) {
 			if hint == "" && p.Type == blackboard.Actor {
 				hint = `; an actor comes from a key, written "$key"`
 			}
-			a.Errorf(arg, "%s %s%s%s", a.label(p), literalRefusal(lit, err), hint, decimalCommaHint(lit, p.Type))
+			if _, isList := lit.Data.([]ast.Literal); isList && p.Type != blackboard.Vector && p.Type != blackboard.Tags {
+				err = fault.New("wrong-type", "takes %s, not a list", p.Type.Article()) // Convert calls it a table
+			}
+			a.faults.Errorf("", arg.Pos, "%s %v", a.label(p), withHint(err, hint+decimalCommaHint(lit, p.Type)))
 		} else {
 			warnOfDecimalComma(lit, p.Type, a.faults)
 		}
@@ -179,7 +254,7 @@ func (a *Args) parseOne(p *Param, lit ast.Literal, arg *Arg) {
 func (a *Args) parseGroup(p *Param, lit ast.Literal, arg *Arg) {
 	fields, ok := lit.Data.([]ast.Field)
 	if !ok {
-		a.Errorf(arg, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), describeLiteral(lit))
+		a.faults.Errorf("wrong-type", arg.Pos, "%s takes a table such as { target = \"$enemy\" }, not %s", a.label(p), describeLiteral(lit))
 	}
 	for _, f := range fields {
 		field := &Arg{key: noKey, Name: f.Name}
@@ -203,7 +278,7 @@ func (a *Args) bindKey(p *Param, name string, arg *Arg) {
 		if hint == "" {
 			hint = "; declare it under [blackboard]"
 		}
-		a.Errorf(arg, "%s: the tree has no key %q%s", a.label(p), name, hint)
+		a.faults.Errorf("unknown-key", arg.Pos, "%s: the tree has no key %q%s", a.label(p), name, hint)
 		return
 	}
 	a.usedKeys[name] = true
@@ -224,6 +299,78 @@ func (a *Args) checkKey(p *Param, arg *Arg) {
 	key := arg.Key
 	foreign := func(value string) bool { return !slices.Contains(p.Values, value) }
 	if key.Type&takes == 0 || p.Type == blackboard.Enum && p.Values != nil && slices.ContainsFunc(key.Values, foreign) {
-		a.Errorf(arg, "%s takes %s, but the key %q is %s", a.label(p), p.Describe(), key.Name, key.Describe())
+		a.faults.Errorf("wrong-type", arg.Pos, "%s takes %s, but the key %q is %s", a.label(p), p.Describe(), key.Name, key.Describe())
 	}
+}
+
+// maxComparisons bounds the names that one compilation compares for suggestions. A
+// file with thousands of faults and thousands of keys would take quadratic time,
+// and is mended from the top anyway.
+const maxComparisons = 200_000
+
+// suggester gives suggestions until its budget is spent.
+type suggester struct{ comparisons int }
+
+func (s *suggester) spent() bool { return s.comparisons >= maxComparisons }
+
+func (s *suggester) suggest(wrong string, known []string) string {
+	if s.spent() {
+		return ""
+	}
+	s.comparisons += len(known)
+	return fault.Suggest(wrong, known)
+}
+
+// orAdvise gives a fault a hint, if it has that code and no hint yet.
+func orAdvise(err error, code, hint string) *fault.Error {
+	f := fault.Of(err)
+	if f.Code == code && f.Hint == "" {
+		f.Hint = hint
+	}
+	return f
+}
+
+// unquoteHint is for a number or a truth value that was written as a string.
+func unquoteHint(written blackboard.Value, takes blackboard.Type) string {
+	text := strings.ToLower(strings.Replace(strings.TrimSpace(written.Text()), ",", ".", 1))
+	_, err := strconv.ParseFloat(text, 64)
+	isNumber := err == nil && strings.Trim(text, "0123456789.-") == ""
+	if isNumber && takes&blackboard.Number != 0 || (text == "true" || text == "false") && takes&blackboard.Bool != 0 {
+		return "; write " + text + ", without quotes"
+	}
+	return ""
+}
+
+// misplacedHint is for a field that is written elsewhere than among the parameters.
+func misplacedHint(n *Node, f *ast.Field) string {
+	switch name := strings.TrimSuffix(f.Name, "s"); {
+	case n.Type.Kind != Task && n.Type.Kind != Composite:
+	case name == "weight", name == "score":
+		return `; a branch is weighted or scored by decorators = [{ type = "Score", value = ... }]`
+	case name == "chance", name == "probability":
+		return `; a branch is left to chance by decorators = [{ type = "Chance", probability = ... }]`
+	case n.Type.form == formSubtree:
+		return "; a subtree's keys are given by with = { KEY = ... }"
+	}
+	return ""
+}
+
+// describeLiteral names a value as TOML does. To Lua and the blackboard a list is a table.
+func describeLiteral(l ast.Literal) string {
+	if _, isList := l.Data.([]ast.Literal); isList {
+		return "a list"
+	}
+	return l.Value().Describe()
+}
+
+// withHint adds a further hint, which is "" or begins with "; ", to an error's own.
+func withHint(err error, more string) *fault.Error {
+	f := fault.Of(err)
+	f.Hint = strings.TrimPrefix(fault.Join("", f.Hint)+more, "; ")
+	return f
+}
+
+// lacksType tells, without the cost of a suggestion, that no mod has a type of that name.
+func (l *Library) lacksType(name string) bool {
+	return !strings.Contains(name, ":") && !slices.ContainsFunc(l.typeIndex[:], func(x *ast.Index[*Type]) bool { return x.Knows(name) })
 }

@@ -50,7 +50,7 @@ func (a *Agent) switchOff(s *site) {
 	// The level's last entry moves into the gap, as in Unreal.
 	last := a.levelEnd(s.place) - 1
 	a.live[slices.Index(a.live, uint16(a.shape.pos(s)))] = a.live[last]
-	a.live = cut(a.live, last)
+	a.live = slices.Delete(a.live, last, last+1)
 	if s.ticks {
 		a.ticking--
 	}
@@ -68,15 +68,6 @@ func (a *Agent) switchOff(s *site) {
 	default:
 		*a.timerOf(s) = timer{}
 	}
-}
-
-// cut removes an entry from a short list, where a loop beats a call of copy.
-func cut(list []uint16, at int) []uint16 {
-	for ; at+1 < len(list); at++ {
-		list[at] = list[at+1]
-	}
-	list[at] = 0 // so that equal lists give equal standings
-	return list[:at]
 }
 
 func (a *Agent) tickAttachment(s *site) {

@@ -71,8 +71,11 @@ func (Backend) Replaying(o *Options, version int) { o.replays = version }
 // Replays returns that version, or 0.
 func (Backend) Replays(h *Host) int { return h.options.replays }
 
+// SetVersion gives what changes with the code of a type, if that can change while a game runs.
+func (Backend) SetVersion(t *Type, version string) { t.version = version }
+
 // SetConditionVersion gives what must change for a reload or a restore to test a decorator
-// of the type again. Without it that is the type's Version.
+// of the type again. Without it that is the type's version.
 func (Backend) SetConditionVersion(t *Type, version string) { t.conditionVersion = version }
 
 func (Backend) NewMemory(c Context) any { return c.newMemory() }
@@ -81,7 +84,7 @@ func (Backend) StartAfresh(c Context) { c.startAfresh() }
 
 // SetInputHook has each input told before it takes effect. inFrame marks one that came from
 // the function given to StepWith.
-func (Backend) SetInputHook(h *Host, tap func(in Input, inFrame bool)) { h.tap = tap }
+func (Backend) SetInputHook(h *Host, hook func(in Input, inFrame bool)) { h.inputHook = hook }
 
 func (Backend) Repeat(h *Host, in Input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
 
@@ -100,7 +103,7 @@ func (Backend) Handle(a *Agent) *any { return &a.handle }
 func (Backend) Work(h *Host) int64 { return h.work }
 
 // HasWorkBudget tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
-func (Backend) HasWorkBudget(h *Host) bool { return h.rationed }
+func (Backend) HasWorkBudget(h *Host) bool { return h.budgeted }
 
 // ExemptCondition keeps the running condition from counting against WorkPerFrame, as
 // KeepAnswer does. It is for an answer that a host with another past might have kept.
@@ -137,7 +140,24 @@ func (Backend) Order(n *Node) int { return n.order }
 // Span returns the range of Tree.Nodes that a branch takes.
 func (Backend) Span(n *Node) (first, past int) { return n.first, n.past }
 
-// SetRecall gives a decorator a way to know its answer without calling its Condition.
+// SetRecall gives a decorator a way to know its answer without calling its Condition. An
+// answer that it finds is kept, as by KeepAnswer. It must change nothing and never panic.
 func (Backend) SetRecall(hooks *Hooks, recall func(Context) (answer, found bool)) {
 	hooks.recall = recall
+}
+
+// SetReads names the keys that a Condition may read besides those of the node's arguments,
+// for the trace to show. Names that are no key are ignored.
+func (Backend) SetReads(hooks *Hooks, names []string) { hooks.reads = names }
+
+// ReportAlways has every repeat of a failure written to the trace. It is for one that cannot repeat often.
+func (Backend) ReportAlways(f *Failure) { f.always = true }
+
+// LastTask returns the task that the agent started last, or nil. Even once that has
+// finished, the agent is in its branch until the next search.
+func (Backend) LastTask(a *Agent) *Node {
+	if t := a.current(); t != nil {
+		return t.node
+	}
+	return nil
 }

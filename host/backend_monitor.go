@@ -42,3 +42,17 @@ const (
 	// Ended is for a task.
 	Ended
 )
+
+// HasCondition tells whether the node is a decorator that tests something.
+func (Backend) HasCondition(n *Node) bool { return n.hooks.Condition != nil }
+
+// Implicit tells whether the node is the Sequence that is put above a task that
+// was given as the root, and so stands in no file.
+func (Backend) Implicit(n *Node) bool { return n.implicit }
+
+func (a *Agent) monitored() bool { return a.host.options.monitor != nil }
+
+func (a *Agent) tell(d Decision) {
+	d.InSearch = a.host.search != nil
+	a.host.options.monitor.Saw(d)
+}

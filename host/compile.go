@@ -1,9 +1,13 @@
 package host
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 )
@@ -60,7 +64,7 @@ func (c *compiler) compile(tree *Tree) {
 		c.incomplete = true
 	}
 	if tree.size += len(tree.Nodes); tree.size > ast.MaxNodes {
-		c.faults.Errorf("todo", tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", ast.MaxNodes)
+		c.faults.Errorf("limit", tree.Pos, "with its subtrees the tree has more than %d nodes, which is the limit", ast.MaxNodes)
 		tree.size = 0 // so that the trees which use it are not blamed too
 	}
 	if len(tree.Nodes) > 0 && !c.faults[before:].HasErrors() {
@@ -94,13 +98,13 @@ func (c *treeCompiler) findType(kind Kind, def *ast.Node) *Type {
 		return brokenType[kind]
 	}
 	if c.hints.spent() && c.library.lacksType(def.Type) {
-		c.faults.Errorf("todo", def.TypePos, "unknown %s %q", c.library.typeIndex[kind].What(), def.Type)
+		c.faults.Errorf("unknown-type", def.TypePos, "unknown %s %q", c.library.typeIndex[kind].What(), def.Type)
 		return brokenType[kind]
 	}
 	t, err := c.library.findType(kind, def.Mod, def.Type)
 	if err != nil {
 		c.hints.comparisons += len(c.library.types)
-		c.faults.Errorf("todo", def.TypePos, "%s", orAdvise(err, "btlua nodes lists the types, and a file in nodes/ can define more"))
+		c.faults.Errorf("", def.TypePos, "%v", orAdvise(err, "unknown-type", "btlua nodes lists the types, and a file in nodes/ can define more"))
 		return brokenType[kind]
 	}
 	return t
@@ -133,7 +137,7 @@ func (c *treeCompiler) newNode(def *ast.Node, t *Type, parent *Node, keys *Tree)
 func (c *treeCompiler) build(n *Node, args *Args) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.faults.Errorf("todo", n.Pos, "the Go code that builds %s panicked: %v", n.TypeName, cause)
+			c.faults.Errorf("go-panic", n.Pos, "the Go code that builds %s panicked: %v", n.TypeName, cause)
 		}
 	}()
 	n.hooks = n.Type.Build(args)
@@ -174,7 +178,7 @@ func (c *treeCompiler) typedBranch(def *ast.Node, t *Type, parent *Node, depth i
 		c.number(n)
 	}
 	if depth > ast.MaxDepth && len(def.Children) > 0 {
-		c.faults.Errorf("todo", def.Pos, "nodes are nested more than %d deep, which is the limit", ast.MaxDepth)
+		c.faults.Errorf("limit", def.Pos, "nodes are nested more than %d deep, which is the limit", ast.MaxDepth)
 	} else {
 		for _, child := range def.Children {
 			n.Children = append(n.Children, c.branch(child, n, depth+1))
@@ -190,18 +194,18 @@ func (c *treeCompiler) checkChildren(n *Node, sound bool) {
 	switch t := n.Type; {
 	case t.Name == "":
 	case t.Kind == Task && len(n.Children) > 0:
-		c.faults.Errorf("todo", n.Children[0].Pos, "%s is a task, and only a composite can have children", n.TypeName)
+		c.faults.Errorf("bad-structure", n.Children[0].Pos, "%s is a task, and only a composite can have children", n.TypeName)
 	case t.Kind == Task:
 	case t.form == formParallel && len(n.Children) != 2:
-		c.faults.Errorf("todo", n.Pos, "a SimpleParallel needs exactly two children, a main task and a background; this one has %d", len(n.Children))
+		c.faults.Errorf("bad-structure", n.Pos, "a SimpleParallel needs exactly two children, a main task and a background, but this one has %d", len(n.Children))
 	case t.form == formParallel && n.Children[0].Type.Kind == Composite:
-		c.faults.Errorf("todo", n.Children[0].Pos, "the first child of a SimpleParallel is its main task, and %s is a composite; swap the children or use a task", n.Children[0].TypeName)
+		c.faults.Errorf("bad-structure", n.Children[0].Pos, "the first child of a SimpleParallel is its main task, and %s is a composite; swap the children or use a task", n.Children[0].TypeName)
 	case t.form == formParallel && n.Children[0].Type.runsSubtree():
-		c.faults.Errorf("todo", n.Children[0].Pos, "a subtree cannot be the main task of a SimpleParallel; it may be the background, the second child")
+		c.faults.Errorf("bad-structure", n.Children[0].Pos, "a subtree cannot be the main task of a SimpleParallel; it may be the background, the second child")
 	case t.form == formHooks && sound && n.hooks.Next == nil:
-		c.faults.Errorf("todo", n.Pos, "the composite %s has no Next hook", n.TypeName)
+		c.faults.Errorf("bad-class", n.Pos, "the composite %s has no Next hook", n.TypeName)
 	case len(n.Children) == 0:
-		c.faults.Warnf("todo", n.Pos, "this %s has no children, so it does nothing", n.TypeName)
+		c.faults.Warnf("no-effect", n.Pos, "this %s has no children, so it does nothing", n.TypeName)
 	}
 }
 
@@ -223,5 +227,238 @@ func nameSiblings(groups ...[]*Node) {
 				n.segment += "#" + strconv.Itoa(seen[label])
 			}
 		}
+	}
+}
+
+// gateScope is what a decorator inherits from the operators around it.
+type gateScope struct {
+	keys       *Tree
+	unnumbered bool // only to be checked
+	depth      int
+	negated    bool
+	hasMode    bool
+	mode       AbortMode
+}
+
+// gate adds decorators to a branch.
+func (c *treeCompiler) gate(branch *Node, defs []*ast.Node, scope gateScope) {
+	for _, def := range defs {
+		earlier := branch.Decorators
+		g := c.decorator(branch, def, scope)
+		if branch.gate == nil && g.Leaf == nil {
+			branch.gate = &Gate{Operator: "And"}
+			for _, d := range earlier {
+				branch.gate.Operands = append(branch.gate.Operands, &Gate{Leaf: d})
+			}
+		}
+		if branch.gate != nil {
+			branch.gate.Operands = append(branch.gate.Operands, g)
+		}
+	}
+}
+
+func (c *treeCompiler) decorator(branch *Node, def *ast.Node, scope gateScope) *Gate {
+	n, args, sound := c.newNode(def, c.findType(Decorator, def), branch, scope.keys)
+	aborts := n.Arg("aborts")
+	if backend.IsOperator(n.Type) {
+		if aborts.Given {
+			scope.hasMode, scope.mode = true, AbortMode(aborts.number)
+		}
+		return c.operator(n, def, scope)
+	}
+	n.negated = scope.negated
+	if !scope.unnumbered {
+		c.number(n)
+	}
+	branch.Decorators = append(branch.Decorators, n)
+	if aborts != nil {
+		c.chooseMode(n, aborts, scope)
+	}
+	if sound && n.Invert && n.hooks.Condition == nil && !args.takesInvert {
+		c.faults.Errorf("bad-parameter", n.Arg("invert").Pos, "%s has no condition, so there is nothing to invert", n.TypeName)
+	}
+	return &Gate{Leaf: n}
+}
+
+func (c *treeCompiler) operator(n *Node, def *ast.Node, scope gateScope) *Gate {
+	g := &Gate{Operator: n.Type.Name, Invert: n.Invert}
+	isNot := n.Type.form == formNot
+	switch {
+	case scope.depth >= ast.MaxDepth:
+		c.faults.Errorf("limit", def.Pos, "And, Or and Not are nested more than %d deep, which is the limit", ast.MaxDepth)
+		return g
+	case isNot && len(def.Children) != 1:
+		c.faults.Errorf("bad-structure", def.Pos, "Not needs exactly one decorator in \"of\", but this one has %d", len(def.Children))
+	case len(def.Children) == 0:
+		c.faults.Errorf("bad-structure", def.Pos, "%s needs at least one decorator in \"of\"", n.TypeName)
+	}
+	scope.depth++
+	scope.negated = scope.negated != n.Invert != isNot
+	for _, operand := range def.Children {
+		g.Operands = append(g.Operands, c.decorator(n.Parent, operand, scope))
+	}
+	return g
+}
+
+func (c *treeCompiler) chooseMode(n *Node, aborts *Arg, scope gateScope) {
+	own := backend.AbortModes(n.Type)
+	switch {
+	case aborts.Given && aborts.value.Type() == 0: // not a mode, which has been said
+		return
+	case aborts.Given:
+		n.Aborts = AbortMode(aborts.number)
+	case scope.hasMode && slices.Contains(own, scope.mode):
+		n.Aborts = scope.mode
+	default:
+		n.Aborts = own[0]
+	}
+	if !slices.Contains(own, n.Aborts) {
+		c.faults.Errorf("bad-abort-mode", aborts.Pos, "%s cannot have aborts = %q; it takes %s", n.TypeName, n.Aborts, listModes(own))
+		return
+	}
+	parent := n.Parent.Parent
+	if parent == nil || slices.Contains(backend.AbortModes(parent.Type), n.Aborts) {
+		return
+	}
+	why, hint := whyForbidden(parent)
+	if n.lent {
+		why += fmt.Sprintf(" (it acts on the RunBehavior at %s)", n.Parent.Pos)
+	}
+	report := c.faults.Errorf
+	if c.tree.def.Lenient {
+		report = c.faults.Warnf
+	}
+	report("bad-abort-mode", aborts.Pos, "%s has aborts = %q, but a %s allows its children only %s: %s%s",
+		n.TypeName, n.Aborts, parent.TypeName, listModes(backend.AbortModes(parent.Type)), why, hint)
+}
+
+func whyForbidden(parent *Node) (why, hint string) {
+	switch parent.Type.form {
+	case formSequence:
+		return "its later children are next steps, not lower priorities", "; put the branch under a Selector"
+	case formParallel:
+		return "they run together, so neither can be aborted alone", "; put the decorator on the parallel, or deeper in the background"
+	}
+	return "they have no fixed order of priority", ""
+}
+
+func listModes(modes []AbortMode) string {
+	names := make([]string, len(modes))
+	for i, mode := range modes {
+		names[i] = fmt.Sprintf("%q", mode)
+	}
+	return strings.Join(names, " or ")
+}
+
+// subtree links a RunBehavior or RunBehaviorDynamic task to its tree.
+func (c *treeCompiler) subtree(n *Node, args *Args) {
+	name := n.Arg("tree")
+	if !name.Given || name.Key != nil {
+		return
+	}
+	sub, err := c.library.Tree(n.Mod, name.value.Text())
+	if err != nil {
+		c.faults.Errorf("", name.Pos, "%v", orAdvise(err, "unknown-tree", "a tree is named after its file in trees/, without .toml"))
+		return
+	}
+	if n.Type.form == formDynamicSubtree {
+		n.Subtree = sub // what clashes depends on the agent, so it is checked as it runs
+		return
+	}
+	if !c.compileSubtree(sub, name.Pos) {
+		return
+	}
+	n.Subtree = sub
+	c.tree.size += sub.size
+	c.tree.levels = max(c.tree.levels, sub.levels+1)
+	c.checkArguments(sub, args)
+	if c.tree.size <= ast.MaxNodes {
+		c.inheritKeys(n)
+		c.gate(n, sub.rootDecorators(), gateScope{keys: sub})
+	}
+}
+
+func (c *treeCompiler) compileSubtree(sub *Tree, at diag.Pos) bool {
+	if sub.state == compiling {
+		var loop []string
+		for _, t := range c.open[slices.Index(c.open, sub):] {
+			loop = append(loop, t.Name)
+		}
+		c.faults.Errorf("cycle", at, "the tree %q runs itself, in a cycle: %s -> %s", sub.Name, strings.Join(loop, " -> "), sub.Name)
+		return false
+	}
+	if len(c.open) <= ast.MaxLevels {
+		c.compile(sub)
+	}
+	if sub.state != compiled || sub.levels > ast.MaxLevels {
+		c.faults.Errorf("limit", at, "subtrees are nested more than %d deep, which is the limit", ast.MaxLevels)
+		return false
+	}
+	return true
+}
+
+// rootDecorators returns the decorators that were written on a root composite.
+func (t *Tree) rootDecorators() []*ast.Node {
+	if len(t.Nodes) == 0 || t.Nodes[0].implicit {
+		return nil
+	}
+	return t.def.Root.Decorators
+}
+
+func (c *treeCompiler) checkArguments(sub *Tree, args *Args) {
+	for _, arg := range args.Arg("with").Fields {
+		c.usedKeys[arg.Name] = true
+		index, declared := sub.keyIndex[arg.Name]
+		if !declared {
+			if sub.def.Root != nil {
+				args.faults.Errorf("unknown-key", arg.Pos, "the tree %q has no key %q%s", sub.Name, arg.Name, c.hints.suggest(arg.Name, sub.keyNames))
+			}
+			continue
+		}
+		key := sub.Keys[index]
+		switch {
+		case key.Type == blackboard.Any:
+		case arg.Key == nil:
+			args.Conform(arg, key)
+		case key.Private:
+			args.faults.Errorf("bad-parameter", arg.Pos, "the key %q of the tree %q is private, so it cannot stand for %q; it can take a literal",
+				key.Name, sub.Name, "$"+arg.Key.Name)
+		case arg.Key.Type != blackboard.Any && (arg.Key.Type != key.Type || !slices.Equal(arg.Key.Values, key.Values)):
+			args.faults.Errorf("wrong-type", arg.Pos, "the key %q of the tree %q is %s, but %q is %s",
+				key.Name, sub.Name, key.Describe(), arg.Key.Name, arg.Key.Describe())
+		}
+	}
+}
+
+// argument returns what a subtree task gives for a key of its tree, or nil.
+func (n *Node) argument(key string) *Arg {
+	if with := n.Arg("with"); with != nil {
+		for _, arg := range with.Fields {
+			if arg.Name == key {
+				return arg
+			}
+		}
+	}
+	return nil
+}
+
+// inheritKeys checks the keys that a subtree adds to the agent against the rest.
+func (c *treeCompiler) inheritKeys(n *Node) {
+	inherit := func(d declared) {
+		if len(c.agentKeys) <= ast.MaxKeys && c.unify(c.agentKeys, d) {
+			c.tree.inherited = append(c.tree.inherited, d)
+			if len(c.agentKeys) > ast.MaxKeys {
+				c.faults.Errorf("limit", n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", ast.MaxKeys)
+			}
+		}
+	}
+	sub := n.Subtree
+	for i, key := range sub.Keys {
+		if !key.Private && n.argument(key.Name) == nil {
+			inherit(declared{key, sub.keyPos[i]})
+		}
+	}
+	for _, d := range sub.inherited {
+		inherit(d)
 	}
 }

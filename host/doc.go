@@ -9,4 +9,61 @@
 // request. Once a frame the pending request is served by a search, which yields
 // a plan: the next task, and the observers and services to switch on and off.
 // The running task is aborted if need be, and the plan is committed.
+//
+// # The files
+//
+// What a game uses:
+//
+//	host.go       Host and its Options
+//	agent.go      Agent and its state
+//	lifecycle.go  spawning, commands such as Stop, and messages
+//	keys.go       reading, writing and watching keys
+//	world.go      pawns, actors, and news from the world
+//	events.go     the trace, errors and logs
+//	profile.go    timing hooks
+//
+// What a node uses:
+//
+//	type.go     Type, Param, and the types that the executor carries out itself
+//	hooks.go    Hooks
+//	args.go     a node's arguments, and their checks
+//	context.go  Context, and recovery from a hook's panic
+//	timer.go    ticks and alarms
+//
+// From a tree's definition to an agent's memory:
+//
+//	tree.go      Tree, Node and Library
+//	compile*.go  nodes, keys and warnings
+//	part.go      where one tree's nodes and keys lie in memory
+//	shape.go     all the parts of one agent
+//
+// A frame, in the order in which a write leads to an abort:
+//
+//	frame.go       Step, and one agent's turn
+//	scheduler.go   which agents are awake
+//	budget.go      WorkPerFrame and slowed agents
+//	condition.go   testing decorators, and kept answers
+//	request.go     signals, and which request wins
+//	search.go      finding the next task
+//	plan.go        the search's result, and its commit
+//	task.go        starting, aborting and ending tasks, parallels and subtrees
+//	attachment.go  switching services and observers on and off
+//	executor.go    deferring what hooks do, to their own agent and to others
+//
+// Reloading and saving:
+//
+//	snapshot.go   an agent's state, and the layout that names its nodes and keys
+//	migration.go  matching a layout with the present trees
+//	restore.go    rebuilding an agent from a snapshot
+//	reload.go     moving all agents to another library
+//	version1.go   replaying recordings of version 1
+//
+// For btlua's own packages, and not promised:
+//
+//	backend.go          Backend
+//	backend_save.go     writing a save
+//	backend_restore.go  reading one
+//	backend_input.go    the inputs that a recording holds
+//	backend_monitor.go  hearing the executor's decisions
+//	backend_stub.go     replacing a node's hooks in a test
 package host

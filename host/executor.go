@@ -1,13 +1,18 @@
 package host
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/btlua/btlua/internal/fault"
+)
 
 // executor is the state of whatever the host is doing for an agent at this
 // moment. There is one per host, since agents take turns.
 //
-// Hooks may write keys and give commands at awkward moments. A hold puts the
-// consequences in one queue, which is handled when the outermost hold ends. A
-// light hold queues prunings and commands; a full hold also signals and requests.
+// A hook may write a key or give a command while the executor is walking the very lists
+// that this would change. So the executor takes a hold, by raising light or full. Under a
+// hold such jobs wait in a queue, which is run when the last hold is released. A light
+// hold defers commands and prunings; a full hold defers signals and requests too.
 type executor struct {
 	active      *Agent
 	light, full int
@@ -25,7 +30,7 @@ type executor struct {
 	finishes []finishing
 	// keeper is the decorator whose running condition has called KeepAnswer.
 	keeper *site
-	// exempt is the one whose running condition does not count against the ration.
+	// exempt is the one whose running condition does not count against the work budget.
 	exempt *site
 	// lastTested is the decorator that closed the gate last found closed.
 	lastTested *site
@@ -36,10 +41,6 @@ type executor struct {
 	plans    []*plan // spare
 
 	work int64
-	// shortcuts is nil for a small host. A lesson is learnt from a junction, and began at a count of work.
-	shortcuts  *shortcuts
-	lessonFrom *junction
-	lessonWork int64
 
 	running int // agents that are not stopped
 	// Scratch lists, for walking over what changes meanwhile.
@@ -111,7 +112,7 @@ func (a *Agent) drain() {
 func (a *Agent) carryOut(j job) {
 	switch j.kind {
 	case jobRequest:
-		a.file(j.why, j.site, j.result)
+		a.fileRequest(j.why, j.site, j.result)
 	case jobSignal:
 		outer := a.host.changed
 		a.host.changed = j.key
@@ -163,7 +164,7 @@ func (a *Agent) act(j job) error {
 	case h.active != nil:
 		return h.post(a, j)
 	default:
-		if h.tapped() {
+		if h.isInput() {
 			a.tellJob(j)
 		}
 		a.enter()
@@ -202,7 +203,7 @@ func (a *Agent) enter() {
 	h := a.host
 	h.active = a
 	a.catchUp(h.done)
-	a.hearShared()
+	a.syncShared()
 	h.light++
 }
 
@@ -215,5 +216,100 @@ func (a *Agent) exit() {
 	h.active = nil
 	if len(h.posted) > 0 && !h.visiting {
 		h.deliver()
+	}
+}
+
+// Bounds on what hooks can pile up.
+const (
+	// maxQueue bounds the commands that one agent's hooks give under one hold.
+	maxQueue = 1 << 16
+	// What agents do to each other in one frame is bounded by postsBase plus
+	// postsPerAgent for each agent.
+	postsBase, postsPerAgent = 1 << 16, 64
+	// deliveryRounds bounds a chain of agents that act on each other as a frame
+	// ends. The rest of the chain waits for the end of the next frame.
+	deliveryRounds = 32
+)
+
+var errTooManyCommands = fault.New("limit", "more than %d commands were given at once, which is the limit", maxQueue)
+
+// postbox keeps what one agent does to others until the frame ends.
+type postbox struct {
+	posted, spare []posting
+	// posts counts the postings since the last delivery ended.
+	posts      int
+	delivering bool
+}
+
+type posting struct {
+	// to is nil for the change of a shared key, which all agents hear of.
+	to *Agent
+	job
+}
+
+func (h *Host) roomToPost() error {
+	if limit := postsBase + postsPerAgent*h.Len(); h.posts >= limit && h.active != nil {
+		return fault.New("limit", "agents have acted on each other more than %d times in this frame, which is the limit", limit)
+	}
+	return nil
+}
+
+func (h *Host) post(to *Agent, j job) error {
+	err := h.roomToPost()
+	if err == nil {
+		h.posts++
+		h.posted = append(h.posted, posting{to, j})
+	}
+	return err
+}
+
+func (h *Host) deliver() {
+	if h.delivering {
+		return
+	}
+	h.delivering = true
+	for round := 0; round < deliveryRounds && len(h.posted) > 0; round++ {
+		batch := h.posted
+		h.posted = h.spare[:0]
+		for _, p := range batch {
+			if p.to != nil {
+				_ = p.to.act(p.job) // cannot fail between agents' turns
+			} else {
+				h.notifyAll(p.key)
+			}
+		}
+		clear(batch)
+		h.spare = batch
+	}
+	h.delivering, h.posts = false, len(h.posted)
+}
+
+// notifyAll tells the agents of a change of a shared key.
+func (h *Host) notifyAll(s *slot) {
+	writer := s.writer
+	s.unheard, s.writer = false, nil
+	for _, a := range h.agents {
+		if a != writer && a.watchesOrTicks() {
+			_ = a.act(job{kind: jobNotify, key: s}) // cannot fail between agents' turns
+		}
+	}
+}
+
+// wake has an agent visited in its next turn, in this frame or the next.
+func (a *Agent) wake() {
+	switch h := a.host; {
+	case a.removed:
+	case h.turnIsToCome(a):
+		h.scheduler.now.add(a.index)
+	default:
+		h.scheduler.next.add(a.index)
+	}
+}
+
+// wakeIfTicking has an agent visited in this frame if its turn is still to come, since
+// what it polls has been changed by the active agent.
+func (h *Host) wakeIfTicking(a *Agent) {
+	if a.ticking > 0 && h.turnIsToCome(a) {
+		h.scheduler.now.add(a.index)
 	}
 }

@@ -1,6 +1,81 @@
 package host
 
-import "math"
+import (
+	"math"
+)
+
+// Step runs one frame.
+func (h *Host) Step() { backend.StepWith(h, nil) }
+
+// StepWith runs one frame. It first calls inputs, which may be nil, already
+// with that frame's number and time.
+func (Backend) StepWith(h *Host, inputs func()) {
+	if h.stepping || h.active != nil {
+		panic("host: Step was called from inside a frame")
+	}
+	h.stepping = true
+	h.frame++
+	h.stepWorld()
+	if inputs != nil {
+		inputs()
+	}
+	awake := h.scheduler.begin(h.frame)
+	h.visiting = true
+	switch {
+	case h.budgeted:
+		h.visitWithinBudget(awake)
+	case h.options.WorkPerFrame > 0:
+		h.visitAsInVersion1(awake)
+	default:
+		h.visitAll(awake)
+	}
+	h.visiting, h.done = false, h.frame
+	h.deliver()
+	h.stepping = false
+	if h.removed > 64 && h.removed > len(h.agents)/2 {
+		h.compact()
+	}
+}
+
+// fetchAhead is how many turns it takes for an agent to arrive from memory.
+const fetchAhead = 4
+
+func (h *Host) visitAll(awake *agentSet) {
+	fetched := int32(none)
+	for n := 0; n < fetchAhead && fetched != pastAll; n++ {
+		fetched = h.fetchAfter(awake, fetched)
+	}
+	for i := awake.take(0); i >= 0; i = awake.take(i) {
+		fetched = h.fetchAfter(awake, fetched)
+		h.agents[i].visit()
+	}
+}
+
+// fetchAfter fetches the next agent that is awake, and returns its index.
+func (h *Host) fetchAfter(awake *agentSet, i int32) int32 {
+	if i = awake.after(i); i != pastAll {
+		h.agents[i].fetch()
+	}
+	return i
+}
+
+// compact forgets removed agents, so that memory follows the living ones.
+func (h *Host) compact() {
+	old := h.scheduler
+	h.scheduler = scheduler{}
+	h.scheduler.init()
+	living := make([]*Agent, 0, len(h.agents)-h.removed)
+	for _, a := range h.agents {
+		if a.removed {
+			continue
+		}
+		due := old.dueOf(a.index, h.done)
+		a.index = h.scheduler.add()
+		h.scheduler.wakeAt(a.index, due, h.done)
+		living = append(living, a)
+	}
+	h.agents, h.removed = living, 0
+}
 
 // visit is an agent's turn in a frame.
 func (a *Agent) visit() {
@@ -11,7 +86,7 @@ func (a *Agent) visit() {
 		return
 	}
 	if a.skips > 0 {
-		if a.putOff() {
+		if a.skipsFrame() {
 			return
 		}
 		a.overdue = false
@@ -20,7 +95,7 @@ func (a *Agent) visit() {
 	h.active = a
 	a.catchUp(h.frame - 1)
 	a.seen = h.frame
-	a.hearShared()
+	a.syncShared()
 
 	if a.rare != nil && len(a.rare.messages) > 0 {
 		h.light++
@@ -30,7 +105,7 @@ func (a *Agent) visit() {
 	if a.ticking > 0 {
 		h.light++
 		for _, pos := range a.live {
-			if s := a.shape.site(pos); s.ticks && !a.rests(s, pos) {
+			if s := a.shape.site(pos); s.ticks {
 				a.tickAttachment(s)
 			}
 		}
@@ -133,8 +208,8 @@ func (a *Agent) sleep() {
 	h.scheduler.wakeAt(a.index, a.seen+frames, a.seen)
 }
 
-// idleFrames tells in how many frames something is due, at least 1. The tests of
-// observers count only for those that have the flag tested.
+// idleFrames tells in how many frames something is due, at least 1. An observer's check
+// counts as due only if the observer has one of the flags in tested.
 func (a *Agent) idleFrames(tested siteFlags) int64 {
 	// Waiting is rare and bounded, so a waiting agent simply stays awake.
 	if a.waiting || a.plan != nil && !a.paused || a.rare != nil && len(a.rare.messages) > 0 {
@@ -151,7 +226,7 @@ func (a *Agent) idleFrames(tested siteFlags) int64 {
 	}
 	if a.ticking > 0 {
 		for _, pos := range a.live {
-			if s := a.shape.site(pos); s.ticks && frames > 1 && !a.rests(s, pos) {
+			if s := a.shape.site(pos); s.ticks && frames > 1 {
 				frames = min(frames, a.nextDue(s), a.nextPoll(s, tested))
 			}
 		}

@@ -3,7 +3,7 @@ package host
 import "github.com/btlua/btlua/host/blackboard"
 
 // Hooks is what one node does. All are optional, and an agent sleeps unless one
-// of its nodes has a hook that is due.
+// of its nodes has a hook that is due. docs/hooks.md says what each costs.
 //
 // A task ends itself by returning a Status other than Running from any hook
 // that has one; while it is aborting, that ends the abort. For other kinds the
@@ -54,17 +54,11 @@ type Hooks struct {
 	// Condition tells whether a decorator lets its branch run, before invert. An
 	// error is reported, and counts as false whatever invert says.
 	Condition func(Context) (bool, error)
-	// Reads names the keys that Condition may read besides those of the node's
-	// arguments, for the trace to show. Names that are no key are ignored.
-	Reads []string
 	// Range, if set, says all that Condition does, so that the host can save the call.
 	Range *Range
-	// recall, if set, is asked ahead of Condition. An answer that it finds is taken
-	// and kept, as by Context.KeepAnswer. It must change nothing and never panic.
-	recall func(Context) (answer, found bool)
 	// Checks makes an observing decorator evaluate its condition in every frame, if
 	// the answer could matter to its abort mode, and give up or claim its branch as
-	// the answer says. See Context.KeepAnswer for how it can still sleep.
+	// the answer says. Its agent does not sleep meanwhile.
 	Checks bool
 	// Enter is called when a search enters a composite, or a decorator's branch.
 	Enter func(Context)
@@ -95,6 +89,9 @@ type Hooks struct {
 	// change nothing.
 	Describe func(Context) string
 
+	// See the methods of Backend that set these.
+	reads               []string
+	recall              func(Context) (answer, found bool)
 	hearsOnlyUntilAlarm bool
 }
 

@@ -1,13 +1,42 @@
 package host
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
+
+// Options sets up a host. The zero value is fine.
+type Options struct {
+	// Hz is the number of frames in a simulated second; 0 means 60.
+	Hz int
+	// Seed and an agent's id make that agent's random stream.
+	Seed uint64
+	// World is the game, as some of the interfaces of package world. It may be nil.
+	World any
+	// Trace is given every event as it happens. It must not keep the pointer or
+	// call the host.
+	Trace func(*trace.Event)
+	// Traced, if set, chooses the agents to trace as they are spawned. Of the
+	// others, Trace gets only logs, warnings and errors.
+	Traced func(agent int) bool
+	// WorkPerFrame, if not 0, puts off the remaining agents' turns to the next frame
+	// once a frame has done that much work. An instruction of a script counts 1 and a
+	// turn 10, so a million is some tens of milliseconds. A turn is never cut short.
+	WorkPerFrame int64
+	// Profile times every hook, for Host.Profile. That is slow, and changes nothing else.
+	Profile bool
+
+	// These are for btlua's tools, which set them through Backend.
+	stubs   bool
+	prepare func(*Host)
+	monitor Monitor
+	replays int // the version of the recording that the host replays, or 0
+}
 
 // Host runs agents, a frame at a time. It is not safe for use by several
 // goroutines at once; hosts share nothing that changes, so give each its own.
@@ -22,17 +51,15 @@ type Host struct {
 	stepping, visiting bool
 	// neverSleeps visits every agent in every frame, for tests to compare with.
 	neverSleeps bool
-	// crowd is how many agents it takes for the host to learn shortcuts.
-	crowd int
 
 	// agents is in the order of ids; removed ones stay until there are many.
 	agents    []*Agent
 	removed   int
 	lastID    int
 	scheduler scheduler
-	// With a ration, spent counts work, and nextInLine is the id of the first agent that was put off.
+	// With a work budget, spent counts work, and nextInLine is the id of the first agent that was put off.
 	// firstInLine is the index at which this frame's turns begin.
-	rationed    bool
+	budgeted    bool
 	firstInLine int32
 	spent       int64
 	nextInLine  int
@@ -43,13 +70,13 @@ type Host struct {
 	sharedWrites uint32
 	extensions   []extension
 
-	surroundings
+	worldState
 	executor
 	postbox
 	reporter
 	profiler
 	stubs
-	tapping
+	inputRelay
 }
 
 type extension struct{ key, value any }
@@ -64,25 +91,25 @@ func newHost(library *Library, options Options) (*Host, error) {
 }
 
 // newForRestore is newHost for a host that beginRestore will fill. Its world hears of it
-// only in restoring.Finish.
+// only in Restoring.Finish.
 func newForRestore(library *Library, options Options) (*Host, error) {
 	if options.Hz == 0 {
 		options.Hz = 60
 	}
 	if options.Hz < 1 || options.Hz > ast.MaxHz {
-		return nil, fmt.Errorf("the frame rate must be from 1 to %d Hz, not %d", ast.MaxHz, options.Hz)
+		return nil, fault.New("bad-option", "the frame rate must be from 1 to %d Hz, not %d", ast.MaxHz, options.Hz)
 	}
 	if options.WorkPerFrame < 0 {
-		return nil, fmt.Errorf("WorkPerFrame must be positive, or 0 for no limit, not %d", options.WorkPerFrame)
+		return nil, fault.New("bad-option", "WorkPerFrame must be positive, or 0 for no limit, not %d", options.WorkPerFrame)
 	}
 	h := &Host{
-		library: library, options: options, hz: float64(options.Hz), crowd: crowdSize,
-		rationed:   options.WorkPerFrame > 0 && options.replays != 1,
+		library: library, options: options, hz: float64(options.Hz),
+		budgeted:   options.WorkPerFrame > 0 && options.replays != 1,
 		sharedKeys: map[string]*slot{},
 	}
 	h.catalog = newCatalog(h)
 	h.scheduler.init()
-	h.meetWorld()
+	h.attachWorld()
 	if options.prepare != nil {
 		options.prepare(h)
 	}

@@ -2,16 +2,19 @@ package host
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
 )
 
 var (
-	errWritesNest  = fmt.Errorf("writes that cause further writes are nested more than %d deep, so this one is refused", maxNesting)
-	errSignalsNest = fmt.Errorf("signals that cause further signals are nested too deep, so this one is dropped")
+	errWritesNest  = fault.New("limit", "writes that cause further writes are nested more than %d deep, so this one is refused", maxNesting)
+	errSignalsNest = fault.New("limit", "signals that cause further signals are nested too deep, so this one is dropped")
 )
 
 // Ref is one key of one agent.
@@ -30,7 +33,7 @@ func (r Ref) Get() blackboard.Value { return r.agent.load(r.slot) }
 // an error and changes nothing. Watchers are told before Set returns or, if
 // another agent's hook writes, as the frame ends.
 func (r Ref) Set(v blackboard.Value) error {
-	if r.agent.host.tapped() {
+	if r.agent.host.isInput() {
 		r.tellWrite(v)
 	}
 	return r.agent.write(r.slot, v, r.agent.host.caller)
@@ -46,7 +49,7 @@ func (r Ref) Number() (float64, bool) {
 
 // SetNumber is a quick Set for a number.
 func (r Ref) SetNumber(n float64) error {
-	if r.agent.host.tapped() {
+	if r.agent.host.isInput() {
 		r.tellWrite(blackboard.FloatValue(n))
 	}
 	return r.agent.writeNumber(r.slot, n, r.agent.host.caller)
@@ -83,7 +86,7 @@ func undeclaredKey(name string, known []string, t *Tree) error {
 	if hint == "" {
 		hint = fmt.Sprintf("; declare it under [blackboard] in the tree %q", t.Name)
 	}
-	return fmt.Errorf("undeclared key %.80q%s", name, hint)
+	return fault.New("unknown-key", "undeclared key %.80q%s", name, hint)
 }
 
 // Keys lists the keys that Key finds, in the order of their names.
@@ -114,7 +117,7 @@ func (a *Agent) Set(name string, v blackboard.Value) error {
 	if err != nil {
 		return err
 	}
-	if v.Type()&blackboard.Number != 0 && a.host.tap == nil {
+	if v.Type()&blackboard.Number != 0 && a.host.inputHook == nil {
 		return a.writeNumber(ref.slot, v.Number(), a.host.caller)
 	}
 	return ref.Set(v)
@@ -136,7 +139,7 @@ func (a *Agent) loadNumber(s *slot) float64 {
 func convert(key *blackboard.Key, v blackboard.Value) (blackboard.Value, error) {
 	v, err := key.Convert(v)
 	if err != nil {
-		return v, fmt.Errorf("the key %q %w", key.Name, err)
+		return v, fault.New("", "the key %q %w", key.Name, err)
 	}
 	return v, nil
 }
@@ -158,7 +161,7 @@ func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	return a.changed(s, by)
 }
 
-// writeNumber is write for a number, without the detours.
+// writeNumber is a faster write for a number, which makes no Value.
 func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
 	const surelyExact = 1 << 31
 	whole := n > -surelyExact && n < surelyExact && n == float64(int32(n))
@@ -184,7 +187,7 @@ func (a *Agent) mayChange() error {
 	case h.nesting >= maxNesting:
 		return errWritesNest
 	case h.active != a && h.active != nil:
-		h.rouse(a)
+		h.wakeIfTicking(a)
 		return h.roomToPost()
 	}
 	return nil
@@ -206,8 +209,8 @@ func (a *Agent) changed(s *slot, by *site) error {
 	case h.active == a:
 		if s.watched {
 			a.notify(s)
-		} else if h.rationed && !a.paused {
-			h.work += int64(len(a.watchers)) // as notify does, since watched depends on the crowd's past
+		} else if h.budgeted && !a.paused {
+			h.work += int64(len(a.watchers)) // as notify would: other agents can set watched, and must not change the count
 		}
 	case h.active != nil:
 		if !s.shared {
@@ -215,41 +218,244 @@ func (a *Agent) changed(s *slot, by *site) error {
 		}
 	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared:
 		a.enter()
-		if s.event != searchEvent && a.simple() && !a.paused && !a.stopped {
-			a.notifyQuickly(s)
-		} else {
-			a.notify(s)
-		}
+		a.notify(s)
 		a.exit()
 	}
 	return nil
 }
 
-// attentive tells whether a change of a key could concern any of the agent's nodes.
-func (a *Agent) attentive() bool { return len(a.watchers) > 0 || a.ticking > 0 }
+// watchesOrTicks tells whether a change of a key could concern any of the agent's nodes.
+func (a *Agent) watchesOrTicks() bool { return len(a.watchers) > 0 || a.ticking > 0 }
 
 // shareChange arranges for the other agents to hear of a write to a shared key.
 func (a *Agent) shareChange(s *slot) {
 	h := a.host
 	h.sharedWrites++
 	if h.active != nil {
-		h.active.hearShared()
+		h.active.syncShared()
 	}
 	heard := a
 	if h.active != nil && h.active != a {
 		heard = nil
 	}
 	if s.unheard && s.writer != heard {
-		heard = nil // each writer is yet to hear of the other's write
+		heard = nil // two agents wrote the key, so both must be told
 	}
 	if !s.unheard {
 		h.posted = append(h.posted, posting{nil, job{kind: jobNotify, key: s}})
 	}
-	if h.visiting && s.rousedIn != h.frame {
-		s.rousedIn = h.frame
+	if h.visiting && s.wokeIn != h.frame {
+		s.wokeIn = h.frame
 		for _, other := range h.agents {
-			h.rouse(other)
+			h.wakeIfTicking(other)
 		}
 	}
 	s.unheard, s.writer = true, heard
+}
+
+// gone marks an entry of Agent.watchers that was removed during a notification.
+const gone = math.MaxUint16
+
+func (a *Agent) watch(s *site) {
+	if len(s.watch) > 0 {
+		a.watchers = append(a.watchers, uint16(a.shape.pos(s)))
+	}
+}
+
+func (a *Agent) unwatch(s *site) {
+	if len(s.watch) > 0 {
+		a.removeWatcher(uint16(a.shape.pos(s)))
+	}
+}
+
+func (a *Agent) removeWatcher(pos uint16) {
+	switch at := slices.Index(a.watchers, pos); {
+	case at < 0: // an instant task
+	case a.host.changed != nil:
+		a.watchers[at], a.host.unwatched = gone, true
+	default:
+		a.watchers = slices.Delete(a.watchers, at, at+1)
+	}
+}
+
+// watches tells whether a site watches a key, given as its holder.
+func (a *Agent) watches(s *site, key *slot) bool {
+	for _, watched := range s.watch {
+		if watched == key || watched.byName && a.shape.holder(watched) == key {
+			return true
+		}
+	}
+	return false
+}
+
+// notify tells a key's watchers of a change, the latest watcher first.
+func (a *Agent) notify(key *slot) {
+	if a.paused {
+		a.note(key)
+		return
+	}
+	h := a.host
+	outer := h.changed
+	h.changed = key
+	h.nesting++
+	h.work += int64(len(a.watchers))
+	for i := len(a.watchers) - 1; i >= 0; i-- {
+		pos := a.watchers[i]
+		if pos == gone {
+			continue
+		}
+		s := a.shape.site(pos)
+		switch {
+		case !a.watches(s, key):
+		case s.hooks.KeyChanged != nil:
+			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
+		case s.kind != Decorator:
+		case a.condition(s) != s.negated:
+			a.signal(s, Pass)
+		case h.full > 0 || a.waiting || s.branch.hasAttachments || a.occupied(s.branch): // otherwise Fail would do nothing
+			a.signal(s, Fail)
+		}
+	}
+	h.nesting--
+	if h.changed = outer; outer == nil && h.unwatched {
+		a.watchers, h.unwatched = slices.DeleteFunc(a.watchers, func(pos uint16) bool { return pos == gone }), false
+	}
+}
+
+// note keeps a watched key's change for the end of the pause.
+func (a *Agent) note(key *slot) {
+	watched := slices.ContainsFunc(a.watchers, func(pos uint16) bool {
+		return pos != gone && a.watches(a.shape.site(pos), key)
+	})
+	if watched && !slices.Contains(a.more().noted, key) {
+		a.rare.noted = append(a.rare.noted, key)
+	}
+}
+
+func (a *Agent) resume() {
+	a.paused = false
+	if a.rare == nil {
+		return
+	}
+	noted := a.rare.noted
+	a.rare.noted = nil
+	for _, key := range noted {
+		a.notify(key)
+	}
+}
+
+// sharedName has the key's type in it, since during a reload the old and the new
+// declaration are both in use.
+func sharedName(key *blackboard.Key) string {
+	return fmt.Sprintf("%q %v %q", key.Name, key.Type, key.Values)
+}
+
+// sharedSlot returns the host's one slot for a shared key.
+func (h *Host) sharedSlot(key *blackboard.Key) *slot {
+	name := sharedName(key)
+	if s := h.sharedKeys[name]; s != nil {
+		return s
+	}
+	s := &slot{key: key, typ: key.Type, shared: true, bit: sharedBit, initial: key.Default}
+	if words, _ := blackboard.StoreSize(key); words > 0 {
+		s.at = int32(len(h.shared.Words))
+		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
+	} else {
+		s.at = int32(len(h.shared.Refs))
+		h.shared.Refs = append(h.shared.Refs, nil)
+	}
+	h.shared.Put(key, s.at, key.Default)
+	h.sharedKeys[name] = s
+	return s
+}
+
+// sharedKey returns the declaration of a shared key, or nil.
+func (l *Library) sharedKey(name string) *blackboard.Key {
+	for _, t := range l.trees {
+		if i, declared := t.keyIndex[name]; declared && t.Keys[i].Shared {
+			return t.Keys[i]
+		}
+	}
+	return nil
+}
+
+func (h *Host) sharedValues() (values []KeyValue) {
+	for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
+		s := h.sharedKeys[name]
+		values = append(values, KeyValue{s.key.Name, h.shared.Load(s.key, s.at)})
+	}
+	return values
+}
+
+// dropSharedKeys forgets those that the library no longer declares as they were,
+// and returns their values. Their room stays, since a removed agent may use it.
+func (h *Host) dropSharedKeys() (values []KeyValue) {
+	for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
+		s := h.sharedKeys[name]
+		if key := h.library.sharedKey(s.key.Name); key == nil || !compatible(key, s.key) {
+			values = append(values, KeyValue{s.key.Name, h.shared.Load(s.key, s.at)})
+			h.shared.Put(s.key, s.at, s.key.Empty())
+			delete(h.sharedKeys, name)
+		}
+	}
+	return values
+}
+
+// restoreShared gives shared keys the values that they had before a migration.
+func (h *Host) restoreShared(values []KeyValue) {
+	for _, was := range values {
+		text := fmt.Sprintf("the shared key %q is gone, so its value is dropped", was.Key)
+		if key := h.library.sharedKey(was.Key); key != nil {
+			if s := h.sharedSlot(key); fits(s, was.Value) {
+				value, _ := key.Convert(was.Value)
+				h.shared.Put(s.key, s.at, value)
+				continue
+			}
+			text = fmt.Sprintf("the shared key %q is now %s, so it is reset", was.Key, key.Describe())
+		}
+		h.Emit(trace.Event{Kind: trace.Warning, Code: "state-lost", Text: text})
+	}
+}
+
+func (a *Agent) held() iter.Seq[blackboard.Value] {
+	return func(yield func(blackboard.Value) bool) {
+		for _, p := range a.shape.parts {
+			for _, s := range p.slots {
+				if _, refs := blackboard.StoreSize(s.key); refs > 0 && a.shape.holder(s) == s && !yield(a.load(s)) {
+					return
+				}
+			}
+		}
+		if a.rare != nil {
+			for _, m := range a.rare.messages {
+				if !yield(m.payload) || !yield(blackboard.StringValue(m.name)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// held yields the values of variable size in every agent's keys and waiting
+// messages, so that their memory can be counted.
+func (h *Host) held() iter.Seq[blackboard.Value] {
+	return func(yield func(blackboard.Value) bool) {
+		for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
+			if s := h.sharedKeys[name]; !yield(h.shared.Load(s.key, s.at)) {
+				return
+			}
+		}
+		for _, p := range h.posted {
+			if p.kind == jobSend && !yield(p.message.payload) {
+				return
+			}
+		}
+		for a := range h.Agents() {
+			for v := range a.held() {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,16 +1,90 @@
 package host
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
-// mostStarts bounds the starts of one agent's tree in one frame.
-const mostStarts = 32
+// Spawning describes a new agent.
+type Spawning struct {
+	Tree *Tree
+	// Pawn is the actor that the agent controls, or 0. When that is destroyed, the
+	// agent is removed.
+	Pawn world.ActorID
+	// Once runs the tree a single time in place of looping it.
+	Once bool
+	// Keys are written before the tree starts, in order, as Tree.FirstValue has them.
+	Keys []KeyValue
+}
 
-var errTooManyStarts = fmt.Errorf("the tree was started more than %d times in one frame, so the agent stays stopped", mostStarts)
+// KeyValue is a value for a key.
+type KeyValue struct {
+	Key   string
+	Value blackboard.Value
+}
+
+// Spawn adds an agent and starts its tree; the first search is made in the next
+// frame. If another agent's hook spawns it, it starts as the frame ends.
+func (h *Host) Spawn(s Spawning) (*Agent, error) {
+	if err := cmp.Or(h.checkTree(s.Tree), h.checkPawn(s.Pawn)); err != nil {
+		return nil, err
+	}
+	initial, err := h.catalog.first(s.Tree)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{host: h, top: initial.sites[0].place, id: h.lastID + 1, seen: h.done, stopped: true, once: s.Once, pawn: s.Pawn}
+	a.grow(initial, 0)
+	values := make([]blackboard.Value, len(s.Keys))
+	for i, first := range s.Keys {
+		if values[i], err = backend.FirstValue(s.Tree, first, h.options.World); err != nil {
+			return nil, err
+		}
+	}
+	if err := h.roomToPost(); err != nil {
+		return nil, err
+	}
+	if h.isInput() {
+		h.tellSpawn(s)
+	}
+	defer h.endInternal(h.beginInternal())
+	h.lastID++
+	a.random = seedStream(h.options.Seed, a.id)
+	if a.traced = h.traces(a.id); a.traced && !h.outlined {
+		h.emitOutlines(nil)
+	}
+	a.index = h.scheduler.add()
+	h.agents = append(h.agents, a)
+	if a.pawn != 0 {
+		h.pawns[a.pawn] = a
+	}
+	for i, first := range s.Keys {
+		err = errors.Join(err, a.Set(first.Key, values[i]))
+	}
+	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
+}
+
+func (h *Host) checkTree(t *Tree) error {
+	if t == nil {
+		return fault.New("unknown-tree", "no tree was given")
+	}
+	if own, _ := h.library.Tree(t.Mod, t.Name); own != t {
+		return fault.New("unknown-tree", "the tree %q is not from this host's library", t.Name)
+	}
+	return nil
+}
+
+// maxStarts bounds the starts of one agent's tree in one frame.
+const maxStarts = 32
+
+var errTooManyStarts = fault.New("limit", "the tree was started more than %d times in one frame, so the agent stays stopped", maxStarts)
 
 // Commands act at once between frames. Given from the agent's own hooks they
 // wait for a safe moment, and given from another agent's, for the frame's end.
@@ -48,7 +122,7 @@ func (a *Agent) start(top *place, once bool) {
 	if a.startFrame != uint32(h.frame) {
 		a.startFrame, a.starts = uint32(h.frame), 0
 	}
-	if a.starts >= mostStarts {
+	if a.starts >= maxStarts {
 		Context{a, top.root}.Error(errTooManyStarts)
 		return
 	}
@@ -66,7 +140,7 @@ func (a *Agent) startLevel(level *place) {
 		a.searchStart(s)
 		a.switchOn(s)
 	}
-	a.file(treeStarts, level.root, Running)
+	a.fileRequest(treeStarts, level.root, Running)
 	a.release(&a.host.full)
 }
 
@@ -76,7 +150,7 @@ func (a *Agent) endTree(result Status) {
 	}
 	a.task = nil
 	if !a.once {
-		a.file(treeStarts, a.top.root, Running)
+		a.fileRequest(treeStarts, a.top.root, Running)
 		return
 	}
 	a.stopping, a.ended = true, true
@@ -185,7 +259,7 @@ func (a *Agent) restart() {
 	case a.stopping:
 		a.afterStop(job{kind: jobRestart})
 	default:
-		a.file(restarted, a.top.root, Running)
+		a.fileRequest(restarted, a.top.root, Running)
 	}
 }
 
@@ -199,7 +273,9 @@ func (a *Agent) run(tree *Tree, once bool) {
 	}
 	top, err := a.placeFor(nil, tree)
 	if err != nil {
-		a.report(trace.Error, nil, &Failure{Pos: tree.Pos, Message: err.Error()})
+		failure := failureOf(err)
+		failure.Pos = tree.Pos
+		a.report(trace.Error, nil, &failure)
 		return
 	}
 	a.start(top, once)
@@ -208,9 +284,65 @@ func (a *Agent) run(tree *Tree, once bool) {
 // afterStop keeps a command until the stop is complete.
 func (a *Agent) afterStop(j job) {
 	rare := a.more()
-	if len(rare.afterStop) < mostStarts {
+	if len(rare.afterStop) < maxStarts {
 		rare.afterStop = append(rare.afterStop, j)
 	} else {
-		rare.afterStop[mostStarts-1] = j // the last word counts
+		rare.afterStop[maxStarts-1] = j // the last word counts
+	}
+}
+
+// maxMessages bounds the messages that wait for one agent, unless there are so many
+// agents that two from each are more.
+const maxMessages = 4096
+
+type message struct {
+	name    string
+	payload blackboard.Value
+}
+
+// Send queues a message. As the agent's next frame begins, it is given to every
+// live service and then to every running task; if none takes it, it is dropped.
+func (a *Agent) Send(name string, payload blackboard.Value) error {
+	if len(name) > ast.MaxNameBytes {
+		return fault.New("limit", "the name of a message has at most %d bytes", ast.MaxNameBytes)
+	}
+	if a.removed {
+		return nil
+	}
+	rare := a.more()
+	if len(rare.messages)+rare.inPost >= max(maxMessages, 2*a.host.Len()) {
+		return fault.New("limit", "agent %d has %d messages waiting, which is the limit", a.id, len(rare.messages)+rare.inPost)
+	}
+	rare.inPost++
+	m := &message{name, payload}
+	err := a.act(job{kind: jobSend, message: m})
+	if err != nil {
+		rare.inPost--
+	} else if a.traced {
+		a.emitMessage(m)
+	}
+	return err
+}
+
+func (a *Agent) receive(m *message) {
+	a.rare.inPost--
+	a.rare.messages = append(a.rare.messages, *m)
+}
+
+func (a *Agent) deliverMessages() {
+	h, messages := a.host, a.rare.messages
+	a.rare.messages = nil
+	for _, m := range messages {
+		for _, pos := range a.live {
+			if s := a.shape.site(pos); s.kind == Service && s.hooks.Message != nil {
+				s.hooks.Message(Context{a, s}, m.name, m.payload)
+			}
+		}
+		h.tasks = a.activeTasks(h.tasks[:0])
+		for _, t := range h.tasks {
+			if t.hooks.Message != nil && a.is(t, isActive) {
+				a.conclude(t, t.hooks.Message(Context{a, t}, m.name, m.payload))
+			}
+		}
 	}
 }

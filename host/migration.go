@@ -1,11 +1,11 @@
 package host
 
-// A migration says where each thing on a chart is in the present trees.
+// A migration says where each thing on a layout is in the present trees.
 type migration struct {
 	*matches
-	from  *chart
+	from  *layout
 	shape *shape
-	// places is indexed as the chart is, and nil for what is gone.
+	// places is indexed as the layout is, and nil for what is gone.
 	places []*place
 	// runs tells for each position whether the node can go on where it was: it
 	// and all above it are still there, and stand to each other as they did.
@@ -18,9 +18,9 @@ type migration struct {
 	same bool
 }
 
-// matches is the little of a migration that is needed after its agents are settled.
+// matches is the part of a migration that is still needed once its agents are restored.
 type matches struct {
-	// These are indexed as the chart is, and nil for what is gone.
+	// These are indexed as the layout is, and nil for what is gone.
 	sites []*site
 	slots []*slot
 	// gateChanged and orderChanged are by new position, and also mark what is new.
@@ -46,14 +46,14 @@ type destination struct {
 const maxKnownSites = 1 << 18
 
 // migration returns the one for agents with those parts, whose own tree is at the place top.
-func (d *destination) migration(parts []chartPart, top int32, chart func() *chart) *migration {
+func (d *destination) migration(parts []layoutPart, top int32, layout func() *layout) *migration {
 	key := migrationKey{partsKey(parts), top}
 	m := d.known[key]
 	if m == nil {
 		if d.known == nil || d.knownSites > maxKnownSites {
 			d.known, d.knownSites = map[migrationKey]*migration{}, 0
 		}
-		m = d.migrate(chart(), top)
+		m = d.migrate(layout(), top)
 		d.known[key], d.knownSites = m, d.knownSites+len(m.sites)+len(m.gateChanged)
 	}
 	return m
@@ -69,9 +69,9 @@ func (d *destination) first(name qualified) *shape {
 	return s
 }
 
-// migrate matches a chart with the library. The shape is nil if the tree of
+// migrate matches a layout with the library. The shape is nil if the tree of
 // the place top is gone.
-func (d *destination) migrate(from *chart, top int32) *migration {
+func (d *destination) migrate(from *layout, top int32) *migration {
 	m := &migration{
 		matches: &matches{sites: make([]*site, len(from.sites)), slots: make([]*slot, len(from.slots))},
 		from:    from, same: true, places: make([]*place, len(from.places)),
@@ -103,7 +103,7 @@ func (m *matches) site(pos int32) *site {
 }
 
 // addPlace returns the place at which a task, or with none the agent, still runs a tree.
-func (m *migration) addPlace(d *destination, task *site, old chartPlace, owner any) *place {
+func (m *migration) addPlace(d *destination, task *site, old layoutPlace, owner any) *place {
 	tree := d.library.tree(qualified{old.mod, old.tree})
 	switch {
 	case tree == nil:
@@ -126,7 +126,7 @@ func (m *migration) addPlace(d *destination, task *site, old chartPlace, owner a
 	return larger.parts[len(larger.parts)-1].places[0]
 }
 
-func (m *migration) matchSites(p *place, old chartPlace, first int32) {
+func (m *migration) matchSites(p *place, old layoutPlace, first int32) {
 	type name struct {
 		above   *site
 		segment string
@@ -220,8 +220,8 @@ func (m *migration) matchState() {
 	}
 }
 
-// child returns 1 + the new index of what was a composite's child with the index
-// link - 1, or 0.
+// child translates a composite's link to a child (1 + its index, or 0 for none) from the
+// old tree to the new. It returns 0 if that child is gone.
 func (m *migration) child(composite int32, link uint64) uint64 {
 	c := m.sites[composite]
 	if link == 0 || m.same && link <= uint64(len(c.children)) {

@@ -1,16 +1,18 @@
 package host
 
-import "slices"
+import (
+	"slices"
+)
 
 // A plan is a search under way and, after its verdict, what is to be committed.
 // A search switches nothing and starts no task; it only writes marks.
 type plan struct {
 	request
-	// travelling is the result that the search carries along.
-	travelling Status
-	postponed  bool
-	serial     int64
-	steps      int
+	// carried is the result that the search carries along.
+	carried   Status
+	postponed bool
+	serial    int64
+	steps     int
 	// unwound is the branch of the anchor that the search left first.
 	unwound *site
 	// task is the task to start, or nil if the tree ends.
@@ -86,7 +88,6 @@ func (a *Agent) dropPlan() {
 // mark notes that a node is to go on or off, or a main task to be aborted. Two
 // opposite marks cancel out.
 func (a *Agent) mark(p *plan, s *site, kind markKind) {
-	a.pass(s)
 	if at := int(s.markAt); at < len(p.marks) {
 		if old := &p.marks[at]; int32(old.pos) == a.shape.pos(s) && old.kind != markDeleted {
 			if old.kind != kind {
@@ -125,6 +126,79 @@ func (a *Agent) reindex(p *plan) {
 	for i, m := range p.marks {
 		if m.kind != markDeleted {
 			a.shape.site(m.pos).markAt = int32(i)
+		}
+	}
+}
+
+// commit carries out the held plan. Nothing that its hooks do can cancel it.
+func (a *Agent) commit() {
+	h, p := a.host, a.plan
+	a.plan = nil
+	h.full++
+	if p.serial != h.searches {
+		a.reindex(p)
+	}
+	from := int32(0)
+	if p.task != nil {
+		from = a.shape.pos(p.task) + 1
+	}
+	a.clear(p, from, noLimit)
+	for _, e := range p.exits {
+		a.endTask(e.level.task, e.result)
+	}
+	if len(p.marks) > 0 {
+		a.switchMarked(p)
+	}
+	for _, e := range p.exits {
+		a.task = e.level.task
+		a.level = a.task.place
+	}
+	if p.task == nil {
+		a.endTree(p.carried)
+	} else {
+		a.startTask(p.task)
+	}
+	h.plans = append(h.plans, p)
+	a.release(&h.full)
+	if a.rare != nil && a.anyAborting() {
+		a.waiting = true // for a main task whose abort is latent
+	}
+}
+
+// switchMarked carries out the marks. Services go on last, and whatever went on
+// then gets the tick that it missed earlier in the frame.
+func (a *Agent) switchMarked(p *plan) {
+	servicesWait, ticksMissed := false, false
+	for i := range p.marks {
+		switch m := &p.marks[i]; m.kind {
+		case markAbort:
+			if t := a.shape.site(m.pos); a.is(t, isRunning) {
+				a.abort(t, p)
+			}
+		case markOff:
+			// The services of a looping tree's root stay on from pass to pass.
+			if s := a.shape.site(m.pos); a.once || s.branch != a.top.root {
+				a.switchOff(s)
+			}
+		case markOn:
+			if s := a.shape.site(m.pos); s.kind == Service {
+				servicesWait = true
+			} else if a.switchOn(s) {
+				m.kind, ticksMissed = markFresh, ticksMissed || s.ticks
+			}
+		}
+	}
+	if !servicesWait && !ticksMissed {
+		return
+	}
+	for i := range p.marks {
+		if m := &p.marks[i]; m.kind == markOn && a.switchOn(a.shape.site(m.pos)) {
+			m.kind = markFresh
+		}
+	}
+	for _, m := range p.marks {
+		if m.kind == markFresh {
+			a.tickAttachment(a.shape.site(m.pos))
 		}
 	}
 }

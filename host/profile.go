@@ -59,7 +59,7 @@ func (r *profiler) timed(n *Node) *Hooks {
 	hooks := n.hooks
 	hooks.Range = nil // or the condition would go uncounted
 	for field, value := range reflect.ValueOf(&hooks).Elem().Fields() {
-		if value.Kind() != reflect.Func || value.IsNil() || field.Name == "Describe" || field.Name == "Recall" {
+		if !field.IsExported() || value.Kind() != reflect.Func || value.IsNil() || field.Name == "Describe" {
 			continue
 		}
 		hook := reflect.ValueOf(value.Interface())

@@ -43,7 +43,7 @@ func record(mod *randmod.Mod, mods *btlua.Mods, sleeps bool) (r recording, err e
 	options.Trace = func(e *trace.Event) {
 		checker.Observe(e)
 		r.seen[string(e.Kind)], r.seen[e.Type] = true, true
-		r.lines = append(r.lines, fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Tree, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Text, e.By, e.Reads, e.Stops))
+		r.lines = append(r.lines, fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Tree, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Words(), e.By, e.Reads, e.Stops))
 	}
 	h, err := mods.NewHost(options)
 	if err != nil {

@@ -2,11 +2,11 @@ package host
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var errInFrame = errors.New("that can be done only between frames")
@@ -20,8 +20,8 @@ func (h *Host) reload(library *Library, swap func(), rebind func(to Context, mem
 	if h.stepping || h.active != nil {
 		return Moved{}, errInFrame
 	}
-	defer h.leaveInside(h.goInside())
-	r := &reloading{Host: h, charts: charts{version1: h.options.replays == 1}, next: destination{library: library, catalog: newCatalog(h)}}
+	defer h.endInternal(h.beginInternal())
+	r := &reloading{Host: h, layouts: layouts{version1: h.options.replays == 1}, next: destination{library: library, catalog: newCatalog(h)}}
 	lost := map[*Agent]bool{}
 	for a := range h.Agents() {
 		lost[a] = !a.stopped && a.retire(r.migrationOf(a))
@@ -32,19 +32,19 @@ func (h *Host) reload(library *Library, swap func(), rebind func(to Context, mem
 
 type reloading struct {
 	*Host
-	next   destination
-	charts charts
+	next    destination
+	layouts layouts
 }
 
 func (r *reloading) migrationOf(a *Agent) *migration {
-	return r.next.migration(r.charts.partsOf(a.shape), a.shape.placeIndex(a.top), func() *chart { return r.charts.of(a.shape) })
+	return r.next.migration(r.layouts.partsOf(a.shape), a.shape.placeIndex(a.top), func() *layout { return r.layouts.of(a.shape) })
 }
 
 // retire ends, by their old hooks, the nodes that will not go on. It tells whether
 // a task was among them.
 func (a *Agent) retire(m *migration) (lost bool) {
 	if m.shape == nil {
-		a.report(trace.Warning, nil, fmt.Errorf("the tree %q is gone, so its agent is removed", a.top.tree.Name))
+		a.report(trace.Warning, nil, fault.New("unknown-tree", "the tree %q is gone, so its agent is removed", a.top.tree.Name))
 		_ = a.Remove() // cannot fail between frames
 		return true
 	}
@@ -100,9 +100,9 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 			a.retire(r.migrationOf(a))
 		}
 	}
-	posted := make([]postingImage, len(h.posted))
+	posted := make([]postingSnapshot, len(h.posted))
 	for i, p := range h.posted {
-		posted[i] = r.charts.posting(p)
+		posted[i] = r.layouts.posting(p)
 	}
 	old := h.library
 	h.library, h.catalog = r.next.library, r.next.catalog
@@ -111,12 +111,9 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	}
 	h.restoreShared(h.dropSharedKeys())
 	h.moveRepeats()
-	if h.shortcuts != nil {
-		h.shortcuts.forget()
-	}
 
-	var upheavals []upheaval
-	var scratch image
+	var followUps []followUp
+	var scratch snapshot
 	with := map[*Agent]*matches{}
 	for a := range h.Agents() {
 		m, was, refs := r.migrationOf(a), a.shape, a.store.Refs
@@ -124,14 +121,14 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 		if !a.stopped {
 			h.running--
 		}
-		u := a.settle(m, &scratch)
+		u := a.restore(m, &scratch)
 		for pos, s := range was.allSites() {
 			if s.memory != none && refs[was.memory(s)] != nil {
 				a.moveMemory(m.sites[pos], refs[was.memory(s)], rebind)
 			}
 		}
 		u.lostPlace = u.lostPlace || lost[a]
-		upheavals = append(upheavals, u)
+		followUps = append(followUps, u)
 		if len(posted) > 0 {
 			with[a] = m.matches
 		}
@@ -140,7 +137,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	for _, p := range posted {
 		h.repost(p, with[p.to])
 	}
-	moved = h.finishMove(upheavals)
+	moved = h.finishMove(followUps)
 	for a, wasLost := range lost {
 		if wasLost && a.removed {
 			moved.Lost++
@@ -157,8 +154,8 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 	}
 }
 
-func (h *Host) finishMove(upheavals []upheaval) (moved Moved) {
-	for _, u := range upheavals {
+func (h *Host) finishMove(followUps []followUp) (moved Moved) {
+	for _, u := range followUps {
 		if u.agent.stopped {
 			continue
 		}
@@ -169,31 +166,31 @@ func (h *Host) finishMove(upheavals []upheaval) (moved Moved) {
 		}
 	}
 	h.delivering = true // what was posted before waits for the frame's end, as it would have
-	for i := range upheavals {
-		upheavals[i].finish()
+	for i := range followUps {
+		followUps[i].finish()
 	}
 	h.delivering = false
 	return moved
 }
 
-// postingImage is something that still waits for the end of a frame.
-type postingImage struct {
+// postingSnapshot is something that still waits for the end of a frame.
+type postingSnapshot struct {
 	to *Agent
-	jobImage
+	jobSnapshot
 	// With no to, it is the change of a shared key that all but writer are to hear of.
 	shared string
 	writer *Agent
 }
 
-func (cs *charts) posting(p posting) postingImage {
+func (cs *layouts) posting(p posting) postingSnapshot {
 	if p.to == nil {
-		return postingImage{shared: p.key.key.Name, writer: p.key.writer, jobImage: jobImage{site: none, key: none}}
+		return postingSnapshot{shared: p.key.key.Name, writer: p.key.writer, jobSnapshot: jobSnapshot{site: none, key: none}}
 	}
-	return postingImage{to: p.to, jobImage: cs.of(p.to.shape).job(p.to.shape, p.job)}
+	return postingSnapshot{to: p.to, jobSnapshot: cs.of(p.to.shape).job(p.to.shape, p.job)}
 }
 
 // repost takes the matches of the posting's agent, which is nil if that is gone.
-func (h *Host) repost(p postingImage, m *matches) {
+func (h *Host) repost(p postingSnapshot, m *matches) {
 	if key := h.library.sharedKey(p.shared); p.to == nil && key != nil {
 		s := h.sharedSlot(key)
 		s.unheard, s.writer = true, p.writer
@@ -202,7 +199,7 @@ func (h *Host) repost(p postingImage, m *matches) {
 	if p.to == nil || m == nil {
 		return
 	}
-	if j, ok := m.job(h, p.jobImage); ok {
+	if j, ok := m.job(h, p.jobSnapshot); ok {
 		if h.posted = append(h.posted, posting{p.to, j}); j.kind == jobSend {
 			p.to.more().inPost++
 		}
@@ -235,5 +232,141 @@ func (h *Host) keepRepeats(tree qualified, path string, counts map[string]int) {
 	}
 	if node != nil || path == "" {
 		h.repeats[node] = counts
+	}
+}
+
+// finish does what needs the nodes' hooks, once all agents have been restored.
+func (u *followUp) finish() {
+	a, h := u.agent, u.agent.host
+	for _, text := range u.warnings {
+		a.report(trace.Warning, nil, &Failure{Code: "state-lost", Message: text})
+	}
+	a.wake()
+	if a.stopped || a.stopping || !u.with.anyChanged && !u.newLevel {
+		return
+	}
+	a.enter()
+	h.full++
+	a.switchOffMisplaced()
+	if u.newLevel {
+		a.startLevel(a.level)
+	}
+	way := a.activePath()
+	for _, b := range way {
+		a.switchOnFor(b, u.with)
+	}
+	a.release(&h.full)
+	for _, b := range way {
+		a.retestGates(b, u.with)
+	}
+	a.exit()
+}
+
+// activePath lists the branches that hold the flow, from the outside in, and the main tasks.
+func (a *Agent) activePath() []*site {
+	var way []*site
+	if a.current() == nil && a.level.task != nil || a.task == nil {
+		way = append(way, a.level.root)
+	}
+	for b := a.task; b != nil; b = b.up() {
+		way = append(way, b)
+	}
+	slices.Reverse(way)
+	return way
+}
+
+// switchOffMisplaced is for attachments that no search would have left on where
+// they stand now.
+func (a *Agent) switchOffMisplaced() {
+	for _, pos := range slices.Clone(a.live) {
+		s := a.shape.site(pos)
+		current := a.task
+		for current != nil && current.place != s.place {
+			current = current.place.task
+		}
+		occupied, isRoot := a.occupied(s.branch), s.branch.parent == nil
+		switch {
+		case s.kind == Service && (occupied || isRoot || s.branch.main):
+		case s.kind == Service, current == nil, a.shape.pos(s) > a.shape.pos(current),
+			occupied && s.aborts == AbortLowerPriority, !occupied && s.aborts == AbortSelf && !s.branch.main:
+			a.switchOff(s)
+		}
+	}
+}
+
+// switchOnFor switches on what a search would have, had it found the branch and
+// its earlier siblings as they are now.
+func (a *Agent) switchOnFor(b *site, m *matches) {
+	if c := b.parent; c != nil && c.form == formSelector {
+		for _, earlier := range c.children[:b.index] {
+			for _, d := range earlier.decorators {
+				if m.gateChanged[a.shape.pos(earlier)] && d.aborts&AbortLowerPriority != 0 {
+					a.switchOn(d)
+				}
+			}
+		}
+	}
+	for _, d := range b.decorators {
+		if m.gateChanged[a.shape.pos(b)] && d.aborts&AbortSelf != 0 {
+			a.switchOn(d)
+		}
+	}
+	for _, s := range b.services {
+		a.switchOn(s)
+	}
+	if b.kind == Composite && m.orderChanged[a.shape.pos(b)] && b.form == formHooks && b.hooks.Enter != nil {
+		b.hooks.Enter(Context{a, b})
+	}
+}
+
+// retestGates gives up a branch whose changed gate now fails, and claims an earlier
+// sibling whose changed gate now passes, if they observe.
+func (a *Agent) retestGates(b *site, m *matches) {
+	observer := func(b *site, mode AbortMode) *site {
+		for _, d := range b.decorators {
+			if m.gateChanged[a.shape.pos(b)] && d.aborts&mode != 0 && a.is(d, isLive) {
+				return d
+			}
+		}
+		return nil
+	}
+	if b.parent == nil {
+		return
+	}
+	for _, earlier := range b.parent.children[:b.index] {
+		if d := observer(earlier, AbortLowerPriority); d != nil {
+			a.fileRequest(claimed, d, Running)
+		}
+	}
+	if d := observer(b, AbortSelf); d != nil && !a.gate(b) {
+		a.fileRequest(givenUp, d, Failed)
+	}
+}
+
+// startAfresh aborts a running task, and has the next search come to it again. If its
+// decorators then refuse it, the flow goes on as after any refusal. A live service goes off
+// and on again.
+func (c Context) startAfresh() {
+	a, h, t := c.agent, c.agent.host, c.site
+	if h.active != nil || !a.is(t, isRunning) && !c.Live() {
+		return
+	}
+	a.enter()
+	defer a.exit()
+	if t.kind == Service {
+		h.full++
+		a.switchOff(t)
+		a.switchOn(t)
+		a.release(&h.full)
+		return
+	}
+	a.fileRequest(claimed, t, Running)
+	a.pending.limit = noLimit // a claim that is dropped would leave the task waiting for ever
+	if t == a.current() && !a.is(t, isAside) && a.plan == nil {
+		// Ahead of the search, so that the decorators see what the task tidies up.
+		h.full++
+		a.abort(t, &plan{request: request{why: claimed, by: t}})
+		a.waiting = a.is(t, isAborting)
+		a.release(&h.full)
 	}
 }

@@ -39,9 +39,9 @@ type request struct {
 
 func (r *request) jumps() bool { return r.why >= claimed }
 
-// file puts a new request through the tests that decide between it and the
+// fileRequest puts a new request through the tests that decide between it and the
 // pending one. by is a root, a task or a decorator, as the reason has it.
-func (a *Agent) file(why reason, by *site, result Status) {
+func (a *Agent) fileRequest(why reason, by *site, result Status) {
 	h := a.host
 	if h.full > 0 {
 		h.queue = append(h.queue, job{kind: jobRequest, why: why, site: by, result: result})
@@ -143,19 +143,19 @@ func (a *Agent) signal(d *site, signal Signal) {
 	switch {
 	case occupied && signal == Pass:
 		if a.waiting || a.pending.why == givenUp && a.pending.by == d || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{a, d}) {
-			a.file(claimed, d, Running)
+			a.fileRequest(claimed, d, Running)
 		}
 	case occupied:
-		a.file(givenUp, d, Failed)
+		a.fileRequest(givenUp, d, Failed)
 	case signal == Fail:
 		if a.waiting {
-			a.file(withdrawn, d, Running)
+			a.fileRequest(withdrawn, d, Running)
 		}
 		if branch.hasAttachments {
 			h.queue = append(h.queue, job{kind: jobPrune, site: branch})
 		}
 	case d.aborts != AbortSelf:
-		a.file(claimed, d, Running)
+		a.fileRequest(claimed, d, Running)
 	}
 }
 

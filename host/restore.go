@@ -3,252 +3,415 @@ package host
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/wire"
 )
 
-// Bounds on what a save may claim.
-const (
-	lastFrame    = 1 << 50
-	maxCount     = min(1<<52, math.MaxInt-1<<24) // leaves a counter room to count on
-	largestTable = 64 << 20                      // bytes, as blackboard.Value.Size counts them
-	deepestTable = 1100
-	// spareSites is what trees may have grown by since the save, all together.
-	spareSites = 32 * ast.MaxNodes
-)
-
-// Restoring reads a host's part of a save into a new host. Faults go to the Reader.
-type Restoring struct {
-	// Object and Memory read what those of saving wrote. Memory is not called for a
-	// node that is gone.
-	Object func(r *wire.Reader) any
-	Memory func(r *wire.Reader, c Context) any
-
-	host   *Host
-	agents []*Agent
-	charts []*chart
-	parts  [][]chartPart // by agent
-	tables []blackboard.Value
-	to     destination
-	// mayLayOut bounds the sites of all the parts that the save makes the host lay out.
-	mayLayOut int
-
-	agentData, hostData *wire.Reader
-	agentBytes          int
-	upheavals           []upheaval
-	orphans             []string // warnings of the agents whose tree is gone
-	shared              []KeyValue
+// A restorer rebuilds one agent from a snapshot. It leaves out whatever would break the
+// executor's invariants, which copes both with an edited tree and with a damaged save.
+type restorer struct {
+	*Agent
+	*migration
+	snapshot *snapshot
+	// changedParallel is the outermost running parallel whose main task was replaced.
+	changedParallel *site
+	// followUp gathers what is left to do once every agent is there.
+	followUp
 }
 
-// beginRestore reads enough for Agent and Value to work.
-func (h *Host) beginRestore(r *wire.Reader) *Restoring {
-	s := &Restoring{host: h, to: destination{library: h.library, catalog: h.catalog}, mayLayOut: spareSites}
-	h.frame = r.Between(0, lastFrame)
-	h.done = h.frame
-	h.lastID, h.nextInLine = int(r.Between(0, maxCount)), int(r.Between(0, maxCount))
-	h.outlined = h.lastID > 0 && h.options.Trace != nil
-	s.charts = wire.ReadList(r, func() *chart {
-		c := readChart(r)
-		s.mayLayOut += 2 * len(c.sites) // as an agent's first part, and as an added one
-		return c
-	})
-	s.agents = wire.ReadList(r, func() *Agent {
-		a := &Agent{host: h, shape: h.catalog.empty, id: int(r.Between(1, int64(h.lastID))), seen: h.done, stopped: true, removed: true}
-		s.parts = append(s.parts, s.readParts(r))
-		return a
-	})
-	for tables := r.Part(); !tables.Done(); {
-		s.tables = append(s.tables, s.readTable(tables.Part()))
-	}
-	sized := *r
-	s.agentBytes, s.agentData, s.hostData = sized.Count(), r.Part(), r.Part()
-	return s
+// A followUp is what remains to do for a restored agent once hooks may be called.
+type followUp struct {
+	agent *Agent
+	with  *matches
+	// lostPlace is set if the agent must search again, or must start its level anew.
+	lostPlace, newLevel bool
+	warnings            []string
 }
 
-// Agent reads a reference to an agent.
-func (s *Restoring) Agent(r *wire.Reader) *Agent {
-	if n, _ := r.Below(len(s.agents) + 1); n > 0 {
-		return s.agents[n-1]
+// restore rebuilds the agent from a snapshot. Its fields such as stopped and waiting must be set already.
+func (a *Agent) restore(m *migration, from *snapshot) followUp {
+	s := restorer{Agent: a, migration: m, snapshot: from, followUp: followUp{agent: a, with: m.matches}}
+	a.top, a.level, a.task = m.places[from.top], nil, nil
+	a.flags, a.live, a.watchers, a.store.Words, a.store.Refs = nil, nil, nil, nil, nil
+	a.pending, a.plan, a.rare, a.ticking, a.keeps = request{}, nil, nil, 0, 0
+	a.grow(m.shape, 0)
+	s.keys()
+	s.nodeState()
+	s.extras()
+	if a.stopped = a.stopped || a.removed || from.level == none; a.stopped {
+		a.stopping, a.ended, a.waiting = false, false, false
+		a.resetNodes()
+		return s.followUp
 	}
-	return nil
+	s.flow()
+	s.attachments()
+	s.requests()
+	a.waiting = a.waiting || a.stopping || a.anyAborting()
+	return s.followUp
 }
 
-// Value reads a value.
-func (s *Restoring) Value(r *wire.Reader) blackboard.Value {
-	switch t := blackboard.Type(r.Uint()); t {
-	case 0:
-	case blackboard.Bool:
-		return blackboard.BoolValue(r.Bool())
-	case blackboard.Int:
-		v, _ := (&blackboard.Key{Type: t}).Convert(blackboard.FloatValue(float64(r.Int())))
-		return v
-	case blackboard.Float:
-		return blackboard.FloatValue(r.Float())
-	case blackboard.Enum:
-		name := r.Text()
-		index, _ := r.Below(math.MaxInt32)
-		return blackboard.EnumValue(name, index)
-	case blackboard.String, blackboard.Class:
-		v, _ := (&blackboard.Key{Type: t}).Convert(blackboard.StringValue(r.Text()))
-		return v
-	case blackboard.Vector:
-		return blackboard.VectorValue(blackboard.Vec{X: r.Float(), Y: r.Float(), Z: r.Float()})
-	case blackboard.Actor:
-		return blackboard.ActorValue(blackboard.ActorID(r.Uint()))
-	case blackboard.Tags:
-		return blackboard.TagsValue(wire.ReadList(r, r.Text)...)
-	case blackboard.Table:
-		if i, ok := r.Below(len(s.tables)); ok {
-			return s.tables[i]
-		}
-	case blackboard.Object:
-		if a := s.Agent(r); a != nil {
-			return blackboard.ObjectValue(a)
-		}
-		if s.Object != nil {
-			return blackboard.ObjectValue(s.Object(r))
-		}
-		r.Failf("a table holds an object")
-	default:
-		r.Failf("a value has the unknown type %d", t)
-	}
-	return blackboard.Value{}
-}
+func (s *restorer) pos(of *site) int32 { return s.Agent.shape.pos(of) }
 
-func (s *Restoring) readTable(r *wire.Reader) blackboard.Value {
-	list := wire.ReadList(r, func() blackboard.Value { return s.Value(r) })
-	table := blackboard.TableValue(list, wire.ReadList(r, func() blackboard.Entry {
-		e := blackboard.Entry{Key: s.Value(r), Value: s.Value(r)}
-		if !isTableKey(e.Key) {
-			r.Failf("a table has %s as a key", e.Key.Describe())
-		}
-		return e
-	}))
-	if table.Size() > largestTable || table.Depth() > deepestTable {
-		r.Failf("a table is too large or too deep")
-	}
-	return table
-}
-
-func isTableKey(v blackboard.Value) bool {
-	return v.Type()&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Actor) != 0 && !math.IsNaN(v.Number())
-}
-
-// ReadAgents reads the rest. No hook is called, and the world is not asked.
-func (s *Restoring) ReadAgents() {
-	h, r := s.host, s.agentData
-	with := make(map[*Agent]*matches, len(s.agents))
-	for i := 0; i < len(s.agents) && r.Err() == nil; i++ {
-		with[s.agents[i]] = s.readAgent(r, s.agents[i], s.parts[i])
-	}
-	r = s.hostData
-	s.shared = wire.ReadList(r, func() KeyValue { return KeyValue{r.Text(), s.Value(r)} })
-	for range r.Count() {
-		p := postingImage{to: s.Agent(r), writer: s.Agent(r), shared: r.Text()}
-		m := cmp.Or(with[p.to], &matches{})
-		if p.jobImage = s.readJob(r, len(m.sites), len(m.slots)); r.Err() != nil {
-			return
-		}
-		if p.to == nil || !p.to.removed {
-			h.repost(p, m)
-		}
-	}
-	for range min(r.Count(), 4*ast.MaxNodes) {
-		tree, path, counts := readName(r), r.Text(), map[string]int{}
-		for range r.Count() {
-			text := r.Text()
-			counts[text] = int(r.Between(1, maxCount))
-		}
-		if r.Err() != nil {
-			return
-		}
-		h.keepRepeats(tree, path, counts)
+func (s *restorer) warnf(format string, args ...any) {
+	if !s.removed {
+		s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 	}
 }
 
-func (s *Restoring) readAgent(r *wire.Reader, a *Agent, parts []chartPart) *matches {
-	slots := 0
-	for _, p := range parts {
-		slots += len(s.charts[p.chart].slots)
+func (s *restorer) keys() {
+	for i, was := range s.from.slots {
+		to, value := s.slots[i], s.snapshot.values[i]
+		switch {
+		case was.shared || was.repeated:
+		case to == nil && (was.owner == none || s.places[was.owner] != nil):
+			s.warnf("the key %q is gone, so its value is dropped", was.name)
+		case to == nil:
+		case !fits(to, value):
+			s.warnf("the key %q is now %s, so it is reset", was.name, to.key.Describe())
+		default:
+			value, _ = to.key.Convert(value)
+			s.store.Put(to.key, s.Agent.shape.at(to), value)
+		}
 	}
-	if slots > s.agentBytes { // each has a value there
-		r.Failf("agent %d does not fit its trees", a.id)
-		return nil
+}
+
+func (s *restorer) nodeState() {
+	words := s.store.Words
+	for from, to := range s.words {
+		if to != none {
+			words[to] = s.snapshot.words[from]
+		}
 	}
-	h, c := s.host, join(s.charts, parts)
-	from := s.readImage(r, a, c)
-	a.traced = h.traces(a.id)
-	if r.Err() != nil {
-		return nil
-	}
-	m := s.to.migration(parts, from.top, func() *chart { return c })
-	if h.catalog.sites > s.mayLayOut {
-		r.Failf("its agents' trees are far larger than it says")
-		return nil
-	}
-	if m.shape == nil {
-		if !a.removed {
-			top := c.places[from.top]
-			cause := fmt.Sprintf("the tree %q is gone", top.tree)
-			if !h.library.treeIndex.HasMod(top.mod) {
-				cause = fmt.Sprintf("the tree %q is of the mod %q, which is not loaded", top.tree, top.mod)
+	if p := s.snapshot.plan; p != nil && !s.same { // the plan is lost, so its search is undone
+		for _, c := range slices.Backward(p.undo) {
+			if to := s.words[c.at]; to != none {
+				words[to] = c.was
 			}
-			s.orphans = append(s.orphans, fmt.Sprintf("%s, so agent %d is removed", cause, a.id))
-		}
-		a.orphan(c.places[from.top])
-	} else if u := a.settle(m, from); !a.removed {
-		s.upheavals = append(s.upheavals, u)
-		s.admit(r, a)
-	}
-	for pos, _ := r.Below(len(c.sites) + 1); pos > 0; pos, _ = r.Below(len(c.sites) + 1) {
-		part := r.Part()
-		if to := m.sites[pos-1]; !a.removed && to != nil && to.memory != none && a.store.Refs[a.shape.memory(to)] == nil {
-			a.store.Refs[a.shape.memory(to)] = s.Memory(part, Context{a, to})
 		}
 	}
-	return m.matches
-}
-
-// orphan removes an agent whose tree is gone. Scripts may still hold it, so it keeps
-// what it needs to be saved again.
-func (a *Agent) orphan(was chartPlace) {
-	a.removed, a.stopped, a.top = true, true, &place{tree: &Tree{Mod: was.mod, Name: was.tree}}
-	a.flags, a.store.Words = make([]siteFlags, 1), make([]uint64, timerWords)
-}
-
-// admit enters a living agent in the host's lists.
-func (s *Restoring) admit(r *wire.Reader, a *Agent) {
-	h := s.host
-	if last := len(h.agents) - 1; last >= 0 && h.agents[last].id >= a.id || h.pawns[a.pawn] != nil {
-		r.Failf("agent %d is out of order, or has another's pawn", a.id)
-	}
-	a.index, h.agents = h.scheduler.add(), append(h.agents, a)
-	if a.pawn != 0 {
-		h.pawns[a.pawn] = a
+	for pos, to := range s.sites {
+		switch {
+		case to == nil:
+		case to.kind == Task:
+			s.flags[s.pos(to)] = s.snapshot.flags[pos] & (3 << resultShift)
+			if to.main {
+				s.flags[s.pos(to)] |= s.snapshot.flags[pos] & isAside
+			}
+		case to.links != none:
+			for _, link := range [...]int32{s.link(to, linkLast), s.link(to, linkRepeat)} {
+				words[link] = s.child(int32(pos), words[link])
+			}
+		}
+		if to != nil && to.timer > 0 && to.hooks.Alarm == nil {
+			s.timerOf(to)[timerAlarm] = 0
+		}
 	}
 }
 
-// Finish tells of what has changed since the save and acts on it. The world must
-// have been restored by now.
-func (s *Restoring) Finish() Moved {
-	h := s.host
-	h.listen()
-	h.considerShortcuts()
-	h.restoreShared(s.shared)
-	for _, text := range s.orphans[:min(len(s.orphans), 10)] {
-		h.Emit(trace.Event{Kind: trace.Warning, Text: text})
+func (s *restorer) extras() {
+	from, h := s.snapshot, s.host
+	if len(from.messages)+len(from.cooldowns)+len(from.noted)+len(from.afterStop)+len(from.subtrees) == 0 {
+		return
 	}
-	moved := h.finishMove(s.upheavals)
-	moved.Lost += len(s.orphans)
-	for _, a := range slices.Clone(h.agents) {
-		if a.pawn != 0 && h.Gone(a.pawn) && h.notified {
-			_ = a.Remove() // cannot fail between frames
+	rare := s.more()
+	rare.messages, rare.cooldowns = from.messages, from.cooldowns
+	for _, i := range from.noted {
+		if i != none && s.slots[i] != nil {
+			rare.noted = append(rare.noted, s.slots[i])
 		}
 	}
-	return moved
+	for _, waiting := range from.afterStop {
+		if j, ok := s.job(h, waiting); ok && (j.kind == jobRun || j.kind == jobRestart) {
+			rare.afterStop = append(rare.afterStop, j)
+		}
+	}
+	for _, t := range from.subtrees {
+		tree := h.library.tree(t.value)
+		if rare.subtrees = append(rare.subtrees, tagged[*Tree]{t.tag, tree}); tree == nil && t.value.name != "" {
+			s.warnf("the tree %q, which was set for the tag %q, is gone", t.value.name, t.tag)
+		}
+	}
+}
+
+// flow finds the deepest level and task that still run, and the main tasks.
+func (s *restorer) flow() {
+	from := s.snapshot
+	s.level = s.top
+	// List the old positions from the current node up to the root, then follow them
+	// down again for as long as the nodes still exist.
+	var way []int32
+	levelRoot := s.from.firstOf(from.level)
+	at := levelRoot
+	if from.task >= levelRoot && from.task < levelRoot+s.from.places[from.level].size {
+		at = from.task
+	}
+	for ; at != none; at = s.outer[at] {
+		way = append(way, at)
+	}
+	for i, pos := range slices.Backward(way) {
+		to := s.sites[pos]
+		if !s.runs[pos] || to.branch != to || to.up() != s.task || s.task == nil && to != s.top.root {
+			s.restartAbove(way[0], pos)
+			break
+		}
+		if to.place != s.level {
+			s.level = to.place
+			s.flags[s.pos(s.task)] = s.flags[s.pos(s.task)]&^isActive | from.flags[way[i+1]]&isRunning
+		}
+		if to.form == formParallel && s.changedParallel == nil && !s.same && s.child(pos, 1) != 1 && i > 0 {
+			s.changedParallel = to
+		}
+		if i > 0 || pos == from.task {
+			s.task = to
+		}
+	}
+	if t := s.current(); t != nil && !s.lostPlace && t.kind == Task && !t.main {
+		s.activate(from.task, t)
+	}
+	for _, pos := range from.mains {
+		switch t := s.sites[pos]; {
+		case s.runs[pos] && t.main && !s.is(t, isActive) && (from.flags[pos]&isAborting != 0 || t.parent.holds(s.task)):
+			if s.activate(int32(pos), t); s.is(t, isActive) {
+				s.flags[s.pos(t)] |= isAside
+				s.more().mains = append(s.more().mains, t)
+			}
+		case from.flags[pos]&isActive != 0 && int32(pos) != from.task:
+			s.warnf("the running task %q is gone or of another type, so it is dropped", s.from.path(int32(pos)))
+		}
+	}
+}
+
+// restartAbove handles a running node, at, when the node gone (itself or an ancestor) was
+// removed by an edit: the nearest ancestor that remains searches again.
+func (s *restorer) restartAbove(at, gone int32) {
+	s.lostPlace = true
+	if s.snapshot.flags[at]&isActive != 0 {
+		s.warnf("the running node %q is gone or of another type, so it is dropped", s.from.path(gone))
+	}
+	t := s.task
+	switch {
+	case t == nil:
+		s.newLevel = true
+	case t.kind == Composite:
+	case t.sub != nil && t.sub == s.places[s.from.placeAt(gone)]: // a subtree task whose tree has another root
+		s.level, s.newLevel = t.sub, true
+		s.flags[s.pos(t)] |= isRunning
+	default:
+		s.task = t.parent
+	}
+}
+
+func (c *layout) placeAt(pos int32) (place int32) {
+	for ; pos >= c.places[place].size; place++ {
+		pos -= c.places[place].size
+	}
+	return place
+}
+
+func (c *layout) firstOf(place int32) (first int32) {
+	for _, p := range c.places[:place] {
+		first += p.size
+	}
+	return first
+}
+
+func (s *restorer) activate(pos int32, t *site) {
+	flags := s.snapshot.flags[pos]
+	switch {
+	case t.form != formHooks:
+		return
+	case flags&isAborting != 0 && t.timer != none:
+		s.flags[s.pos(t)] |= isAborting
+	case flags&isActive == isRunning:
+		s.flags[s.pos(t)] |= isRunning
+	default:
+		return
+	}
+	if t.timer == 0 && s.from.sites[pos].timer != 0 {
+		*s.timerAt(0) = timer{}
+	}
+	if t.timer == 0 && t.hooks.Alarm == nil {
+		s.timerAt(0)[timerAlarm] = 0
+	}
+	s.keepAwaiting(pos, t)
+}
+
+func (s *restorer) keepAwaiting(pos int32, to *site) {
+	if to.hooks.Await != nil && s.snapshot.flags[pos]&isAwaiting != 0 {
+		s.flags[s.pos(to)] |= s.snapshot.flags[pos] & (isAwaiting | isPrompted)
+	}
+}
+
+// inFlow tells whether a place is one of the running levels.
+func (a *Agent) inFlow(p *place) bool {
+	level := a.level
+	for level != p && level.task != nil {
+		level = level.task.place
+	}
+	return level == p
+}
+
+func (s *site) canBeLive() bool { return s.kind == Service || s.aborts != AbortNone }
+
+func (s *restorer) attachments() {
+	for _, pos := range s.snapshot.live {
+		to := s.sites[pos]
+		if !s.runs[pos] || !to.canBeLive() || s.is(to, isLive) || !s.inFlow(to.place) || s.stopping && !s.ended {
+			continue
+		}
+		s.flags[s.pos(to)] |= isLive | s.snapshot.flags[pos]&isPolled
+		s.live = append(s.live, uint16(s.pos(to)))
+		if s.keepAwaiting(int32(pos), to); to.ticks {
+			s.ticking++
+		}
+	}
+	shape := s.Agent.shape
+	slices.SortStableFunc(s.live, func(a, b uint16) int {
+		return cmp.Compare(shape.begin(shape.site(a).place), shape.begin(shape.site(b).place))
+	})
+	watch := func(to *site) {
+		if to != nil && len(to.watch) > 0 && s.is(to, isLive|isActive) && !slices.Contains(s.watchers, uint16(s.pos(to))) {
+			s.watch(to)
+		}
+	}
+	for _, pos := range s.snapshot.watchers {
+		watch(s.sites[pos])
+	}
+	for _, pos := range s.live {
+		watch(shape.site(pos))
+	}
+	for _, t := range s.mains() {
+		watch(t)
+	}
+	watch(s.task)
+}
+
+// fits tells whether a key can keep a value that it had before a migration.
+func fits(s *slot, v blackboard.Value) bool {
+	neverUnset := s.typ&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Enum) != 0
+	if v.Type() == 0 {
+		return !neverUnset
+	}
+	_, err := s.key.Convert(v)
+	return err == nil && v.Type() == s.typ
+}
+
+// requests keeps the pending request and the held plan if they still make sense,
+// and otherwise sees to it that the agent goes on.
+func (s *restorer) requests() {
+	if s.stopping || s.newLevel {
+		return
+	}
+	from := s.snapshot
+	if !s.lostPlace && s.changedParallel == nil {
+		var kept bool
+		if s.pending, kept = s.request(from.pending); !kept && from.plan != nil {
+			if s.pending, kept = s.request(from.plan.requestSnapshot); kept && s.same && s.holdPlan(from.plan) {
+				return
+			}
+			s.pending.limit = noLimit
+		}
+		if kept || s.foregroundTask() != nil {
+			return
+		}
+		if s.current() == nil {
+			s.pending = request{why: treeStarts, origin: s.pos(s.level.root), limit: noLimit, anchor: s.level.root, by: s.level.root}
+			return
+		}
+	}
+	c := cmp.Or(s.changedParallel, s.task)
+	if c.kind != Composite {
+		c = c.parent
+	}
+	s.lostPlace = true
+	s.pending = request{why: reloaded, origin: s.pos(c), limit: noLimit, anchor: c, by: c}
+}
+
+// request returns one that the search can serve from where the agent stands.
+func (s *restorer) request(from requestSnapshot) (request, bool) {
+	if from.why == noRequest || from.by == none || from.anchor == none || !s.runs[from.by] || !s.runs[from.anchor] {
+		return request{}, false
+	}
+	by, anchor := s.sites[from.by], s.sites[from.anchor]
+	r := request{why: from.why, result: from.result, origin: s.pos(by), limit: noLimit, anchor: anchor, by: by}
+	if from.key != none {
+		r.key = s.slots[from.key]
+	}
+	if from.limit != none && s.same && s.sites[from.limit] != nil {
+		r.limit = s.pos(s.sites[from.limit]) + 1
+	}
+	home, entered := by.branch.parent, s.current() != nil
+	sound := anchor.kind == Composite && s.inFlow(by.place) && (anchor.holds(s.task) || !entered && anchor == s.level.root)
+	switch r.why {
+	case treeStarts:
+		sound = sound && !entered && by == s.level.root && anchor == by
+	case taskEnded:
+		sound = sound && by.kind == Task && anchor == home && (by.main || by == s.current() && !s.is(by, isActive))
+	case givenUp:
+		sound = sound && by.kind == Decorator && anchor == home && by.branch.holds(s.task)
+	case claimed, withdrawn:
+		if sound = sound && home != nil && anchor.holds(home); r.why == claimed {
+			r.origin = s.Agent.shape.first(by.branch)
+		}
+	default:
+		sound = sound && anchor == by && (r.why == reloaded || by == s.top.root)
+	}
+	if !sound {
+		return request{}, false
+	}
+	return r, true
+}
+
+// holdPlan turns the pending request into the plan that was made for it.
+func (s *restorer) holdPlan(from *planSnapshot) bool {
+	p := &plan{request: s.pending, carried: from.carried, unwound: s.site(from.unwound), task: s.site(from.task)}
+	level := s.level
+	for _, result := range from.exits {
+		if level.task == nil {
+			return false
+		}
+		p.exits, level = append(p.exits, exit{level, result}), level.task.place
+	}
+	if p.task == nil && level != s.top || p.task != nil && (p.task.kind != Task || p.task.place != level) {
+		return false
+	}
+	if s.foregroundTask() != nil {
+		return false // its abort comes before a plan is held
+	}
+	for _, m := range from.marks {
+		to := s.sites[m.pos]
+		switch {
+		case m.kind == markDeleted:
+		case m.kind == markAbort && to.main, (m.kind == markOn || m.kind == markOff) && to.canBeLive() && s.inFlow(to.place):
+			p.marks = append(p.marks, mark{uint16(s.pos(to)), m.kind})
+		case m.kind != markOff:
+			return false
+		}
+	}
+	limits := s.wordLimits()
+	for _, c := range from.undo {
+		to := s.words[c.at]
+		if limit, limited := limits[to]; to >= timerWords && (!limited || c.was < limit) {
+			p.undo = append(p.undo, change{to, c.was})
+		}
+	}
+	p.serial = none // so that the commit indexes its marks
+	s.plan, s.pending = p, request{}
+	return true
+}
+
+// wordLimits gives the words in which a roll-back may put only values below a limit.
+func (s *restorer) wordLimits() map[int32]uint64 {
+	limits := map[int32]uint64{}
+	for _, to := range s.Agent.shape.allSites() {
+		if to.links != none {
+			limit := uint64(len(to.children)) + 1
+			limits[s.link(to, linkLast)], limits[s.link(to, linkRepeat)] = limit, limit
+		}
+		if to.timer != none {
+			limits[s.Agent.shape.word(to, to.timer)+timerAlarm] = 0
+		}
+	}
+	return limits
 }

@@ -43,7 +43,7 @@ func newRig(t *testing.T, tree string, types ...*host.Type) *rig {
 func (r *rig) note(e *trace.Event) {
 	switch e.Kind {
 	case trace.Log, trace.Error:
-		r.account = append(r.account, fmt.Sprint(e.Frame, " ", e.Text))
+		r.account = append(r.account, fmt.Sprint(e.Frame, " ", e.Words()))
 	case trace.TaskFinish:
 		if e.Type != "Log" {
 			r.account = append(r.account, fmt.Sprint(e.Frame, " ", e.Type, " ", e.Result))

@@ -1,5 +1,10 @@
 package host
 
+import (
+	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
+)
+
 // serve makes the search for the pending request, aborts the running task if
 // the plan needs it, and commits unless that abort is latent.
 func (a *Agent) serve() {
@@ -12,20 +17,13 @@ func (a *Agent) serve() {
 		a.release(&h.full)
 		return
 	}
-	if !a.simple() || !a.serveQuickly() {
-		a.searchAndCommit()
-	}
-}
-
-func (a *Agent) searchAndCommit() {
-	h := a.host
 	h.light++
 	a.plan = a.search()
 	if a.monitored() {
 		a.tell(Decision{Kind: Searched, Passed: a.plan != nil})
 	}
 	if a.plan != nil {
-		if t := a.current(); t != nil && a.flags[a.shape.pos(t)]&(isRunning|isAside) == isRunning {
+		if t := a.foregroundTask(); t != nil {
 			a.abort(t, a.plan)
 			a.waiting = a.is(t, isAborting)
 		}
@@ -59,21 +57,19 @@ func (a *Agent) search() *plan {
 
 // ignoresRestart holds only while a task runs whose end will move the tree on.
 func (a *Agent) ignoresRestart(t *site) bool {
-	current := a.current()
-	return a.is(t, isRunning) && t.option.Bool(Context{a, t}) &&
-		current != nil && a.flags[a.shape.pos(current)]&(isRunning|isAside) == isRunning
+	return a.is(t, isRunning) && t.option.Bool(Context{a, t}) && a.foregroundTask() != nil
 }
 
 // unwind leaves branches from the deepest current task up to the anchor.
 func (a *Agent) unwind(p *plan) {
 	anchor := p.anchor
-	p.travelling = p.result
+	p.carried = p.result
 	if p.jumps() {
-		p.travelling = Aborted
+		p.carried = Aborted
 	}
 	unentered := a.current() == nil
 	if unentered && anchor == a.level.root {
-		p.travelling = Failed
+		p.carried = Failed
 		a.enterBranch(p, anchor)
 	} else {
 		if unentered {
@@ -91,7 +87,7 @@ func (a *Agent) unwind(p *plan) {
 		pastServices := a.shape.pos(anchor) + 1 + int32(len(anchor.services))
 		a.sweep(p, max(p.origin, pastServices), noLimit)
 		a.forget(anchor)
-		p.travelling = Failed
+		p.carried = Failed
 	case p.result == Failed:
 		a.sweep(p, p.origin+1, noLimit)
 	}
@@ -104,7 +100,6 @@ func (a *Agent) walk(p *plan) {
 		previous = nil
 	}
 	for !p.postponed {
-		a.pass(c)
 		b := a.choose(p, c, previous)
 		if p.postponed {
 			return
@@ -126,7 +121,7 @@ func (a *Agent) walk(p *plan) {
 			}
 			a.refuseBranch(p, b)
 			if a.monitored() {
-				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.travelling})
+				a.tell(Decision{Kind: Refused, Node: b.node, Result: p.carried})
 			}
 			previous = b
 			continue
@@ -161,13 +156,12 @@ func (a *Agent) leaveComposite(p *plan, c *site) *site {
 		return nil
 	}
 	a.clear(p, a.shape.begin(level), a.shape.end(level))
-	p.exits = append(p.exits, exit{level, p.travelling})
+	p.exits = append(p.exits, exit{level, p.carried})
 	a.leaveBranch(p, level.task)
 	return level.task
 }
 
 func (a *Agent) enterBranch(p *plan, b *site) {
-	a.pass(b)
 	if a.monitored() {
 		a.tell(Decision{Kind: Entered, Node: b.node})
 	}
@@ -208,11 +202,10 @@ func (a *Agent) forget(c *site) {
 }
 
 func (a *Agent) refuseBranch(p *plan, b *site) {
-	a.pass(b)
-	p.travelling = Failed
+	p.carried = Failed
 	for _, d := range b.decorators {
 		if d.hooks.Process != nil {
-			p.travelling = d.hooks.Process(Context{a, d}, p.travelling)
+			p.carried = d.hooks.Process(Context{a, d}, p.carried)
 		}
 		if d.aborts&AbortLowerPriority != 0 {
 			a.mark(p, d, markOn)
@@ -221,7 +214,6 @@ func (a *Agent) refuseBranch(p *plan, b *site) {
 }
 
 func (a *Agent) leaveBranch(p *plan, b *site) {
-	a.pass(b)
 	if b.form == formParallel {
 		a.leaveParallel(p, b)
 	}
@@ -232,31 +224,164 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 		a.clear(p, a.shape.pos(b), a.shape.past(b))
 	}
 	if a.monitored() {
-		a.tell(Decision{Kind: Left, Node: b.node, Result: p.travelling})
+		a.tell(Decision{Kind: Left, Node: b.node, Result: p.carried})
 	}
 	if len(b.decorators) == 0 {
 		return
 	}
 	// Nothing inside a branch that was given up can change what it counts as.
 	if p.why == givenUp && b == p.by.branch && b != p.unwound {
-		p.travelling = Failed
+		p.carried = Failed
 	}
 	if a.is(b, isAside) { // its decorators are told when it ends
 		return
 	}
 	for _, d := range b.decorators {
-		if d.hooks.Process != nil && p.travelling != Aborted {
-			p.travelling = d.hooks.Process(Context{a, d}, p.travelling)
+		if d.hooks.Process != nil && p.carried != Aborted {
+			p.carried = d.hooks.Process(Context{a, d}, p.carried)
 		}
 		if d.hooks.Leave != nil {
-			d.hooks.Leave(Context{a, d}, p.travelling)
+			d.hooks.Leave(Context{a, d}, p.carried)
 		}
 		switch {
-		case p.travelling == Aborted:
+		case p.carried == Aborted:
 		case d.aborts == AbortSelf || a.shape.pos(b) >= a.shape.end(p.anchor.place):
 			a.mark(p, d, markOff)
 		case d.aborts == AbortLowerPriority:
 			a.mark(p, d, markOn)
 		}
 	}
+}
+
+// nextFailed is what a guarded Next gives if it panics.
+const nextFailed = -2
+
+// choose returns the child that a composite tries next, or nil. previous has
+// just ended or been refused, and is nil at the first choice.
+func (a *Agent) choose(p *plan, c, previous *site) *site {
+	if p.jumps() {
+		if c.tracks {
+			a.setWord(a.link(c, linkRepeat), 0)
+		}
+		if previous == nil && a.shape.pos(c) < p.origin && p.origin < a.shape.past(c) {
+			b := p.by.branch
+			for b.parent != c {
+				b = b.parent
+			}
+			c.seenIn = p.serial
+			return b
+		}
+	}
+	if c.tracks {
+		if c.form == formParallel {
+			return a.chooseInParallel(p, c, previous)
+		}
+		if b := a.takeRepeat(c); b != nil {
+			return b
+		}
+	}
+	if c.form == formHooks {
+		return a.chooseByHook(p, c, previous)
+	}
+	next := 0
+	if previous != nil {
+		if (c.form == formSelector) != (p.carried == Failed) {
+			return nil
+		}
+		next = int(previous.index) + 1
+	}
+	if next >= len(c.children) {
+		return nil
+	}
+	return c.children[next]
+}
+
+// takeRepeat uses up a composite's repeat mark, and returns the marked child.
+func (a *Agent) takeRepeat(c *site) *site {
+	repeat := a.store.Words[a.link(c, linkRepeat)]
+	if repeat == 0 {
+		return nil
+	}
+	a.setWord(a.link(c, linkRepeat), 0)
+	return c.children[repeat-1]
+}
+
+func (a *Agent) chooseByHook(p *plan, c, previous *site) *site {
+	from := none
+	if previous != nil {
+		from = int(previous.index)
+	}
+	next := c.hooks.Next(Context{a, c}, from, p.carried)
+	switch {
+	case next == none:
+		return nil
+	case next >= 0 && next < len(c.children) && p.countStep():
+		return c.children[next]
+	case next >= 0 && next < len(c.children):
+		Context{a, c}.Error(errEndlessSearch)
+	case next != nextFailed:
+		Context{a, c}.Error(fault.New("bad-result", "%s chose child %d, but has %d", c.node.TypeName, next, len(c.children)))
+	}
+	p.carried = Failed
+	return nil
+}
+
+// maxSteps bounds the repeats and the choices of a game's composites in one
+// search. Only these can make a search visit a node twice.
+const maxSteps = 4 * ast.MaxNodes
+
+var errEndlessSearch = fault.New("limit", "one search went round more than %d times without finding a task, which is the limit", maxSteps)
+
+func (p *plan) countStep() bool {
+	p.steps++
+	return p.steps <= maxSteps
+}
+
+// Repeat has the parent of a decorator's branch choose that branch again when it
+// next ends. It is for the Enter and Leave hooks. A parallel's background is
+// repeated anyway, so there it does nothing.
+func (c Context) Repeat() {
+	b := c.site.branch
+	parent := b.parent
+	if parent == nil || !parent.tracks || parent.form == formParallel && !b.main {
+		return
+	}
+	if p := c.agent.host.search; p != nil && !p.countStep() {
+		c.Error(errEndlessSearch)
+		return
+	}
+	c.agent.setWord(c.agent.link(parent, linkRepeat), uint64(b.index)+1)
+}
+
+// Fresh tells a decorator's Enter hook that the entry is not a repeat.
+func (c Context) Fresh() bool {
+	b := c.site.branch
+	if b.parent == nil || !b.parent.tracks {
+		return true
+	}
+	last := c.agent.store.Words[c.agent.link(b.parent, linkLast)]
+	return last == 0 || last != uint64(b.index)+1 && b.parent.form != formParallel
+}
+
+// FirstInSearch is true the first time that a node asks in one search, and
+// always outside a search.
+func (c Context) FirstInSearch() bool {
+	p := c.agent.host.search
+	if p == nil {
+		return true
+	}
+	first := c.site.seenIn != p.serial
+	c.site.seenIn = p.serial
+	return first
+}
+
+// ChildScore asks the first decorator of a composite's child that has a Score
+// hook. Without one it returns false.
+func (c Context) ChildScore(child int) (float64, bool) {
+	for _, d := range c.site.children[child].decorators {
+		if d.hooks.Score != nil {
+			return d.hooks.Score(Context{c.agent, d}), true
+		}
+	}
+	return 0, false
 }

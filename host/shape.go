@@ -1,12 +1,13 @@
 package host
 
 import (
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
 
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // A shape says where everything lies in an agent's memory: first the part for the tree
@@ -53,7 +54,7 @@ type catalog struct {
 	shared int // shapes with added parts
 	sites  int // of all parts
 	// byOrder gives each order of trees parts of its own, and so caches of its own, as in
-	// version 1. The work that a rationed recording of that version has counted depends on it.
+	// version 1. The work that a budgeted recording of that version has counted depends on it.
 	byOrder bool
 }
 
@@ -139,7 +140,7 @@ func (c *catalog) add(s *shape, at placeKey, owner any) (*shape, error) {
 
 func (s *shape) roomFor(tree *Tree) error {
 	if int(s.size)+tree.size > ast.MaxNodes {
-		return fmt.Errorf("with the tree %q the agent would have more than %d nodes, which is the limit", tree.Name, ast.MaxNodes)
+		return fault.New("limit", "with the tree %q the agent would have more than %d nodes, which is the limit", tree.Name, ast.MaxNodes)
 	}
 	return nil
 }
@@ -151,8 +152,8 @@ func (s *shape) agrees(p *part) error {
 		if has == nil {
 			has = p.keys[d.key.Name]
 		}
-		if !has.key.Agrees(d.key) {
-			return fmt.Errorf("the key %q is %s in the tree %q, but the agent already has it as %s",
+		if !compatible(has.key, d.key) {
+			return fault.New("key-conflict", "the key %q is %s in the tree %q, but the agent already has it as %s",
 				d.key.Name, d.key.Describe(), d.tree.Name, has.key.Describe())
 		}
 	}
@@ -213,7 +214,7 @@ func (s *shape) at(key *slot) int32 {
 
 func (s *shape) addedAt(key *slot) int32 {
 	key = s.holder(key)
-	if words, _ := key.key.Size(); words == 0 {
+	if words, _ := blackboard.StoreSize(key.key); words == 0 {
 		return key.at + s.offsets[key.added].refs
 	}
 	return key.at + s.offsets[key.added].words

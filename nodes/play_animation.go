@@ -1,11 +1,10 @@
 package nodes
 
 import (
-	"fmt"
-
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 var playAnimation = &host.Type{
@@ -42,7 +41,7 @@ var playAnimation = &host.Type{
 				seconds, known := effects.PlayAnimation(pawn, playing(c), looping.Bool(c))
 				switch {
 				case !known:
-					c.Warn(fmt.Errorf("the world has no animation %.80q", playing(c)))
+					c.Warn(fault.New("bad-argument", "the world has no animation %.80q", playing(c)))
 					return host.Failed
 				case nonBlocking.Bool(c) || seconds <= 0:
 					return host.Succeeded

@@ -62,7 +62,7 @@ func run(t *testing.T, root string, inputs writes, seed uint64) string {
 		case e.Kind == trace.TaskFinish && e.Name != "":
 			account = append(account, fmt.Sprintf("%d %s %s", e.Frame, e.Name, e.Result))
 		case e.Kind == trace.TreeEnd || e.Text != "":
-			account = append(account, fmt.Sprintf("%d %s%s", e.Frame, e.Text, e.Result))
+			account = append(account, fmt.Sprintf("%d %s%s", e.Frame, e.Words(), e.Result))
 		}
 	}})
 	check(err)

@@ -80,7 +80,7 @@ func (s *stage) observe(e *trace.Event) {
 	case e.Kind == trace.TreeEnd:
 		s.note(e.Result)
 	case e.Text != "" && e.Count == 0:
-		_, text, _ := strings.Cut(e.Text, ": ") // without its place in the file
+		_, text, _ := strings.Cut(e.Words(), ": ") // without its place in the file
 		s.note(text)
 	}
 }

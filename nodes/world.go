@@ -1,11 +1,11 @@
 package nodes
 
 import (
-	"fmt"
 	"reflect"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // need returns the world as the interface T, or an error that says how to get one.
@@ -17,9 +17,9 @@ func need[T any](c host.Context) (T, error) {
 	}
 	node, name := c.Node().TypeName, reflect.TypeFor[T]().Name()
 	if w == nil {
-		return ability, fmt.Errorf("%s needs a world with %s, but there is no world; run a scene", node, name)
+		return ability, fault.New("no-world", "%s needs a world with %s, but there is no world; run a scene", node, name)
 	}
-	return ability, fmt.Errorf("%s needs a world with %s, but %s; implement world.%[2]s, or run a scene", node, name, world.WhyNot[T](w))
+	return ability, fault.New("world-lacks", "%s needs a world with %s, but %s; implement world.%s, or run a scene", node, name, world.WhyNot[T](w), name)
 }
 
 // needWithPawn is need for a node that acts through the agent's pawn.
@@ -27,7 +27,7 @@ func needWithPawn[T any](c host.Context) (T, world.ActorID, error) {
 	ability, err := need[T](c)
 	pawn := c.Agent().Pawn()
 	if err == nil && pawn == 0 {
-		err = fmt.Errorf("%s needs a pawn, but the agent has none; spawn it with one, or run a scene", c.Node().TypeName)
+		err = fault.New("no-pawn", "%s needs a pawn, but the agent has none; spawn it with one, or run a scene", c.Node().TypeName)
 	}
 	return ability, pawn, err
 }

@@ -45,7 +45,7 @@ func TestConvertAndStore(t *testing.T) {
 		{Table, TableValue([]Value{one}, []Entry{field("z", one), field("a", list())}), "{1, a = {}, z = 1}", true},
 	} {
 		key, store := &Key{Type: c.to, Values: mood.Values}, Store{}
-		words, refs := key.Size()
+		words, refs := StoreSize(key)
 		store.Words, store.Refs = make([]uint64, 1+words), make([]any, 1+refs)
 		v, err := key.Convert(c.value)
 		store.Put(key, 1, v)

@@ -1,7 +1,6 @@
 package blackboard
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -11,8 +10,8 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// largestInt is the last whole number before Lua's numbers have gaps.
-const largestInt = 1 << 53
+// maxInt is the last whole number before Lua's numbers have gaps.
+const maxInt = 1 << 53
 
 // Key declares a key.
 type Key struct {
@@ -46,11 +45,6 @@ func (k *Key) enumValue(index int) Value {
 	return Value{typ: Enum, x: float64(index), ref: &k.Values[index]}
 }
 
-// Agrees tells whether two declarations can be of one key.
-func (k *Key) Agrees(other *Key) bool {
-	return k.Type == other.Type && k.Shared == other.Shared && slices.Equal(k.Values, other.Values)
-}
-
 // Describe gives the key's type for use in a sentence: "a shared int".
 func (k *Key) Describe() string {
 	text := k.Type.Article()
@@ -72,7 +66,7 @@ func (k *Key) Convert(v Value) (Value, error) {
 	case v.typ == 0:
 		return k.Empty(), nil
 	case k.Type&Number != 0 && v.typ&Number != 0:
-		if v.x != v.x || k.Type == Int && (v.x != math.Trunc(v.x) || math.Abs(v.x) > largestInt) {
+		if v.x != v.x || k.Type == Int && (v.x != math.Trunc(v.x) || math.Abs(v.x) > maxInt) {
 			break
 		}
 		return Value{typ: k.Type, x: v.x + 0}, nil // adding 0 turns -0 into 0
@@ -80,7 +74,7 @@ func (k *Key) Convert(v Value) (Value, error) {
 		if i := slices.Index(k.Values, v.Text()); i >= 0 {
 			return k.enumValue(i), nil
 		}
-		return Value{}, fmt.Errorf("takes %s, not %s%s", quoteAll(k.Values), v.Describe(), fault.Suggest(v.Text(), k.Values))
+		return Value{}, fault.New("wrong-type", "takes %s, not %s%s", quoteAll(k.Values), v.Describe(), fault.Suggest(v.Text(), k.Values))
 	case k.Type == Class && v.typ&text != 0 && v.Text() == "":
 		return Value{}, nil
 	case k.Type&text != 0 && v.typ == Enum:
@@ -92,11 +86,11 @@ func (k *Key) Convert(v Value) (Value, error) {
 	case k.Type == Vector && v.typ&(Vector|Table) != 0:
 		return asVector(v)
 	case k.Type == Object && v.typ == Object && !reflect.ValueOf(v.ref).Comparable():
-		return Value{}, fmt.Errorf("takes an object that can be compared, such as a pointer, not a %T", v.ref)
+		return Value{}, fault.New("wrong-type", "takes an object that can be compared, such as a pointer, not a %T", v.ref)
 	case k.Type == v.typ:
 		return v, nil
 	}
-	return Value{}, fmt.Errorf("takes %s, not %s", k.Type.Article(), v.Describe())
+	return Value{}, fault.New("wrong-type", "takes %s, not %s", k.Type.Article(), v.Describe())
 }
 
 func asTags(v Value) (Value, error) {
@@ -105,12 +99,12 @@ func asTags(v Value) (Value, error) {
 	}
 	data := v.Data()
 	if len(data.Entries) > 0 {
-		return Value{}, errors.New("takes a list of tags, not a table with named fields")
+		return Value{}, fault.New("wrong-type", "takes a list of tags, not a table with named fields")
 	}
 	tags := make([]string, len(data.List))
 	for i, tag := range data.List {
 		if tags[i] = tag.Text(); tags[i] == "" {
-			return Value{}, fmt.Errorf("takes tags, which are names such as \"Faction.Town\", not %s", tag.Describe())
+			return Value{}, fault.New("wrong-type", "takes tags, which are names such as \"Faction.Town\", not %s", tag.Describe())
 		}
 	}
 	return TagsValue(tags...), nil
@@ -121,7 +115,7 @@ func asVector(v Value) (Value, error) {
 		parts := data.List
 		notNumber := func(part Value) bool { return part.typ&Number == 0 }
 		if len(data.Entries) > 0 || len(parts) < 2 || len(parts) > 3 || slices.ContainsFunc(parts, notNumber) {
-			return Value{}, errors.New("takes a vector, which is two or three numbers")
+			return Value{}, fault.New("wrong-type", "takes a vector, which is two or three numbers")
 		}
 		v = Value{typ: Vector, x: parts[0].x, y: parts[1].x}
 		if len(parts) == 3 {
@@ -129,20 +123,20 @@ func asVector(v Value) (Value, error) {
 		}
 	}
 	if infinite := v.x*0 + v.y*0 + v.z*0; infinite != 0 {
-		return Value{}, fmt.Errorf("takes a vector of finite numbers, not %s", v)
+		return Value{}, fault.New("wrong-type", "takes a vector of finite numbers, not %s", v)
 	}
 	return v, nil
 }
 
 // quoteAll gives `"a", "b" or "c"`.
 func quoteAll(names []string) string {
-	const most = 12
-	quoted := make([]string, 0, most+1)
-	for _, name := range names[:min(len(names), most)] {
+	const maxNames = 12
+	quoted := make([]string, 0, maxNames+1)
+	for _, name := range names[:min(len(names), maxNames)] {
 		quoted = append(quoted, fmt.Sprintf("%q", name))
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-most))
+	if len(names) > maxNames {
+		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-maxNames))
 	}
 	if last := len(quoted) - 1; last > 0 {
 		return strings.Join(quoted[:last], ", ") + " or " + quoted[last]

@@ -37,22 +37,6 @@ var typeNames = [...]string{
 	"bool", "int", "float", "string", "enum", "vector", "actor", "object", "class", "tags", "table",
 }
 
-// TypeNames lists the types as a tree file spells them.
-func TypeNames() []string {
-	names := typeNames
-	return names[:]
-}
-
-// ParseType returns the type that a tree file spells so.
-func ParseType(name string) (Type, bool) {
-	for i, known := range typeNames {
-		if known == name {
-			return 1 << i, true
-		}
-	}
-	return 0, false
-}
-
 // Each lists the single types in a set.
 func (t Type) Each() []Type {
 	var each []Type

@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func (x *Index[T]) Find(from, name string) (thing T, err error) {
 	}
 	if len(found) > 1 {
 		slices.Sort(found)
-		return thing, fmt.Errorf("the %s %q is ambiguous: write %q or %q", x.what, name, found[0]+":"+name, found[1]+":"+name)
+		return thing, fault.New("ambiguous-name", "the %s %q is ambiguous: write %q or %q", x.what, name, found[0]+":"+name, found[1]+":"+name)
 	}
 	if thing, ok := x.entries[qualified{"", name}]; ok {
 		return thing, nil
@@ -86,19 +85,19 @@ func (x *Index[T]) Find(from, name string) (thing T, err error) {
 	if others := x.mods[name]; len(others) > 0 {
 		return thing, x.undeclared(from, others[0], name)
 	}
-	return thing, fmt.Errorf("unknown %s %q%s", x.what, name, fault.Suggest(name, x.visible(from)))
+	return thing, fault.New(x.unknownCode(), "unknown %s %q%s", x.what, name, fault.Suggest(name, x.visible(from)))
 }
 
 func (x *Index[T]) findQualified(from, mod, name string) (thing T, err error) {
 	if !x.HasMod(mod) {
-		return thing, fmt.Errorf("unknown %s %q: no mod %q is loaded", x.what, mod+":"+name, mod)
+		return thing, fault.New("unknown-mod", "unknown %s %q: no mod %q is loaded", x.what, mod+":"+name, mod)
 	}
 	if !x.sees(from, mod) {
 		return thing, x.undeclared(from, mod, name)
 	}
 	thing, ok := x.entries[qualified{mod, name}]
 	if !ok {
-		err = fmt.Errorf("the mod %q has no %s %q%s", mod, x.what, name, fault.Suggest(name, x.names[mod]))
+		err = fault.New(x.unknownCode(), "the mod %q has no %s %q%s", mod, x.what, name, fault.Suggest(name, x.names[mod]))
 	}
 	return thing, err
 }
@@ -108,7 +107,7 @@ func (x *Index[T]) sees(from, mod string) bool {
 }
 
 func (x *Index[T]) undeclared(from, mod, name string) error {
-	return fmt.Errorf("the %s %q is in the mod %q, which %q does not depend on; add it to depends in mod.toml", x.what, name, mod, from)
+	return fault.New("missing-dependency", "the %s %q is in the mod %q, which %q does not depend on; add it to depends in mod.toml", x.what, name, mod, from)
 }
 
 func (x *Index[T]) visible(from string) []string {
@@ -120,4 +119,17 @@ func (x *Index[T]) visible(from string) []string {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// unknownCode is the code of a name that the index lacks.
+func (x *Index[T]) unknownCode() string {
+	switch x.what {
+	case "tree":
+		return "unknown-tree"
+	case "query":
+		return "unknown-query"
+	case "scene":
+		return "unknown-scene"
+	}
+	return "unknown-type"
 }

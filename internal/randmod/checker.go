@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
@@ -87,7 +86,7 @@ func (c *Checker) Observe(e *trace.Event) {
 	case trace.TreeEnd:
 		require(!aborted || len(a.open) == 0, "something outlives the stop")
 	case trace.Error:
-		require(!strings.Contains(e.Text, "panicked"), e.Text)
+		require(e.Code != "go-panic", e.Text)
 	}
 }
 

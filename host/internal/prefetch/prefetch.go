@@ -2,5 +2,5 @@
 // could do that too, but would hold up the work that it is meant to overlap.
 package prefetch
 
-// Bytes is how much [Block] asks for: seven cache lines.
-const Bytes = 448
+// Bytes is how much [Block] asks for: five cache lines.
+const Bytes = 320

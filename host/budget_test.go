@@ -20,7 +20,7 @@ type toilers struct {
 	gaps  map[int][]float64
 }
 
-func newToilers(t *testing.T, agents int, ration, work int64) *toilers {
+func newToilers(t *testing.T, agents int, budget, work int64) *toilers {
 	t.Helper()
 	c := &toilers{t: t, gaps: map[int][]float64{}}
 	mods, err := loadTrees(`root = { type = "Toil" }`, "", own(host.Task, "Toil", host.Hooks{
@@ -33,7 +33,7 @@ func newToilers(t *testing.T, agents int, ration, work int64) *toilers {
 		},
 	}))
 	must(t, err)
-	c.Host, err = mods.NewHost(host.Options{Hz: 10, WorkPerFrame: ration})
+	c.Host, err = mods.NewHost(host.Options{Hz: 10, WorkPerFrame: budget})
 	must(t, err)
 	for range agents {
 		_, err = c.Spawn("main", nil, nil)
@@ -53,7 +53,7 @@ func (c *toilers) expect(frames ...string) {
 	}
 }
 
-func TestARationTakesAgentsInRotation(t *testing.T) {
+func TestABudgetTakesAgentsInRotation(t *testing.T) {
 	c := newToilers(t, 5, 1500, 1000)
 	c.expect("1 2", "3 4", "5 1", "2 3", "4 5", "1 2")
 	if got := c.gaps[1]; !slices.Equal(got[1:], []float64{0.2, 0.3}) {
@@ -63,11 +63,11 @@ func TestARationTakesAgentsInRotation(t *testing.T) {
 	c.expect("4 5", "1 2", "4 5")
 }
 
-func TestARationAllowsAtLeastOneTurn(t *testing.T) {
+func TestABudgetAllowsAtLeastOneTurn(t *testing.T) {
 	newToilers(t, 3, 1, 1e9).expect("1", "2", "3", "1")
 }
 
-func TestARationIsFairToACrowd(t *testing.T) {
+func TestABudgetIsFairToACrowd(t *testing.T) {
 	const agents, each = 5000, 100
 	c := newToilers(t, agents, each*1e6, 1e6)
 	for range 3 * agents / each {
@@ -83,20 +83,20 @@ func TestARationIsFairToACrowd(t *testing.T) {
 	}
 }
 
-func TestRationsOnRandomMods(t *testing.T) {
+func TestBudgetsOnRandomMods(t *testing.T) {
 	for seed := range uint64(60) {
 		mod := randmod.New(seed)
 		mods, err := btlua.Load(mod.Files, btlua.Types(randmod.Types()...))
 		must(t, err)
 		var runs [4]recording
-		for i, ration := range []int64{0, 1 << 62, 15, 15} {
-			mod.Options.WorkPerFrame = ration
+		for i, budget := range []int64{0, 1 << 62, 15, 15} {
+			mod.Options.WorkPerFrame = budget
 			if runs[i], err = record(mod, mods, true); err != nil {
-				t.Fatalf("seed %d, ration %d: %v", seed, ration, err)
+				t.Fatalf("seed %d, budget %d: %v", seed, budget, err)
 			}
 		}
-		must(t, runs[0].mustEqual(runs[1], fmt.Sprint("seed ", seed, " with an ample ration")))
-		must(t, runs[2].mustEqual(runs[3], fmt.Sprint("the second rationed run of seed ", seed)))
+		must(t, runs[0].mustEqual(runs[1], fmt.Sprint("seed ", seed, " with an ample budget")))
+		must(t, runs[2].mustEqual(runs[3], fmt.Sprint("the second budgeted run of seed ", seed)))
 	}
 }
 
@@ -115,7 +115,7 @@ func TestSlowedAgentsAreSpreadOverTheFrames(t *testing.T) {
 }
 
 // A slowed agent's place in the rotation need never fall in one of its own frames.
-func TestARationDoesNotStarveASlowedAgent(t *testing.T) {
+func TestABudgetDoesNotStarveASlowedAgent(t *testing.T) {
 	c := newToilers(t, 2, 1, 0)
 	must(t, c.Agent(2).SetSlowdown(2))
 	c.expect("1", "1", "2", "1", "2", "1")
@@ -145,7 +145,7 @@ func TestAnOverdueTurnIsSaved(t *testing.T) {
 		must(t, err)
 	}
 	must(t, h.Agent(2).SetSlowdown(3))
-	h.Step() // one of agent 2's frames, but agent 1 takes the ration
+	h.Step() // one of agent 2's frames, but agent 1 takes the budget
 	var saved bytes.Buffer
 	must(t, h.Save(&saved))
 	h, err = mods.Restore(&saved, options)
@@ -173,7 +173,7 @@ func TestSlowdownsOutOfRange(t *testing.T) {
 	}
 }
 
-func TestANegativeRationIsRefused(t *testing.T) {
+func TestANegativeBudgetIsRefused(t *testing.T) {
 	mods, err := loadTrees(`root = "rest"`+"\n"+`nodes.rest = { type = "Wait", seconds = 1 }`, "")
 	must(t, err)
 	if _, err := mods.NewHost(host.Options{WorkPerFrame: -1}); err == nil {

@@ -1,8 +1,10 @@
 package host
 
-import "slices"
+import (
+	"slices"
+)
 
-// visitAsInVersion1 is visitRationed for replaying a recording of version 1. Then every
+// visitAsInVersion1 is visitWithinBudget for replaying a recording of version 1. Then every
 // turn counted, needed or not, as did all of executor.work and every condition.
 func (h *Host) visitAsInVersion1(awake *agentSet) {
 	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
@@ -11,7 +13,7 @@ func (h *Host) visitAsInVersion1(awake *agentSet) {
 	offer := func(a *Agent) {
 		slowed := a.skips > 0 && !a.stopped
 		switch {
-		case slowed && a.putOff(): // no turn, so no work and no place in the line
+		case slowed && a.skipsFrame(): // no turn, so no work and no place in the line
 		case h.work+h.spent-before < h.options.WorkPerFrame:
 			h.spent += turnCost
 			a.visit()

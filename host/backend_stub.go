@@ -13,7 +13,7 @@ type stubs struct {
 
 // prepareForStubs gives a site all that any stub may need, so that no agent's
 // memory has to move when one comes.
-func (l *layout) prepareForStubs(s *site) {
+func (l *partBuilder) prepareForStubs(s *site) {
 	h := l.host
 	if h.sitesOf == nil {
 		h.sitesOf = map[*Node][]*site{}
@@ -23,7 +23,6 @@ func (l *layout) prepareForStubs(s *site) {
 		s.takeStub(stub)
 	}
 	s.ticks = s.kind == Service || s.kind == Decorator && s.aborts != AbortNone
-	s.onlyChecks = false // a stub may tick
 	switch {
 	case s.timer != none:
 	case s.ticks || s.main:

@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/btlua/btlua/internal/fault"
 )
+
+// What this file exports serves btlua's own packages, and is not promised.
 
 // abilities are the interfaces that a world can have.
 var abilities = []any{
@@ -62,4 +66,16 @@ var aliases = strings.NewReplacer("blackboard.Vec", "world.Vec", "blackboard.Act
 
 func signature(name string, function reflect.Type) string {
 	return name + aliases.Replace(strings.TrimPrefix(function.String(), "func"))
+}
+
+// CheckPropName refuses the name of something that every actor has in a script,
+// since a prop of that name could never be read.
+func CheckPropName(name string) error {
+	switch name {
+	case "name", "class", "facing", "speed", "radius", "tags":
+		return fault.New("bad-name", "a prop cannot be called %q, which every actor has; give %s beside props, or rename the prop", name, name)
+	case "position", "forward", "agent", "IsValid", "HasTag", "AddTag", "RemoveTag", "IsA", "Teleport", "Destroy":
+		return fault.New("bad-name", "a prop cannot be called %q, which every actor has; rename the prop", name)
+	}
+	return nil
 }

@@ -1,6 +1,8 @@
 package host
 
-import "math"
+import (
+	"math"
+)
 
 // gate tests the conditions of a branch's decorators, taken together.
 func (a *Agent) gate(branch *site) bool {
@@ -8,11 +10,8 @@ func (a *Agent) gate(branch *site) bool {
 		return a.testGate(branch.gate, branch.place)
 	}
 	a.host.work += int64(len(branch.decorators))
-	if a.monitored() {
-		return a.monitoredGate(branch)
-	}
 	for _, d := range branch.decorators {
-		if d.rangeAt != none && !a.inRange(d) || d.rangeAt == none && !a.callCondition(d) {
+		if !a.condition(d) {
 			a.host.lastTested = d
 			return false
 		}
@@ -36,18 +35,21 @@ func (a *Agent) testGate(g *Gate, p *place) bool {
 			break
 		}
 	}
-	return answer != g.Invert != (g.Operator == "Not")
+	inverted := g.Invert != (g.Operator == "Not")
+	return answer != inverted
 }
 
 // condition evaluates one decorator, with its invert.
-func (a *Agent) condition(d *site) bool {
-	if a.monitored() {
-		return a.monitoredCondition(d)
-	}
+func (a *Agent) condition(d *site) (passed bool) {
 	if d.rangeAt == none {
-		return a.callCondition(d)
+		passed = a.callCondition(d)
+	} else {
+		passed = a.inRange(d)
 	}
-	return a.inRange(d)
+	if a.monitored() && d.hooks.Condition != nil {
+		a.tell(Decision{Kind: Tested, Node: d.node, Passed: passed})
+	}
+	return passed
 }
 
 func (a *Agent) inRange(d *site) bool {
@@ -56,21 +58,19 @@ func (a *Agent) inRange(d *site) bool {
 		at = a.shape.at(d.slots[d.hooks.Range.Key.key])
 	}
 	n := math.Float64frombits(a.store.Words[at])
-	inside := boolWord(n >= d.low)&boolWord(n <= d.high) != 0
-	if s := a.host.shortcuts; s != nil && s.learning {
-		s.note(d, at, inside)
-	}
+	inside := d.low <= n && n <= d.high
 	return inside != d.outside
 }
 
 func (a *Agent) callCondition(d *site) bool {
 	test, h := d.hooks.Condition, a.host
-	h.spoilLesson()
 	if test == nil {
 		return true
 	}
 	if flags := a.flags[a.shape.pos(d)]; flags&isAnswered != 0 {
-		h.work += int64(boolWord(h.rationed)) // scripts pay for this, and must pay the same as without the answer
+		if h.budgeted {
+			h.work++ // a script that set this off pays the same whether or not the answer was kept
+		}
 		return (flags&isYes != 0) != d.invert
 	}
 	h.work++
@@ -83,7 +83,7 @@ func (a *Agent) callCondition(d *site) bool {
 	before := h.spent
 	pass, err := test(Context{a, d})
 	keep := h.keeper == d
-	if h.rationed {
+	if h.budgeted {
 		a.countCondition(d, before, keep || h.exempt == d)
 	}
 	switch h.keeper, h.exempt = nil, nil; {
@@ -139,4 +139,77 @@ func (s *site) checksWhen(occupied bool) bool {
 		return s.aborts&AbortSelf != 0
 	}
 	return s.aborts&AbortLowerPriority != 0
+}
+
+// sharedBit stands for all shared keys in site.reads.
+const sharedBit = 1 << 63
+
+// DependOn tells the host that the answer of the running Condition hook depends
+// on one of its agent's keys.
+func (Backend) DependOn(c Context, key Ref) { c.site.reads |= key.agent.shape.holder(key.slot).bit }
+
+// KeepAnswer promises that what the running Condition hook is about to return
+// stands until a key given to DependOn is written, or ForgetAnswer is called. While
+// the decorator observes, the hook is then not called again, and its agent sleeps
+// for as long as that answer neither claims nor gives up the branch.
+func (Backend) KeepAnswer(c Context) { c.agent.host.keeper = c.site }
+
+func (a *Agent) keepAnswer(d *site, answer bool) {
+	if flags := &a.flags[a.shape.pos(d)]; *flags&isLive != 0 {
+		*flags = *flags&^(isYes|isPolled) | isAnswered | isYes*siteFlags(boolWord(answer))
+		a.keeps |= d.reads
+	}
+}
+
+// ForgetAnswer takes back KeepAnswer. It may be called at any time.
+func (Backend) ForgetAnswer(c Context) {
+	if a := c.agent; c.site.kind == Decorator && a.is(c.site, isAnswered) {
+		a.flags[a.shape.pos(c.site)] &^= isAnswered
+		a.wake()
+	}
+}
+
+// ForgetAnswers is ForgetAnswer for every decorator of every agent.
+func (Backend) ForgetAnswers(h *Host) {
+	h.keeper = nil
+	if !h.budgeted { // a budget must not count work that depends on what is cached
+		h.work += int64(len(h.agents)) / 16
+	}
+	for _, a := range h.agents {
+		for _, pos := range a.live {
+			backend.ForgetAnswer(Context{a, a.shape.site(pos)})
+		}
+	}
+}
+
+// forgetAnswers drops the answers that depend on some keys.
+func (a *Agent) forgetAnswers(keys uint64) {
+	for _, pos := range a.live {
+		if a.shape.site(pos).reads&keys != 0 {
+			a.flags[pos] &^= isAnswered
+		}
+	}
+}
+
+// syncShared drops the kept answers that depend on shared keys, if any such key has been
+// written since the last call. A write to the agent's own key drops them at once.
+func (a *Agent) syncShared() {
+	if a.sharedWrites != a.host.sharedWrites {
+		a.sharedWrites = a.host.sharedWrites
+		a.forgetAnswers(sharedBit)
+	}
+}
+
+// checkIsSilent tells whether check is sure to send no signal, as things stand.
+func (a *Agent) checkIsSilent(d *site) bool {
+	branchIsRunning := a.occupied(d.branch)
+	if !d.checksWhen(branchIsRunning) {
+		return true
+	}
+	if !a.is(d, isAnswered) {
+		return false
+	}
+	inverted := d.invert != d.negated
+	passes := a.is(d, isYes) != inverted
+	return passes == branchIsRunning // nothing to claim, and nothing to give up
 }

@@ -3,7 +3,8 @@ package blackboard
 import "math"
 
 // Store is the flat memory in which a host keeps one blackboard, a word for a
-// number where a Value would take six. Nodes have no use for it.
+// number where a Value would take six. Like all in this file it serves btlua's
+// own packages, and is not promised.
 type Store struct {
 	Words []uint64
 	Refs  []any
@@ -12,8 +13,8 @@ type Store struct {
 // unsetVector is a NaN, which no stored vector holds.
 const unsetVector = math.MaxUint64
 
-// Size tells how many words, or else how many refs, the key takes in a Store.
-func (k *Key) Size() (words, refs int) {
+// StoreSize tells how many words, or else how many refs, the key takes in a Store.
+func StoreSize(k *Key) (words, refs int) {
 	switch k.Type {
 	case Bool, Int, Float, Enum, Actor:
 		return 1, 0
@@ -59,4 +60,20 @@ func (s *Store) Put(k *Key, at int32, v Value) {
 	default:
 		s.Refs[at] = v.ref
 	}
+}
+
+// TypeNames lists the types as a tree file spells them.
+func TypeNames() []string {
+	names := typeNames
+	return names[:]
+}
+
+// ParseType returns the type that a tree file spells so.
+func ParseType(name string) (Type, bool) {
+	for i, known := range typeNames {
+		if known == name {
+			return 1 << i, true
+		}
+	}
+	return 0, false
 }

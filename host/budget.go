@@ -1,8 +1,9 @@
 package host
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // turnCost is the work that a turn counts for, apart from what its nodes spend.
@@ -15,10 +16,10 @@ func (c Context) Spend(work int64) { c.agent.host.spent += work }
 // A restore or a reload wakes every agent and empties the caches, and must not change
 // the run. So work is never counted for what sleep or a kept answer could have saved.
 
-// visitRationed gives turns until the frame's work is spent. The agents that are
+// visitWithinBudget gives turns until the frame's work is spent. The agents that are
 // left go first in the next frame, so none starves. While none is left, the
-// order is that of a host without a ration.
-func (h *Host) visitRationed(awake *agentSet) {
+// order is that of a host without a work budget.
+func (h *Host) visitWithinBudget(awake *agentSet) {
 	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
 	h.firstInLine, h.nextInLine, h.spent = int32(at), 0, 0
 	for _, span := range [...][2]int32{{h.firstInLine, pastAll}, {0, h.firstInLine}} {
@@ -31,7 +32,7 @@ func (h *Host) visitRationed(awake *agentSet) {
 
 func (a *Agent) offerTurn() {
 	h, slowed := a.host, a.skips > 0 && !a.stopped
-	if slowed && a.putOff() { // no turn, so no work and no place in the line
+	if slowed && a.skipsFrame() { // no turn, so no work and no place in the line
 		return
 	}
 	busy := a.busy()
@@ -77,7 +78,8 @@ func (a *Agent) checkObservers() {
 	a.exit()
 }
 
-// countCondition follows a call of a condition, which began when so much was spent.
+// countCondition follows the call of a condition. before is what Host.spent was ahead of
+// the call, and is put back if the call is free.
 func (a *Agent) countCondition(d *site, before int64, free bool) {
 	h := a.host
 	if a.flags[a.shape.pos(d)] &^= isPolled; free {
@@ -89,7 +91,7 @@ func (a *Agent) countCondition(d *site, before int64, free bool) {
 
 // turnIsToCome tells whether another agent comes after the active one in this frame.
 func (h *Host) turnIsToCome(a *Agent) bool {
-	// As unsigned numbers, those before the first in line come last.
+	// Turns begin at firstInLine and wrap around, as unsigned subtraction does.
 	return h.visiting && uint32(a.index-h.firstInLine) > uint32(h.active.index-h.firstInLine)
 }
 
@@ -102,9 +104,9 @@ const maxSlowdown = 1 << 15
 // spread over the frames by their ids.
 func (a *Agent) SetSlowdown(n int) error {
 	if n < 1 || n > maxSlowdown {
-		return fmt.Errorf("a slowdown must be from 1 to %d frames, not %d", maxSlowdown, n)
+		return fault.New("out-of-range", "a slowdown must be from 1 to %d frames, not %d", maxSlowdown, n)
 	}
-	if a.host.tapped() {
+	if a.host.isInput() {
 		a.tellInput(Input{Kind: InputSlowdown, Number: int64(n)})
 	}
 	a.skips, a.overdue = uint16(n-1), a.overdue && n > 1
@@ -112,9 +114,9 @@ func (a *Agent) SetSlowdown(n int) error {
 	return nil
 }
 
-// putOff tells whether this frame is not one of a slowed agent's, and if so has
+// skipsFrame tells whether this frame is not one of a slowed agent's, and if so has
 // it woken for the next that is. An overdue turn can be taken in any frame.
-func (a *Agent) putOff() bool {
+func (a *Agent) skipsFrame() bool {
 	if a.overdue {
 		return false
 	}

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,10 +8,11 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 )
 
-// surroundings is the host's side of its world.
-type surroundings struct {
+// worldState is the host's side of its world.
+type worldState struct {
 	actors  world.Actors
 	stepper world.Stepper
 	// notified is set if the world says when things end, so nothing need be polled.
@@ -23,7 +23,7 @@ type surroundings struct {
 	sweepAt int
 }
 
-func (h *Host) meetWorld() {
+func (h *Host) attachWorld() {
 	w := h.options.World
 	h.actors, _ = w.(world.Actors)
 	h.stepper, _ = w.(world.Stepper)
@@ -38,7 +38,7 @@ func (h *Host) listen() {
 	}
 	if w != nil && h.options.Trace != nil {
 		for _, miss := range world.NearMisses(w) {
-			h.options.Trace(&trace.Event{Kind: trace.Warning, Text: miss})
+			h.options.Trace(&trace.Event{Kind: trace.Warning, Code: "world-lacks", Text: miss})
 		}
 	}
 }
@@ -114,16 +114,16 @@ func (h *Host) checkPawn(pawn world.ActorID) error {
 	switch {
 	case pawn == 0:
 	case h.Gone(pawn):
-		return fmt.Errorf("the world has no actor %d to be the pawn", pawn)
+		return fault.New("destroyed-actor", "the world has no actor %d to be the pawn", pawn)
 	case h.pawns[pawn] != nil:
-		return fmt.Errorf("%s is already the pawn of agent %d", h.ActorName(pawn), h.pawns[pawn].id)
+		return fault.New("bad-argument", "%s is already the pawn of agent %d", h.ActorName(pawn), h.pawns[pawn].id)
 	}
 	return nil
 }
 
 // stepWorld begins a frame. A world that does not say when actors go is asked.
 func (h *Host) stepWorld() {
-	defer h.leaveInside(h.goInside())
+	defer h.endInternal(h.beginInternal())
 	if h.stepper != nil {
 		h.stepper.Step(1 / h.hz)
 	}
@@ -143,7 +143,7 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 	nesting := h.nesting
 	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
 	crowd := len(h.agents)
-	if h.rationed { // a restored host has no removed agents
+	if h.budgeted { // a restored host has no removed agents
 		crowd = h.Len()
 	}
 	h.work += int64(crowd) / 16
@@ -153,7 +153,7 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 				id := world.ActorID(a.storeOf(s).Words[a.shape.at(s)])
 				if id != 0 && !a.removed && gone(id) && a.write(s, blackboard.Value{}, nil) != nil {
 					a.forgetAnswers(a.shape.holder(s).bit)
-					a.storeOf(s).Words[a.shape.at(s)] = 0 // a flood keeps its watchers from hearing
+					a.storeOf(s).Words[a.shape.at(s)] = 0 // the limit on posts refused the write, so no watcher is told
 				}
 			}
 		}
@@ -165,11 +165,11 @@ func (h *Host) forget(gone func(world.ActorID) bool) {
 type listener struct{ *Host }
 
 func (l listener) Destroyed(actor world.ActorID) {
-	defer l.leaveInside(l.goInside())
+	defer l.endInternal(l.beginInternal())
 	l.forget(func(id world.ActorID) bool { return id == actor })
 	a := l.pawns[actor]
 	if a != nil && a.Remove() != nil {
-		l.posted = append(l.posted, posting{a, job{kind: jobRemove}}) // even in a flood
+		l.posted = append(l.posted, posting{a, job{kind: jobRemove}}) // even beyond the limit on posts
 	}
 }
 

@@ -57,7 +57,7 @@ func TestFaultsInNodes(t *testing.T) {
 		{`^{ type = "Aimless" }`, `error: the composite Aimless has no Next hook`},
 		{`^{ type = "Careless" }`, `error: the Go code that builds Careless panicked: Careless declares no parameter "target"`},
 		{`^{ type = "SimpleParallel", children = [{ type = "Wait" }] }`,
-			`error: a SimpleParallel needs exactly two children, a main task and a background; this one has 1`},
+			`error: a SimpleParallel needs exactly two children, a main task and a background, but this one has 1`},
 		{`{ type = "SimpleParallel", children = [^{ type = "RunBehaviorDynamic", tag = "x" }, { type = "Wait" }] }`,
 			`error: a subtree cannot be the main task of a SimpleParallel; it may be the background, the second child`},
 	} {
@@ -77,7 +77,7 @@ func TestFaultsInDecorators(t *testing.T) {
 		{"Rotate", claim, `error: Blackboard has aborts = "both", but a Rotate allows its children only "none": they have no fixed order of priority`},
 		{"Selector", `{ type = "Cooldown", aborts = ^"self" }`, `error: Cooldown cannot have aborts = "self"; it takes "none" or "lower_priority"`},
 		{"Selector", `{ type = "Loop", invert = ^true }`, `error: Loop has no condition, so there is nothing to invert`},
-		{"Selector", `^{ type = "Not", of = [] }`, `error: Not needs exactly one decorator in "of"; this one has 0`},
+		{"Selector", `^{ type = "Not", of = [] }`, `error: Not needs exactly one decorator in "of", but this one has 0`},
 		{"Selector", `{ type = "Blackboard", key = "health", op = ^"<" }`, `error: op = "<" needs a "value" to compare with`},
 		{"Selector", `{ type = "Blackboard", key = "on", op = ^"<", value = true }`, `error: op = "<" needs an int or float or enum key, but "on" is a bool`},
 		{"Selector", `{ type = "Blackboard", key = "on", value = ^false }`, `warning: op = "set" does not look at "value"; to compare with it, add op = "=="`},

@@ -51,7 +51,7 @@ func ExampleHooks() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if _, err := h.Spawn("main"); err != nil {
+	if _, err := h.Spawn("main", nil, nil); err != nil {
 		log.Fatal(err)
 	}
 	for range 20 {

@@ -19,7 +19,7 @@ func TestCheckerFindsBreaches(t *testing.T) {
 		"it is on already":         {on, on},
 		"it is not on":             {{Kind: trace.ObserverOff}},
 		"outlives the stop":        {on, {Kind: trace.TreeEnd, Result: "aborted"}},
-		"panicked":                 {{Kind: trace.Error, Text: "the Go code of X panicked"}},
+		"panicked":                 {{Kind: trace.Error, Code: "go-panic", Text: "the Go code of X panicked"}},
 	} {
 		var c Checker
 		for _, e := range events {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
@@ -58,7 +59,7 @@ func holdsAnything(v lua.LValue) bool {
 }
 
 // codeVersion changes with whatever could have mended an overrun in a mod: its Lua and that of its
-// dependencies, the arguments that trees give its nodes, and the limits. Comments do not count.
+// dependencies, the arguments and keys that trees give its nodes, and the limits. Comments do not count.
 func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 	hash := fnv.New64a()
 	fmt.Fprint(hash, rt.scripts.options.Limits)
@@ -76,9 +77,12 @@ func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 		for _, n := range tree.Nodes {
 			for i := 0; n.Type.Mod == m.name && i < len(n.Args); i++ {
 				if fmt.Fprint(hash, n.Args[i].Literal(), " "); n.Args[i].Key != nil {
-					fmt.Fprint(hash, n.Args[i].Key.Name, n.Args[i].Key.Default)
+					fmt.Fprint(hash, n.Args[i].Key.Name)
 				}
 			}
+		}
+		for i := 0; i < len(tree.Keys) && slices.ContainsFunc(tree.Nodes, func(n *host.Node) bool { return n.Type.Mod == m.name }); i++ {
+			fmt.Fprint(hash, tree.Keys[i].Default, " ")
 		}
 	}
 	return hash.Sum64() | 1 // never that of a mod without a quarantine
@@ -116,16 +120,16 @@ func (rt *runtime) warnOfQuarantines() {
 	}
 	for _, m := range rt.modOrder {
 		if m.quarantined {
-			rt.warnf("the mod %q "+until, m.name, "")
+			rt.warnf("quarantined", "the mod %q "+until, m.name, "")
 		}
 	}
 	for _, c := range rt.classes {
 		switch ids := slices.Sorted(maps.Keys(agents[c])); {
 		case c.mod.quarantined:
 		case c.quarantined():
-			rt.warnf("%s: the %s "+until, c.pos, c.fullName(), " for every agent")
+			rt.warnf("quarantined", "%s: the %s "+until, c.pos, c.fullName(), " for every agent")
 		case len(ids) > 0:
-			rt.warnf("%s: the %s "+until, c.pos, c.fullName(), " for agent "+strings.Trim(strings.ReplaceAll(fmt.Sprint(ids), " ", " and "), "[]"))
+			rt.warnf("quarantined", "%s: the %s "+until, c.pos, c.fullName(), " for agent "+strings.Trim(strings.ReplaceAll(fmt.Sprint(ids), " ", " and "), "[]"))
 		}
 	}
 }
@@ -137,15 +141,28 @@ const maxWarnings = 20
 func (rt *runtime) warnOfLost(before []modSummary, lost []sandbox.Lost) {
 	for _, was := range before {
 		if rt.mods[was.name] == nil && was.hasState {
-			rt.warnf("the mod %q is no longer loaded, so its state is dropped", was.name)
+			rt.warnf("state-lost", "the mod %q is no longer loaded, so its state is dropped", was.name)
 		}
 	}
 	lost = slices.DeleteFunc(lost, func(l sandbox.Lost) bool { return rt.mods[l.Mod] == nil })
 	for _, l := range lost[:min(len(lost), maxWarnings)] {
-		rt.warnf("the mod %q: %s is gone, so what callbacks wrote there is dropped", l.Mod, l.Path)
+		rt.warnf("state-lost", "the mod %q: %s is gone, so what callbacks wrote there is dropped", l.Mod, l.Path)
 	}
 }
 
-func (rt *runtime) warnf(format string, args ...any) {
-	rt.host.Emit(trace.Event{Kind: trace.Warning, Text: fmt.Sprintf(format, args...)})
+// place names a node for a warning, also once it is gone.
+func (n *node) place() string { return n.context.Node().Tree.String() + "/" + n.context.Node().Path() }
+
+// warnOfLostSelf tells, once for each node, that what its self held is dropped.
+func (rt *runtime) warnOfLostSelf(n *node, place string) {
+	mod, _, _ := strings.Cut(place, ":")
+	if holdsAnything(&n.self) && !rt.lostSelves[place] && len(rt.lostSelves) < maxWarnings && rt.mods[mod] != nil && !rt.replaysVersion1() {
+		rt.lostSelves[place] = true
+		rt.warnf("state-lost", "the node %q is gone or has another type, so what its self held is dropped", place)
+	}
+}
+
+func (rt *runtime) warnf(code, format string, args ...any) {
+	f := fault.New(code, format, args...)
+	rt.host.Emit(trace.Event{Kind: trace.Warning, Code: f.Code, Text: f.Text, Hint: f.Hint})
 }

@@ -42,7 +42,7 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	backend.SetExtension(h, old, nil)
 	backend.SetExtension(h, s, rt)
 	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
-	rt.scripts = s
+	rt.scripts, rt.lostSelves = s, map[string]bool{}
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
 	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal)
@@ -134,6 +134,7 @@ func (s *Scripts) Rebind(to host.Context, memory any) bool {
 	switch {
 	case !isScript:
 	case to == host.Context{}:
+		n.rt.warnOfLostSelf(n, n.place())
 		n.dropAll()
 		n.forget()
 		n.self.Metatable = lua.LNil

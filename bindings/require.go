@@ -25,7 +25,7 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 	if mod, rest, qualified := strings.Cut(name, ":"); qualified {
 		if owner, path = rt.mods[mod], rest; owner == nil || owner != from && !slices.Contains(from.depends, mod) {
 			hint := cmp.Or(fault.Suggest(mod, from.depends), "; add it to depends in mod.toml")
-			return nil, fmt.Errorf("cannot require %.80q: the mod %q does not depend on %.40q%s", name, from.name, mod, hint)
+			return nil, fault.New("missing-dependency", "cannot require %.80q: the mod %q does not depend on %.40q%s", name, from.name, mod, hint)
 		}
 	}
 	path = strings.ReplaceAll(path, "/", ".")
@@ -33,12 +33,12 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 	value, begun := owner.required[path]
 	switch {
 	case !found:
-		return nil, fmt.Errorf("module %.80q not found: require loads only what is in lib/ of the mod %q%s",
+		return nil, fault.New("unknown-module", "module %.80q not found: require loads only what is in lib/ of the mod %q%s",
 			name, owner.name, rt.suggestLibrary(owner, path))
 	case chunk == nil:
-		return nil, fmt.Errorf("module %q has a syntax error", name)
+		return nil, fault.New("syntax", "module %q has a syntax error", name)
 	case begun && value == nil:
-		return nil, fmt.Errorf("module %q requires itself, in a cycle", name)
+		return nil, fault.New("cycle", "module %q requires itself, in a cycle", name)
 	case begun:
 		return value, nil
 	}
@@ -87,13 +87,13 @@ func (rt *runtime) requireAgain(lib module) {
 	if m == nil || m.libraries[lib.path] == nil {
 		return
 	}
-	rt.loading, rt.quiet = true, true
+	rt.loading, rt.quiet, rt.rerunning = true, true, rt.namesV1 == nil
 	classes := len(rt.classes)
 	_, _ = rt.require(m, lib.path) // one that fails will say so when a callback next asks
-	rt.loading, rt.quiet, rt.classes = false, false, rt.classes[:classes]
+	rt.loading, rt.quiet, rt.rerunning, rt.classes = false, false, false, rt.classes[:classes]
 }
 
-// keepModule is for a library that can run only in a callback, as one does that asks the world. It
+// keepModule is for a library that can run only in a callback, as one does that computes with an actor. It
 // keeps the value that it gave then, until it is edited.
 func (rt *runtime) keepModule(lib module) {
 	m := rt.mods[lib.mod]

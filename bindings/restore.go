@@ -22,12 +22,18 @@ type Restoring struct {
 	unpacker *sandbox.Unpacker
 	// unbound holds the selves whose node has not been met, and may be gone.
 	unbound map[lua.LValue]*node
+	selves  []savedSelf
 	// broken lists the waiting callbacks whose code has changed.
 	broken  []brokenWait
 	mods    []modSummary
 	lost    []sandbox.Lost
 	tried   map[module]bool
 	classes map[string]*class // made when first needed
+}
+
+type savedSelf struct {
+	node  *node
+	place string
 }
 
 type brokenWait struct {
@@ -114,7 +120,9 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 	rt := v.rt
 	if isSelf {
 		n := &node{self: lua.LTable{Metatable: lua.LNil}}
-		v.unbound[&n.self] = n
+		if v.unbound[&n.self] = n; r.Version() > 1 {
+			v.selves = append(v.selves, savedSelf{n, r.Text()})
+		}
 		return &n.self
 	}
 	kind, _ := r.Below(savedKinds)
@@ -249,8 +257,18 @@ func (v *Restoring) Finish() {
 		rt.warnOfLost(v.mods, v.lost)
 		rt.warnOfQuarantines()
 	}
+	rt.lostSelves = map[string]bool{}
+	for _, s := range v.selves {
+		if v.unbound[&s.node.self] != nil {
+			rt.warnOfLostSelf(s.node, s.place)
+		}
+	}
 	if lost := v.unpacker.Lost; lost > 0 {
-		rt.warnf("the save held functions or tables of scripts that have changed since; in %d places they are nil now", lost)
+		where := ""
+		if file := v.unpacker.Changed; file != "" {
+			where = ", as in " + file
+		}
+		rt.warnf("state-lost", "the save held functions or tables of scripts that have changed since%s; in %d places they are nil now", where, lost)
 	}
 	restarted := map[*node]bool{}
 	for _, b := range v.broken {
@@ -265,6 +283,7 @@ func (v *Restoring) Finish() {
 			outcome, restarted[n] = "the service is activated anew", true
 		}
 		c.Warn(&host.Failure{
+			Code:    "code-changed",
 			Pos:     n.class.placeOf(b.callback),
 			Message: fmt.Sprintf("%s:%s was waiting, and its code has changed since the save, so %s", n.class.name, b.callback, outcome),
 		})

@@ -27,14 +27,18 @@ type runtime struct {
 	// classes are in the order of their definitions, which is the same in every run.
 	classes []*class
 	// loading is set until the node files have run.
-	loading  bool
-	loadLogs int
-	quiet    bool // drops what files print as they load
+	loading bool
+	// rerunning is set while a library that a callback had required runs again.
+	rerunning bool
+	loadLogs  int
+	quiet     bool // drops what files print as they load
 	// loaded knows what loading made, and methods holds the API's own functions for it.
 	loaded  *sandbox.Loaded
 	methods map[string]lua.LValue
 	// namesV1 is set in a host that has restored a save, or replays a recording, of version 1.
 	namesV1 *sandbox.NamesV1
+	// lostSelves has the nodes that the last reload or restore has warned of.
+	lostSelves map[string]bool
 	// modules lists the libraries that have run, in the order in which they began.
 	modules []module
 	// loadRandom serves math.random while no agent is there to draw from.

@@ -2,7 +2,6 @@ package bindings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/wire"
 )
@@ -34,6 +34,7 @@ type Saving struct {
 	host   *host.Saving
 	packer *sandbox.Packer
 	roots  *wire.Writer
+	places map[*site]string
 	// rest is set once what may be left out has been begun.
 	rest bool
 }
@@ -41,7 +42,7 @@ type Saving struct {
 // BeginSave starts with what the mods share.
 func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Strings) (*Saving, error) {
 	rt := s.runtimeOf(h)
-	v := &Saving{rt: rt, host: agents, roots: strings.Writer()}
+	v := &Saving{rt: rt, host: agents, roots: strings.Writer(), places: map[*site]string{}}
 	v.packer = rt.loaded.NewPacker(v, strings)
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
@@ -54,7 +55,7 @@ func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Str
 // Shown returns the table to write for one, so that those which scripts see as one stay one.
 func (v *Saving) Shown(table blackboard.Value) blackboard.Value { return v.rt.shown(table) }
 
-var errNotSaved = errors.New("it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
+var errNotSaved = fault.New("cannot-save", "it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
 
 // Check tells whether a value is one of our own.
 func (v *Saving) Check(value lua.LValue) (is bool, err error) {
@@ -94,6 +95,13 @@ func (v *Saving) own(value lua.LValue) any {
 	return nil
 }
 
+func (v *Saving) placeOf(n *node) string {
+	if v.places[n.site] == "" {
+		v.places[n.site] = n.place()
+	}
+	return v.places[n.site]
+}
+
 // checkPlain finds a game's object within a value.
 func checkPlain(v blackboard.Value) error {
 	if _, isAgent := v.Object().(*host.Agent); v.Type() == blackboard.Object && !isAgent {
@@ -115,6 +123,7 @@ func checkPlain(v blackboard.Value) error {
 func (v *Saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err error) {
 	switch own := v.own(value).(type) {
 	case *node:
+		w.Text(v.placeOf(own))
 		return true, nil
 	case blackboard.Value:
 		w.Count(savedValue)
@@ -244,6 +253,6 @@ func (v *Saving) Finish(w *wire.Writer) {
 	v.packer.Finish(w)
 	w.Bytes(v.roots.Data())
 	for _, err := range v.packer.LeftOut[:min(len(v.packer.LeftOut), maxWarnings)] {
-		rt.warnf("%v", err)
+		rt.warnf("state-left-out", "%v", err)
 	}
 }

@@ -110,7 +110,9 @@ func (rt *runtime) newWorld() lua.LValue {
 	} {
 		function := "world:" + name
 		functions[name] = func(L *lua.LState) int {
-			Receiver[theWorld](rt.vm, L, "world", name)
+			if Receiver[theWorld](rt.vm, L, "world", name); rt.rerunning { // what it got the first time is kept as state
+				return give(L, lua.LNil)
+			}
 			needWorld[any](rt, L, function)
 			work := rt.work()
 			result := method(L, function)

@@ -46,6 +46,9 @@ func (r *Reader) Failf(format string, args ...any) {
 	}
 }
 
+// Len returns how many bytes are left.
+func (r *Reader) Len() int { return len(r.data) }
+
 // Done tells whether there is nothing more to read.
 func (r *Reader) Done() bool { return len(r.data) == 0 || r.file.err != nil }
 

@@ -68,14 +68,37 @@ func expectBothWays(t *testing.T, files, edited rig.Files, want string) {
 }
 
 func TestWhatCallbacksWroteIsKeptAndTheRestComesFromTheFiles(t *testing.T) {
+	const on = `local function on(name) local n = 0 t[#t + 1] = function() n = n + 1 return name .. n end end`
 	const first = "if bt.frame() == 1 then %s elseif bt.frame() == 4 then print(%s) end"
 	for name, c := range map[string]struct{ top, edited, write, show, want string }{
-		"locals":               {`local n, SPEED = 0, 3`, `local SPEED, n = 4, 50`, `n = n + 1`, `n, SPEED`, "1 4"},
-		"the same value":       {`local n, t = 5, { n = 5 }`, `local n, t = 6, { n = 6 }`, `n, t.n = 5, 5`, `n, t.n`, "5 5"},
-		"nil":                  {`local n, t = 5, { n = 5 }`, `local n, t = 6, { n = 6 }`, `n, t.n = nil`, `n, t.n`, "nil nil"},
-		"fields":               {`t = { a = 1, b = 1, c = 1 }`, `t = { a = 2, b = 2, d = 2 }`, `t.a, t.e = 7, 8`, `t.a, t.b, t.c, t.d, t.e`, "7 2 nil 2 8"},
-		"a longer list":        {`t = { "a" }`, `t = { "A" }`, `table.insert(t, "x")`, `table.concat(t)`, "Ax"},
-		"a shorter list":       {`t = { "a", "b" }`, `t = { "a", "b", "c" }`, `table.remove(t, 1)`, `#t, t[1]`, "1 b"},
+		"locals":                        {`local n, SPEED = 0, 3`, `local SPEED, n = 4, 50`, `n = n + 1`, `n, SPEED`, "1 4"},
+		"the same value":                {`local n, t = 5, { n = 5 }`, `local n, t = 6, { n = 6 }`, `n, t.n = 5, 5`, `n, t.n`, "5 5"},
+		"nil":                           {`local n, t = 5, { n = 5 }`, `local n, t = 6, { n = 6 }`, `n, t.n = nil`, `n, t.n`, "nil nil"},
+		"fields":                        {`t = { a = 1, b = 1, c = 1 }`, `t = { a = 2, b = 2, d = 2 }`, `t.a, t.e = 7, 8`, `t.a, t.b, t.c, t.d, t.e`, "7 2 nil 2 8"},
+		"a longer list":                 {`t = { "a" }`, `t = { "A" }`, `table.insert(t, "x")`, `table.concat(t)`, "Ax"},
+		"a shorter list":                {`t = { "a", "b" }`, `t = { "a", "b", "c" }`, `table.remove(t, 1)`, `table.concat(t)`, "bc"},
+		"fewer before an appended item": {`t = { "a", "b" }`, `t = { "a" }`, `t[#t + 1] = "x"`, `table.concat(t)`, "ax"},
+		"more before an appended item":  {`t = { "a", "b" }`, `t = { "n", "a", "b" }`, `t[#t + 1] = "x"`, `table.concat(t)`, "naxb"},
+		"a sorted list":                 {`t = { "c", "b", "a" }`, `t = { "d", "c", "a" }`, `table.sort(t)`, `table.concat(t)`, "acd"},
+		"an item written":               {`t = { 0, 0, 1 }`, `t = { 2, 2, 2, 2 }`, `t[2] = 5`, `table.concat(t)`, "2522"},
+		"a list in bt.shared":           {`bt.shared.t = { "a", "b" }`, `bt.shared.t = { "n", "a", "b" }`, ``, `table.concat(bt.shared.t)`, "abn"},
+		"inside an item that moves": {
+			`t = { { id = "a", price = 1, sold = {} }, { id = "b", sold = {} } }`, `t = { { id = "z", sold = {} }, { id = "b", sold = {} }, { id = "a", price = 2, sold = {} } }`,
+			`t[1].sold.n = 1`, `t[1].sold.n, t[3].sold.n`, "nil 1",
+		},
+		"items that swap":           {`t = { { 1, {} }, { 2, {} } }`, `t = { { 2, {} }, { 1, {} } }`, `t[1][2].n = 1`, `t[1][2].n, t[2][2].n`, "nil 1"},
+		"items that are all edited": {`t = { { hp = 1 }, { hp = 2 } }`, `t = { { hp = 3 }, { hp = 4 } }`, `t[2].n = 1`, `t[2].hp, t[2].n`, "4 1"},
+		"an item that is deleted": {
+			`t = { { name = "axe" }, { name = "bow" } }`, `t = { { name = "bow" } }`, `t[1].n = 7`, `t[1].n`,
+			`warning: the mod "main": _G.t[1] is gone, so what callbacks wrote there is dropped; nil`,
+		},
+		"closures in a list": {
+			`t = {} ` + on + ` on("hit")`, `t = {} ` + on + ` on("spawn") on("hit")`, `t[1]()`, `t[1]() .. t[2]()`, "spawn1hit2",
+		},
+		"under an object": {
+			`K = { a = {}, b = {} } t = { [K.a] = {}, [K.b] = {} }`, `K = { a = {}, b = {} } t = { [K.b] = {}, [K.a] = {} }`,
+			`t[K.b].n = 1`, `t[K.a].n, t[K.b].n`, "nil 1",
+		},
 		"a metatable":          {`t, m = {}, { __index = { n = 1 } }`, `t, m = {}, { __index = { n = 2 } }`, `setmetatable(t, m)`, `t.n`, "2"},
 		"bt.shared":            {`bt.shared.a, bt.shared.b = { n = 1 }, 1`, `bt.shared.a, bt.shared.b = { n = 2, m = 2 }, 2`, `bt.shared.b = nil`, `bt.shared.a.n, bt.shared.a.m, bt.shared.b`, "1 2 nil"},
 		"now set at load":      {``, `bt.shared.a = bt.shared.a or { n = 0 } a = bt.shared.a`, `bt.shared.a = { n = 5 }`, `bt.shared.a.n, rawget(_G, "a") == bt.shared.a`, "5 true"},
@@ -115,6 +138,13 @@ func TestAnEditReachesALibraryThatWasRequiredLate(t *testing.T) {
 	expectBothWays(t, files, with(files, "lib/tuning.lua", `return 4`), "8; 8")
 }
 
+func TestALateLibraryKeepsWhatItSawOfTheGame(t *testing.T) {
+	const lib = `local since, shop, sold, PRICE = bt.time(), world:Find("shop"), 0, %d
+		return function() sold = sold + 1 return since, shop ~= nil, sold, PRICE end`
+	files := with(ticking(``, `print(require("shop")())`), "lib/shop.lua", fmt.Sprintf(lib, 3))
+	expectBothWays(t, files, with(files, "lib/shop.lua", fmt.Sprintf(lib, 4)), "0.1 true 3 4; 0.1 true 4 4")
+}
+
 func TestItemsOfAnEditedParameterKeepTheirIdentity(t *testing.T) {
 	files := rig.Files{"trees/main.toml": `root = { type = "T", stops = [{ n = 1 }, { n = 2 }] }`, "nodes/t.lua": `
 		local T = bt.task("T", { stops = bt.table() })
@@ -130,6 +160,10 @@ func TestItemsOfAnEditedParameterKeepTheirIdentity(t *testing.T) {
 func TestStateWhoseCodeIsGoneIsReported(t *testing.T) {
 	expectBothWays(t, ticking(`local n = 0`, `n = n + 1`), ticking(``, ``),
 		`warning: the mod "main": nodes/t.lua: n is gone, so what callbacks wrote there is dropped`)
+
+	idle := with(ticking(``, `self.n = 1 return true`), "trees/main.toml", `root = { type = "Sequence", children = [{ type = "T", name = "a" }, { type = "Wait" }] }`)
+	expectBothWays(t, idle, with(idle, "trees/main.toml", strings.Replace(idle["trees/main.toml"], `"a"`, `"b"`, 1)),
+		`warning: the node "main:main/Sequence/a" is gone or has another type, so what its self held is dropped`)
 
 	files := rig.Files{
 		"town/trees/main.toml": `root = { type = "Wait" }`, "idle/nodes/n.lua": `local n = 0`,
@@ -178,6 +212,8 @@ func TestAQuarantineEndsWhenTheCodeChanges(t *testing.T) {
 type stable struct{ horse horse }
 
 type horse struct{ _ int }
+
+func (*stable) Find(string) btlua.ActorID { return 7 }
 
 func (s *stable) Horse() *horse { return &s.horse }
 

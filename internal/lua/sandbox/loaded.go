@@ -37,8 +37,10 @@ type loadObject struct {
 	// roots are the names that the host gave it. If it is fixed it has no other.
 	roots []uint64
 	names []uint64
-	print uint64 // the fingerprint, once known
-	fixed bool
+	// print is the fingerprint, once known. labels are those of labelsOf.
+	print  uint64
+	labels []uint64
+	fixed  bool
 	// state marks bt.shared and the tables that loading put in it, all of whose fields are kept.
 	state bool
 	// written is nil until a callback writes the object. Then it has each initial key, as true

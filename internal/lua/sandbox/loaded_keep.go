@@ -22,8 +22,11 @@ type kept struct {
 	hasState bool
 	// fromFiles lists the fields that no callback has written, and removed those that one has set to nil.
 	fromFiles, removed []lua.LValue
-	state              bool
-	madeBy             uint64
+	// list is the list that loading gave it, and length that of the one that it has, as lengthIfList tells.
+	list   []lua.LValue
+	length int
+	state  bool
+	madeBy uint64
 	// lost is for the warning if it has become nothing. It is empty if no callback has written it.
 	lost Lost
 }
@@ -36,6 +39,7 @@ func (x *loadObject) keep() *kept {
 	if !k.hasState {
 		return k
 	}
+	k.list, k.length = listOf(x.initial), lengthIfList(x.object)
 	for _, f := range x.initial {
 		switch now := getField(x.object, f.key); {
 		case now == lua.LNil && x.written[f.key]:
@@ -153,7 +157,7 @@ func (l *Loaded) keepSharedTables(keep map[*loadObject]*kept) {
 		for _, f := range queue[0].initial {
 			x, there := l.find(f.value), getField(keep[queue[0]].object, f.key)
 			if x != nil && x.state && keep[x] == nil && kindOf(there) == kindTable && !taken[there] && l.find(there) == nil {
-				keep[x], taken[there], queue = &kept{object: there, hasState: true, state: true}, true, append(queue, x)
+				keep[x], taken[there], queue = &kept{object: there, hasState: true, state: true, length: -1}, true, append(queue, x)
 			}
 		}
 	}
@@ -216,27 +220,25 @@ func (l *Loaded) merge(x *loadObject, k *kept) {
 	x.state = x.state || k.state && x.mayBeState()
 	frozen := l.ran[k.madeBy]
 	fromFiles, removed, now := setOf(k.fromFiles), setOf(k.removed), map[lua.LValue]bool{}
+	merged := 0
+	if !frozen {
+		merged = mergeList(k, listOf(x.initial), fromFiles, x.state)
+	}
 	x.touch()
 	for _, key := range k.removed {
 		x.written[key] = true
 	}
-	listEnded := false // an edit that adds to a list must not leave a hole where it was shortened
 	for _, f := range x.initial {
 		now[f.key] = true
-		isItem, isThere := f.key.Type() == lua.LTNumber, getField(k.object, f.key) != lua.LNil
-		switch {
+		switch isThere := getField(k.object, f.key) != lua.LNil; {
 		case removed[f.key] || isThere && !fromFiles[f.key]:
 			x.written[f.key] = true
-		case frozen, isItem && listEnded && !isThere, x.state && isThere:
-		default:
+		case !frozen && !isItem(f.key, merged) && !(x.state && isThere):
 			setField(k.object, f.key, f.value)
-		}
-		if isItem {
-			listEnded = getField(k.object, f.key) == lua.LNil
 		}
 	}
 	for _, key := range k.fromFiles {
-		if !now[key] && !frozen && !x.state {
+		if !now[key] && !frozen && !x.state && !isItem(key, merged) {
 			setField(k.object, key, lua.LNil)
 		}
 	}

@@ -18,6 +18,8 @@ type lateLoad struct {
 	touched   []*loadObject
 	isTouched map[*loadObject]bool
 	sawGame   bool
+	// numbers has those that are written in its files.
+	numbers map[lua.LValue]bool
 	// result is 1 + the register in which the last instruction made an object.
 	result int
 }
@@ -28,7 +30,7 @@ func (l *Loaded) LoadLate(load func() (ok bool)) {
 		load()
 		return
 	}
-	late, first := &lateLoad{loaded: l, made: map[any]uint64{}, isTouched: map[*loadObject]bool{}}, len(l.list)
+	late, first := &lateLoad{loaded: l, made: map[any]uint64{}, isTouched: map[*loadObject]bool{}, numbers: map[lua.LValue]bool{}}, len(l.list)
 	l.vm.late = late
 	defer func() { l.vm.late = nil }()
 	late.sawGame = !load() || late.sawGame
@@ -41,7 +43,8 @@ func (l *Loaded) LoadLate(load func() (ok bool)) {
 			x.madeBy = late.made[x.object]
 		}
 		for _, f := range x.initial {
-			if isObject(f.value) && l.find(f.value) == nil {
+			computed := late.sawGame && f.value.Type() == lua.LTNumber && !late.numbers[f.value]
+			if computed || isObject(f.value) && l.find(f.value) == nil {
 				x.touch()
 				x.written[f.key] = true
 			}
@@ -90,6 +93,9 @@ func (e *Env) noteRun(c *Chunk) (end func()) {
 	late := e.vm.late
 	if late == nil {
 		return func() {}
+	}
+	for _, constant := range c.Proto.Constants {
+		late.numbers[constant] = true
 	}
 	outer := late.running
 	late.running = compile.InfoOf(c.Proto).Code

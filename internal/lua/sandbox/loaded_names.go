@@ -16,7 +16,12 @@ import (
 // object from a root or from a file-level local. An edit can add a way, remove one, or point it
 // elsewhere, so an object has several names, and goes to the candidate that fits them best.
 
-const maxNames = 8
+const maxNames = 12
+
+// byPosition is the bit of a name whose way passes a position in a list. Such a name counts half.
+const byPosition = 1
+
+func weight(name uint64) int { return 2 - int(name&byPosition) }
 
 func nameBelow(parent uint64, step string) uint64 {
 	hash := fnv.New64a()
@@ -44,21 +49,37 @@ func (l *Loaded) giveNames() {
 		}
 	}
 	for _, x := range l.list {
-		x.names = nil
+		x.names, x.print, x.labels = nil, 0, l.labelsOf(x)
 		for _, name := range x.roots {
-			give(x, name, -1)
+			give(x, name&^byPosition, -1)
 		}
 	}
 	// A local with a name of its own keeps one way through a function, in case it gets a namesake.
 	room := map[*loadObject]int{}
-	for name, x := range l.fileLevelLocals() {
-		give(x, name, -1)
+	for name, x := range l.namedVariables() {
+		give(x, name&^byPosition, -1)
 		room[x] = len(x.names) + 1
 	}
-	for i := 0; i < len(queue); i++ {
-		for step, x := range l.stepsFrom(queue[i].object) {
-			if x.roots == nil && len(x.names) < cmp.Or(room[x], maxNames) && !leadsBack(queue, i, x) {
-				give(x, compile.Mix(queue[i].name, step), i)
+	follow := func(from int, s step) {
+		if x := s.to; x.roots == nil && len(x.names) < cmp.Or(room[x], maxNames) && !leadsBack(queue, from, x) {
+			give(x, compile.Mix(queue[from].name, s.name)&^byPosition|(queue[from].name|s.name)&byPosition, from)
+		}
+	}
+	steps := map[*loadObject][]step{}
+	for next, keyed := 0, 0; next < len(queue); {
+		for ; next < len(queue); next++ {
+			x := queue[next].object
+			if _, known := steps[x]; !known {
+				steps[x] = l.stepsFrom(x)
+			}
+			for _, s := range steps[x] {
+				follow(next, s)
+			}
+		}
+		// What lies under an object as its key goes by that one's names, which are known only now.
+		for ; keyed < next; keyed++ {
+			for _, s := range l.stepsByKey(queue[keyed].object) {
+				follow(keyed, s)
 			}
 		}
 	}
@@ -74,9 +95,9 @@ func leadsBack(queue []naming, from int, x *loadObject) bool {
 	return false
 }
 
-// fileLevelLocals names each by its file, and also without, so that it can move to another. A name
-// that would fit two variables is left out.
-func (l *Loaded) fileLevelLocals() iter.Seq2[uint64, *loadObject] {
+// namedVariables names a file-level local by its file, and also without, so that it can move to
+// another. A closure's own variable goes by the closure's code. A name that fits two is left out.
+func (l *Loaded) namedVariables() iter.Seq2[uint64, *loadObject] {
 	var names []uint64
 	owners := map[uint64]*loadObject{}
 	for _, x := range l.list {
@@ -86,11 +107,15 @@ func (l *Loaded) fileLevelLocals() iter.Seq2[uint64, *loadObject] {
 		}
 		for i, u := range fn.Upvalues {
 			variable, info := l.objects[u], compile.InfoOf(fn.Proto)
-			if variable == nil || !info.FileLevel[i] {
+			if variable == nil {
 				continue
 			}
 			inMod := nameBelow(nameBelow(1, envOf(fn).mod), fn.Proto.DbgUpvalues[i])
-			for _, name := range [...]uint64{nameBelow(inMod, info.File), inMod} {
+			fitting := []uint64{nameBelow(inMod, info.File), inMod}
+			if !info.FileLevel[i] {
+				fitting = []uint64{compile.Mix(inMod, info.Deep)}
+			}
+			for _, name := range fitting {
 				if owner, taken := owners[name]; !taken {
 					owners[name], names = variable, append(names, name)
 				} else if owner != variable {
@@ -108,33 +133,86 @@ func (l *Loaded) fileLevelLocals() iter.Seq2[uint64, *loadObject] {
 	}
 }
 
-// stepsFrom yields the objects that x leads to. What has only a position is also known by its
-// content, since an edit can insert something before it.
-func (l *Loaded) stepsFrom(x *loadObject) iter.Seq2[uint64, *loadObject] {
-	return func(yield func(uint64, *loadObject) bool) {
-		more := true
-		step := func(v any, name uint64, byPosition bool) {
-			to := l.find(v)
-			if more = more && (to == nil || yield(name, to)); more && to != nil && byPosition {
-				more = yield(to.fingerprint(), to)
-			}
+// A step leads from one object to another. Its name has the bit byPosition.
+type step struct {
+	to   *loadObject
+	name uint64
+}
+
+func (l *Loaded) stepsFrom(x *loadObject) (steps []step) {
+	var items []*loadObject
+	if fn, _ := x.object.(*lua.LFunction); isScript(fn) {
+		for i, u := range fn.Upvalues {
+			steps = append(steps, step{l.find(u), nameBelow(0, fn.Proto.DbgUpvalues[i]) &^ byPosition})
 		}
-		if fn, _ := x.object.(*lua.LFunction); fn != nil && isScript(fn) {
-			for i, u := range fn.Upvalues {
-				step(u, nameBelow(0, fn.Proto.DbgUpvalues[i]), false)
-			}
+	}
+	length := len(listOf(x.initial))
+	for _, f := range x.initial {
+		switch {
+		case isObject(f.key):
+			items = append(items, l.find(f.key))
+		case isItem(f.key, length):
+			items = append(items, l.find(f.value))
+		default:
+			steps = append(steps, step{l.find(f.value), hashValue(f.key) &^ byPosition})
 		}
-		var objectKeys uint64
-		for _, f := range x.initial {
-			if isObject(f.key) {
-				objectKeys++
-				step(f.key, compile.Mix(1, objectKeys), true)
-				step(f.value, compile.Mix(2, objectKeys), true)
-			} else if isObject(f.value) {
-				step(f.value, hashValue(f.key), f.key.Type() == lua.LTNumber)
+	}
+	return slices.DeleteFunc(append(steps, stepsToItems(items)...), func(s step) bool { return s.to == nil })
+}
+
+// stepsToItems is for what has no name of its own. An edit can insert, remove and move such items,
+// so each goes by a string that only it has, such as name = "inn", and by its content. Its position
+// counts only while their number stays the same.
+func stepsToItems(items []*loadObject) (steps []step) {
+	owners, twins := map[uint64]int{}, map[uint64]uint64{}
+	for _, x := range items {
+		for i := 0; x != nil && i < len(x.labels); i++ {
+			owners[x.labels[i]]++
+		}
+	}
+	for i, x := range items {
+		if x == nil {
+			continue
+		}
+		if own := slices.IndexFunc(x.labels, func(label uint64) bool { return owners[label] == 1 }); own >= 0 {
+			steps = append(steps, step{x, x.labels[own] &^ byPosition})
+		}
+		twins[x.fingerprint()]++
+		steps = append(steps, step{x, compile.Mix(x.fingerprint(), twins[x.fingerprint()]) &^ byPosition},
+			step{x, compile.Mix(uint64(i), uint64(len(items))) | byPosition})
+	}
+	return steps
+}
+
+func (l *Loaded) stepsByKey(x *loadObject) (steps []step) {
+	for _, f := range x.initial {
+		if key, value := l.find(f.key), l.find(f.value); key != nil && value != nil {
+			for _, name := range key.names[:min(len(key.names), 2)] {
+				steps = append(steps, step{value, name})
 			}
 		}
 	}
+	return steps
+}
+
+// labelsOf hashes the strings that tell a table or a closure from others of its kind, the likeliest first.
+func (l *Loaded) labelsOf(x *loadObject) (labels []uint64) {
+	if fn, _ := x.object.(*lua.LFunction); isScript(fn) {
+		for i, u := range fn.Upvalues {
+			if v := l.find(u); v != nil && !compile.InfoOf(fn.Proto).FileLevel[i] && len(v.initial) > 0 && v.initial[0].value.Type() == lua.LTString {
+				labels = append(labels, hashValue(v.initial[0].value))
+			}
+		}
+		return append(labels, nameBelow(nameBelow(0, envOf(fn).mod), compile.InfoOf(fn.Proto).File))
+	}
+	for _, f := range x.initial {
+		if label := compile.Mix(hashValue(f.key), hashValue(f.value)); f.key == lua.LString("name") || f.key == lua.LString("id") {
+			labels = slices.Insert(labels, 0, label)
+		} else if f.value.Type() == lua.LTString && len(labels) < maxNames {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }
 
 // hashValue tells objects apart only by their type.
@@ -152,6 +230,9 @@ func (x *loadObject) fingerprint() uint64 {
 		case *lua.LFunction:
 			if !object.IsG {
 				x.print = compile.InfoOf(object.Proto).Deep
+			}
+			for _, label := range x.labels {
+				x.print += label
 			}
 		default:
 			for _, f := range x.initial {
@@ -198,13 +279,20 @@ func (l *Loaded) identityOf(x *loadObject) identity {
 	return identity{x.names, x.fingerprint()}
 }
 
+func (x *loadObject) weight() (sum int) {
+	for _, name := range x.names {
+		sum += weight(name)
+	}
+	return sum
+}
+
 // match returns the object of this load that each earlier one has become, or nil. Of those that
 // share a name, it prefers one that is unchanged, and then one with few names that are another's.
 func (l *Loaded) match(earlier []identity) []*loadObject {
 	l.giveNames()
 	type candidate struct {
-		earlier, changed, shared int
-		object                   *loadObject
+		earlier, changed, shared, all int
+		object                        *loadObject
 	}
 	var candidates []candidate
 	for i, id := range earlier {
@@ -215,14 +303,14 @@ func (l *Loaded) match(earlier []identity) []*loadObject {
 				continue
 			}
 			if known := slices.IndexFunc(candidates[first:], func(c candidate) bool { return c.object == x }); known >= 0 {
-				candidates[first+known].shared++
+				candidates[first+known].shared += weight(name)
 			} else {
-				candidates = append(candidates, candidate{i, pick(x.fingerprint() == id.fingerprint, 0, 1), 1, x})
+				candidates = append(candidates, candidate{i, pick(x.fingerprint() == id.fingerprint, 0, 1), weight(name), x.weight(), x})
 			}
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(a.changed-b.changed, b.shared*len(a.object.names)-a.shared*len(b.object.names), b.shared-a.shared)
+		return cmp.Or(a.changed-b.changed, b.shared*a.all-a.shared*b.all, b.shared-a.shared)
 	})
 	matches, taken := make([]*loadObject, len(earlier)), map[*loadObject]bool{}
 	for _, c := range candidates {

@@ -48,6 +48,13 @@ func (p *Packer) writtenObject(x *loadObject) error {
 		keys = slices.DeleteFunc(keys, func(key lua.LValue) bool { return p.Check(key) != nil })
 		wire.WriteList(p.bodies, keys, func(key lua.LValue) { err = cmp.Or(err, p.value(p.bodies, key, p.written, nil)) })
 	}
+	wire.WriteList(p.bodies, k.list, func(item lua.LValue) {
+		if p.Check(item) != nil {
+			item = lua.LNil
+		}
+		err = cmp.Or(err, p.value(p.bodies, item, p.written, nil))
+	})
+	p.bodies.Count(k.length + 1)
 	p.bodies.Bool(k.state)
 	p.bodies.Hash(k.madeBy)
 	p.bodies.Text(k.lost.Mod)

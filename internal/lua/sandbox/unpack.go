@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
@@ -21,6 +22,8 @@ type Unpacker struct {
 	NamesV1 *NamesV1
 	// Lost counts the references to what is lost.
 	Lost int
+	// Changed names a file with a function that is lost, if there is one.
+	Changed string
 
 	loaded    *Loaded
 	objects   []unpacked
@@ -32,6 +35,7 @@ type unpacked struct {
 	kind   int
 	// became is the load-time object that it has become, if any.
 	became *loadObject
+	file   string // of a function
 	// damaged marks a function that has lost a variable, and a variable that has been opened.
 	damaged bool
 }
@@ -144,7 +148,8 @@ func (u *Unpacker) head(r *wire.Reader, kind int) unpacked {
 	case objectMatcher:
 		o.object = &lua.LFunction{IsG: true, GFunction: nextMatch, Upvalues: make([]*lua.Upvalue, gmatchUpvalues)}
 	case objectClosure:
-		if env, proto := u.closure(r); proto != nil {
+		env, file, proto := u.closure(r)
+		if o.file = file; proto != nil {
 			o.object = &lua.LFunction{Proto: proto, Env: env.globals, Upvalues: make([]*lua.Upvalue, proto.NumUpvalues)}
 		}
 	default:
@@ -157,14 +162,15 @@ func (u *Unpacker) head(r *wire.Reader, kind int) unpacked {
 
 func closedUpvalue() *lua.Upvalue { return (&upvalue{value: lua.LNil, closed: true}).public() }
 
-func (u *Unpacker) closure(r *wire.Reader) (*Env, *lua.FunctionProto) {
+func (u *Unpacker) closure(r *wire.Reader) (env *Env, file string, proto *lua.FunctionProto) {
 	if r.Version() == 1 {
 		globals, _ := u.NamesV1.objects[r.Uint()].(*lua.LTable)
-		env := attachment[Env](globals)
-		return env, u.functionsOf(env).FindBySource(r.Uint(), r.Uint())
+		env = attachment[Env](globals)
+		return env, "", u.functionsOf(env).FindBySource(r.Uint(), r.Uint())
 	}
-	env := u.loaded.envs[r.Text()]
-	return env, u.functionsOf(env).Find(compile.ReadFunctionID(r))
+	env = u.loaded.envs[r.Text()]
+	id := compile.ReadFunctionID(r)
+	return env, id.File, u.functionsOf(env).Find(id)
 }
 
 func (u *Unpacker) functionsOf(env *Env) *compile.FunctionIndex {
@@ -229,7 +235,7 @@ func (u *Unpacker) value(r *wire.Reader) (v lua.LValue, damaged bool) {
 		if v, isThere := o.object.(lua.LValue); isThere {
 			return v, o.damaged
 		}
-		u.Lost++
+		u.Lost, u.Changed = u.Lost+1, cmp.Or(o.file, u.Changed)
 		return lua.LNil, true
 	}
 	return lua.LNil, false
@@ -244,7 +250,7 @@ func (u *Unpacker) fields(r *wire.Reader, object any) {
 }
 
 func (u *Unpacker) writtenObject(r *wire.Reader, object any) *kept {
-	lost := u.Lost
+	lost, size := u.Lost, r.Len()
 	u.fields(r, object)
 	k := &kept{object: object, hasState: true}
 	for _, keys := range []*[]lua.LValue{&k.fromFiles, &k.removed} {
@@ -258,6 +264,15 @@ func (u *Unpacker) writtenObject(r *wire.Reader, object any) *kept {
 			}
 		}
 	}
+	k.list = wire.ReadList(r, func() lua.LValue {
+		item, isThere := u.Optional(r)
+		if !isThere {
+			u.Lost = max(lost, u.Lost-1)
+		}
+		return item
+	})
+	length, _ := r.Below(size - r.Len() + 2)
+	k.length = length - 1
 	k.state, k.madeBy, k.lost = r.Bool(), r.Hash(), Lost{r.Text(), r.Text()}
 	return k
 }

@@ -98,7 +98,7 @@ func eachStepV1(object any, visit func(step string, f field)) {
 
 // keptV1 takes a field that the saved table lacks for removed, if it is of its list or was ever there.
 func keptV1(table *lua.LTable, x *loadObject) *kept {
-	k := &kept{object: table, hasState: true, state: true}
+	k := &kept{object: table, hasState: true, state: true, length: -1}
 	for _, f := range x.initial {
 		if _, known := layoutOf(table).k2i[f.key]; (known || f.key.Type() == lua.LTNumber) && rawGet(table, f.key) == lua.LNil {
 			k.removed = append(k.removed, f.key)
@@ -115,6 +115,7 @@ func (l *Loaded) SucceedV1(previous *Loaded, before, now *NamesV1, isHosts func(
 	for _, x := range l.list {
 		if was := previous.find(before.objects[now.names[x.object]]); x.state && was != nil && was.state {
 			keep[x] = was.keep()
+			keep[x].length = -1
 		}
 	}
 	previous.Close()

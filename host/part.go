@@ -6,9 +6,9 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// A part is the share of an agent's memory that a tree and its static subtrees take.
-// Its positions and offsets
-// count from its own start, so all agents share it, wherever it lies in their memory.
+// A part is the share of an agent's memory that a tree and its static subtrees take. Its
+// positions and offsets count from its own start, so one part describes that share for all
+// agents, wherever it lies in their memory.
 type part struct {
 	// sites is indexed by position. A place's sites come after those of the place
 	// that runs it, so among running trees a lower position is a higher priority.

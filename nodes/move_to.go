@@ -8,9 +8,9 @@ import (
 	"github.com/btlua/btlua/host/world"
 )
 
-// leastShift is the part of the radius by which an observed vector must shift
+// minShift is the part of the radius by which an observed vector must shift
 // for the move to be redirected.
-const leastShift = 0.95
+const minShift = 0.95
 
 var (
 	moveTarget  = required("target", blackboard.Place, "Where to go. It is read once, unless observe is set.")
@@ -118,7 +118,7 @@ func (m *mover) redirect(c host.Context) host.Status {
 		m.keep(c, journey{id: m.move(c)})
 	}
 	was, now := held[journey](c.Memory()).goal, m.target.Value(c)
-	slight := now.Type() == blackboard.Vector && now.Vec().Distance(was.Vec()) <= leastShift*m.radius.Number(c)
+	slight := now.Type() == blackboard.Vector && now.Vec().Distance(was.Vec()) <= minShift*m.radius.Number(c)
 	if slight || !m.observe.Bool(c) {
 		return host.Running
 	}

@@ -10,7 +10,7 @@ import (
 // rank places one child in the order of a composite's run.
 type rank struct {
 	child int
-	// last puts the child behind all that are not, whatever its merit.
+	// last puts the child behind the others, whatever its merit.
 	last  bool
 	merit float64
 }

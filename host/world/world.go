@@ -76,7 +76,7 @@ type Notifier interface {
 	Notify(Listener)
 }
 
-// Listener is the host's ear. A world may call it at any time on the host's
+// Listener is how a world tells the host its news. A world may call it at any time on the host's
 // goroutine, also from within its own methods.
 type Listener interface {
 	// Wake says that a move or a query of the pawn has ended, for whatever reason.

@@ -5,8 +5,8 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 )
 
-// mostAgents keeps agents that spawn agents from filling the host.
-const mostAgents = 5
+// maxAgents keeps agents that spawn agents from filling the host.
+const maxAgents = 5
 
 // Types returns the Go nodes that the mods use for what Lua cannot do.
 func Types() []*host.Type { return []*host.Type{spawner, backwards} }
@@ -17,7 +17,7 @@ var spawner = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		tree := args.Arg("tree")
 		return host.Hooks{Execute: func(c host.Context) host.Status {
-			if c.Host().Len() >= mostAgents {
+			if c.Host().Len() >= maxAgents {
 				return host.Failed
 			}
 			if err := (Input{Action: Spawn, Tree: tree.Text(c)}).Apply(c.Host()); err != nil {

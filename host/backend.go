@@ -25,10 +25,12 @@ type Moved struct {
 
 // Making a host.
 
+// Compile checks and compiles trees. The library is nil if there is an error among the faults.
 func (Backend) Compile(sources ast.Sources[*Type]) (*Library, fault.List) {
 	return compileLibrary(sources)
 }
 
+// New returns a host with no agents, in frame 0.
 func (Backend) New(l *Library, o Options) (*Host, error) { return newHost(l, o) }
 
 // AllowStubs makes agents a little larger and slower, so that Stub works.
@@ -52,14 +54,18 @@ func (Backend) Monitored(o Options, w Monitor) Options {
 
 // Saving, reloading and recording.
 
+// NewForRestore is New for a host that BeginRestore will fill.
 func (Backend) NewForRestore(l *Library, o Options) (*Host, error) { return newForRestore(l, o) }
 
+// BeginSave starts a save, between frames.
 func (Backend) BeginSave(h *Host, strings *wire.Strings) (*Saving, error) {
 	return h.beginSave(strings)
 }
 
+// BeginRestore starts to read a host's part of a save.
 func (Backend) BeginRestore(h *Host, r *wire.Reader) *Restoring { return h.beginRestore(r) }
 
+// Reload moves every agent to the trees of another library; see Host.reload.
 func (Backend) Reload(h *Host, l *Library, swap func(), rebind func(to Context, memory any) any) (Moved, error) {
 	return h.reload(l, swap, rebind)
 }
@@ -78,14 +84,17 @@ func (Backend) SetVersion(t *Type, version string) { t.version = version }
 // of the type again. Without it that is the type's version.
 func (Backend) SetConditionVersion(t *Type, version string) { t.conditionVersion = version }
 
+// NewMemory returns what the node's Hooks.NewMemory does, or nil if it has none.
 func (Backend) NewMemory(c Context) any { return c.newMemory() }
 
+// StartAfresh aborts a running task so that it starts again, or switches a service off and on.
 func (Backend) StartAfresh(c Context) { c.startAfresh() }
 
 // SetInputHook has each input told before it takes effect. inFrame marks one that came from
 // the function given to StepWith.
 func (Backend) SetInputHook(h *Host, hook func(in Input, inFrame bool)) { h.inputHook = hook }
 
+// Repeat gives a recorded input again. A spawn returns the new agent.
 func (Backend) Repeat(h *Host, in Input, a *Agent) (*Agent, error) { return h.repeat(in, a) }
 
 // HasRun tells whether a tree is the agent's own, or has been.
@@ -116,10 +125,13 @@ func (Backend) Size(t *Tree) int { return t.size }
 // set, and so can end no abort then.
 func (Backend) HearsOnlyUntilAlarm(hooks *Hooks) { hooks.hearsOnlyUntilAlarm = true }
 
+// Held yields the values of variable size in keys and messages, so that their memory can be counted.
 func (Backend) Held(h *Host) iter.Seq[blackboard.Value] { return h.held() }
 
+// Stub gives a node other hooks in this host, for a test.
 func (Backend) Stub(h *Host, n *Node, hooks Hooks) error { return h.stub(n, hooks) }
 
+// Monitor returns the host's monitor, or nil.
 func (Backend) Monitor(h *Host) Monitor { return h.options.monitor }
 
 // Gate is And, Or or Not with its operands, or else one decorator.

@@ -51,8 +51,8 @@ var coneCheck = &host.Type{
 	},
 }
 
-// idleUnless is the IdleUntil of a Poll that depends on some places alone. There
-// is none unless all are vectors, since an actor moves without any key changing.
+// idleUnless makes the IdleUntil hook for a Poll that depends only on some places. It
+// returns nil unless all are vectors, since an actor moves without any key changing.
 func idleUnless(acts func(host.Context) bool, places ...*host.Arg) func(host.Context) float64 {
 	for _, arg := range places {
 		if !isVector(arg) {

@@ -128,7 +128,7 @@ func (m *Mods) loadScripts(options bindings.Options, faults *fault.List) classNa
 }
 
 func luaOf(mod *mod, faults *fault.List) bindings.Mod {
-	lua := bindings.Mod{Name: mod.Name, Depends: mod.Depends, Libraries: map[string]bindings.Source{}}
+	lua := bindings.Mod{Name: mod.Name, Version: mod.Version, Depends: mod.Depends, Libraries: map[string]bindings.Source{}}
 	source := func(f modfiles.File) bindings.Source {
 		text, _ := textfile.Decode(f.Shown, f.Data, faults)
 		return bindings.Source{File: f.Shown, Path: f.Path, Text: text}

@@ -12,7 +12,7 @@ import (
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/randmod"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 var backend btlua.Backend

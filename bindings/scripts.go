@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
@@ -180,7 +181,9 @@ type Source struct {
 
 // Mod is the Lua of one mod.
 type Mod struct {
-	Name string
+	Name, Version string
+	// Data holds the data files, by names such as "species" or "items/tools".
+	Data map[string]blackboard.Value
 	// Depends lists the mods whose libraries it may require.
 	Depends []string
 	// Nodes are run in order, and define classes.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
-	"github.com/btlua/btlua/internal/randmod"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 // toilers is a host at 10 Hz whose agents tick in every frame, each spending some work.

@@ -12,8 +12,8 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/randmod"
 	"github.com/btlua/btlua/nodes"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 var (

@@ -22,9 +22,11 @@ const (
 
 // Tree is a tree as it was written, before any type or name is looked up.
 type Tree struct {
-	Mod  string
-	Name string
-	Pos  diag.Pos
+	// KeyMods has the mod that declares a key, where that is not the tree's own.
+	KeyMods map[string]string
+	Mod     string
+	Name    string
+	Pos     diag.Pos
 	// Lenient makes a forbidden abort mode a warning in place of an error.
 	Lenient bool
 	// Keys declares the blackboard. A value is the name of a type, or a table

@@ -37,7 +37,7 @@ func packages(t *testing.T) (public []*types.Package, sandbox *types.Package) {
 	})
 	for path, file := range compiled {
 		if strings.HasPrefix(path, golist.Module) && len(file) > 0 && !strings.Contains(path+"/", "/internal/") {
-			if p := must(reader.Import(path)); !slices.Contains([]string{"main", "bindings", "scripts"}, p.Name()) {
+			if p := must(reader.Import(path)); !slices.Contains([]string{"main", "bindings", "scripts", "randmod"}, p.Name()) {
 				public = append(public, p)
 			}
 		}

@@ -38,7 +38,7 @@ func without(all, some []string) []string {
 func TestTheRecord(t *testing.T) {
 	for path, features := range map[string]func(*testing.T) []string{
 		"api/go.txt": goFeatures, "api/lua.txt": luaFeatures, "api/nodes.txt": nodeFeatures,
-		"api/command.txt": commandFeatures, "api/routes.txt": routeFeatures,
+		"api/command.txt": commandFeatures, "api/routes.txt": routeFeatures, "api/codes.txt": faultCodes,
 	} {
 		t.Run(path, func(t *testing.T) {
 			recorded, present := linesOf(path), features(t)

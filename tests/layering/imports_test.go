@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"tools/internal/..."},
 	{"scripts"},
 	{"."},
-	{"internal/randmod", "internal/recording"},
+	{"internal/recording"},
 	{"internal/modfiles"},
 	{"bindings"},
 	{"internal/lua/...", "internal/govalue"},

@@ -18,8 +18,8 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/randmod"
 	"github.com/btlua/btlua/tests/internal/rig"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 var forgeries = flag.Uint64("forgeries", 1000, "how many altered saves to open, from the seed -first")

@@ -17,7 +17,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
-	"github.com/btlua/btlua/internal/randmod"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/internal/randmod"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 // sometimesCut restores or reloads a host in about every sixth frame.

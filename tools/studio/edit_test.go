@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/internal/randmod"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 // editRig is an editor on a fake editHost, which has one mod in a folder.

@@ -53,11 +53,6 @@ func place(file string, line int) string { return file + ":" + strconv.Itoa(line
 // format and its arguments are those of [fault.New]. A pcall sees the text and the hint as one.
 func (vm *VM) Fail(L *lua.LState, code, format string, args ...any) { raisef(L, code, format, args...) }
 
-// Raise is Fail with the code of the interpreter's own errors.
-func (vm *VM) Raise(L *lua.LState, format string, args ...any) {
-	raisef(L, "lua-error", format, args...)
-}
-
 // Rethrow raises the error of a nested Call or Run from a Go function, keeping its place.
 func (vm *VM) Rethrow(L *lua.LState, err *Error) {
 	if err.File == "" {

@@ -16,8 +16,8 @@ import (
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
-	"github.com/btlua/btlua/internal/randmod"
 	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/tests/randmod"
 )
 
 func corpus(t *testing.T) map[string][]byte {

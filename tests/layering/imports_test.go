@@ -2,6 +2,7 @@
 package layering_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -83,5 +84,18 @@ func TestTheHostNeedsOnlyTheStandardLibrary(t *testing.T) {
 				t.Errorf("%s depends on %s", path, needed)
 			}
 		}
+	}
+}
+
+func TestTheManualHasTheSameLayers(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	_, table, _ := strings.Cut(string(page), "|---|---|\n")
+	table, _, _ = strings.Cut(table, "\n\n")
+	var listed [][]string
+	for row := range strings.Lines(table) {
+		listed = append(listed, strings.FieldsFunc(strings.Split(row, "|")[1], func(r rune) bool { return strings.ContainsRune("`, ", r) }))
+	}
+	if err != nil || !slices.EqualFunc(listed, layers[1:], slices.Equal) {
+		t.Errorf("docs/architecture.md has the layers %v (%v)", listed, err)
 	}
 }

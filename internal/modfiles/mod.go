@@ -13,14 +13,16 @@ const manifestName = "mod.toml"
 
 // extensionsIn gives the extensions that are read in each of a mod's folders.
 var extensionsIn = map[string][]string{
-	"nodes":   {".lua"},
-	"lib":     {".lua"},
-	"trees":   {".toml"},
-	"patches": {".toml"},
-	"queries": {".toml"},
-	"scenes":  {".toml", ".map", ".txt"},
-	"maps":    {".map", ".txt"},
-	"tests":   {".lua", ".snap"},
+	"nodes":       {".lua"},
+	"lib":         {".lua"},
+	"trees":       {".toml"},
+	"blackboards": {".toml"},
+	"data":        {".toml"},
+	"patches":     {".toml"},
+	"queries":     {".toml"},
+	"scenes":      {".toml", ".map", ".txt"},
+	"maps":        {".map", ".txt"},
+	"tests":       {".lua", ".snap"},
 }
 
 // File is one file of a mod.

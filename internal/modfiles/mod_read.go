@@ -124,7 +124,7 @@ func (r *modReader) read(name string) {
 // meantFolders gives the folder that a wrong name was plainly meant to be.
 var meantFolders = map[string]string{
 	"tree": "trees", "node": "nodes", "libs": "lib", "patch": "patches", "patchs": "patches",
-	"query": "queries", "querys": "queries", "scene": "scenes", "test": "tests",
+	"query": "queries", "querys": "queries", "scene": "scenes", "blackboard": "blackboards", "test": "tests",
 }
 
 // fileSignatures tell a mod's file by its text, since tools keep their own .toml and .lua
@@ -179,11 +179,11 @@ func misnamed(name string) string {
 	switch inner := extension(stem); {
 	case ext == ".txt" && (inner == ".toml" || inner == ".lua"):
 		return fmt.Sprintf("its name ends in .txt, which Windows may be hiding; rename it to %s", path.Base(stem))
-	case belongs(name), topFolder(name) == "tests":
+	case belongs(name), topFolder(name) == "tests", topFolder(name) == "data":
 	case ext == ".lua":
 		return "scripts belong in nodes/, lib/ or tests/"
 	case ext == ".toml":
-		return "TOML files belong in trees/, patches/, queries/ or scenes/"
+		return "TOML files belong in trees/, blackboards/, data/, patches/, queries/ or scenes/"
 	}
 	return ""
 }

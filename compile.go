@@ -8,6 +8,7 @@ import (
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
@@ -15,6 +16,7 @@ import (
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/textfile"
+	"github.com/btlua/btlua/internal/tomldoc"
 	"github.com/btlua/btlua/nodes"
 )
 
@@ -143,6 +145,12 @@ func luaOf(mod *mod, faults *fault.List) bindings.Mod {
 			faults.Errorf("duplicate", diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
 		}
 		lua.Libraries[name] = source(f)
+	}
+	lua.Data = map[string]blackboard.Value{}
+	for _, f := range mod.In("data", ".toml") {
+		_, name, _ := strings.Cut(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/")
+		fields, _ := tomldoc.Parse(f.Shown, f.Data, faults)
+		lua.Data[name] = ast.Literal{Data: fields}.Value()
 	}
 	return lua
 }

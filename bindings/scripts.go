@@ -139,7 +139,7 @@ func (s *Scripts) attach(rt *runtime) error {
 // FailureOf returns a script's error as a node reports it.
 func FailureOf(err *sandbox.Error) *host.Failure {
 	at := diag.Pos{File: err.File, Line: err.Line, Column: err.Column}
-	return &host.Failure{Pos: at, Code: err.Code, Message: err.Message, Hint: err.Hint, Traceback: err.Traceback}
+	return &host.Failure{Pos: at, Code: err.Code, Message: err.Message, Hint: err.Hint, Traceback: err.Traceback, Mod: err.Mod}
 }
 
 // failureAt is fault.New with a place.

@@ -315,6 +315,8 @@ type Failure struct {
 	Code, Hint string
 	// Traceback lists the script's calls, innermost first.
 	Traceback []string
+	// Mod names the mod whose code failed. Left empty, it is the tree's.
+	Mod string
 
 	// A failure that repeats is written every time with always, and only the first time with once.
 	always, once bool
@@ -395,6 +397,9 @@ func (a *Agent) report(kind trace.Kind, s *site, err error) {
 	e := a.event(kind, s)
 	e.Text, e.Hint = clipWithHint(failure.text(), failure.Hint)
 	e.Code, e.Traceback = cmp.Or(failure.Code, "go-"+string(kind)), failure.Traceback
+	if kind == trace.Error && failure.Mod != "" && failure.Mod != e.Mod {
+		e.Mod, e.TreeMod = failure.Mod, e.Mod
+	}
 	if count > 1 && !failure.always {
 		e.Count = count
 		e.Text += fmt.Sprintf(" (%d times so far)", count)

@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -45,12 +46,14 @@ type Event struct {
 	Kind  Kind `json:"event"`
 
 	// Mod and Tree name the tree that Node, a path, lies in. Type is spelt as in
-	// the tree file.
-	Mod  string `json:"mod,omitempty"`
-	Tree string `json:"tree,omitempty"`
-	Node string `json:"node,omitempty"`
-	Type string `json:"type,omitempty"`
-	Name string `json:"name,omitempty"`
+	// the tree file. An error's Mod is the mod whose code failed, and TreeMod is then
+	// the tree's, if that is another.
+	Mod     string `json:"mod,omitempty"`
+	TreeMod string `json:"tree_mod,omitempty"`
+	Tree    string `json:"tree,omitempty"`
+	Node    string `json:"node,omitempty"`
+	Type    string `json:"type,omitempty"`
+	Name    string `json:"name,omitempty"`
 
 	// Pawn is the name of the agent's pawn, as a task starts.
 	Pawn string `json:"pawn,omitempty"`
@@ -95,6 +98,9 @@ type Event struct {
 	// Count is how often an error or warning has happened, from the 10th time on.
 	Count int `json:"count,omitempty"`
 }
+
+// ModOfTree returns the mod that Tree belongs to.
+func (e *Event) ModOfTree() string { return cmp.Or(e.TreeMod, e.Mod) }
 
 // Words returns Text and Hint as one message, for people to read. The count that
 // ends the Text of a repeated error stays at the end.

@@ -41,6 +41,7 @@ func (h *Hasher) Add(e *trace.Event) {
 	}
 	h.scratch.Reset()
 	digested := *e
+	digested.Mod = e.ModOfTree()
 	switch {
 	case h.Version1:
 		digested.Text = e.Words()

@@ -193,7 +193,7 @@ func (e *Env) require(L *lua.LState) int {
 
 // Function returns a file as a function, for Env.Call.
 func (e *Env) Function(c *Chunk) *lua.LFunction {
-	e.vm.files[c.Proto.SourceName] = true
+	e.vm.files[c.Proto.SourceName] = e
 	return &lua.LFunction{Proto: c.Proto, Env: e.globals}
 }
 

@@ -20,6 +20,9 @@ type Error struct {
 	File string
 	Line int
 
+	// Mod is the mod that File belongs to, by the name given to Loaded.AddEnv. It may be empty.
+	Mod string
+
 	// Column counts from 1, and is known only for syntax errors.
 	Column int
 
@@ -93,7 +96,7 @@ func (t *thread) throwTop(L *lua.LState) {
 	}
 	t.vm.instructions -= int64(len(text) / bytesPerInstruction)
 	message := string(text)
-	if file, _, rest := splitPlace(message); file == builtinFile || t.vm.files[file] {
+	if file, _, rest := splitPlace(message); file == builtinFile || t.vm.files[file] != nil {
 		message = rest
 	}
 	if message == "registry overflow" {
@@ -129,8 +132,8 @@ func (t *thread) failure(recovered any) *Error {
 	cause, _ := errors.AsType[*fault.Error](thrown.Cause)
 	cause = cmp.Or(cause, &fault.Error{})
 	err := t.errorHere(&fault.Error{Code: cmp.Or(cause.Code, "lua-error"), Text: describeThrown(thrown.Object)})
-	if file, line, rest := splitPlace(err.Message); t.vm.files[file] {
-		err.File, err.Line, err.Message = file, line, rest
+	if file, line, rest := splitPlace(err.Message); t.vm.files[file] != nil {
+		err.File, err.Line, err.Mod, err.Message = file, line, t.vm.ModOf(file), rest
 	}
 	colonHint := t.suggestColon(err.Message)
 	if text, hasHint := strings.CutSuffix(err.Message, fault.Join("", cause.Hint)); hasHint { // unless clipped
@@ -142,7 +145,7 @@ func (t *thread) failure(recovered any) *Error {
 
 func (t *thread) errorHere(cause *fault.Error) *Error {
 	file, line := t.vm.Where(t.L)
-	return &Error{File: file, Line: line, Code: cause.Code, Message: cause.Text, Hint: cause.Hint, Traceback: t.traceback()}
+	return &Error{File: file, Line: line, Mod: t.vm.ModOf(file), Code: cause.Code, Message: cause.Text, Hint: cause.Hint, Traceback: t.traceback()}
 }
 
 // describeThrown runs no script code: the call has failed, and __tostring could fail again.
@@ -185,6 +188,14 @@ func (vm *VM) Where(L *lua.LState) (file string, line int) {
 		}
 	}
 	return file, line
+}
+
+// ModOf returns the mod in which a file has run, or "".
+func (vm *VM) ModOf(file string) string {
+	if e := vm.files[file]; e != nil {
+		return e.mod
+	}
+	return ""
 }
 
 func (t *thread) where() (file string, line int) {

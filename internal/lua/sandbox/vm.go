@@ -75,7 +75,7 @@ type VM struct {
 	trackers    [maxCallDepth + 1]readTracker
 	nextTracker *readTracker
 
-	files         map[string]bool // the name of every chunk that has run
+	files         map[string]*Env // by the name of every chunk that has run
 	builders      stringBuilders
 	serials       serials
 	defaultRandom rand.PCG
@@ -85,7 +85,7 @@ type VM struct {
 func New(limits Limits) *VM {
 	limits.LoadInstructions = cmp.Or(limits.LoadInstructions, 20_000_000)
 	limits.LoadBytes = cmp.Or(limits.LoadBytes, 128<<20)
-	return &VM{limits: limits, files: map[string]bool{}, serials: serials{numbers: map[weakObject]int{}}}
+	return &VM{limits: limits, files: map[string]*Env{}, serials: serials{numbers: map[weakObject]int{}}}
 }
 
 // callLimits returns the budget of a call that begins now.

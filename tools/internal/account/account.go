@@ -74,7 +74,7 @@ type taskID struct {
 // task has the frames of a running task's start and, if it has begun, its abort.
 type task struct{ started, aborted int64 }
 
-func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.Mod, e.Tree, e.Node} }
+func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.ModOfTree(), e.Tree, e.Node} }
 
 // New returns an account that buffers what it writes to w.
 func New(w io.Writer, options Options) *Account {

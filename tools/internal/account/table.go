@@ -82,7 +82,7 @@ func (t *table) label(e *trace.Event) string {
 		keep = 1 + strings.Count(e.Name, "/")
 	}
 	label := strings.Join(steps[max(0, len(steps)-keep):], "/")
-	if own := t.run.FirstTree(e.Agent); own == nil || e.Tree != own.Name || e.Mod != own.Mod {
+	if own := t.run.FirstTree(e.Agent); own == nil || e.Tree != own.Name || e.ModOfTree() != own.Mod {
 		label = e.Tree + ":" + label
 	}
 	return display.Escape(label)

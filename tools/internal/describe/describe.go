@@ -83,8 +83,8 @@ func Position(text string) (file string, line int) {
 
 // TreeOf gives the "mod:name" of an event's tree.
 func TreeOf(e *trace.Event) string {
-	if e.Mod == "" {
+	if e.ModOfTree() == "" {
 		return e.Tree
 	}
-	return e.Mod + ":" + e.Tree
+	return e.ModOfTree() + ":" + e.Tree
 }

@@ -34,7 +34,7 @@ type timeline struct {
 }
 
 func (t *timeline) mark(e *trace.Event) {
-	if h := (eventID{e.Kind, e.Mod, e.Tree, e.Node, e.Key}); !t.met[h] && len(t.firstEvents) < maxFirstEvents {
+	if h := (eventID{e.Kind, e.ModOfTree(), e.Tree, e.Node, e.Key}); !t.met[h] && len(t.firstEvents) < maxFirstEvents {
 		t.met[h], t.firstEvents = true, append(t.firstEvents, firstEvent{h, int(e.Frame)})
 	}
 }

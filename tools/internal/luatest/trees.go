@@ -60,7 +60,7 @@ func labelsOf(trees []*host.Tree) (labels []string) {
 
 func simOf(a *host.Agent) *sim { return backend.Extension(a.Host(), simKey{}).(*sim) }
 
-func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.Mod == tree.Mod }
+func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.ModOfTree() == tree.Mod }
 
 // treesOf lists the trees that an agent runs or can be given as dynamic subtrees,
 // and those that it ran before.

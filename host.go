@@ -132,3 +132,21 @@ func (h *Host) Advance(elapsed time.Duration) (frames int) {
 	}
 	return frames
 }
+
+// Raise calls the scripts' handlers of an event at once. The payload is as for [Host.Set]. It is
+// returned as the handlers have left it, with a table as a map[string]any or a []any. An error of
+// a handler is its mod's, and goes to the trace.
+func (h *Host) Raise(name string, payload any) (any, error) {
+	var result any
+	v, err := govalue.From(h.Host, reflect.ValueOf(payload))
+	if err == nil {
+		v, err = h.mods.scripts.Raise(h.Host, name, v)
+	}
+	if err == nil && v.Type() != 0 {
+		err = govalue.Into(h.Host, v, reflect.ValueOf(&result).Elem())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the event %q: %w", name, err)
+	}
+	return result, nil
+}

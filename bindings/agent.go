@@ -167,7 +167,7 @@ const missCost = 2000
 
 // findKey gives a node its own agent's keys as they are named where it stands.
 func (rt *runtime) findKey(a *host.Agent, name string) (host.Ref, error) {
-	if n := rt.call.node; n != nil && n.context.Agent() == a {
+	if n := rt.call.node; n != nil && n.context.Agent() == a && n.class.kind != handler {
 		return n.context.Key(name)
 	}
 	return a.Key(name)

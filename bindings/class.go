@@ -241,6 +241,8 @@ const (
 	testItem
 	initializeMemory
 	cleanupMemory
+	migrateMemory
+	handleEvent
 	callbackCount
 )
 
@@ -261,6 +263,8 @@ func kindName(kind host.Kind) string {
 		return "generator"
 	case queryTest:
 		return "query_test"
+	case handler:
+		return "handler"
 	}
 	return kind.String()
 }
@@ -291,6 +295,8 @@ var callbacks = [callbackCount]struct {
 	testItem:                   {"TestItem", 1 << queryTest, 0},
 	initializeMemory:           {"InitializeMemory", allKinds, 0},
 	cleanupMemory:              {"CleanupMemory", allKinds, 0},
+	migrateMemory:              {"MigrateMemory", allKinds, 0},
+	handleEvent:                {"(handler)", 1 << handler, 0},
 }
 
 func (cb callback) String() string { return callbacks[cb].name }

@@ -6,6 +6,7 @@
 //	running     node.go, self.go, wait.go
 //	conditions  condition.go (read tracking), memo.go (answers that agents share)
 //	script API  agent.go, actor.go, world.go, bridge.go (the game's types)
+//	other mods  events.go, data.go, migrate.go
 //	values      values.go (with vectors), views.go, arguments.go, show.go
 //	limits      limits.go (budgets and quarantine), audit.go (memory that is kept)
 //	state       save.go, restore.go, reload.go, kept.go, version1.go

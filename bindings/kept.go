@@ -17,8 +17,8 @@ import (
 
 // modSummary is what a reload or a restore must know of a mod as it was before.
 type modSummary struct {
-	name     string
-	hasState bool
+	name, version string
+	hasState      bool
 	// code is the mod's codeVersion, if any of it is quarantined.
 	code        uint64
 	quarantined bool
@@ -35,7 +35,7 @@ func (rt *runtime) modSummaries() []modSummary {
 	}
 	mods, index := make([]modSummary, len(rt.modOrder)), map[*modState]int{}
 	for i, m := range rt.modOrder {
-		mods[i] = modSummary{name: m.name, hasState: hasState[m.name] || holdsAnything(m.shared()), quarantined: m.quarantined, overruns: map[string]int{}}
+		mods[i] = modSummary{name: m.name, version: m.release, hasState: hasState[m.name] || holdsAnything(m.shared()), quarantined: m.quarantined, overruns: map[string]int{}}
 		index[m] = i
 	}
 	for _, c := range rt.classes {
@@ -72,6 +72,9 @@ func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 				mods = append(mods, other)
 			}
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(rt.dataRead)) {
+		fmt.Fprint(hash, rt.scripts.dataFiles[name].Plain(nil))
 	}
 	for _, tree := range library.Trees() {
 		for _, n := range tree.Nodes {
@@ -156,7 +159,7 @@ func (n *node) place() string { return n.context.Node().Tree.String() + "/" + n.
 // warnOfLostSelf tells, once for each node, that what its self held is dropped.
 func (rt *runtime) warnOfLostSelf(n *node, place string) {
 	mod, _, _ := strings.Cut(place, ":")
-	if holdsAnything(&n.self) && !rt.lostSelves[place] && len(rt.lostSelves) < maxWarnings && rt.mods[mod] != nil && !rt.replaysVersion1() {
+	if holdsAnything(&n.self) && place != "" && !rt.lostSelves[place] && len(rt.lostSelves) < maxWarnings && rt.mods[mod] != nil && !rt.replaysVersion1() {
 		rt.lostSelves[place] = true
 		rt.warnf("state-lost", "the node %q is gone or has another type, so what its self held is dropped", place)
 	}

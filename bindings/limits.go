@@ -81,6 +81,8 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 	switch {
 	case r == ofMod:
 		c.mod.quarantined, consequence = true, fmt.Sprintf("every script node of the mod %q fails at once", c.mod.name)
+	case c.kind == handler:
+		c.overruns, consequence = quarantineAfter, "it is not called"
 	case r == ofClass || c.quarantined():
 		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
 	}

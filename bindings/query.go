@@ -11,10 +11,11 @@ import (
 	"github.com/btlua/btlua/internal/query"
 )
 
-// The kinds of class that are steps of a query, not nodes.
+// The kinds of class that are not nodes: the steps of a query, and the handlers of events.
 const (
 	generator host.Kind = host.Service + 1 + iota
 	queryTest
+	handler
 )
 
 // step is a generator or a test in one runtime. It keeps no state, so all agents

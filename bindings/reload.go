@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
@@ -42,16 +43,17 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	backend.SetExtension(h, old, nil)
 	backend.SetExtension(h, s, rt)
 	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
-	rt.scripts, rt.lostSelves = s, map[string]bool{}
+	data := rt.dataInUse()
+	rt.scripts, rt.lostSelves, rt.before = s, map[string]bool{}, mods
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
-	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal)
+	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal) || !maps.EqualFunc(old.dataFiles, s.dataFiles, blackboard.Value.Equal)
 	if rt.replaysVersion1() {
 		rt.reloadV1(edited, next)
 		return
 	}
 	var lost []sandbox.Lost
-	if edited {
+	if rt.keepData(data); edited {
 		lost = rt.reload()
 	}
 	rt.keepQuarantines(mods, next)
@@ -60,7 +62,7 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 }
 
 func (m *compiledMod) equal(other *compiledMod) bool {
-	return m.name == other.name && slices.Equal(m.depends, other.depends) && m.version == other.version
+	return m.name == other.name && slices.Equal(m.depends, other.depends) && m.version == other.version && m.release == other.release
 }
 
 // loadAgain forgets the present load, and runs the node files.

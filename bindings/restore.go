@@ -44,6 +44,9 @@ type brokenWait struct {
 // BeginRestore takes the place of Attach, and reads all the Lua values.
 func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Reader) *Restoring {
 	rt := newRuntime(s, h)
+	if r.Version() > 1 {
+		rt.keepData(readTables(r.Part(), agents))
+	}
 	rt.quiet = true // what the files print was printed before the save
 	if err := s.attach(rt); err != nil {
 		r.Failf("%w", err)
@@ -73,19 +76,24 @@ func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Rea
 		lib.value, _ = v.unpacker.Optional(roots)
 		rt.keepModule(lib)
 	}
-	tables := map[string]blackboard.Value{}
-	for !roots.Done() {
-		name := roots.Text()
-		tables[name] = agents.Value(roots)
-	}
-	rt.keepLiterals(tables, h.Library())
+	rt.keepLiterals(readTables(roots, agents), h.Library())
 	return v
+}
+
+// readTables reads names and values to the end of a part.
+func readTables(r *wire.Reader, agents *host.Restoring) map[string]blackboard.Value {
+	tables := map[string]blackboard.Value{}
+	for !r.Done() {
+		name := r.Text()
+		tables[name] = agents.Value(r)
+	}
+	return tables
 }
 
 // readMods also runs the libraries that had run.
 func (v *Restoring) readMods(r *wire.Reader) []module {
 	v.mods = wire.ReadList(r, func() modSummary {
-		return modSummary{name: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
+		return modSummary{name: r.Text(), version: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
 	})
 	last := 0
 	v.rt.spawned.ids = wire.ReadList(r, func() int {
@@ -238,6 +246,7 @@ func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 
 // Prepare comes once all has been read, before any callback runs.
 func (v *Restoring) Prepare() {
+	v.rt.before = v.mods
 	v.rt.spawned.recount(v.rt.host)
 	v.rt.keepQuarantines(v.mods, v.rt.host.Library())
 	// A quarantined node fails when its wait is over, whatever has become of the call.

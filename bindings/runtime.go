@@ -44,6 +44,15 @@ type runtime struct {
 	// loadRandom serves math.random while no agent is there to draw from.
 	loadRandom rand.PCG
 
+	events
+	// eventDepth counts the events in progress. inEventCycle is set from when they pass the limit until they end.
+	eventDepth   int
+	inEventCycle bool
+	// dataRead has the views of the data files that scripts have asked for.
+	dataRead map[string]lua.LValue
+	// before tells of the mods as they were, during a reload or a restore.
+	before []modSummary
+
 	call      call
 	lastDelta lua.LValue
 	// nodes finds a node by its self.
@@ -68,8 +77,9 @@ type runtime struct {
 // modState is one mod in one runtime.
 type modState struct {
 	*compiledMod
-	env *sandbox.Env
-	bt  *lua.LTable
+	order int // in runtime.modOrder
+	env   *sandbox.Env
+	bt    *lua.LTable
 	// required holds each library's value, or nil while the library runs.
 	required map[string]lua.LValue
 
@@ -84,7 +94,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 		scripts: s, host: h, vm: sandbox.New(limitsOfCalls(s.options.Limits)),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
-		goMethodKeys: map[lua.LValue]methodKey{},
+		goMethodKeys: map[lua.LValue]methodKey{}, dataRead: map[string]lua.LValue{},
 	}
 	rt.headroom = keptLimit(s.options.Limits, 0, 0)
 	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
@@ -143,12 +153,13 @@ func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
 // load runs the node files. A host's runtime must then call finishLoading.
 func (rt *runtime) load(faults *fault.List) {
 	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
+	rt.events = events{map[string][]*class{}, map[[2]string]*lua.LTable{}}
 	rt.loaded.AddFixed("", "world", rt.world)
 	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
 		rt.loaded.AddFixed("", "method "+name, rt.methods[name])
 	}
 	for _, mod := range rt.scripts.mods {
-		m := &modState{compiledMod: mod, required: map[string]lua.LValue{}}
+		m := &modState{compiledMod: mod, order: len(rt.modOrder), required: map[string]lua.LValue{}}
 		m.env = rt.vm.NewEnv(sandbox.EnvOptions{
 			Print:   rt.print,
 			Require: func(name string) (lua.LValue, error) { return rt.require(m, name) },
@@ -224,6 +235,9 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		"wait":         rt.wait,
 		"wait_message": rt.waitMessage,
 		"copy":         rt.copy,
+		"on":           rt.on(m),
+		"raise":        rt.raise,
+		"agents":       rt.agents,
 		// Files load alike in every host, so for them it is always the beginning.
 		"time": func(L *lua.LState) int {
 			if rt.vm.NoteGame(); rt.loading {
@@ -239,6 +253,8 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		},
 	})
 	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
+	bt.RawSetString("data", rt.vm.Pure(rt.data(m)))
+	bt.RawSetString("mods", rt.view(rt.scripts.versions))
 	rt.loaded.AddFixed(m.name, "bt", bt)
 	rt.loaded.AddMembers(m.name, "bt.", bt)
 	bt.RawSetString("shared", rt.vm.Table(0, 0))

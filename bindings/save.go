@@ -30,11 +30,11 @@ const (
 
 // Saving writes the scripts' part of a save.
 type Saving struct {
-	rt     *runtime
-	host   *host.Saving
-	packer *sandbox.Packer
-	roots  *wire.Writer
-	places map[*site]string
+	rt          *runtime
+	host        *host.Saving
+	packer      *sandbox.Packer
+	roots, data *wire.Writer
+	places      map[*site]string
 	// rest is set once what may be left out has been begun.
 	rest bool
 }
@@ -42,11 +42,18 @@ type Saving struct {
 // BeginSave starts with what the mods share.
 func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Strings) (*Saving, error) {
 	rt := s.runtimeOf(h)
-	v := &Saving{rt: rt, host: agents, roots: strings.Writer(), places: map[*site]string{}}
+	v := &Saving{rt: rt, host: agents, roots: strings.Writer(), data: strings.Writer(), places: map[*site]string{}}
 	v.packer = rt.loaded.NewPacker(v, strings)
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
 			return nil, err
+		}
+	}
+	data := rt.dataInUse()
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		v.data.Text(name)
+		if err := agents.Value(v.data, data[name]); err != nil {
+			return nil, fmt.Errorf("the data file %q: %w", name, err)
 		}
 	}
 	return v, nil
@@ -96,6 +103,9 @@ func (v *Saving) own(value lua.LValue) any {
 }
 
 func (v *Saving) placeOf(n *node) string {
+	if n.context.Running() || n.context.Aborting() {
+		return "" // the host itself warns of that one
+	}
 	if v.places[n.site] == "" {
 		v.places[n.site] = n.place()
 	}
@@ -230,8 +240,10 @@ func (v *Saving) Flush() (bool, error) {
 // Finish writes all that was gathered, and warns of what was left out.
 func (v *Saving) Finish(w *wire.Writer) {
 	rt := v.rt
+	w.Bytes(v.data.Data())
 	wire.WriteList(w, rt.modSummaries(), func(m modSummary) {
 		w.Text(m.name)
+		w.Text(m.version)
 		w.Bool(m.quarantined)
 		w.Bool(m.hasState)
 		w.Hash(m.code)

@@ -10,6 +10,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/lua/sandbox"
@@ -27,11 +28,17 @@ type Scripts struct {
 	steps    []*query.Step
 	exposed  map[reflect.Type]*exposed
 	luaTypes map[*host.Type]*luaType
+	classes  int
+	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
+	versions  blackboard.Value
+	data      *ast.Index[dataFile]
+	dataFiles map[string]blackboard.Value
 }
 
 type compiledMod struct {
 	name      string
 	version   string // changes with any of its Lua
+	release   string // the version in its manifest
 	depends   []string
 	nodes     []*sandbox.Chunk
 	libraries map[string]*sandbox.Chunk
@@ -63,7 +70,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
 	for _, mod := range mods {
-		compiled := &compiledMod{name: mod.Name, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
+		compiled := &compiledMod{name: mod.Name, release: mod.Version, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
 		for _, source := range mod.Nodes {
 			if chunk := compiled.compile(source, &faults); chunk != nil {
 				compiled.nodes = append(compiled.nodes, chunk)
@@ -75,6 +82,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 		compiled.version = compiled.hash()
 		s.mods = append(s.mods, compiled)
 	}
+	s.indexData(mods)
 	probe := newRuntime(s, nil)
 	probe.load(&faults)
 	for _, m := range probe.modOrder {
@@ -82,7 +90,11 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 			m.env.WarnOfUndefined(m.usage, []string{"bt", "math", "string", "table"}, &faults)
 		}
 	}
+	s.classes = len(probe.classes)
 	for _, class := range probe.classes {
+		if class.kind == handler {
+			continue
+		}
 		class.check(&faults)
 		if class.kind >= generator {
 			s.steps = append(s.steps, class.queryStep(s))
@@ -129,10 +141,11 @@ func (s *Scripts) attach(rt *runtime) error {
 	if faults.HasErrors() {
 		return diag.List(faults)
 	}
-	if len(rt.classes) != len(s.types)+len(s.steps) {
+	if len(rt.classes) != s.classes {
 		return fault.New("bad-option", "the scripts defined other classes than when they were loaded")
 	}
 	backend.SetExtension(rt.host, s, rt)
+	backend.SetListener(rt.host, listener{rt})
 	return nil
 }
 
@@ -194,6 +207,8 @@ type Mod struct {
 
 // Options sets up the Lua of a set of mods.
 type Options struct {
+	// IsOlder compares two versions of a mod.
+	IsOlder func(a, b string) bool
 	Limits  Limits
 	Exposed []Exposure
 }

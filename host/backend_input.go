@@ -30,6 +30,7 @@ const (
 	InputSignal                    // Node, Number
 	InputNextTick                  // Node, Number
 	InputEvent                     // Event
+	InputRaise                     // Name, Value
 )
 
 // Input is something that a game did to a host, and that neither the agents nor the
@@ -126,6 +127,9 @@ func (h *Host) repeat(in Input, a *Agent) (*Agent, error) {
 	case in.Kind == InputEvent && in.Event != nil:
 		h.Emit(*in.Event)
 		return nil, nil
+	case in.Kind == InputRaise:
+		_, err := backend.Raise(h, in.Name, in.Value)
+		return nil, err
 	case a == nil:
 		return nil, fmt.Errorf("there is no agent %d", in.Agent)
 	}

@@ -52,6 +52,10 @@ func (h *Host) beginRestore(r *wire.Reader) *Restoring {
 	h.frame = r.Between(0, maxFrame)
 	h.done = h.frame
 	h.lastID, h.nextInLine = int(r.Between(0, maxCount)), int(r.Between(0, maxCount))
+	if h.announced = h.lastID; r.Version() > 1 {
+		unannounced, _ := r.Below(h.lastID + 1)
+		h.announced, h.nobody.random = h.lastID-unannounced, r.Hash()
+	}
 	h.outlined = h.lastID > 0 && h.options.Trace != nil
 	s.layouts = wire.ReadList(r, func() *layout {
 		c := readLayout(r)

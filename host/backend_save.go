@@ -163,6 +163,8 @@ func (s *Saving) Finish(w *wire.Writer) {
 	w.Int(h.frame)
 	w.Int(int64(h.lastID))
 	w.Int(int64(h.nextInLine))
+	w.Count(h.lastID - h.announced)
+	w.Hash(h.nobody.random)
 	wire.WriteList(w, s.layouts.list, func(c *layout) { c.write(w) })
 	wire.WriteList(w, s.agents, func(a *Agent) {
 		w.Int(int64(a.id))

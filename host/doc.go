@@ -64,6 +64,7 @@
 //	backend_save.go     writing a save
 //	backend_restore.go  reading one
 //	backend_input.go    the inputs that a recording holds
+//	backend_events.go   what scripts hear of as events
 //	backend_monitor.go  hearing the executor's decisions
 //	backend_stub.go     replacing a node's hooks in a test
 package host

@@ -14,11 +14,14 @@ func (Backend) StepWith(h *Host, inputs func()) {
 		panic("host: Step was called from inside a frame")
 	}
 	h.stepping = true
-	h.frame++
+	if h.frame++; h.frame == 1 {
+		h.tell(Listener.Started, &h.nobody)
+	}
 	h.stepWorld()
 	if inputs != nil {
 		inputs()
 	}
+	h.announceAgents()
 	awake := h.scheduler.begin(h.frame)
 	h.visiting = true
 	switch {

@@ -77,6 +77,7 @@ type Host struct {
 	profiler
 	stubs
 	inputRelay
+	announcer
 }
 
 type extension struct{ key, value any }
@@ -113,6 +114,7 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	if options.prepare != nil {
 		options.prepare(h)
 	}
+	h.nobody = Agent{host: h, removed: true, stopped: true, random: seedStream(options.Seed, 0)}
 	return h, nil
 }
 

@@ -238,6 +238,7 @@ func (a *Agent) remove() {
 		a.completeStop()
 		a.release(&h.full)
 	}
+	a.announceRemoval()
 	for _, s := range a.shape.allSites() {
 		if s.memory == none || a.store.Refs[a.shape.memory(s)] == nil {
 			continue

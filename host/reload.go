@@ -166,6 +166,7 @@ func (h *Host) finishMove(followUps []followUp) (moved Moved) {
 		}
 	}
 	h.delivering = true // what was posted before waits for the frame's end, as it would have
+	h.tell(Listener.Moved, &h.nobody)
 	for i := range followUps {
 		followUps[i].finish()
 	}

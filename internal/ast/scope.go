@@ -130,6 +130,8 @@ func (x *Index[T]) unknownCode() string {
 		return "unknown-query"
 	case "scene":
 		return "unknown-scene"
+	case "data file":
+		return "unknown-name"
 	}
 	return "unknown-type"
 }

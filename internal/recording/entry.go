@@ -58,7 +58,7 @@ var fieldsOf = [...]fields{
 	host.InputSpawn: hasTree | hasOn | hasPawnAndKeys, host.InputRun: hasTree | hasOn,
 	host.InputSubtree: hasName | hasTree, host.InputSlowdown: hasNumber, host.InputTraced: hasOn,
 	host.InputFinish: hasNode | hasNumber, host.InputSignal: hasNode | hasNumber, host.InputNextTick: hasNode | hasNumber,
-	host.InputEvent: hasEvent,
+	host.InputEvent: hasEvent, host.InputRaise: hasName | hasValue,
 }
 
 var errNamelessKey = errors.New("a subtree's own key was written from outside the tree")

@@ -141,7 +141,7 @@ func (l *Loaded) add(mod, name string, v lua.LValue) *loadObject {
 // reach returns the entry of an object, which it makes if need be. It is nil for any other value,
 // and for one that a late library has only come by.
 func (l *Loaded) reach(object any) *loadObject {
-	if !isObject(object) {
+	if !isObject(object) || isValueView(object) {
 		return nil
 	}
 	x := l.objects[object]
@@ -150,6 +150,12 @@ func (l *Loaded) reach(object any) *loadObject {
 		l.list, l.objects[object] = append(l.list, x), x
 	}
 	return x
+}
+
+// isValueView tells a view of one of the host's values. The host itself keeps its identity.
+func isValueView(object any) bool {
+	table, _ := object.(*lua.LTable)
+	return table != nil && viewBehind(table) != nil && viewBehind(table).tag != nil
 }
 
 func isObject(v any) bool {

@@ -44,7 +44,7 @@ func (l *Loaded) LoadLate(load func() (ok bool)) {
 		}
 		for _, f := range x.initial {
 			computed := late.sawGame && f.value.Type() == lua.LTNumber && !late.numbers[f.value]
-			if computed || isObject(f.value) && l.find(f.value) == nil {
+			if computed || isObject(f.value) && l.find(f.value) == nil && (late.sawGame || !isValueView(f.value)) {
 				x.touch()
 				x.written[f.key] = true
 			}
@@ -144,7 +144,7 @@ func (t *thread) followLate(f *frame, i compile.Instruction) {
 }
 
 func (late *lateLoad) noteUse(object any) {
-	if isObject(object) && late.made[object] == 0 {
+	if isObject(object) && !isValueView(object) && late.made[object] == 0 {
 		x := late.loaded.objects[object]
 		late.sawGame = late.sawGame || x == nil || x.hasState() && !late.isTouched[x]
 	}

@@ -150,7 +150,7 @@ func (l *Loaded) stepsFrom(x *loadObject) (steps []step) {
 	for _, f := range x.initial {
 		switch {
 		case isObject(f.key):
-			items = append(items, l.find(f.key))
+			items = append(items, cmp.Or(l.find(f.key), l.find(f.value)))
 		case isItem(f.key, length):
 			items = append(items, l.find(f.value))
 		default:

@@ -69,7 +69,7 @@ func TestHandlers(t *testing.T) {
 		"much work":             {`for _ = 1, 3 do bt.raise("hit") end print("on")`, `bt.on("hit", function() for _ = 1, 2e6 do end end)`, ``, "on; on"},
 		"a cycle": {
 			`bt.raise("a") print("on")`, `for _ = 1, 9 do bt.on("a", function() pcall(bt.raise, "b") end) end`,
-			`bt.on("b", function() bt.raise("a") end)`, "cycle z/nodes/n.lua:1:; on; cycle z/nodes/n.lua:1:; on",
+			`bt.on("b", function() bt.raise("a") end)`, "cycle z/nodes/n.lua:1:; on; on",
 		},
 		"a self keeps its methods": {`bt.raise("hit", { by = self })`, `bt.on("hit", function(e) print(e.by:IsTaskExecuting()) end)`, ``, "true; true"},
 		"its own bt.shared": {
@@ -138,7 +138,7 @@ func TestOnlyAModThatIsNewOrOfAnotherVersionMigrates(t *testing.T) {
 	const tells = `bt.on("migrate", function(e) print("%s", e.from, e.to) end) `
 	before := plus(raising(`self.n = 1`), "base/mod.toml", `version = "1.0.0"`, "same/mod.toml", `version = "x"`, "same/nodes/n.lua", fmt.Sprintf(tells, "same"))
 	after := plus(before, "base/mod.toml", `version = "1.1.0"`, "new/nodes/n.lua", fmt.Sprintf(tells, "new"),
-		"base/nodes/t.lua", before["base/nodes/t.lua"]+fmt.Sprintf(tells, "base")+`function T:MigrateMemory(agent, from) print(self.n, agent.id, from) end`)
+		"base/nodes/t.lua", before["base/nodes/t.lua"]+"\n"+fmt.Sprintf(tells, "base")+`function T:MigrateMemory(agent, from) print(self.n, agent.id, from) end`)
 	for _, restore := range []bool{false, true} {
 		var r hearing
 		h := ok(rig.Load(t, before).NewHost(r.options()))

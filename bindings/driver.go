@@ -1,7 +1,6 @@
 package bindings
 
 import (
-	"cmp"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -123,9 +122,29 @@ func (rt *runtime) joinDriver() {
 	if h, isDriven := backend.Extension(rt.host, driverKey{}).(*Driven); isDriven {
 		d := h.driver
 		h.rt, h.random = rt, rt.vm.Random
-		d.VM.Follower = cmp.Or(d.VM.Follower, rt.vm.Follower)
+		if d.VM.Follower == nil && rt.vm.Follower != nil {
+			d.follow(rt.vm.Follower)
+		}
 		rt.driver, rt.vm, rt.vectorMeta = d, d.VM, d.api.vectorMeta
 	}
+}
+
+// follow tells a follower what code runs. A host may have another text under a file's name,
+// so a function counts only if the driver's own scripts have one with the same lines.
+func (d *Driver) follow(f *sandbox.Follower) {
+	own, counters := map[string][][]int{}, f.Counters
+	for _, m := range d.api.scripts.mods {
+		for _, chunk := range m.chunks() {
+			own[chunk.Name()] = chunk.Lines()
+		}
+	}
+	f.Counters = func(file string, lines []int) []int64 {
+		if slices.ContainsFunc(own[file], func(other []int) bool { return slices.Equal(lines, other) }) {
+			return counters(file, lines)
+		}
+		return make([]int64, len(lines))
+	}
+	d.VM.Follower = f
 }
 
 // Close makes the driver forget the host.
@@ -145,6 +164,14 @@ func (h *Driven) InCallback() bool { return h.rt.call.node != nil }
 // Global returns world or bt, as the driver's mod sees it.
 func (h *Driven) Global(name string) lua.LValue {
 	return map[string]lua.LValue{"world": h.rt.world, "bt": h.rt.mods[h.driver.mod].bt}[name]
+}
+
+// Shared returns a mod's bt.shared, or nil if there is no such mod.
+func (h *Driven) Shared(mod string) lua.LValue {
+	if m := h.rt.mods[mod]; m != nil {
+		return m.shared()
+	}
+	return nil
 }
 
 // Require is the require of the driver's mod.

@@ -25,7 +25,7 @@ function before_each(body) end
 ---@param body fun()
 function after_each(body) end
 
----Runs once, before the group's first test.
+---Runs once, before the group's first test or inner describe.
 ---@param body fun()
 function setup(body) end
 
@@ -73,6 +73,7 @@ function finally(body) end
 ---@field is_near bt.AssertNear
 ---@field matches fun(pattern: string, text: string, init?: integer, plain?: boolean)
 ---@field has_error fun(body: fun(), text?: any) The body, or a script meanwhile, raises an error with the text.
+---@field spy fun(spy: bt.Spy|function, message?: string): bt.AssertSpy
 ---@field running fun(agent: bt.Agent, node: string, message?: string) The node is running, or one below it.
 ---@field ran fun(agent: bt.Agent, node: string, result?: "succeeded"|"failed"|"aborted", message?: string)
 ---@field aborted fun(agent: bt.Agent, node: string, by?: string, message?: string) by is a node or a key.
@@ -80,6 +81,53 @@ function finally(body) end
 ---@field snapshot fun(of: bt.Sim|bt.Agent, filter?: bt.EventFilter) The trace is as --update stored it.
 ---@overload fun(value: any, message?: any): any
 assert = {}
+
+---Modifiers and assertions may be joined by dots or by underscores.
+---@class bt.AssertSpy
+---@field [string] any
+---@field was bt.AssertSpy
+---@field was_not bt.AssertSpy
+---@field called fun(times?: integer) At least once, or exactly so often.
+---@field not_called fun(times?: integer)
+---@field called_at_least fun(times: integer)
+---@field called_at_most fun(times: integer)
+---@field called_more_than fun(times: integer)
+---@field called_less_than fun(times: integer)
+---@field called_with fun(...: any) Some call had these arguments.
+---@field returned_with fun(...: any) Some call had these results.
+
+---The arguments or results of one call. Both lists have their length in n.
+---@class bt.SpiedValues
+---@field vals table Tables are copies, as they were then.
+---@field refs table
+
+---Calls a function, and keeps its arguments and results.
+---@class bt.Spy
+---@field calls bt.SpiedValues[]
+---@field returnvals bt.SpiedValues[]
+---@field clear fun(self: bt.Spy): bt.Spy Forgets the calls so far.
+---@field revert fun(self: bt.Spy): function Puts the function back, and returns it.
+---@overload fun(...: any): ...
+
+spy = {}
+
+---@param callback? function One that does nothing if left out.
+---@return bt.Spy
+function spy.new(callback) end
+
+---Puts a spy in the place of a table's function, until the test ends.
+---@param owner table
+---@param key any
+---@return bt.Spy
+function spy.on(owner, key) end
+
+---@param value any
+---@return boolean
+function spy.is_spy(value) end
+
+---Stands for values in called_with: match._ for any, and such as match.is_string() for some.
+---@type table<string, any>
+match = {}
 
 ---An event of the trace.
 ---@class bt.Event
@@ -120,6 +168,22 @@ function Sim:spawn(tree, keys, options) end
 ---@return bt.Agent
 function Sim:agent(name) end
 
+---The simulation's own copy of a library, which its nodes use.
+---@param name string
+---@return any
+function Sim:require(name) end
+
+---What a mod's nodes call bt.shared.
+---@param mod string
+---@return table
+function Sim:shared_of(mod) end
+
+---Tells whether assert.running would hold.
+---@param agent bt.Agent
+---@param node string
+---@return boolean
+function Sim:running(agent, node) end
+
 ---Replaces the tasks, decorators or services with a name, a type or a path.
 ---@param name string
 ---@param how? bt.Stub|fun(agent: bt.Agent, params: table<string, any>): any
@@ -157,12 +221,15 @@ function Sim:expect_error(text) end
 ---@return bt.Save
 function Sim:save() end
 
----Replaces or adds files of the mod, for this simulation alone, and reloads.
----@param files? table<string, string> New texts by path, such as "trees/guard.toml".
+---Texts by path, such as "trees/guard.toml" or "colony:data/tuning.toml". false deletes a file.
+---@alias bt.Files table<string, string|false>
+
+---Replaces, adds or deletes files, for this simulation alone, and reloads.
+---@param files? bt.Files
 ---@return boolean ok
 ---@return string? faults One a line, if nothing was reloaded.
 function Sim:reload(files) end
 
----@param options? { hz?: integer, seed?: integer, scene?: string, budget?: number, restore?: bt.Save }
+---@param options? { hz?: integer, seed?: integer, scene?: string, budget?: number, restore?: bt.Save, files?: bt.Files }
 ---@return bt.Sim
 function bt.sim(options) end

@@ -2,17 +2,14 @@ package luatest
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
@@ -89,45 +86,56 @@ func (t *tester) newAssert() *lua.LTable {
 	return t.chains[0]
 }
 
-// assertWord reads such as "are", "is_not" or "has_no_errors". Letter case does not
-// count, so that Nil and True can stand where Lua allows no keyword.
-func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
-	name := strings.ToLower(spelt)
+// cutModifiers reads such as "are", "is_not" or "has_no_errors", and returns the word after the modifiers.
+// Letter case does not count, so that Nil and True can stand where Lua allows no keyword.
+func cutModifiers(spelt string) (name string, negated bool) {
+	name = strings.ToLower(spelt)
 	for {
 		first, rest, _ := strings.Cut(name, "_")
 		negates, isModifier := modifiers[first]
 		if !isModifier {
-			break
+			return name, negated
 		}
-		if name = rest; negates {
-			chain = 1 - chain
-		}
+		name, negated = rest, negated != negates
 	}
-	if name == "" {
+}
+
+func (t *tester) assertWord(L *lua.LState, chain int, spelt string) lua.LValue {
+	name, negates := cutModifiers(spelt)
+	if negates {
+		chain = 1 - chain
+	}
+	switch name {
+	case "":
 		return t.chains[chain]
+	case "spy":
+		return t.VM.Function(func(L *lua.LState) int { return t.assertSpy(L, chain == 1) })
 	}
-	a, known := assertions[name]
-	if !known {
-		t.VM.Charge(L, missCost, 0)
-		t.VM.Fail(L, "unknown-name", "there is no assertion %.80q%s", spelt, fault.Suggest(name, slices.Sorted(maps.Keys(assertions))))
-	}
-	function, not := "assert."+name, [...]string{"", "not "}[chain]
+	a := known(t, L, assertions, "assertion", spelt, name)
 	return t.VM.Function(func(L *lua.LState) int {
 		t.VM.Charge(L, commandCost, 0)
-		found := a.check(t, L, function)
-		if found.holds == (not == "") {
-			t.subject = nil
-			return L.GetTop()
-		}
-		t.VM.Charge(L, missCost, 0)
-		claim, more := found.words()
-		claim = "expected " + strings.Replace(claim, "%s", not, 1)
-		if message, has := L.Get(a.arguments + 1).(lua.LString); has {
-			claim = string(message) + ": " + claim
-		}
-		t.VM.Fail(L, "script-error", "%s", strings.Join(append([]string{claim}, more...), "\n"))
-		return 0
+		t.conclude(L, a.check(t, L, "assert."+name), chain == 1, L.Get(a.arguments+1))
+		return L.GetTop()
 	})
+}
+
+// conclude raises the failure of an assertion, if it has failed. message may be the test's own.
+func (t *tester) conclude(L *lua.LState, found finding, negated bool, message lua.LValue) {
+	if found.holds != negated {
+		t.subject = nil
+		return
+	}
+	t.VM.Charge(L, missCost, 0)
+	not := ""
+	if negated {
+		not = "not "
+	}
+	claim, more := found.words()
+	claim = "expected " + strings.Replace(claim, "%s", not, 1)
+	if message, has := message.(lua.LString); has {
+		claim = string(message) + ": " + claim
+	}
+	t.VM.Fail(L, "script-error", "%s", strings.Join(append([]string{claim}, more...), "\n"))
 }
 
 func beside(expected, got string) []string {
@@ -283,6 +291,9 @@ type comparer struct {
 func (c *comparer) compare(expected, got lua.LValue, depth int) *difference {
 	const maxDepth = 200
 	c.VM.Charge(c.L, 4, 0)
+	if m, isMatcher := bindings.Unwrap(expected).(*matcher); isMatcher && m.fits(c.L, got) {
+		return nil
+	}
 	a, b := bindings.ContentOf(expected), bindings.ContentOf(got)
 	switch pair := [2]*lua.LTable{a, b}; {
 	case a == nil || b == nil:

@@ -184,7 +184,7 @@ func (s *sim) listEvents(L *lua.LState, function string) lua.LValue {
 // a table of fields, a function, or nil for all.
 func (s *sim) filtered(L *lua.LState, n int, function string) (chosen []*trace.Event) {
 	keep := func(*trace.Event) bool { return true }
-	switch filter := L.Get(n).(type) {
+	switch filter := s.tester.functionFor(L, L.Get(n)).(type) {
 	case *lua.LNilType:
 	case lua.LString:
 		keep = s.fieldFilter(L, "event", filter)

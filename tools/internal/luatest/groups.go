@@ -16,21 +16,23 @@ type testGroup struct {
 	parent *testGroup
 	name   string
 	items  []groupItem
+	depth  int
+	// described is the state that its body left, with which those of its inner groups begin.
+	described testState
 
 	setup, teardown, beforeEach, afterEach []*lua.LFunction
-	// entered is set once setup has run, which waits for a test that is not skipped.
+	// entered is set once setup has run, which waits for an inner group or a test that is not skipped.
 	entered bool
 	// setupFailure is the failure of setup, and so of every test in the group.
 	setupFailure Outcome
 	leave        func()
 }
 
-// groupItem is a test, an inner group, or the error that ended a describe block.
+// groupItem is a test or an inner group.
 type groupItem struct {
 	Test
 	body  *lua.LFunction // nil if the test is pending
 	group *testGroup
-	fault Outcome
 }
 
 func (g *testGroup) fullName(name string) string { return strings.TrimSpace(g.name + " " + name) }
@@ -85,18 +87,46 @@ func (t *tester) nameArgument(L *lua.LState, word string) string {
 }
 
 func (t *tester) describe(L *lua.LState, word string) {
+	const maxDepth = 100
 	g := &testGroup{parent: t.group, name: t.nameArgument(L, word)}
-	body := t.functionArgument(L, 2, word)
-	t.group = g
-	_, err := t.VM.Call(body)
-	t.group = g.parent
-	item := groupItem{group: g}
-	if err != nil && err.Overrun {
-		t.VM.Rethrow(L, err)
-	} else if err != nil {
-		item = groupItem{Test: Test{Name: g.name, Line: err.Line, Fault: true}, fault: t.outcome(err)}
+	if g.depth = g.parent.depth + 1; g.depth > maxDepth {
+		t.VM.Fail(L, "limit", "%s blocks cannot be nested more than %d deep", word, maxDepth)
 	}
+	item := groupItem{body: t.functionArgument(L, 2, word), group: g}
+	_, item.Line = t.VM.Where(L)
 	t.group.items = append(t.group.items, item)
+}
+
+// runDescribe runs the body of a group and then its tests. As in busted, the body comes after the
+// setup of the groups around it, and so can make tests of what they have prepared.
+func (t *tester) runDescribe(item groupItem) {
+	g, left := item.group, &t.describeBudget
+	if left.Instructions == 0 { // an overrun has been reported
+		return
+	}
+	var setup Outcome
+	for outer := g.parent; outer != nil; outer = outer.parent {
+		if len(outer.setup) > 0 {
+			setup = t.enter(outer)
+			break
+		}
+	}
+	t.group, t.testState = g, g.parent.described
+	err := t.env.Call(item.body, *left)
+	t.group, g.described = nil, t.testState
+	spent := t.VM.Spent()
+	*left = sandbox.Cost{Instructions: max(1, left.Instructions-spent.Instructions), Bytes: max(1, left.Bytes-spent.Bytes)}
+	if err != nil && err.Overrun {
+		left.Instructions = 0
+	}
+	switch {
+	case ended(setup) && (err != nil || len(g.items) == 0): // no test is there to tell of it
+		t.reportFault(g.name, item.Line, setup)
+	case err != nil:
+		t.reportFault(g.name, err.Line, t.outcome(err))
+	default:
+		t.runGroup(g)
+	}
 }
 
 func (t *tester) it(L *lua.LState, word string) {
@@ -109,12 +139,9 @@ func (t *tester) it(L *lua.LState, word string) {
 
 func (t *tester) runGroup(g *testGroup) {
 	for _, item := range g.items {
-		switch {
-		case item.group != nil:
-			t.runGroup(item.group)
-		case item.Fault:
-			t.reportFault(item.Name, item.Line, item.fault)
-		default:
+		if item.group != nil {
+			t.runDescribe(item)
+		} else {
 			t.Each(item.Test, func() Outcome { return t.runTest(g, item) })
 		}
 	}
@@ -135,10 +162,11 @@ func definedAt(fn *lua.LFunction) int {
 	return fn.Proto.LineDefined
 }
 
-// scope returns a function that drops the globals and simulations made from now on.
+// scope returns a function that drops the globals, spies and simulations made from now on.
 func (t *tester) scope() (leave func()) {
-	restore, sims := t.env.KeepGlobals(), len(t.sims)
+	restore, sims, spies := t.env.KeepGlobals(), len(t.sims), t.spiesMade
 	return func() {
+		t.removeSpies(func(p placedSpy) bool { return p.number >= spies })
 		restore()
 		for _, s := range t.sims[sims:] {
 			s.Close()

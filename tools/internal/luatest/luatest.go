@@ -38,7 +38,16 @@ type tester struct {
 	chains  [2]*lua.LTable
 	// pcall and find are kept from before the file could replace them.
 	pcall, find lua.LValue
-	named       map[nameInLibrary][]*host.Node
+	// asFunction makes a function of a callable table.
+	asFunction lua.LValue
+	spyMeta    *lua.LTable
+	// spies lists those that are in tables, oldest first.
+	spies     []placedSpy
+	spiesMade int
+	// modules has what busted's tests require by name.
+	modules map[string]lua.LValue
+	// describeBudget is what is left for the bodies of describe blocks.
+	describeBudget sandbox.Cost
 	// inStub counts the functions of stubs that are running.
 	inStub int
 	testState
@@ -53,6 +62,7 @@ type testState struct {
 	printed   []string
 	finally   []*lua.LFunction
 	snapshots int
+	named     map[nameInLibrary][]*host.Node
 	// found holds the names that are known to be in an agent's trees.
 	found map[namedIn]bool
 	// subject is the agent of the assertion that has failed.
@@ -65,20 +75,23 @@ type testState struct {
 }
 
 func newTestState(name string) testState {
-	return testState{name: name, helpers: map[string]lua.LValue{}, found: map[namedIn]bool{}}
+	return testState{name: name, helpers: map[string]lua.LValue{}, named: map[nameInLibrary][]*host.Node{}, found: map[namedIn]bool{}}
 }
 
 // Run runs a file of tests. Files may run on several goroutines at once.
-func Run(scripts *bindings.Scripts, file File) {
-	t := &tester{File: file, testState: newTestState(""), named: map[nameInLibrary][]*host.Node{}}
-	t.Driver = scripts.NewDriver(file.Mod, t.random.Uint64)
+func Run(file File) {
+	t := &tester{File: file, testState: newTestState(""), describeBudget: testBudget}
+	t.Driver = btlua.Backend{}.Scripts(file.Mods).NewDriver(file.Mod, t.random.Uint64)
 	t.WaitHint = "; a test lets time pass with sim:wait(seconds)"
 	t.env = t.VM.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
 	t.pcall, t.find = t.env.Get("pcall"), bindings.ContentOf(t.env.Get("string")).RawGetString("find")
 	t.simMeta = t.newSimMeta()
 	t.env.Set("bt", t.newBT())
 	t.env.Set("assert", t.newAssert())
+	t.env.Set("match", t.newMatch(false))
+	t.defineSpies()
 	t.defineWords()
+	t.modules = map[string]lua.LValue{"luassert": t.env.Get("assert"), "luassert.match": t.env.Get("match"), "luassert.spy": t.env.Get("spy")}
 
 	root := &testGroup{}
 	t.group = root
@@ -91,6 +104,7 @@ func Run(scripts *bindings.Scripts, file File) {
 		t.reportFault("", err.Line, t.outcome(err))
 		return
 	}
+	root.described = t.testState
 	t.runGroup(root)
 }
 
@@ -124,13 +138,17 @@ func (t *tester) require(name string) (lua.LValue, error) {
 		return t.requireHelper(source)
 	}
 	if t.libraries == nil {
-		s, err := t.startSim("", nil, host.Options{Seed: 1})
+		s, err := t.startSim(t.Mods, "", nil, host.Options{Seed: 1})
 		if err != nil {
 			return nil, err
 		}
 		t.libraries = s
 	}
-	return t.libraries.Require(name)
+	value, err := t.libraries.Require(name)
+	if module := t.modules[name]; module != nil && err != nil && fault.Of(err).Code == "unknown-module" {
+		return module, nil
+	}
+	return value, err
 }
 
 func (t *tester) requireHelper(source bindings.Source) (lua.LValue, error) {
@@ -184,7 +202,7 @@ func holds(L *lua.LState, fn lua.LValue, args ...lua.LValue) bool {
 }
 
 func (t *tester) functionArgument(L *lua.LState, n int, function string) *lua.LFunction {
-	fn, ok := L.Get(n).(*lua.LFunction)
+	fn, ok := t.functionFor(L, L.Get(n)).(*lua.LFunction)
 	if !ok {
 		t.Args(L, function).Wrong(n, "function")
 	}
@@ -207,15 +225,17 @@ func give(L *lua.LState, v lua.LValue) int {
 // File is a file of scripted tests, with what it needs from whoever runs it.
 type File struct {
 	Source bindings.Source
+	// Mods has that of the file, and its dependencies.
+	Mods *btlua.Mods
 	// Mod is the mod whose names and libraries the tests use.
 	Mod string
 	// Prefix is what faults put before the paths of that mod.
 	Prefix string
 	// Helpers holds further files for require, which run among the tests' globals.
 	Helpers map[string]bindings.Source
-	// NewHost makes a host with the options and these scripts: from a save if there is
+	// NewHost makes a host of some mods: from a save if there is
 	// one, or else on a scene or, given "", with no world.
-	NewHost func(scene string, save []byte, options host.Options) (*btlua.Host, error)
+	NewHost func(mods *btlua.Mods, scene string, save []byte, options host.Options) (*btlua.Host, error)
 	// Snapshot compares a text with the one that is stored under a name.
 	Snapshot func(name, text string) error
 	// Each is called for each test in turn, and skips it by not calling run.

@@ -2,10 +2,9 @@ package luatest
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
+	"fmt"
 	"math"
-	"strings"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/ast"
@@ -40,6 +38,8 @@ type sim struct {
 	*bindings.Driven
 	tester *tester
 	host   *btlua.Host
+	// mods are those that it began with.
+	mods   *btlua.Mods
 	scene  string
 	events []*trace.Event
 	// unexpected is the first script error that the test has not been told of.
@@ -60,13 +60,14 @@ var simOptions = []host.Param{
 	{Name: "hz", Type: blackboard.Int, Min: new(1.0), Max: new(float64(ast.MaxHz))},
 	{Name: "seed", Type: blackboard.Int, Min: new(0.0)},
 	{Name: "scene", Type: blackboard.String},
-	{Name: "restore", Type: blackboard.Object}, // see takeRestore
+	{Name: "restore", Type: blackboard.Object}, // see takeOptions
+	{Name: "files", Type: blackboard.Object},
 	{Name: "budget", Type: blackboard.Float, Min: new(1.0), Max: new(1000.0)},
 }
 
 // newSim is bt.sim.
 func (t *tester) newSim(L *lua.LState) int {
-	saved := t.takeRestore(L)
+	saved, files := t.takeOptions(L)
 	given := t.Args(L, "bt.sim").Options(1, simOptions)
 	options := host.Options{Hz: int(given["hz"].Number()), Seed: 1}
 	if seed, has := given["seed"]; has {
@@ -74,7 +75,13 @@ func (t *tester) newSim(L *lua.LState) int {
 	}
 	t.allowed = max(t.allowed, given["budget"].Number())
 	t.VM.Charge(L, simCost, simBytes)
-	s, err := t.startSim(given["scene"].Text(), saved, options)
+	mods := t.Mods
+	if files != lua.LNil {
+		mods = t.modsWith(L, files)
+	} else if saved != nil {
+		mods = saved.mods
+	}
+	s, err := t.startSim(mods, given["scene"].Text(), saved, options)
 	t.check(L, err)
 	if h, seed := s.Host(), given["seed"]; saved != nil && (options.Hz != 0 && options.Hz != h.Hz() ||
 		seed.Type() != 0 && options.Seed != h.Seed() || given["scene"].IsSet() && given["scene"].Text() != saved.scene) {
@@ -85,8 +92,8 @@ func (t *tester) newSim(L *lua.LState) int {
 	return give(L, t.VM.UserData(s, t.simMeta))
 }
 
-func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (s *sim, err error) {
-	s = &sim{Driven: t.Add(), tester: t, scene: scene, stubbing: stubbing{results: map[stubbedTask]host.Status{}}}
+func (t *tester) startSim(mods *btlua.Mods, scene string, saved *savedSim, options host.Options) (s *sim, err error) {
+	s = &sim{Driven: t.Add(), tester: t, mods: mods, scene: scene, stubbing: stubbing{results: map[stubbedTask]host.Status{}}}
 	var save []byte
 	if saved != nil {
 		save, s.scene, s.stubbing = saved.data, saved.scene, saved.clone()
@@ -99,7 +106,7 @@ func (t *tester) startSim(scene string, saved *savedSim, options host.Options) (
 		s.stubAgain(h, h.Library())
 	})
 	t.sims = append(t.sims, s)
-	t.VM.Apart(func() { s.host, err = t.NewHost(scene, save, options) })
+	t.VM.Apart(func() { s.host, err = t.NewHost(mods, scene, save, options) })
 	if err != nil {
 		s.Close()
 		t.sims = t.sims[:len(t.sims)-1]
@@ -120,6 +127,7 @@ func (t *tester) newSimMeta() *lua.LTable {
 		"step": (*sim).step, "wait": (*sim).wait, "wait_until": (*sim).waitUntil,
 		"logs": (*sim).logs, "events": (*sim).listEvents, "expect_error": (*sim).expectError,
 		"save": (*sim).save, "reload": (*sim).reload,
+		"require": (*sim).require, "shared_of": (*sim).sharedOf, "running": (*sim).running,
 	} {
 		function := "sim:" + name
 		functions[name] = func(L *lua.LState) int {
@@ -206,6 +214,33 @@ func (s *sim) agent(L *lua.LState, function string) lua.LValue {
 	return s.Agent(a)
 }
 
+// require is sim:require(name).
+func (s *sim) require(L *lua.LState, function string) lua.LValue {
+	t := s.tester
+	value, err := s.Require(t.Args(L, function).Text(2))
+	if err == nil {
+		return value
+	}
+	t.VM.Charge(L, missCost, 0)
+	t.check(L, err)
+	return nil
+}
+
+// sharedOf is sim:shared_of(mod).
+func (s *sim) sharedOf(L *lua.LState, function string) lua.LValue {
+	name := s.tester.Args(L, function).Text(2)
+	shared := s.Shared(name)
+	if shared == nil {
+		var names []string
+		for _, mod := range s.host.Mods().List() {
+			names = append(names, mod.Name)
+		}
+		s.tester.VM.Charge(L, missCost, 0)
+		s.tester.check(L, unknownMod(name, names))
+	}
+	return shared
+}
+
 // step is sim:step(frames).
 func (s *sim) step(L *lua.LState, function string) lua.LValue {
 	frames := 1.0
@@ -262,17 +297,26 @@ func (s *sim) advance(L *lua.LState, frames float64) {
 		t.spent += float64(frameCost + s.Step())
 		t.checkBudget(L, s)
 	}
+	s.raiseScriptError(L)
+}
+
+func (s *sim) raiseScriptError(L *lua.LState) {
 	if s.unexpected != nil {
-		t.VM.Fail(L, "script-error", "%s", t.takeScriptError())
+		s.tester.VM.Fail(L, "script-error", "%s", s.tester.takeScriptError())
 	}
 }
 
+func (t *tester) overBudget() bool { return t.spent > max(t.allowed, 1)*simBudget }
+
+func (t *tester) haltOverBudget(L *lua.LState, when string) {
+	t.halt(L, "the test has used up its budget %s; is this an endless loop? If not, raise it, as in bt.sim({ budget = %v })", when, 10*max(t.allowed, 1))
+}
+
 func (t *tester) checkBudget(L *lua.LState, s *sim) {
-	switch allowed := cmp.Or(t.allowed, 1); {
-	case t.spent > allowed*simBudget:
-		t.halt(L, "the test has used up its budget after %.6g simulated seconds; is this an endless loop? "+
-			"If not, raise it, as in bt.sim({ budget = %v })", s.Host().Time(), 10*allowed)
-	case len(s.events) > maxEvents*int(min(allowed, 4)):
+	switch {
+	case t.overBudget():
+		t.haltOverBudget(L, fmt.Sprintf("after %.6g simulated seconds", s.Host().Time()))
+	case len(s.events) > maxEvents*int(min(max(t.allowed, 1), 4)):
 		t.halt(L, "the simulation has had %d events in %.6g simulated seconds, which is the limit; is this an endless loop?",
 			len(s.events), s.Host().Time())
 	}
@@ -281,6 +325,7 @@ func (t *tester) checkBudget(L *lua.LState, s *sim) {
 // savedSim is what sim:save gives.
 type savedSim struct {
 	data  []byte
+	mods  *btlua.Mods
 	scene string
 	stubbing
 }
@@ -288,11 +333,8 @@ type savedSim struct {
 // LuaType names it in errors.
 func (*savedSim) LuaType() string { return "save" }
 
-// What saving and reloading count for, in instructions.
-const (
-	savedByteCost = 10
-	reloadCost    = 200_000
-)
+// savedByteCost is what a byte of a save or of a file counts for, in instructions.
+const savedByteCost = 10
 
 func (s *sim) needBetweenFrames(L *lua.LState, function string) {
 	if s.tester.inStub > 0 || s.InCallback() {
@@ -306,79 +348,34 @@ func (s *sim) save(L *lua.LState, function string) lua.LValue {
 	s.needBetweenFrames(L, function)
 	var data bytes.Buffer
 	var err error
-	t.VM.Apart(func() { err = s.host.Save(&data) })
+	t.withoutSpies(func() { t.VM.Apart(func() { err = s.host.Save(&data) }) })
 	t.VM.Charge(L, simCost, int64(data.Len()))
 	t.check(L, err)
 	t.spent += savedByteCost * float64(data.Len())
 	t.checkBudget(L, s)
-	return t.VM.UserData(&savedSim{data.Bytes(), s.scene, s.clone()}, t.Functions(nil))
+	return t.VM.UserData(&savedSim{data.Bytes(), s.mods, s.scene, s.clone()}, t.Functions(nil))
 }
 
-// takeRestore returns bt.sim's option restore, and leaves the others as argument 1.
-func (t *tester) takeRestore(L *lua.LState) *savedSim {
+// takeOptions returns bt.sim's options restore and files, which are no values of keys, and
+// leaves the others as argument 1.
+func (t *tester) takeOptions(L *lua.LState) (saved *savedSim, files lua.LValue) {
 	options := bindings.ContentOf(L.Get(1))
-	if options == nil || options.RawGetString("restore") == lua.LNil {
-		return nil
+	if options == nil {
+		return nil, lua.LNil
 	}
-	saved, isSave := bindings.Unwrap(options.RawGetString("restore")).(*savedSim)
-	if !isSave {
-		t.VM.Fail(L, "bad-argument", "bt.sim: restore takes what sim:save() returns, not %s", bindings.Show(options.RawGetString("restore")))
+	if restore := options.RawGetString("restore"); restore != lua.LNil {
+		if saved, _ = bindings.Unwrap(restore).(*savedSim); saved == nil {
+			t.VM.Fail(L, "bad-argument", "bt.sim: restore takes what sim:save() returns, not %s", bindings.Show(restore))
+		}
+		t.spent += savedByteCost * float64(len(saved.data))
+		t.VM.Charge(L, 0, int64(len(saved.data)))
 	}
 	others := t.Functions(nil)
 	for key, value := range bindings.Entries(options) {
-		if bindings.ShowKey(key) != "restore" {
+		if !slices.Contains([]string{"restore", "files"}, bindings.ShowKey(key)) {
 			sandbox.Fill(others, key, value)
 		}
 	}
 	L.Replace(1, others)
-	t.spent += savedByteCost * float64(len(saved.data))
-	t.VM.Charge(L, 0, int64(len(saved.data)))
-	return saved
-}
-
-// reload is sim:reload(files). It returns true, or false and the faults.
-func (s *sim) reload(L *lua.LState, function string) lua.LValue {
-	t := s.tester
-	s.needBetweenFrames(L, function)
-	files := map[string]string{}
-	for key, value := range bindings.Entries(s.tester.Args(L, function).Table(2)) {
-		path, isPath := key.(lua.LString)
-		content, isText := value.(lua.LString)
-		if !isPath || !isText {
-			t.VM.Fail(L, "bad-argument", `%s takes a table of paths and their new texts, as in { ["trees/guard.toml"] = text }`, function)
-		}
-		files[s.fullPath(string(path))] = string(content)
-		t.spent += savedByteCost * float64(len(content))
-	}
-	t.VM.Charge(L, simCost, simBytes)
-	var err error
-	t.VM.Apart(func() {
-		var mods *btlua.Mods
-		if mods, err = s.host.Mods().With(files); err == nil {
-			s.stubAgain(s.Host(), mods.Library())
-		}
-		_, err = s.host.Reload(mods, err)
-	})
-	t.spent += reloadCost
-	t.spent += float64(s.LoadWork())
-	t.checkBudget(L, s)
-	if s.unexpected != nil { // from a node that the reload aborted
-		t.VM.Fail(L, "script-error", "%s", t.takeScriptError())
-	}
-	if _, hasFaults := errors.AsType[diag.List](err); hasFaults {
-		L.Push(lua.LFalse)
-		return lua.LString(err.Error())
-	}
-	t.check(L, err)
-	return lua.LTrue
-}
-
-// fullPath takes a path for one in the test's own mod, unless it begins with another's folder.
-func (s *sim) fullPath(path string) string {
-	for _, mod := range s.host.Mods().List() {
-		if len(mod.Files) > 0 && strings.HasPrefix(path, strings.TrimSuffix(mod.Files[0].Shown, mod.Files[0].Path)) {
-			return path
-		}
-	}
-	return s.tester.Prefix + path
+	return saved, options.RawGetString("files")
 }

@@ -17,10 +17,11 @@ import (
 func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	t, name := s.tester, s.tester.Args(L, function).Text(2)
 	nodes, library := t.nodesNamed(L, s.Host(), name), s.Host().Library()
+	how := t.functionFor(L, L.Get(3))
 	var refusal error
 	stubbed := false
 	for _, n := range nodes {
-		hooks, err := s.stubHooks(n, L.Get(3))
+		hooks, err := s.stubHooks(n, how)
 		if err != nil {
 			refusal = err
 			continue
@@ -38,7 +39,7 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
 		t.VM.Fail(L, "unknown-node", "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
 	}
-	s.stubs = append(s.stubs, givenStub{name, L.Get(3)})
+	s.stubs = append(s.stubs, givenStub{name, how})
 	return lua.LNil
 }
 

@@ -60,7 +60,9 @@ func labelsOf(trees []*host.Tree) (labels []string) {
 
 func simOf(a *host.Agent) *sim { return backend.Extension(a.Host(), simKey{}).(*sim) }
 
-func isOf(e *trace.Event, tree *host.Tree) bool { return e.Tree == tree.Name && e.ModOfTree() == tree.Mod }
+func isOf(e *trace.Event, tree *host.Tree) bool {
+	return e.Tree == tree.Name && e.ModOfTree() == tree.Mod
+}
 
 // treesOf lists the trees that an agent runs or can be given as dynamic subtrees,
 // and those that it ran before.
@@ -104,19 +106,19 @@ type namedIn struct {
 	name string
 }
 
-func (t *tester) agentArgument(L *lua.LState, function string) *host.Agent {
-	a, isAgent := bindings.Unwrap(L.Get(1)).(*host.Agent)
-	if _, isActor := bindings.Unwrap(L.Get(1)).(world.ActorID); isActor {
-		t.VM.Fail(L, "bad-argument", "%s takes an agent, and %q is an actor; give its .agent", function, strings.TrimPrefix(bindings.Show(L.Get(1)), "actor "))
+func (t *tester) agentArgument(L *lua.LState, n int, function string) *host.Agent {
+	a, isAgent := bindings.Unwrap(L.Get(n)).(*host.Agent)
+	if _, isActor := bindings.Unwrap(L.Get(n)).(world.ActorID); isActor {
+		t.VM.Fail(L, "bad-argument", "%s takes an agent, and %q is an actor; give its .agent", function, strings.TrimPrefix(bindings.Show(L.Get(n)), "actor "))
 	} else if !isAgent {
-		t.Args(L, function).Wrong(1, "agent")
+		t.Args(L, function).Wrong(n, "agent")
 	}
 	t.subject = a
 	return a
 }
 
-func (t *tester) agentAndNodes(L *lua.LState, function string) (a *host.Agent, name string, nodes []*host.Node) {
-	a, name = t.agentArgument(L, function), t.Args(L, function).Text(2)
+func (t *tester) agentAndNodes(L *lua.LState, n int, function string) (a *host.Agent, name string, nodes []*host.Node) {
+	a, name = t.agentArgument(L, n, function), t.Args(L, function).Text(n+1)
 	nodes = t.agentNodes(L, a, name)
 	t.VM.Charge(L, 30*int64(len(nodes)), 0)
 	return a, name, nodes
@@ -124,7 +126,23 @@ func (t *tester) agentAndNodes(L *lua.LState, function string) (a *host.Agent, n
 
 // assertRunning takes (agent, node).
 func (t *tester) assertRunning(L *lua.LState, function string) finding {
-	a, name, nodes := t.agentAndNodes(L, function)
+	a, name, nodes := t.agentAndNodes(L, 1, function)
+	return finding{isRunning(a, nodes), func() (string, []string) {
+		return fmt.Sprintf("agent %d %%sto be running %q", a.ID(), name), []string{"     got: " + activeBranch(a)}
+	}}
+}
+
+// running is sim:running(agent, node).
+func (s *sim) running(L *lua.LState, function string) lua.LValue {
+	a, _, nodes := s.tester.agentAndNodes(L, 2, function)
+	if simOf(a) != s {
+		s.tester.VM.Fail(L, "bad-argument", "%s: agent %d is of another simulation", function, a.ID())
+	}
+	s.tester.subject = nil
+	return lua.LBool(isRunning(a, nodes))
+}
+
+func isRunning(a *host.Agent, nodes []*host.Node) bool {
 	running := slices.ContainsFunc(a.Live(), func(c host.Context) bool { return slices.Contains(nodes, c.Node()) })
 	lookUpFrom := func(n *host.Node) {
 		for ; n != nil; n = n.Parent {
@@ -137,9 +155,7 @@ func (t *tester) assertRunning(L *lua.LState, function string) finding {
 	if last := backend.LastTask(a); last != nil { // a composite also runs between two of its tasks
 		lookUpFrom(last.Parent)
 	}
-	return finding{running, func() (string, []string) {
-		return fmt.Sprintf("agent %d %%sto be running %q", a.ID(), name), []string{"     got: " + activeBranch(a)}
-	}}
+	return running
 }
 
 // nodeSet picks out the events of some nodes and of those below them.
@@ -213,7 +229,7 @@ func startedTasks(L *lua.LState, a *host.Agent) []string {
 
 // assertRan takes (agent, node, result).
 func (t *tester) assertRan(L *lua.LState, function string) finding {
-	a, name, nodes := t.agentAndNodes(L, function)
+	a, name, nodes := t.agentAndNodes(L, 1, function)
 	set, claim := setOf(nodes), fmt.Sprintf("agent %d %%sto have run %q", a.ID(), name)
 	if L.Get(3) == lua.LNil {
 		return finding{eventsOf(L, a, set.began) != nil, func() (string, []string) { return claim, startedTasks(L, a) }}
@@ -248,7 +264,7 @@ func (s nodeSet) aborts(L *lua.LState, a *host.Agent) (found []*trace.Event) {
 
 // assertAborted takes (agent, node, by), where by is a node, the branch around one, or a key.
 func (t *tester) assertAborted(L *lua.LState, function string) finding {
-	a, name, nodes := t.agentAndNodes(L, function)
+	a, name, nodes := t.agentAndNodes(L, 1, function)
 	set, claim := setOf(nodes), fmt.Sprintf("%q %%sto have been aborted", name)
 	aborts := set.aborts(L, a)
 	aborted := aborts != nil
@@ -272,7 +288,7 @@ func (t *tester) assertAborted(L *lua.LState, function string) finding {
 
 // assertOrder takes (agent, nodes). Other nodes may have run in between.
 func (t *tester) assertOrder(L *lua.LState, function string) finding {
-	a := t.agentArgument(L, function)
+	a := t.agentArgument(L, 1, function)
 	var waiting []nodeSet
 	for _, item := range bindings.Entries(bindings.ContentOf(L.Get(2))) {
 		name, isName := item.(lua.LString)
@@ -299,7 +315,7 @@ func (t *tester) assertSnapshot(L *lua.LState, function string) finding {
 	s, isSim := bindings.Unwrap(L.Get(1)).(*sim)
 	var only *host.Agent
 	if !isSim {
-		only = t.agentArgument(L, function)
+		only = t.agentArgument(L, 1, function)
 		s = simOf(only)
 	}
 	var text strings.Builder

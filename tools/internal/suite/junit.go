@@ -66,17 +66,35 @@ func (c *junitCounts) add(r Result) {
 // JUnit gives results as the XML that CI servers read, with a suite for each file.
 func JUnit(results []Result) []byte {
 	var report junitReport
+	names := caseNames{}
 	for i, r := range results {
 		if i == 0 || results[i-1].File != r.File {
 			report.Suites = append(report.Suites, junitSuite{Name: r.File})
 		}
 		suite := &report.Suites[len(report.Suites)-1]
-		suite.Cases = append(suite.Cases, caseOf(r))
+		suite.Cases = append(suite.Cases, names.distinct(caseOf(r)))
 		suite.add(r)
 		report.add(r)
 	}
 	text, _ := xml.MarshalIndent(report, "", "  ") // these types always can be
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, text)
+}
+
+// caseNames counts the uses of each class and name, as XML has them.
+type caseNames map[string]int
+
+// distinct numbers a case whose name is taken, since CI servers would take the two for one.
+func (uses caseNames) distinct(c junitCase) junitCase {
+	key := func() string {
+		text, _ := xml.Marshal([]string{c.Class, c.Name})
+		return string(text)
+	}
+	for name, first := c.Name, key(); uses[key()] > 0; {
+		uses[first]++
+		c.Name = fmt.Sprintf("%s (%d)", name, uses[first])
+	}
+	uses[key()]++
+	return c
 }
 
 func caseOf(r Result) junitCase {

@@ -142,8 +142,8 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 	snapshots := f.snapshots(options.Update)
 	allPassed := true
 	file.Snapshot = snapshots.check
-	file.NewHost = func(scene string, save []byte, o btlua.Options) (*btlua.Host, error) {
-		return f.newHost(scene, save, o, options)
+	file.NewHost = func(mods *btlua.Mods, scene string, save []byte, o btlua.Options) (*btlua.Host, error) {
+		return f.newHost(mods, scene, save, o, options)
 	}
 	file.Each = func(test luatest.Test, run func() luatest.Outcome) {
 		r, passed := Result{File: f.Shown, Test: test}, false
@@ -157,7 +157,7 @@ func (f File) Run(options Options, each func(title string, run func() Result)) {
 		}
 		allPassed = allPassed && passed
 	}
-	luatest.Run(backend.Scripts(f.mods), file)
+	luatest.Run(file)
 	if err := snapshots.save(allPassed); err != nil {
 		fault(err)
 	}
@@ -170,7 +170,7 @@ func (f File) read() (luatest.File, error) {
 		text, _ := textfile.Decode(f.Shown, f.Data, &faults)
 		return bindings.Source{File: f.Shown, Text: text}
 	}
-	file := luatest.File{Source: source(f.File), Prefix: strings.TrimSuffix(f.Shown, f.Path), Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
+	file := luatest.File{Source: source(f.File), Prefix: strings.TrimSuffix(f.Shown, f.Path), Mods: f.mods, Mod: f.mod.Name, Helpers: map[string]bindings.Source{}}
 	for _, other := range f.mod.Files {
 		if isScript(other) && !isTest(other) {
 			file.Helpers[strings.ReplaceAll(withoutExtension(other.Path), "/", ".")] = source(other)
@@ -183,7 +183,7 @@ func (f File) read() (luatest.File, error) {
 }
 
 // newHost makes the host of a simulation.
-func (f File) newHost(scene string, save []byte, o btlua.Options, options Options) (*btlua.Host, error) {
+func (f File) newHost(mods *btlua.Mods, scene string, save []byte, o btlua.Options, options Options) (*btlua.Host, error) {
 	var made func(*btlua.Host)
 	if options.Attach != nil {
 		made = options.Attach(&o)
@@ -191,11 +191,11 @@ func (f File) newHost(scene string, save []byte, o btlua.Options, options Option
 	var err error
 	b := btlua.Beginning{SceneOptions: btlua.SceneOptions{Options: o}, Save: save}
 	if scene != "" && save == nil {
-		if b.Scene, err = f.findScene(scene); err != nil {
+		if b.Scene, err = f.findScene(mods, scene); err != nil {
 			return nil, err
 		}
 	}
-	h, err := backend.Begin(f.mods, b)
+	h, err := backend.Begin(mods, b)
 	if err != nil {
 		return nil, err
 	}
@@ -205,9 +205,9 @@ func (f File) newHost(scene string, save []byte, o btlua.Options, options Option
 	return h, nil
 }
 
-func (f File) findScene(name string) (*btlua.Scene, error) {
-	if scene, err := f.mods.Scene(f.mod.Name + ":" + name); err == nil {
+func (f File) findScene(mods *btlua.Mods, name string) (*btlua.Scene, error) {
+	if scene, err := mods.Scene(f.mod.Name + ":" + name); err == nil {
 		return scene, nil
 	}
-	return f.mods.Scene(name)
+	return mods.Scene(name)
 }

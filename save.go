@@ -31,6 +31,7 @@ func (h *Host) Save(w io.Writer) error {
 // SaveFile is Save to a file, which is replaced whole or not at all.
 func (h *Host) SaveFile(path string) error { return wire.ReplaceFile(path, h.Save) }
 
+// encode returns the body of a save in two pieces: the strings, and all other sections.
 func (h *Host) encode() ([][]byte, error) {
 	var strings wire.Strings
 	agents, err := backend.BeginSave(h.Host, &strings)
@@ -48,23 +49,24 @@ func (h *Host) encode() ([][]byte, error) {
 		}
 		return packMemory(w, agents, c, memory)
 	}
-	inWorld := strings.Writer()
-	if err := h.saveWorld(inWorld, agents); err != nil {
+	worldData := strings.Writer()
+	if err := h.saveWorld(worldData, agents); err != nil {
 		return nil, fmt.Errorf("the world: %w", err)
 	}
 	for more := true; more; { // agents hold Lua values, which hold agents
 		someAgents, agentErr := agents.Flush()
 		someValues, valueErr := scripts.Flush()
-		if more = someAgents || someValues; agentErr != nil || valueErr != nil {
+		if agentErr != nil || valueErr != nil {
 			return nil, errors.Join(agentErr, valueErr)
 		}
+		more = someAgents || someValues
 	}
 	w := strings.Writer()
 	w.Int(int64(h.Hz()))
 	w.Uint(h.Seed())
 	w.Int(h.owed)
 	w.Text(h.scene)
-	w.Bytes(inWorld.Data())
+	w.Bytes(worldData.Data())
 	agents.Finish(w)
 	scripts.Finish(w)
 	return [][]byte{strings.Encode(), w.Data()}, nil

@@ -22,7 +22,7 @@ func (rt *runtime) chargeSince(L *lua.LState, work int64) {
 type agent struct {
 	*host.Agent
 	self, board *lua.LUserData
-	// storage backs the two, to save allocations.
+	// storage[0] is *self and storage[1] is *board, to save allocations.
 	storage [2]lua.LUserData
 }
 
@@ -213,8 +213,8 @@ func (rt *runtime) running() (*host.Agent, *agent) {
 	return a, handle
 }
 
-// getField is the sandbox's short cut to agent.bb and its keys. It knows the running
-// agent's by their addresses, since in a crowd looking into them would miss the cache.
+// getField is the sandbox's short cut to the running agent's bb and its keys. It compares
+// addresses, since in a crowd reading the userdata would miss the processor's cache.
 func (rt *runtime) getField(L *lua.LState, object *lua.LUserData, name string) lua.LValue {
 	switch a, own := rt.running(); {
 	case own == nil:

@@ -15,7 +15,8 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// What one of our own values is. Saves hold these numbers.
+// The kinds of "our own" values: those that this package gives to scripts, and the
+// sandbox calls foreign. Saves hold these numbers.
 const (
 	savedValue = iota // a vector, or a read-only table
 	savedActor
@@ -28,18 +29,19 @@ const (
 	savedKinds
 )
 
-// Saving writes the scripts' part of a save.
+// Saving writes the scripts' sections of a save.
 type Saving struct {
 	rt          *runtime
 	host        *host.Saving
 	packer      *sandbox.Packer
 	roots, data *wire.Writer
 	places      map[*site]string
-	// rest is set once what may be left out has been begun.
-	rest bool
+	// optionalBegun is set once Flush has reached what a save may leave out: the
+	// libraries' values, the tables written in trees, and load-time objects.
+	optionalBegun bool
 }
 
-// BeginSave starts with what the mods share.
+// BeginSave starts a save, and writes each mod's bt.shared.
 func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Strings) (*Saving, error) {
 	rt := s.runtimeOf(h)
 	v := &Saving{rt: rt, host: agents, roots: strings.Writer(), data: strings.Writer(), places: map[*site]string{}}
@@ -196,7 +198,9 @@ func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
 		w.Uint(uint64(waiting.move))
 		wire.WriteList(w, waiting.messages, w.Text)
 		w.Text(waiting.callback.String())
-		if w.Bool(!waiting.suspended.Dropped()); !waiting.suspended.Dropped() && err == nil {
+		kept := !waiting.suspended.Dropped()
+		w.Bool(kept)
+		if kept && err == nil {
 			err = v.packer.Suspended(w, waiting.suspended, nodePath{lua.LNil, n, "a local of the waiting " + waiting.callback.String()})
 		}
 	})
@@ -218,10 +222,10 @@ func (p nodePath) String() string {
 // bt.shared hold comes first, so that an error has the path from there.
 func (v *Saving) Flush() (bool, error) {
 	some, err := v.packer.Flush()
-	if some || err != nil || v.rest {
+	if some || err != nil || v.optionalBegun {
 		return some, err
 	}
-	v.rest = true
+	v.optionalBegun = true
 	for _, lib := range v.rt.requiredModules() {
 		if v.packer.Check(lib.value) != nil {
 			lib.value = lua.LNil

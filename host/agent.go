@@ -29,6 +29,7 @@ type Agent struct {
 	// skips is how many frames a slowed agent passes over between turns.
 	skips uint16
 
+	// waiting is set while a latent abort puts off the next search or commit.
 	stopped, stopping, waiting, paused, removed bool
 	once, traced                                bool
 	// ended is set while stopping if tree_end has been written already.
@@ -45,7 +46,7 @@ type Agent struct {
 	keeps uint64
 
 	pending request
-	// plan is held from a search's verdict to its commit.
+	// plan is held from the end of a search to its commit.
 	plan *plan
 	rare *rareState
 

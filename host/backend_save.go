@@ -11,14 +11,16 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// Saving writes a host's part of a save.
+// Saving writes the host's sections of a save. Set the three functions, call Flush
+// until it finds no more, and then call Finish.
 type Saving struct {
 	// Object writes what an object key or a message holds, unless that is an agent.
 	Object func(w *wire.Writer, object any) error
 	// Memory writes a node's Memory.
 	Memory func(w *wire.Writer, c Context, memory any) error
 
-	// Shown returns the table to write in place of an equal one.
+	// Shown returns the table to write for one, so that equal tables which scripts
+	// see as one are saved as one.
 	Shown func(table blackboard.Value) blackboard.Value
 
 	host    *Host
@@ -26,11 +28,13 @@ type Saving struct {
 	// agents has all that are living, and then the removed ones that are still held.
 	agents  []*Agent
 	numbers map[*Agent]int
-	written int
+	written int // how many of agents
 	tables  map[*blackboard.Data]int
 
-	tableData, agentData, hostData, part *wire.Writer
-	scratch                              snapshot
+	tableData, agentData, hostData *wire.Writer
+	// memoryData and scratch are used again for each node's Memory and each agent.
+	memoryData *wire.Writer
+	scratch    snapshot
 }
 
 // beginSave starts a save, between frames.
@@ -40,7 +44,7 @@ func (h *Host) beginSave(strings *wire.Strings) (*Saving, error) {
 	}
 	s := &Saving{
 		host: h, numbers: make(map[*Agent]int, h.Len()), tables: map[*blackboard.Data]int{},
-		tableData: strings.Writer(), agentData: strings.Writer(), part: strings.Writer(),
+		tableData: strings.Writer(), agentData: strings.Writer(), memoryData: strings.Writer(),
 	}
 	for a := range h.Agents() {
 		s.number(a)
@@ -51,7 +55,9 @@ func (h *Host) beginSave(strings *wire.Strings) (*Saving, error) {
 func (s *Saving) number(a *Agent) int {
 	n, known := s.numbers[a]
 	if !known {
-		n, s.numbers[a], s.agents = len(s.agents), len(s.agents), append(s.agents, a)
+		n = len(s.agents)
+		s.numbers[a] = n
+		s.agents = append(s.agents, a)
 	}
 	return n
 }
@@ -97,7 +103,8 @@ func (s *Saving) Value(w *wire.Writer, v blackboard.Value) error {
 		return err
 	case blackboard.Object:
 		a, _ := v.Object().(*Agent)
-		if s.Agent(w, a); a == nil {
+		s.Agent(w, a)
+		if a == nil {
 			return s.Object(w, v.Object())
 		}
 	}
@@ -130,7 +137,8 @@ func (s *Saving) table(data *blackboard.Data) (int, error) {
 	return len(s.tables) - 1, nil
 }
 
-// item writes a value in a table. Tables are read before any object but agents can be.
+// item writes a value in a table. It refuses any object but an agent, since a restore
+// reads the tables before it can read such objects.
 func (s *Saving) item(w *wire.Writer, v blackboard.Value) error {
 	if a, _ := v.Object().(*Agent); v.Type() == blackboard.Object && a == nil {
 		return fmt.Errorf("a %T within a table cannot be saved", v.Object())
@@ -250,7 +258,7 @@ func (c *layout) write(w *wire.Writer) {
 	})
 }
 
-// switches lists the agent's flags in the order in which they are saved.
+// switches lists the agent's bools in the order in which they are saved.
 func (a *Agent) switches() [7]*bool {
 	return [...]*bool{&a.stopped, &a.stopping, &a.waiting, &a.paused, &a.removed, &a.once, &a.ended}
 }
@@ -276,7 +284,8 @@ func (s *Saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 		}
 	}
 	from.pending.write(w)
-	if w.Bool(from.plan != nil); from.plan != nil {
+	w.Bool(from.plan != nil)
+	if from.plan != nil {
 		from.plan.write(w)
 	}
 	wire.WriteList(w, from.messages, func(m message) { err = cmp.Or(err, s.writeMessage(w, m)) })
@@ -287,18 +296,19 @@ func (s *Saving) writeAgent(w *wire.Writer, a *Agent) (err error) {
 	return cmp.Or(err, s.writeMemory(w, a))
 }
 
-// writeMemory writes 1 + the position of each node that has some, and then 0.
+// writeMemory writes, for each node that has Memory, 1 + its position and then the
+// Memory. A 0 ends the list.
 func (s *Saving) writeMemory(w *wire.Writer, a *Agent) error {
 	for pos, at := range a.shape.allSites() {
 		if at.memory == none || a.store.Refs[a.shape.memory(at)] == nil {
 			continue
 		}
-		s.part.Reset()
-		if err := s.Memory(s.part, Context{a, at}, a.store.Refs[a.shape.memory(at)]); err != nil {
+		s.memoryData.Reset()
+		if err := s.Memory(s.memoryData, Context{a, at}, a.store.Refs[a.shape.memory(at)]); err != nil {
 			return fmt.Errorf("the node %q: %w", at.nodePath(), err)
 		}
 		w.Count(int(pos) + 1)
-		w.Bytes(s.part.Data())
+		w.Bytes(s.memoryData.Data())
 	}
 	w.Count(0)
 	return nil

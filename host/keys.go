@@ -165,7 +165,8 @@ func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
 	const surelyExact = 1 << 31
 	whole := n > -surelyExact && n < surelyExact && n == float64(int32(n))
-	if s.shared || !(s.typ == blackboard.Int && whole || s.typ == blackboard.Float && !math.IsNaN(n)) {
+	fitsAsItIs := s.typ == blackboard.Int && whole || s.typ == blackboard.Float && !math.IsNaN(n)
+	if s.shared || !fitsAsItIs {
 		return a.write(s, blackboard.FloatValue(n), by)
 	}
 	word, bits := &a.store.Words[a.shape.at(s)], math.Float64bits(n+0) // adding 0 turns -0 into 0
@@ -181,7 +182,8 @@ func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
 	return a.changed(s, by)
 }
 
-// mayChange must come before a key's value is changed.
+// mayChange refuses a write that would pass a limit, and wakes an agent that polls
+// if another writes its key. It must come before the value is changed.
 func (a *Agent) mayChange() error {
 	switch h := a.host; {
 	case h.nesting >= maxNesting:
@@ -193,7 +195,8 @@ func (a *Agent) mayChange() error {
 	return nil
 }
 
-// changed must follow the change of a key's value.
+// changed must follow the change of a key's value. It drops kept answers, traces the
+// write, and has the watchers told.
 func (a *Agent) changed(s *slot, by *site) error {
 	h, s := a.host, a.shape.holder(s)
 	if a.keeps&s.bit != 0 {
@@ -206,17 +209,19 @@ func (a *Agent) changed(s *slot, by *site) error {
 		a.shareChange(s)
 	}
 	switch {
-	case h.active == a:
+	case h.active == a: // the agent's own hook wrote
 		if s.watched {
 			a.notify(s)
 		} else if h.budgeted && !a.paused {
-			h.work += int64(len(a.watchers)) // as notify would: other agents can set watched, and must not change the count
+			// Count the work that notify would. Agents share slots, so s.watched
+			// depends on other agents' trees, and this agent's work must not.
+			h.work += int64(len(a.watchers))
 		}
-	case h.active != nil:
+	case h.active != nil: // another agent's hook wrote; shareChange has posted a shared key
 		if !s.shared {
 			return h.post(a, job{kind: jobNotify, key: s})
 		}
-	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared:
+	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared: // the game wrote, outside any agent's turn
 		a.enter()
 		a.notify(s)
 		a.exit()
@@ -234,7 +239,7 @@ func (a *Agent) shareChange(s *slot) {
 	if h.active != nil {
 		h.active.syncShared()
 	}
-	heard := a
+	heard := a // the one agent that need not be told again, if any
 	if h.active != nil && h.active != a {
 		heard = nil
 	}
@@ -309,7 +314,7 @@ func (a *Agent) notify(key *slot) {
 		case !a.watches(s, key):
 		case s.hooks.KeyChanged != nil:
 			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
-		case s.kind != Decorator:
+		case s.kind != Decorator: // it has no condition to test
 		case a.condition(s) != s.negated:
 			a.signal(s, Pass)
 		case h.full > 0 || a.waiting || s.branch.hasAttachments || a.occupied(s.branch): // otherwise Fail would do nothing

@@ -84,10 +84,12 @@ type site struct {
 	index            int32 // among the parent's children
 	// added is the site's part, or nil if that is laid out to be an agent's first. Only
 	// there are positions and offsets the agent's own; see shape.pos and shape.word.
-	added           *part
-	kind            Kind
-	form            form
-	aborts          AbortMode
+	added  *part
+	kind   Kind
+	form   form
+	aborts AbortMode
+	// invert is a decorator's own, and Agent.condition applies it. negated is set if the
+	// operators around it invert it an odd number of times; it swaps Pass and Fail.
 	invert, negated bool
 	checks          bool
 	// tracks is set for a composite whose last child and repeat mark are needed.

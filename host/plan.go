@@ -4,12 +4,13 @@ import (
 	"slices"
 )
 
-// A plan is a search under way and, after its verdict, what is to be committed.
+// A plan is a search under way and, once that has ended, what is to be committed.
 // A search switches nothing and starts no task; it only writes marks.
 type plan struct {
 	request
 	// carried is the result that the search carries along.
-	carried   Status
+	carried Status
+	// postponed ends the search early. It is rolled back, and a later turn searches anew.
 	postponed bool
 	serial    int64
 	steps     int

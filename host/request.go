@@ -10,13 +10,13 @@ type reason uint8
 
 const (
 	noRequest reason = iota
-	// A continue request says: the anchor's occupied branch has ended; go on.
+	// These go on from the anchor: at its start, or after the branch that has ended.
 	treeStarts
 	taskEnded
-	givenUp
-	// A jump says: drop what is running and go to the origin.
-	claimed
-	withdrawn
+	givenUp // an observer sent Fail for its occupied branch
+	// The rest are jumps, which drop what is running and go to the origin.
+	claimed   // an observer sent Pass, or a dynamic subtree has a new tree
+	withdrawn // during a latent abort, an observer sent Fail for an unoccupied branch
 	restarted
 	// reloaded searches again from a composite whose running child is gone.
 	reloaded
@@ -28,7 +28,8 @@ const noLimit = math.MaxInt32
 type request struct {
 	why    reason
 	result Status
-	// origin is the request's priority. A task at limit or later is not wanted.
+	// Both are positions. origin is the request's priority: the lower wins. If the
+	// search finds a task at limit or later, it is rolled back.
 	origin, limit int32
 	// anchor is the composite where the search begins.
 	anchor *site
@@ -48,6 +49,7 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 		return
 	}
 	branch := by.branch
+	// home is the composite that is to choose a child.
 	origin, limit, home := a.shape.pos(by), int32(noLimit), branch.parent
 	switch why {
 	case treeStarts, restarted:
@@ -56,7 +58,8 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 		origin, limit = a.shape.first(branch), a.shape.past(branch)
 	}
 
-	if a.stopped || a.stopping || a.waiting && a.plan != nil && a.plan.task == nil {
+	treeIsEnding := a.waiting && a.plan != nil && a.plan.task == nil
+	if a.stopped || a.stopping || treeIsEnding {
 		return
 	}
 	if len(h.queue) > h.head && a.beingPruned(origin) {
@@ -71,7 +74,7 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 	}
 	anchor := home
 	switch {
-	case why >= claimed:
+	case why >= claimed: // a jump, which needs the gates on its way to be open
 		anchor = a.anchorFor(home)
 		if why == claimed && !a.occupied(branch) && !a.gate(branch) {
 			a.claimRefused(branch)
@@ -84,7 +87,7 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 			}
 		}
 	case why == givenUp && branch.gate != nil && a.gate(branch):
-		return
+		return // one operand has failed, but the gate as a whole is still open
 	case why == taskEnded && !home.holds(a.task):
 		return // a script finished a task that the flow had left already
 	}
@@ -106,14 +109,18 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 // the plan is about to leave, or a claim of lower priority than its task.
 func (a *Agent) planOutranks(why reason, origin int32) bool {
 	p := a.plan
-	if b := p.unwound; b != nil && (a.shape.first(b) <= origin && origin < a.shape.past(b) || origin >= a.shape.end(b.place)) {
-		return true
+	if b := p.unwound; b != nil {
+		inBranch := a.shape.first(b) <= origin && origin < a.shape.past(b)
+		inSubtree := origin >= a.shape.end(b.place)
+		if inBranch || inSubtree {
+			return true
+		}
 	}
 	return why == claimed && p.task != nil && a.shape.pos(p.task) < origin
 }
 
 // anchorFor returns the nearest composite that holds both a jump's home and the
-// point from which the flow would go on without it.
+// point from which the agent would go on without the jump.
 func (a *Agent) anchorFor(home *site) *site {
 	from := a.task
 	if a.pending.why != noRequest {
@@ -128,7 +135,7 @@ func (a *Agent) anchorFor(home *site) *site {
 // maxNesting bounds writes and signals that cause one another.
 const maxNesting = 32
 
-// signal handles what an observer sends.
+// signal turns an observer's Pass or Fail into a request, if it calls for one.
 func (a *Agent) signal(d *site, signal Signal) {
 	h := a.host
 	if !a.is(d, isLive) {
@@ -142,19 +149,20 @@ func (a *Agent) signal(d *site, signal Signal) {
 	occupied := a.occupied(branch)
 	switch {
 	case occupied && signal == Pass:
-		if a.waiting || a.pending.why == givenUp && a.pending.by == d || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{a, d}) {
+		justGaveUp := a.pending.why == givenUp && a.pending.by == d
+		if a.waiting || justGaveUp || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{a, d}) {
 			a.fileRequest(claimed, d, Running)
 		}
-	case occupied:
+	case occupied: // and Fail
 		a.fileRequest(givenUp, d, Failed)
-	case signal == Fail:
+	case signal == Fail: // and not occupied
 		if a.waiting {
 			a.fileRequest(withdrawn, d, Running)
 		}
 		if branch.hasAttachments {
 			h.queue = append(h.queue, job{kind: jobPrune, site: branch})
 		}
-	case d.aborts != AbortSelf:
+	case d.aborts != AbortSelf: // Pass, and not occupied
 		a.fileRequest(claimed, d, Running)
 	}
 }
@@ -166,7 +174,8 @@ func (a *Agent) prune(c *site) {
 	a.release(&a.host.full)
 }
 
-// switchOffRange goes by the order that the live list had at the outset.
+// switchOffRange switches off the live attachments in a range of positions. It
+// walks a copy of the live list, since switching off changes that.
 func (a *Agent) switchOffRange(from, to int32) {
 	h := a.host
 	h.positions = slices.DeleteFunc(append(h.positions[:0], a.live...), func(pos uint16) bool {

@@ -55,7 +55,8 @@ func (a *Agent) search() *plan {
 	return p
 }
 
-// ignoresRestart holds only while a task runs whose end will move the tree on.
+// ignoresRestart tells whether t is running and has ignore_restart_self. That counts
+// only while there is a foreground task, whose end will move the tree on.
 func (a *Agent) ignoresRestart(t *site) bool {
 	return a.is(t, isRunning) && t.option.Bool(Context{a, t}) && a.foregroundTask() != nil
 }
@@ -285,6 +286,7 @@ func (a *Agent) choose(p *plan, c, previous *site) *site {
 	}
 	next := 0
 	if previous != nil {
+		// A Selector goes on after a failure, and a Sequence after anything else.
 		if (c.form == formSelector) != (p.carried == Failed) {
 			return nil
 		}

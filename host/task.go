@@ -114,6 +114,7 @@ func (a *Agent) abort(t *site, p *plan) {
 	a.endStuckAbort(t)
 }
 
+// endStuckAbort ends an abort that no hook will be called to end.
 func (a *Agent) endStuckAbort(t *site) {
 	if a.flags[a.shape.pos(t)]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
 		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerOf(t)[timerAlarm] == 0 {

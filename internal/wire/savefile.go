@@ -38,7 +38,7 @@ var (
 	Recording = Format{"recording", "btluaREC", 2}
 )
 
-// Write writes a file whose body is the parts joined.
+// Write writes the header, and then the body, which is the slices joined.
 func (f Format) Write(w io.Writer, parts ...[]byte) error {
 	size, sum := 0, uint32(0)
 	for _, part := range parts {

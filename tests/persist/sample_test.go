@@ -106,7 +106,7 @@ func TestSavesOfVersion1GoOn(t *testing.T) {
 		var logs bytes.Buffer
 		options := btlua.Options{Trace: func(e *trace.Event) {
 			if e.Kind == trace.Log || e.Kind == trace.Warning || e.Kind == trace.Error {
-				fmt.Fprintln(&logs, e.Frame, e.Agent, e.Text)
+				fmt.Fprintln(&logs, e.Frame, e.Agent, e.Words())
 			}
 		}}
 		h := must(must(btlua.LoadDirs([]string{folder + c.mod})).Restore(bytes.NewReader(must(os.ReadFile(folder+"sample.save"))), options))

@@ -22,7 +22,7 @@ func acrossAnEdit(t *testing.T, files, edited rig.Files, restore bool, game ...b
 		case trace.Log:
 			said = append(said, strings.ReplaceAll(e.Text, "\t", " "))
 		case trace.Warning, trace.Error:
-			said = append(said, fmt.Sprint(e.Kind, ": ", e.Text))
+			said = append(said, fmt.Sprint(e.Kind, ": ", e.Words()))
 		default:
 		}
 	}}

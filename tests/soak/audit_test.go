@@ -54,6 +54,7 @@ func (b *ledger) observe(e *trace.Event) {
 		b.trips++
 	case e.Kind == trace.Warning && b.restoring && strings.Contains(e.Text, "starts afresh"):
 		// A save cannot hold a callback that still waits in the code from before a reload.
+	case e.Code == "state-lost" && strings.Contains(e.Text, "/rest_"): // the edits rename that node
 	case e.Kind == trace.Error && !strings.Contains(e.Text, "has tripped"),
 		e.Kind == trace.Warning:
 		b.breach("problems", "frame %d, agent %d: %s", e.Frame, e.Agent, e.Text)

@@ -16,7 +16,6 @@ import (
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/query"
 	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/internal/tomldoc"
 	"github.com/btlua/btlua/nodes"
 )
 
@@ -34,33 +33,40 @@ func compile(o origin) (*Mods, error) {
 	}
 	faults := slices.Concat(o.faults, s.faults)
 	m := &Mods{origin: o, mods: arrange(o.folders, &faults)}
-	depends := map[string][]string{}
-	var defs definitions
+	c := compiler{mods: m.mods, settings: s, depends: map[string][]string{}}
 	for _, mod := range m.mods {
-		depends[mod.Name] = mod.Depends
-		defs.read(mod, &faults)
+		c.depends[mod.Name] = mod.Depends
+		c.defs.Read(mod.Mod, mod.Manifest, &faults)
 	}
+	plan := modfiles.NewPatchPlan(&c.defs, c.depends, &faults)
+	files := plan.Apply(&faults)
 
-	classes := m.loadScripts(s.scripts, &faults)
-	var queryFaults fault.List
-	m.queries, queryFaults = query.Compile(depends, m.scripts.Steps(), defs.queries, s.queries)
-	faults = append(faults, classes.excuseQueries(defs.queries, queryFaults)...)
-
-	types := slices.Concat(nodes.All(), m.queries.Types(), s.types, m.scripts.Types())
-	keyUsers := &ast.KeyUsers[*host.Type]{Mentions: m.scripts.Mentions, Opaque: s.types}
-	compileTrees := func(trees []*ast.Tree) (*host.Library, fault.List) {
-		return backend.Compile(ast.Sources[*host.Type]{Depends: depends, KeyUsers: keyUsers, Types: types, Trees: classes.excuseTrees(trees), KeepFaulty: true})
+	var failed fault.List
+	c.scripts, failed = c.loadScripts(files)
+	c.classes = newClassNames(c.scripts, m.mods, failed.HasErrors())
+	if failed.HasErrors() && plan.Changes(modfiles.Data) {
+		failed = plan.Blame(failed, func(trial modfiles.Patched) fault.List {
+			_, found := c.loadScripts(trial)
+			return found
+		})
 	}
-	plan := modfiles.NewPatchPlan(defs.trees, defs.patches, depends, classes.has, &faults)
-	var treeFaults fault.List
-	m.library, treeFaults = compileTrees(plan.Apply(&faults))
-	faults = append(faults, plan.Blame(treeFaults, func(trees []*ast.Tree) fault.List {
-		_, found := compileTrees(trees)
+	faults = append(faults, failed...)
+
+	var treeFaults, sceneFaults fault.List
+	m.scripts = c.scripts
+	m.queries, m.library, treeFaults = c.compileTrees(files)
+	scenes := c.readScenes(files, m.library, &sceneFaults)
+	blamed := plan.Blame(slices.Concat(treeFaults, sceneFaults), func(trial modfiles.Patched) fault.List {
+		_, library, found := c.compileTrees(trial)
+		if len(sceneFaults) > 0 {
+			c.readScenes(trial, library, &found)
+		}
 		return found
-	})...)
+	})
+	faults = append(faults, blamed...)
 
-	m.sceneIndex = ast.NewIndex[*Scene]("scene", depends)
-	m.addScenes(s.scenes, defs.scenes, &faults)
+	m.sceneIndex = ast.NewIndex[*Scene]("scene", c.depends)
+	m.addScenes(slices.Concat(s.scenes, scenes), &faults)
 
 	m.warnings = dropFollowOns(faults, m.mods).Sorted()
 	quoteSources(m.warnings, o.folders)
@@ -70,27 +76,72 @@ func compile(o origin) (*Mods, error) {
 	return m, nil
 }
 
-// definitions holds the TOML files of all mods, read but not yet checked.
-type definitions struct {
-	trees   []*ast.Tree
-	patches []*modfiles.Patch
-	queries []*query.Def
-	scenes  []*modfiles.Scene
+// compiler holds what stays the same while files are compiled with all their patches,
+// and then with fewer to place the blame for a fault.
+type compiler struct {
+	mods     []*mod
+	settings settings
+	depends  map[string][]string
+	defs     modfiles.Definitions
+	scripts  *bindings.Scripts
+	classes  classNames
 }
 
-func (d *definitions) read(mod *mod, faults *fault.List) {
-	for _, f := range mod.In("trees", ".toml") {
-		d.trees = append(d.trees, modfiles.ParseTree(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+func (c *compiler) loadScripts(files modfiles.Patched) (*bindings.Scripts, fault.List) {
+	data := map[string]map[string]blackboard.Value{}
+	var unreadable fault.List
+	var sources []bindings.Mod
+	for _, mod := range c.mods {
+		lua := luaOf(mod, &unreadable)
+		lua.Data = map[string]blackboard.Value{}
+		sources, data[mod.Name] = append(sources, lua), lua.Data
 	}
-	for _, f := range mod.In("patches", ".toml") {
-		if file := modfiles.ParsePatch(mod.Manifest, f.Shown, f.Data, faults); file != nil {
-			d.patches = append(d.patches, file)
+	for _, doc := range files.Documents(modfiles.Data) {
+		data[doc.Mod][doc.Name] = ast.Literal{Data: doc.Fields}.Value()
+	}
+	scripts, failed := bindings.Load(sources, c.settings.scripts)
+	return scripts, append(failed, unreadable...)
+}
+
+func (c *compiler) compileQueries(files modfiles.Patched) (*query.Catalog, fault.List) {
+	var faults fault.List
+	var defs []*query.Def
+	for _, doc := range files.Documents(modfiles.Queries) {
+		def := modfiles.ParseQuery(doc, &faults)
+		for _, step := range stepsOf(def) {
+			step.Mod = c.defs.ModAt(step.TypePos)
 		}
+		defs = append(defs, def)
 	}
-	for _, f := range mod.In("queries", ".toml") {
-		d.queries = append(d.queries, modfiles.ParseQuery(mod.Name, f.Stem(), f.Shown, f.Data, faults))
+	catalog, found := query.Compile(c.depends, c.scripts.Steps(), defs, c.settings.queries)
+	return catalog, append(faults, c.classes.excuseQueries(defs, found)...)
+}
+
+func stepsOf(q *query.Def) []*query.StepDef {
+	if q.Generator == nil {
+		return q.Tests
 	}
-	d.scenes = append(d.scenes, readScenes(mod, faults)...)
+	return append(slices.Clip(q.Tests), q.Generator)
+}
+
+// compileTrees compiles the trees, and the queries that they run.
+func (c *compiler) compileTrees(files modfiles.Patched) (*query.Catalog, *host.Library, fault.List) {
+	queries, faults := c.compileQueries(files)
+	trees := files.Trees(c.classes.has)
+	library, found := backend.Compile(ast.Sources[*host.Type]{
+		Depends:    c.depends,
+		KeyUsers:   &ast.KeyUsers[*host.Type]{Mentions: c.scripts.Mentions, Opaque: c.settings.types},
+		Types:      slices.Concat(nodes.All(), queries.Types(), c.settings.types, c.scripts.Types()),
+		Trees:      c.classes.excuseTrees(trees.All),
+		KeepFaulty: true,
+	})
+	// A blackboard file may well have keys for trees that other mods will bring.
+	found = slices.DeleteFunc(found, func(f diag.Fault) bool { return f.Code == "unused" && c.defs.FolderAt(f.Pos) == modfiles.Blackboards })
+	for _, keys := range trees.Spare {
+		_, ofKeys := backend.Compile(ast.Sources[*host.Type]{Depends: c.depends, Trees: []*ast.Tree{keys}})
+		found = append(found, ofKeys...)
+	}
+	return queries, library, slices.Concat(faults, trees.Faults, found)
 }
 
 // classNames lists the classes that the scripts define, and those that a script failed
@@ -104,26 +155,17 @@ type classNames struct {
 
 type usage struct{ mod, name string }
 
-func (m *Mods) loadScripts(options bindings.Options, faults *fault.List) classNames {
-	var unreadable, failed fault.List
-	var sources []bindings.Mod
-	for _, mod := range m.mods {
-		sources = append(sources, luaOf(mod, &unreadable))
-	}
-	m.scripts, failed = bindings.Load(sources, options)
-	failed = append(failed, unreadable...)
-	*faults = append(*faults, failed...)
-
+func newClassNames(scripts *bindings.Scripts, mods []*mod, failed bool) classNames {
 	c := classNames{map[string]bool{}, map[usage]bool{}}
-	for _, t := range m.scripts.Types() {
+	for _, t := range scripts.Types() {
 		c.defined[t.Name], c.defined[t.Mod+":"+t.Name] = true, true
 	}
-	for _, step := range m.scripts.Steps() {
+	for _, step := range scripts.Steps() {
 		c.defined[step.Mod+":"+step.Name] = true
 	}
-	if failed.HasErrors() {
-		for _, mod := range m.mods {
-			c.findLost(mod, m.mods)
+	if failed {
+		for _, mod := range mods {
+			c.findLost(mod, mods)
 		}
 	}
 	return c
@@ -145,12 +187,6 @@ func luaOf(mod *mod, faults *fault.List) bindings.Mod {
 			faults.Errorf("duplicate", diag.Pos{File: f.Shown}, "there is already a module called %q, in %s", name, other.File)
 		}
 		lua.Libraries[name] = source(f)
-	}
-	lua.Data = map[string]blackboard.Value{}
-	for _, f := range mod.In("data", ".toml") {
-		_, name, _ := strings.Cut(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/")
-		fields, _ := tomldoc.Parse(f.Shown, f.Data, faults)
-		lua.Data[name] = ast.Literal{Data: fields}.Value()
 	}
 	return lua
 }
@@ -210,8 +246,8 @@ func (c classNames) excuseNodes(defs []*ast.Node) (excused []*ast.Node) {
 func (c classNames) excuseQueries(queries []*query.Def, faults fault.List) fault.List {
 	excused := map[diag.Pos]bool{}
 	for _, q := range queries {
-		for _, step := range append(slices.Clip(q.Tests), q.Generator) {
-			if step != nil && c.lost[usage{q.Mod, step.Type}] {
+		for _, step := range stepsOf(q) {
+			if c.lost[usage{step.Mod, step.Type}] {
 				excused[step.TypePos] = true
 			}
 		}

@@ -97,6 +97,12 @@ func (h *Host) swap(mods *Mods) (host.Moved, error) {
 
 func changesBetween(old, now *Mods) (r Reloaded) {
 	before, after := filesByName(old), filesByName(now)
+	ofScenes := map[string]bool{}
+	for _, scene := range slices.Concat(old.scenes, now.scenes) {
+		for _, patch := range scene.patches {
+			ofScenes[patch] = true
+		}
+	}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -111,7 +117,7 @@ func changesBetween(old, now *Mods) (r Reloaded) {
 			continue
 		}
 		folder, _, _ := strings.Cut(strings.ToLower(all[name].Path), "/")
-		if r.Files = append(r.Files, name); folder == "scenes" || folder == "maps" {
+		if r.Files = append(r.Files, name); folder == "scenes" || folder == "maps" || ofScenes[name] {
 			r.Scenes = append(r.Scenes, name)
 		}
 	}

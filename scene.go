@@ -23,6 +23,9 @@ type Scene struct {
 	setUp func(*Stage) error
 	// ground is the map of a scene file.
 	ground *arena.Map
+	// pos is that of a scene file, and patches names the files that edit it.
+	pos     diag.Pos
+	patches []string
 }
 
 // String gives the scene's full name, "mod:name".
@@ -82,36 +85,39 @@ func (s *Scene) Start(options SceneOptions) (*Host, error) {
 	return stage.host, nil
 }
 
-func readScenes(mod *mod, faults *fault.List) (scenes []*modfiles.Scene) {
-	for _, f := range mod.In("scenes", ".toml") {
-		readMap := func(name string) (string, []byte, bool) {
-			found, ok := mod.File(path.Join(path.Dir(f.Path), name))
+func (c *compiler) readScenes(files modfiles.Patched, library *host.Library, faults *fault.List) (scenes []*Scene) {
+	for _, doc := range files.Documents(modfiles.Scenes) {
+		readMap := func(name string, at diag.Pos) (string, []byte, bool) {
+			// A patch's map is in its own mod, as seen from scenes/, or else beside the scene.
+			found, ok := c.fileOf(c.defs.ModAt(at), path.Join(modfiles.Scenes, name))
+			if !ok || at.File == doc.Pos.File {
+				found, ok = c.fileOf(doc.Mod, path.Join(path.Dir(doc.Path()), name))
+			}
 			return found.Shown, found.Data, ok
 		}
-		if scene := modfiles.ParseScene(mod.Name, f.Stem(), f.Shown, f.Data, readMap, faults); scene != nil {
-			scenes = append(scenes, scene)
+		if file := modfiles.ParseScene(doc, readMap, faults); file != nil {
+			scene := c.arenaScene(file, library, faults)
+			scene.patches, scenes = doc.Patches, append(scenes, scene)
 		}
 	}
 	return scenes
 }
 
-func (m *Mods) addScenes(ofGame []*Scene, files []*modfiles.Scene, faults *fault.List) {
-	add := func(scene *Scene, at diag.Pos) {
+func (c *compiler) fileOf(modName, path string) (modfiles.File, bool) {
+	return c.mods[slices.IndexFunc(c.mods, func(m *mod) bool { return m.Name == modName })].File(path)
+}
+
+func (m *Mods) addScenes(scenes []*Scene, faults *fault.List) {
+	for _, scene := range scenes {
 		scene.mods, m.scenes = m, append(m.scenes, scene)
 		if _, replaced := m.sceneIndex.Add(scene.Mod, scene.Name, scene); replaced {
-			faults.Errorf("duplicate", at, "there is already a scene called %q", scene.Name)
+			faults.Errorf("duplicate", scene.pos, "there is already a scene called %q", scene.Name)
 		}
-	}
-	for _, scene := range ofGame {
-		add(scene, diag.Pos{})
-	}
-	for _, file := range files {
-		add(arenaScene(file, m.library, faults), file.Pos)
 	}
 }
 
 // arenaScene checks the trees and keys that a scene file gives its actors.
-func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List) *Scene {
+func (c *compiler) arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List) *Scene {
 	agents := make([]host.Spawning, len(file.Actors))
 	trial, _, err := file.Build()
 	if err != nil {
@@ -121,7 +127,7 @@ func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List)
 		if actor.Tree == "" || trial == nil {
 			continue
 		}
-		if agents[i].Tree, err = library.Tree(file.Mod, actor.Tree); err != nil {
+		if agents[i].Tree, err = library.Tree(c.defs.ModAt(actor.TreePos), actor.Tree); err != nil {
 			faults.Errorf("", actor.TreePos, "%v", err)
 			continue
 		}
@@ -139,7 +145,7 @@ func arenaScene(file *modfiles.Scene, library *host.Library, faults *fault.List)
 		}
 	}
 	setUp := func(stage *Stage) error { return stage.populate(file, agents) }
-	return &Scene{Mod: file.Mod, Name: file.Name, setUp: setUp, ground: file.Setup.Map}
+	return &Scene{Mod: file.Mod, Name: file.Name, setUp: setUp, ground: file.Setup.Map, pos: file.Pos}
 }
 
 // populate builds a scene file's arena, and gives its actors their agents.

@@ -5,10 +5,13 @@
 //
 // Its files are named by subject:
 //
-//	mod*       a mod's folder: finding it and reading it
-//	manifest*  mod.toml, and the order in which mods load
-//	tree*      a tree file, read into an ast.Tree
-//	patch*     a patch file, and applying it to another mod's tree
-//	query      a query file, read into a query.Def
-//	scene      a scene file, and the arena that it sets up
+//	mod*         a mod's folder: finding it and reading it
+//	manifest*    mod.toml, and the order in which mods load
+//	definitions  the TOML files of all mods, and the documents among them
+//	tree*        a tree file, and putting an ast.Tree together from it and other files
+//	blackboard   a file of keys
+//	lineage      ordering trees that extend and blackboards with parents
+//	patch*       a patch file, applying it to a tree or a document, and blaming it
+//	query        a query file, read into a query.Def
+//	scene        a scene file, and the arena that it sets up
 package modfiles

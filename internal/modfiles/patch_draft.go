@@ -11,31 +11,63 @@ import (
 
 // treeDraft is a copy of a tree that is being patched.
 type treeDraft struct {
-	tree     *ast.Tree
-	trees    []*ast.Tree // all, as patched so far
-	size     int         // in nodes
-	scripted func(typeName string) bool
-	faults   *fault.List
+	*treeBuilder
+	tree   *ast.Tree
+	size   int // in nodes
+	faults *fault.List
 	// setters holds who last set each value, and replacers who brought in each
 	// node that took another's place.
 	setters     map[setting]author
 	replacers   map[*ast.Node]author
 	losses      []lostNode
 	suggestions int
+
+	keyIndex  map[string]int
+	patchedIn map[string]author // the keys that patches added
+	included  map[*blackboardFile]bool
 }
 
-// author is a place in a mod's patch.
+// author is a place in a mod's patch or, if own is set, in the file that is being built.
 type author struct {
 	mod string
 	pos diag.Pos
+	own bool
 }
 
-func newDraft(original *ast.Tree, scripted func(string) bool, faults *fault.List) *treeDraft {
+// clashesWith tells whether a later change undoes another mod's patch. The zero author is nobody.
+func (a author) clashesWith(later author) bool { return a.mod != "" && !a.own && a.mod != later.mod }
+
+// explain ends the message about a miss in one of mod's edits, which a's change has caused.
+func (a author) explain(mod, change string) string {
+	if a.mod == mod {
+		return fmt.Sprintf("; an earlier edit %s, at %s", change, a.pos)
+	}
+	return fmt.Sprintf("; the mod %q %s, at %s; with optional = true this edit would be skipped", a.mod, change, a.pos)
+}
+
+func warnOfConflict(earlier, later author, change string, faults *fault.List) {
+	faults.Warnf("patch-conflict", later.pos, "the mods %q (at %s) and %q both %s; %q loads later, so it wins",
+		earlier.mod, earlier.pos, later.mod, change, later.mod)
+}
+
+// newDraft copies a tree, without its keys.
+func (b *treeBuilder) newDraft(original *ast.Tree) *treeDraft {
 	tree := *original
-	tree.Keys, tree.Root = slices.Clone(tree.Keys), cloneNode(tree.Root)
+	tree.Keys, tree.KeyMods, tree.Root = nil, map[string]string{}, cloneNode(tree.Root)
 	return &treeDraft{
-		tree: &tree, size: countNodes(tree.Root), scripted: scripted, faults: faults,
+		treeBuilder: b, tree: &tree, size: countNodes(tree.Root),
 		setters: map[setting]author{}, replacers: map[*ast.Node]author{},
+		keyIndex: map[string]int{}, patchedIn: map[string]author{}, included: map[*blackboardFile]bool{},
+	}
+}
+
+func (d *treeDraft) take(s step) {
+	switch by := s.file.authorAt(s.pos()); {
+	case s.edit == nil:
+		d.include(by, s.file.blackboards)
+		d.declare(by, s.file.keys)
+	case d.tree.Root != nil:
+		d.apply(s.file, s.edit)
 	}
 }
 
@@ -53,7 +85,7 @@ func (d *treeDraft) apply(f *Patch, e *edit) {
 		d.set(f, at, e.action.Value.Data.([]ast.Field))
 	case e.action.Name == remove:
 		d.size -= countNodes(at.def)
-		d.losses = append(d.losses, lostNode{at, author{f.mod.Name, e.action.Pos}, "removed it"})
+		d.losses = append(d.losses, lostNode{at, f.authorAt(e.action.Pos), "removed it"})
 		at.splice(0, 1)
 	case node != nil:
 		d.add(f, e, at, node)
@@ -95,17 +127,17 @@ func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 	case addService:
 		at.def.Services = append(at.def.Services, node)
 	case replace:
-		d.replace(author{f.mod.Name, e.action.Pos}, at, node)
+		d.replace(f.authorAt(e.action.Pos), at, node)
 	}
 }
 
 func (d *treeDraft) replace(by author, at *nodePlace, node *ast.Node) {
-	if earlier, replaced := d.replacers[at.def]; replaced && earlier.mod != by.mod {
-		d.warnOfConflict(earlier, by, "replace "+quote(at.path()))
+	if earlier := d.replacers[at.def]; earlier.clashesWith(by) {
+		warnOfConflict(earlier, by, "replace "+quote(at.path()), d.faults)
 	}
 	for _, field := range at.def.Fields {
-		if earlier, wasSet := d.setters[setting{node: at.def, field: field.Name}]; wasSet && earlier.mod != by.mod {
-			d.warnOfConflict(earlier, by, "change "+quote(at.path()))
+		if earlier := d.setters[setting{node: at.def, field: field.Name}]; earlier.clashesWith(by) {
+			warnOfConflict(earlier, by, "change "+quote(at.path()), d.faults)
 		}
 	}
 	d.replacers[node] = by
@@ -167,12 +199,8 @@ func (d *treeDraft) explainLoss(mod string, wanted func(was *nodePlace) bool) st
 		return ""
 	}
 	for _, l := range slices.Backward(d.losses) {
-		switch {
-		case !wanted(l.was):
-		case l.by.mod == mod:
-			return fmt.Sprintf("; an earlier edit %s, at %s", l.change, l.by.pos)
-		default:
-			return fmt.Sprintf("; the mod %q %s, at %s; with optional = true this edit would be skipped", l.by.mod, l.change, l.by.pos)
+		if wanted(l.was) {
+			return l.by.explain(mod, l.change)
 		}
 	}
 	return ""

@@ -63,17 +63,17 @@ func (p *nodePlace) endsWith(segments []pathSegment) (tail, whole bool) {
 // nil, with an error unless the edit is optional.
 func (d *treeDraft) find(mod string, e *edit) *nodePlace {
 	root := &nodePlace{def: d.tree.Root, repeat: 1}
-	nodes := matchNodes(root, e.node.value)
+	nodes := matchNodes(root, e.target.value)
 	switch {
 	case len(nodes) != 1 && e.optional:
 		return nil
 	case len(nodes) == 0:
-		d.faults.Errorf("patch-miss", e.node.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.node.value), d.explainMiss(mod, root, e.node.value))
+		d.faults.Errorf("patch-miss", e.target.pos, "the tree %q has no node %s%s", fullName(d.tree), quote(e.target.value), d.explainMiss(mod, root, e.target.value))
 		d.suggestions++
 		return nil
 	case len(nodes) > 1:
-		d.faults.Errorf("ambiguous-name", e.node.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
-			quote(e.node.value), len(nodes), fullName(d.tree), listPlaces(nodes, (*nodePlace).path))
+		d.faults.Errorf("ambiguous-name", e.target.pos, "%s matches %d nodes of the tree %q; write one of their paths: %s",
+			quote(e.target.value), len(nodes), fullName(d.tree), listPlaces(nodes, (*nodePlace).path))
 		return nil
 	case e.role == Branch:
 		return nodes[0]
@@ -173,7 +173,7 @@ func (d *treeDraft) explainMiss(mod string, root *nodePlace, name string) string
 
 // suggestTree is for a name that is in another tree, most often a subtree.
 func (d *treeDraft) suggestTree(name string) string {
-	for _, tree := range d.trees {
+	for _, tree := range d.All {
 		root := &nodePlace{def: tree.Root, repeat: 1}
 		if tree.Root != nil && slices.ContainsFunc(matchNodes(root, name), func(p *nodePlace) bool { return p.def.Name == name }) {
 			return fmt.Sprintf("; the tree %q has one, and needs a patch of its own", fullName(tree))

@@ -1,6 +1,7 @@
 package modfiles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,79 +11,188 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// maxEdits bounds the edits of one tree over all patches, since each searches it.
+// maxEdits bounds the edits of one file over all patches, since each searches it.
 const maxEdits = 2000
 
-// PatchPlan is all the changes that a set of patches makes, in order.
+// PatchPlan is all the changes that patches, and trees that extend, make to the
+// definitions, in order.
 type PatchPlan struct {
-	trees    []*ast.Tree
-	files    []*Patch
-	steps    []step
-	scripted func(typeName string) bool
+	defs    *Definitions
+	depends map[string][]string
+	files   []*Patch
+	steps   []step
+	// stepsOn has the indexes of the steps that change each file.
+	stepsOn map[string][]int
+	// links is indexed like the trees, and treeOrder has each after the one that it extends.
+	links     []link
+	treeOrder []int
 }
 
 // step is one change: a patch's keys, or one of its edits.
 type step struct {
 	file *Patch
-	tree int   // in PatchPlan.trees
 	edit *edit // nil for the keys
 }
 
 // pos is where to blame the step for what it breaks elsewhere.
 func (s step) pos() diag.Pos {
-	if s.edit == nil {
+	switch {
+	case s.edit != nil:
+		return s.edit.action.Pos
+	case len(s.file.keys) > 0:
 		return s.file.keys[0].Pos
 	}
-	return s.edit.action.Pos
+	return s.file.blackboards[0].pos
 }
 
-// NewPatchPlan finds the tree of each patch. files are in the order of loading, depends
-// is as in [ast.Sources], and scripted tells whether a mod defines a node type.
-func NewPatchPlan(trees []*ast.Tree, files []*Patch, depends map[string][]string, scripted func(typeName string) bool, faults *fault.List) *PatchPlan {
-	p := &PatchPlan{trees: trees, files: files, scripted: scripted}
-	index := ast.NewIndex[int]("tree", depends)
-	for i, tree := range trees {
-		index.Add(tree.Mod, tree.Name, i)
+// target is a file that can be patched.
+type target struct {
+	file string
+	// what is the file for messages, as in `the tree "town:guard"`.
+	what string
+	tree int // in Definitions.trees
+}
+
+// targets finds the files of one kind.
+type targets struct {
+	*ast.Index[target]
+	names map[string][]string // of each mod
+}
+
+func (t targets) add(mod, name string, file target) (target, bool) {
+	t.names[mod] = append(t.names[mod], name)
+	return t.Add(mod, name, file)
+}
+
+// NewPatchPlan finds the target of each patch. depends is as in [ast.Sources].
+func NewPatchPlan(defs *Definitions, depends map[string][]string, faults *fault.List) *PatchPlan {
+	p := &PatchPlan{defs: defs, depends: depends, files: slices.Clone(defs.patches), stepsOn: map[string][]int{}}
+	trees := targets{ast.NewIndex[target]("tree", depends), map[string][]string{}}
+	for i, tree := range defs.trees {
+		trees.add(tree.Mod, tree.Name, target{tree.Pos.File, fmt.Sprintf("the tree %q", fullName(tree.Tree)), i})
 	}
-	edits := make([]int, len(trees))
-	for _, f := range files {
-		tree, err := index.Find(f.mod.Name, f.tree.value)
-		if err != nil {
-			p.reportMissingTree(f, err, faults)
+	documents := p.indexDocuments(faults)
+	extended := p.linkTrees(trees, faults)
+
+	// Within a mod, edits of trees that extend come last, so that only the patches of
+	// later mods are blamed for breaking them.
+	depth := func(f *Patch) int {
+		if !f.own {
+			return 0
+		}
+		return p.links[extended[f].tree].ancestors + 1
+	}
+	slices.SortStableFunc(p.files, func(a, b *Patch) int {
+		return cmp.Or(cmp.Compare(defs.order[a.mod.Name], defs.order[b.mod.Name]), cmp.Compare(depth(a), depth(b)))
+	})
+	edits := map[string]int{}
+	for _, f := range p.files {
+		on, found := extended[f]
+		if f.ofDocument {
+			on, found = documents.find(f, "patch-miss", faults)
+		} else if !f.own {
+			on, found = trees.find(f, "unknown-tree", faults)
+		}
+		if !found {
 			continue
 		}
-		if edits[tree] += len(f.edits); edits[tree] > maxEdits {
-			faults.Errorf("limit", f.tree.pos, "the tree %q is given more than %d edits, which is the limit", fullName(trees[tree]), maxEdits)
+		if edits[on.file] += len(f.edits); edits[on.file] > maxEdits {
+			faults.Errorf("limit", f.target.pos, "%s is given more than %d edits, which is the limit", on.what, maxEdits)
 			continue
 		}
-		if len(f.keys) > 0 {
-			p.steps = append(p.steps, step{f, tree, nil})
+		if len(f.keys)+len(f.blackboards) > 0 {
+			p.addStep(on, step{f, nil})
 		}
 		for _, e := range f.edits {
-			p.steps = append(p.steps, step{f, tree, e})
+			p.addStep(on, step{f, e})
 		}
 	}
 	return p
 }
 
-// reportMissingTree is silent if the tree may be an absent optional dependency's.
-func (p *PatchPlan) reportMissingTree(f *Patch, err error, faults *fault.List) {
-	var visible []string
-	for _, tree := range p.trees {
-		if tree.Mod == f.mod.Name || slices.Contains(f.mod.Depends, tree.Mod) {
-			visible = append(visible, tree.Name)
+func (p *PatchPlan) addStep(on target, s step) {
+	p.stepsOn[on.file], p.steps = append(p.stepsOn[on.file], len(p.steps)), append(p.steps, s)
+}
+
+func (p *PatchPlan) indexDocuments(faults *fault.List) targets {
+	all := targets{ast.NewIndex[target]("file", p.depends), map[string][]string{}}
+	for _, doc := range p.defs.documents {
+		file := target{file: doc.Pos.File, what: fmt.Sprintf("the file %q", doc.fullName())}
+		// Scenes and queries are checked for this when they are compiled.
+		if other, twice := all.add(doc.Mod, doc.folder+"/"+doc.Name, file); twice && (doc.folder == Data || doc.folder == Blackboards) {
+			faults.Errorf("duplicate", doc.Pos, "the name %q is already taken by %s", doc.Name, other.file)
+		}
+		if whole := belowFolder(doc.path); whole != doc.Name {
+			all.add(doc.Mod, doc.folder+"/"+whole, file)
 		}
 	}
-	name := f.tree.value
+	return all
+}
+
+// linkTrees finds what each tree extends. It returns the tree that each set of edits is part of.
+func (p *PatchPlan) linkTrees(trees targets, faults *fault.List) map[*Patch]target {
+	owners := map[*Patch]target{}
+	for i, tree := range p.defs.trees {
+		l := link{name: fullName(tree.Tree), parent: noParent}
+		if f := tree.extension; f != nil {
+			p.files, owners[f] = append(p.files, f), target{tree.Pos.File, fmt.Sprintf("the tree %q", l.name), i}
+			if parent, err := trees.Find(tree.Mod, f.target.value); err != nil {
+				reportMiss(f.target, err, "unknown-tree", faults)
+			} else {
+				l.parent, l.pos = parent.tree, f.target.pos
+			}
+		}
+		p.links = append(p.links, l)
+	}
+	p.treeOrder = parentsFirst(p.links, "tree", "extends", faults)
+	return owners
+}
+
+// find returns what a patch is for. It misses in silence if that may be an absent
+// optional dependency's, and otherwise with a fault of the given code.
+func (t targets) find(f *Patch, code string, faults *fault.List) (target, bool) {
+	name := f.target.value
+	found, err := t.Find(f.mod.Name, name)
+	if err == nil {
+		return found, true
+	}
+	visible := slices.Clone(t.names[f.mod.Name])
+	for _, mod := range f.mod.Depends {
+		visible = append(visible, t.names[mod]...)
+	}
+	folder, _, _ := strings.Cut(withoutMod(name), "/")
 	switch mod, _, qualified := strings.Cut(name, ":"); {
+	case f.ofDocument && folder == "trees":
+		faults.Errorf(code, f.target.pos, `%s is a tree, which is patched by its nodes; write tree = "NAME" in place of "file"`, quote(name))
+	case f.ofDocument && (!slices.Contains(documentFolders, folder) || extension(name) == ".toml"):
+		faults.Errorf(code, f.target.pos, `%s does not name a file that can be patched; write "mod:folder/name" without .toml, where the folder is one of %s`,
+			quote(name), strings.Join(documentFolders, ", "))
 	case qualified && slices.Contains(f.mod.Absent, mod):
 	case qualified, len(f.mod.Absent) == 0, slices.Contains(visible, name):
-		miss := fault.Of(err)
-		faults.Errorf(miss.Code, f.tree.pos, "%s%s", miss.Text, fault.Join("", miss.Hint)+adviseOnPath(name))
+		if f.ofDocument {
+			faults.Errorf(missCode(err, code), f.target.pos, "%v", err)
+		} else {
+			reportMiss(f.target, err, code, faults)
+		}
 	case fault.Suggest(name, visible) != "":
-		faults.Warnf("unknown-tree", f.tree.pos, "this patch is skipped, as if for the absent %q, since there is no tree %q%s",
-			f.mod.Absent[0]+":"+name, name, fault.Suggest(name, visible))
+		faults.Warnf(code, f.target.pos, "this patch is skipped, as if for the absent %q, since there is no %s %q%s",
+			f.mod.Absent[0]+":"+name, t.What(), name, fault.Suggest(name, visible))
 	}
+	return target{}, false
+}
+
+// missCode is the code of a failed lookup. The index takes what it has no code for to be a type.
+func missCode(err error, unknown string) string {
+	if code := fault.Of(err).Code; code != "unknown-type" {
+		return code
+	}
+	return unknown
+}
+
+// reportMiss is for the name of a tree or a blackboard.
+func reportMiss(name placedText, err error, unknown string, faults *fault.List) {
+	miss := fault.Of(err)
+	faults.Errorf(missCode(err, unknown), name.pos, "%s%s", miss.Text, fault.Join("", miss.Hint)+adviseOnPath(name.value))
 }
 
 // fullName has the mod too, since a fault stands in the file of another.
@@ -96,95 +206,49 @@ func adviseOnPath(name string) string {
 	return ""
 }
 
-// Apply returns the patched trees. It changes none of those that the plan was given.
-func (p *PatchPlan) Apply(faults *fault.List) []*ast.Tree {
-	trees := p.after(len(p.steps), faults)
-	for _, f := range p.files {
-		f.checkNodes()
-	}
-	return trees
+// Patched is the definitions after some or all steps of a plan. Reading it changes
+// none of the originals.
+type Patched struct {
+	plan  *PatchPlan
+	steps int
+	// faults takes those of the edits themselves.
+	faults *fault.List
 }
 
-// after returns the trees as they are after the first steps.
-func (p *PatchPlan) after(steps int, faults *fault.List) []*ast.Tree {
-	trees := slices.Clone(p.trees)
-	drafts := map[int]*treeDraft{}
-	for _, s := range p.steps[:steps] {
-		d := drafts[s.tree]
-		if d == nil {
-			d = newDraft(trees[s.tree], p.scripted, faults)
-			drafts[s.tree], trees[s.tree], d.trees = d, d.tree, trees
-		}
-		if s.edit == nil {
-			d.declare(s.file)
-		} else if d.tree.Root != nil {
-			d.apply(s.file, s.edit)
+// Apply returns the definitions with all their patches. Each kind of file is patched
+// when it is asked for, and only then are its edits' faults added.
+func (p *PatchPlan) Apply(faults *fault.List) Patched { return Patched{p, len(p.steps), faults} }
+
+func (v Patched) stepsOf(file string) (steps []step) {
+	for _, i := range v.plan.stepsOn[file] {
+		if i < v.steps {
+			steps = append(steps, v.plan.steps[i])
 		}
 	}
-	return trees
+	return steps
 }
 
-// maxTrials bounds how often the trees are compiled anew to place the blame.
-const maxTrials = 64
-
-// Blame takes the faults of the patched trees, and moves each that a patch caused
-// in another file to the edit that caused it. check gives the faults of any trees.
-//
-// A patch can break what it does not touch, even in another tree. So the cause is
-// found by trial: it is the step before which the fault is not there.
-func (p *PatchPlan) Blame(faults fault.List, check func([]*ast.Tree) fault.List) fault.List {
-	// written tells how many steps it takes for all of a patch file to be there.
-	written := map[string]int{}
-	for i, s := range p.steps {
-		written[s.pos().File] = i + 1
-	}
-	t := trials{p, check, map[int]map[faultKey]bool{}}
-	faults = slices.Clone(faults)
-	for i, f := range faults {
-		without, with := written[f.File], len(p.steps)
-		if without == with || !t.affordable(without) || t.shows(without, f) {
+// Documents returns those of one folder, such as [Scenes].
+func (v Patched) Documents(folder string) (docs []*Document) {
+	for _, doc := range v.plan.defs.documents {
+		if doc.folder != folder {
 			continue
 		}
-		for middle := (without + with) / 2; middle > without && t.affordable(middle); middle = (without + with) / 2 {
-			if t.shows(middle, f) {
-				with = middle
-			} else {
-				without = middle
+		if steps := v.stepsOf(doc.Pos.File); len(steps) > 0 && !doc.Unreadable {
+			d := newDocumentDraft(doc, v.faults)
+			doc = new(*doc)
+			for _, s := range steps {
+				d.apply(s.file, s.edit)
+				doc.Patches = append(doc.Patches, s.pos().File)
 			}
+			doc.Fields, doc.Patches = d.top.literal().Data.([]ast.Field), slices.Compact(doc.Patches)
 		}
-		cause := "this change"
-		if with-without > 1 {
-			cause = "this change or an earlier one"
-		}
-		faults[i].Pos = p.steps[with-1].pos()
-		faults[i].Message = fmt.Sprintf("after %s, at %s: %s", cause, f.Pos, f.Message)
+		docs = append(docs, doc)
 	}
-	return faults
+	return docs
 }
 
-// faultKey is a fault without its words, which an unrelated edit can change.
-type faultKey struct {
-	pos  diag.Pos
-	code string
-}
-
-// trials remembers the faults that the trees have after some numbers of steps.
-type trials struct {
-	plan    *PatchPlan
-	check   func([]*ast.Tree) fault.List
-	results map[int]map[faultKey]bool
-}
-
-func (t trials) affordable(steps int) bool {
-	return steps == 0 || t.results[steps] != nil || len(t.results) < maxTrials
-}
-
-func (t trials) shows(steps int, wanted diag.Fault) bool {
-	if t.results[steps] == nil {
-		t.results[steps] = map[faultKey]bool{}
-		for _, f := range t.check(t.plan.after(steps, new(fault.List))) {
-			t.results[steps][faultKey{f.Pos, f.Code}] = true
-		}
-	}
-	return t.results[steps][faultKey{wanted.Pos, wanted.Code}]
+// Changes tells whether any patch is for a document of a folder.
+func (p *PatchPlan) Changes(folder string) bool {
+	return slices.ContainsFunc(p.defs.documents, func(doc *Document) bool { return doc.folder == folder && p.stepsOn[doc.Pos.File] != nil })
 }

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
-	"github.com/btlua/btlua/internal/tomldoc"
 )
 
 // setting names a field of a node, or of a key's declaration.
@@ -28,7 +26,7 @@ func (d *treeDraft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 			d.setArguments(f, at, field)
 			continue
 		}
-		by, label := author{f.mod.Name, field.Pos}, at.label()
+		by, label := f.authorAt(field.Pos), at.label()
 		d.claim(setting{node: def, field: field.Name}, by, path)
 		switch text, _ := field.Value.Data.(string); field.Name {
 		case "type":
@@ -63,7 +61,7 @@ func (d *treeDraft) setArguments(f *Patch, at *nodePlace, with ast.Field) {
 		merged = slices.Clone(old)
 	}
 	for _, argument := range with.Value.Data.([]ast.Field) {
-		d.claim(setting{node: at.def, field: "with." + argument.Name}, author{f.mod.Name, argument.Pos}, at.path())
+		d.claim(setting{node: at.def, field: "with." + argument.Name}, f.authorAt(argument.Pos), at.path())
 		merged = withField(merged, argument)
 	}
 	with.Value.Data = merged
@@ -87,89 +85,10 @@ func withField(fields []ast.Field, field ast.Field) []ast.Field {
 
 // claim notes who sets a value of owner's, and warns if another mod has done so.
 func (d *treeDraft) claim(v setting, by author, owner string) {
-	if earlier, wasSet := d.setters[v]; wasSet && earlier.mod != by.mod {
-		d.warnOfConflict(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)))
+	if earlier := d.setters[v]; earlier.clashesWith(by) {
+		warnOfConflict(earlier, by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)), d.faults)
 	}
 	d.setters[v] = by
-}
-
-func (d *treeDraft) warnOfConflict(earlier, later author, change string) {
-	d.faults.Warnf("patch-conflict", later.pos, "the mods %q (at %s) and %q both %s; %q loads later, so it wins",
-		earlier.mod, earlier.pos, later.mod, change, later.mod)
-}
-
-// declare adds a patch's keys. One that the tree has already must be of the same
-// type, and takes the further fields that the patch gives, such as a default.
-func (d *treeDraft) declare(f *Patch) {
-	for _, key := range f.keys {
-		i := slices.IndexFunc(d.tree.Keys, hasName(key.Name))
-		switch {
-		case i >= 0:
-			d.redeclare(f, &d.tree.Keys[i], key)
-		case len(d.tree.Keys) >= ast.MaxKeys:
-			d.faults.Errorf("limit", key.Pos, "with this key the tree %q has more than %d keys, which is the limit", fullName(d.tree), ast.MaxKeys)
-			return
-		default:
-			d.tree.Keys = append(d.tree.Keys, key)
-			for _, field := range keyDeclaration(key) {
-				d.claim(setting{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
-			}
-		}
-	}
-}
-
-func (d *treeDraft) redeclare(f *Patch, old *ast.Field, key ast.Field) {
-	merged := slices.Clone(keyDeclaration(*old))
-	for _, field := range keyDeclaration(key) {
-		switch i := slices.IndexFunc(merged, hasName(field.Name)); {
-		case i >= 0 && equalLiterals(merged[i].Value, field.Value):
-		case i >= 0 && !key.Value.IsTable() && !isKeyType(field.Value):
-			d.faults.Errorf("wrong-type", field.Value.Pos, "%s is not a type; to give the key %q another default, write { default = ... }",
-				tomldoc.Describe(field.Value), key.Name)
-			return
-		case i >= 0 && field.Name == "type":
-			d.faults.Errorf("key-conflict", field.Value.Pos, "the key %q has the type %s here, but %s at %s; keys of one name are one key",
-				key.Name, describeType(field.Value), describeType(merged[i].Value), old.Pos)
-			return
-		default:
-			d.claim(setting{key: key.Name, field: field.Name}, author{f.mod.Name, field.Pos}, key.Name)
-			merged = withField(merged, field)
-		}
-	}
-	old.Value.Data = merged
-}
-
-// keyDeclaration gives a key's fields, whichever form it was written in.
-func keyDeclaration(key ast.Field) []ast.Field {
-	if fields, ok := key.Value.Data.([]ast.Field); ok {
-		return fields
-	}
-	return []ast.Field{{Name: "type", Pos: key.Pos, Value: key.Value}}
-}
-
-func isKeyType(name ast.Literal) bool {
-	text, _ := name.Data.(string)
-	return slices.ContainsFunc(blackboard.Any.Each(), func(t blackboard.Type) bool { return t.String() == text })
-}
-
-func describeType(name ast.Literal) string {
-	if text, ok := name.Data.(string); ok {
-		return quote(text)
-	}
-	return tomldoc.Describe(name)
-}
-
-// equalLiterals compares values, wherever they were written.
-func equalLiterals(a, b ast.Literal) bool {
-	switch data := a.Data.(type) {
-	case []ast.Literal:
-		other, ok := b.Data.([]ast.Literal)
-		return ok && slices.EqualFunc(data, other, equalLiterals)
-	case []ast.Field:
-		other, ok := b.Data.([]ast.Field)
-		return ok && slices.EqualFunc(data, other, func(a, b ast.Field) bool { return a.Name == b.Name && equalLiterals(a.Value, b.Value) })
-	}
-	return a.Data == b.Data
 }
 
 func quote(text string) string { return fmt.Sprintf("%.300q", text) }

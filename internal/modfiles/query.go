@@ -8,7 +8,6 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/query"
@@ -17,13 +16,12 @@ import (
 
 // ParseQuery reads a mod's query and adds every fault to faults. It never returns nil,
 // so that the users of a faulty query are not blamed as well.
-func ParseQuery(mod, name, file string, data []byte, faults *fault.List) *query.Def {
-	def := &query.Def{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
-	fields, ok := tomldoc.Parse(file, data, faults)
-	if !ok {
-		def.Unreadable = true
+func ParseQuery(file *Document, faults *fault.List) *query.Def {
+	def := &query.Def{Mod: file.Mod, Name: file.Name, Pos: file.Pos, Unreadable: file.Unreadable}
+	if file.Unreadable {
 		return def
 	}
+	fields := file.Fields
 	doc := tomldoc.NewTable("a query", def.Pos, fields, faults)
 	def.Note = doc.String("note", "")
 	def.Params = readQueryParams(doc.Fields("params"), faults)

@@ -13,7 +13,7 @@ const generator = "\ngenerator = { type = 'Ring' }"
 
 func TestParse(t *testing.T) {
 	var faults fault.List
-	def := modfiles.ParseQuery("m", "q", "q.toml", []byte(`note = "Hides."
+	def := modfiles.ParseQuery(modfiles.ParseDocument("m", "q", "q.toml", []byte(`note = "Hides."
 [params]
 threat = "place"
 reach = 8
@@ -26,7 +26,7 @@ radius = "$reach"
 type = "Visible"
 note = "Out of sight."
 keep = false
-`), &faults)
+`), &faults), &faults)
 	if len(faults) > 0 {
 		t.Fatal(faults)
 	}
@@ -70,7 +70,7 @@ func TestFaults(t *testing.T) {
 		"params.a = { type = 'int', default = 1.5 }" + generator: `1:38: error: wrong default: the parameter "a" takes an int, not 1.5`,
 	} {
 		var faults fault.List
-		def := modfiles.ParseQuery("m", "q", "q.toml", []byte(source), &faults)
+		def := modfiles.ParseQuery(modfiles.ParseDocument("m", "q", "q.toml", []byte(source), &faults), &faults)
 		if def == nil || len(faults) != 1 || !strings.Contains(faults.String(), want) {
 			t.Errorf("%s\n got: %v\nwant: %s", source, faults, want)
 		}

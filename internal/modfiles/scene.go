@@ -38,16 +38,15 @@ type Actor struct {
 
 // ParseScene reads a scene. If it has faults, ParseScene adds them all to faults and returns nil.
 //
-// readMap is given the value of "map". It returns the name by which faults call
-// that file and its bytes as they were saved, or false if there is no such file.
-func ParseScene(mod, name, file string, data []byte, readMap func(path string) (shown string, data []byte, ok bool), faults *fault.List) *Scene {
-	doc, ok := tomldoc.Parse(file, data, faults)
-	if !ok {
+// readMap is given the value of "map", and its place. It returns the name by which faults
+// call that file and its bytes as they were saved, or false if there is no such file.
+func ParseScene(doc *Document, readMap func(path string, at diag.Pos) (shown string, data []byte, ok bool), faults *fault.List) *Scene {
+	if doc.Unreadable {
 		return nil
 	}
 	before := len(*faults)
-	s := &Scene{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
-	top := tomldoc.NewTable("a scene", s.Pos, doc, faults)
+	s := &Scene{Mod: doc.Mod, Name: doc.Name, Pos: doc.Pos}
+	top := tomldoc.NewTable("a scene", s.Pos, doc.Fields, faults)
 	top.String("note", "")
 	s.Setup = arena.Setup{
 		Map:        readGround(top, readMap, faults),
@@ -83,7 +82,7 @@ func (s *Scene) spawns() []world.Spawn {
 }
 
 // readGround returns nil only after reporting a fault.
-func readGround(top *tomldoc.Table, readMap func(string) (string, []byte, bool), faults *fault.List) *arena.Map {
+func readGround(top *tomldoc.Table, readMap func(string, diag.Pos) (string, []byte, bool), faults *fault.List) *arena.Map {
 	file, hasFile := top.Field("map")
 	rows, hasRows := top.Field("rows")
 	switch {
@@ -99,13 +98,13 @@ func readGround(top *tomldoc.Table, readMap func(string) (string, []byte, bool),
 	return nil
 }
 
-func readMapFile(value ast.Literal, readMap func(string) (string, []byte, bool), faults *fault.List) *arena.Map {
+func readMapFile(value ast.Literal, readMap func(string, diag.Pos) (string, []byte, bool), faults *fault.List) *arena.Map {
 	path, _ := value.Data.(string)
 	if path == "" {
 		faults.Errorf("wrong-type", value.Pos, `"map" must be the name of a file in quotes, not %s`, tomldoc.Describe(value))
 		return nil
 	}
-	shown, data, ok := readMap(path)
+	shown, data, ok := readMap(path, value.Pos)
 	if !ok {
 		faults.Errorf("unreadable-file", value.Pos, "there is no map file %.200q beside the scene", path)
 		return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
 )
@@ -17,7 +18,7 @@ var mapFiles = map[string]string{
 
 func parseScene(text string) (*modfiles.Scene, fault.List) {
 	var faults fault.List
-	scene := modfiles.ParseScene("mod", "yard", "s", []byte(text), func(path string) (string, []byte, bool) {
+	scene := modfiles.ParseScene(modfiles.ParseDocument("mod", "yard", "s", []byte(text), &faults), func(path string, _ diag.Pos) (string, []byte, bool) {
 		text, ok := mapFiles[path]
 		return "scenes/" + path, []byte(text), ok
 	}, &faults)

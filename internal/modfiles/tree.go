@@ -1,6 +1,8 @@
 package modfiles
 
 import (
+	"slices"
+
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
@@ -11,38 +13,77 @@ import (
 // It adds every fault of structure to faults, and leaves out of the tree only
 // what it must, so that compiling the rest can find further faults. The result
 // is never nil; its Root is nil if the file gives no usable root.
+//
+// The tree is as its file alone has it: without the keys of its blackboards, and
+// without a root if it extends another.
 func ParseTree(mod, name, file string, data []byte, faults *fault.List) *ast.Tree {
-	tree := &ast.Tree{Mod: mod, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}
+	return parseTreeFile(&Manifest{Name: mod}, name, file, data, faults).Tree
+}
+
+// treeFile is a tree, and what it takes from other files.
+type treeFile struct {
+	*ast.Tree
+	blackboards []placedText
+	// extension is the file as a patch of the tree that it extends, or nil.
+	extension  *Patch
+	saysStrict bool
+}
+
+func parseTreeFile(mod *Manifest, name, file string, data []byte, faults *fault.List) *treeFile {
+	tree := &treeFile{Tree: &ast.Tree{Mod: mod.Name, Name: name, Pos: diag.Pos{File: file, Line: 1, Column: 1}}}
 	doc, ok := tomldoc.Parse(file, data, faults)
 	if !ok {
 		return tree
 	}
-	if !tomldoc.Has(doc, "root") && tomldoc.Has(doc, "edit") {
-		faults.Errorf("misplaced-file", tree.Pos, "this file has edits and no root, so it is a patch and not a tree; move it into patches/")
-		return tree
-	}
-	if stray, found := tomldoc.BelowHeader(doc, "root"); found && !tomldoc.Has(doc, "root") {
-		faults.Errorf("missing-field", stray.Pos, `the tree has no root, since this line belongs to the table above it; move it above the file's first [table]`)
+	extends := tomldoc.Has(doc, "extends")
+	if !extends && !tomldoc.Has(doc, "root") && explainNoRoot(doc, tree.Pos, faults) {
 		return tree
 	}
 	top := tomldoc.NewTable("a tree file", tree.Pos, doc, faults)
 	root, hasRoot := top.Field("root")
-	tree.Keys = top.Fields("blackboard")
-	nodes := newNodeReader(mod, top.Fields("nodes"), faults)
-	tree.Lenient = !top.Bool("strict", true)
+	tree.Keys, tree.blackboards = top.Fields("blackboard"), readNames(top, "blackboards")
+	nodes := newNodeReader(mod.Name, top.Fields("nodes"), faults)
+	tree.Lenient, tree.saysStrict = !top.Bool("strict", true), tomldoc.Has(doc, "strict")
+	if parent := readName(top, "extends", faults); extends {
+		extension := &Patch{mod: mod, target: parent, nodes: nodes, own: true}
+		if extension.readEdits(top, faults); parent.value != "" && !hasRoot {
+			tree.extension = extension
+		}
+	}
 	top.String("note", "")
 	top.RejectUnknown()
 
-	if !hasRoot {
+	switch {
+	case extends && hasRoot:
+		faults.Errorf("bad-structure", root.Pos, `a tree has either "root" or "extends", not both; to change the root, use an [[edit]] with replace`)
+	case extends:
+	case !hasRoot:
 		faults.Errorf("missing-field", tree.Pos, `the tree has no root; write root = "NAME" above the file's first [table], `+
 			`with the name of a [nodes.NAME] table`)
-		return tree
-	}
-	// Without a root every table is unused, so none is reported.
-	if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
-		nodes.warnUnused("")
+	default:
+		// Without a root every table is unused, so none is reported.
+		if tree.Root = nodes.Expand(root.Value, Branch); tree.Root != nil {
+			nodes.warnUnused("")
+		}
 	}
 	return tree
+}
+
+// explainNoRoot reports why a file has neither a root nor a parent, if it can tell.
+func explainNoRoot(doc []ast.Field, at diag.Pos, faults *fault.List) bool {
+	for _, name := range []string{"root", "extends"} {
+		if stray, found := tomldoc.BelowHeader(doc, name); found {
+			faults.Errorf("missing-field", stray.Pos, `the tree has no root, since this line belongs to the table above it; move it above the file's first [table]`)
+			return true
+		}
+	}
+	misspelt := slices.ContainsFunc(doc, func(f ast.Field) bool { return fault.Suggest(f.Name, []string{"extends"}) != "" })
+	if !tomldoc.Has(doc, "edit") || misspelt {
+		return false
+	}
+	faults.Errorf("misplaced-file", at, `this file has edits and no root, so it is a patch and not a tree; `+
+		`to make a new tree of another write extends = "NAME", or else move it into patches/`)
+	return true
 }
 
 // maxNodeNameLength bounds a node's name, in bytes. A name is repeated in the path of

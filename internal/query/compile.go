@@ -99,9 +99,10 @@ func runningOrder(tests []*use) []*use {
 
 // compileStep looks a type up in index. otherKind only serves to explain a fault.
 func (q queryCompiler) compileStep(def *StepDef, index, otherKind *ast.Index[*Step]) *use {
-	step, err := index.Find(q.def.Mod, def.Type)
+	from := cmp.Or(def.Mod, q.def.Mod)
+	step, err := index.Find(from, def.Type)
 	if err != nil {
-		if other, notThere := otherKind.Find(q.def.Mod, def.Type); notThere == nil {
+		if other, notThere := otherKind.Find(from, def.Type); notThere == nil {
 			section := map[string]string{"generator": "[generator]", "test": "[[tests]]"}[other.kind()]
 			err = fault.New("bad-query", "%s is a %s, so it belongs under %s", def.Type, other.kind(), section)
 		}

@@ -22,6 +22,8 @@ type Def struct {
 
 // StepDef is one use of a generator or a test.
 type StepDef struct {
+	// Mod is the mod in which Type is looked up, if a patch made that another than the query's.
+	Mod     string
 	Type    string
 	TypePos diag.Pos
 	// Fields holds the type's parameters and a test's keep, min, max and weight.

@@ -117,7 +117,7 @@ func TestFaultsOfDeclarations(t *testing.T) {
 func TestNamesAcrossMods(t *testing.T) {
 	var faults fault.List
 	parse := func(mod, path string) *query.Def {
-		return modfiles.ParseQuery(mod, "q", path, []byte(file(`type = "Given"`)), &faults)
+		return modfiles.ParseQuery(modfiles.ParseDocument(mod, "q", path, []byte(file(`type = "Given"`)), &faults), &faults)
 	}
 	depends := map[string][]string{"m": nil, "friend": {"m"}, "stranger": nil}
 	defs := []*query.Def{parse("friend", "a.toml"), parse("friend", "b.toml"), parse("stranger", "c.toml")}

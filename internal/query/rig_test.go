@@ -42,7 +42,7 @@ func (m mod) compile() (*host.Library, fault.List) {
 	depends := map[string][]string{"m": nil}
 	var defs []*query.Def
 	if m.query != "" {
-		defs = append(defs, modfiles.ParseQuery("m", "q", "q.toml", []byte(m.query), &faults))
+		defs = append(defs, modfiles.ParseQuery(modfiles.ParseDocument("m", "q", "q.toml", []byte(m.query), &faults), &faults))
 	}
 	catalog, queryFaults := query.Compile(depends, m.steps, defs, []string{"spots"})
 	types := append(catalog.Types(), nodes.All()...)

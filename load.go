@@ -44,16 +44,16 @@ func (o origin) load() (*Mods, error) {
 }
 
 // Load loads the mod at the root of fsys, which is called "main" unless its
-// mod.toml says otherwise. The root may instead be a folder of mods, and either
-// may lie inside lone folders, as in an embed.FS. If there are errors, the error
-// is a diag.List of all faults, warnings included.
+// mod.toml says otherwise. The root may instead be a folder of mods, zipped or
+// not, and either may lie inside lone folders, as in an embed.FS. If there are
+// errors, the error is a diag.List of all faults, warnings included.
 func Load(fsys fs.FS, options ...Option) (*Mods, error) {
 	read := func(faults *fault.List) []*modfiles.Mod { return modfiles.FromFS(fsys, faults) }
 	return origin{read: read, options: slices.Clone(options)}.load()
 }
 
-// LoadDirs is Load for folders on disk, each a mod or a folder of mods, in any
-// order. A mod is named after its folder unless its mod.toml says otherwise.
+// LoadDirs is Load for folders and zips on disk, each a mod or a folder of mods, in
+// any order. A mod is named after its folder unless its mod.toml says otherwise.
 func LoadDirs(dirs []string, options ...Option) (*Mods, error) {
 	folders := make([]modfiles.Folder, len(dirs))
 	for i, dir := range dirs {
@@ -93,8 +93,10 @@ func (m *Mods) Warnings() diag.List { return diag.List(slices.Clone(m.warnings))
 // ModInfo describes a loaded mod.
 type ModInfo struct {
 	Name, Version, Description string
-	// Dir is the full path of its folder, or empty if it came from an fs.FS.
-	Dir string
+	Author, License, Homepage  string
+	// Dir is the full path of its folder, and Zip that of the zip that it is in instead.
+	// Both are empty if it came from an fs.FS.
+	Dir, Zip string
 	// Depends names its dependencies, with the optional ones that are loaded.
 	Depends []string
 	// Files are in the order of their paths.
@@ -117,7 +119,8 @@ func (m *Mods) List() []ModInfo {
 	for i, mod := range m.mods {
 		list[i] = ModInfo{
 			Name: mod.Name, Version: mod.Version, Description: mod.Description,
-			Dir: mod.Dir, Depends: slices.Clone(mod.Depends),
+			Author: mod.Author, License: mod.License, Homepage: mod.Homepage,
+			Dir: mod.Dir, Zip: mod.Zip, Depends: slices.Clone(mod.Depends),
 		}
 		for _, f := range mod.Files {
 			list[i].Files = append(list[i].Files, File(f))
@@ -155,8 +158,12 @@ type mod struct {
 	*modfiles.Manifest
 }
 
-// arrange reads the manifests, and puts the mods in the order of loading.
+// arrange reads the manifests, and puts the mods in the order of loading. It
+// returns none if they are too large to load together.
 func arrange(folders []*modfiles.Mod, faults *fault.List) []*mod {
+	if !modfiles.FitInMemory(folders, faults) {
+		return nil
+	}
 	var manifests []*modfiles.Manifest
 	folderOf := map[*modfiles.Manifest]*modfiles.Mod{}
 	for _, folder := range folders {

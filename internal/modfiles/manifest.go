@@ -17,6 +17,7 @@ const maxModNameLength = 100 // bytes
 // Manifest says what a mod is called and what it needs.
 type Manifest struct {
 	Name, Version, Description string
+	Author, License, Homepage  string
 	// Depends names the loaded mods that this one may use, and Absent the optional
 	// dependencies that are not loaded. Order fills in both.
 	Depends, Absent []string
@@ -24,16 +25,12 @@ type Manifest struct {
 	// reported, so the names that it cannot find need not be.
 	Incomplete bool
 
-	namePos diag.Pos
-	needs   []dependency
+	namePos, versionPos diag.Pos
+	needs, conflicts    []relation
+	// faulty is set if mod.toml has errors, and so may say more than was read.
+	faulty bool
 	// listed has the names of all needs, loaded or not.
 	listed map[string]bool
-}
-
-type dependency struct {
-	name     string
-	pos      diag.Pos
-	optional bool
 }
 
 // ImpliedManifest returns the manifest of a mod that has none. at stands for its folder.
@@ -49,7 +46,7 @@ func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manife
 	start := diag.Pos{File: file, Line: 1, Column: 1}
 	doc, ok := tomldoc.Parse(file, data, faults)
 	if !ok {
-		return &Manifest{Name: nameInBrokenFile(folder, data), namePos: start, Incomplete: true}
+		return &Manifest{Name: nameInBrokenFile(folder, data), namePos: start, Incomplete: true, faulty: true}
 	}
 	before := len(*faults)
 	top := tomldoc.NewTable("a mod's manifest", start, doc, faults)
@@ -61,9 +58,12 @@ func ParseManifest(folder, file string, data []byte, faults *fault.List) *Manife
 		m.Name = folder
 	}
 	m.Version, m.Description = top.String("version", ""), top.String("description", "")
-	m.readNeeds(top, faults)
+	m.Author, m.License, m.Homepage = top.String("author", ""), top.String("license", ""), top.String("homepage", "")
+	m.versionPos = top.Pos("version")
+	m.readRelations(top, faults)
 	top.RejectUnknown()
-	m.Incomplete = (*faults)[before:].HasErrors()
+	m.faulty = (*faults)[before:].HasErrors()
+	m.Incomplete = m.faulty
 	return m
 }
 
@@ -81,22 +81,30 @@ func nameInBrokenFile(folder string, data []byte) string {
 	return folder
 }
 
-func (m *Manifest) readNeeds(top *tomldoc.Table, faults *fault.List) {
+func (m *Manifest) readRelations(top *tomldoc.Table, faults *fault.List) {
 	m.listed = map[string]bool{}
-	for _, list := range []string{"depends", "optional_depends"} {
+	written := map[string]bool{}
+	for _, list := range []string{"depends", "optional_depends", "conflicts"} {
 		for _, item := range top.List(list) {
-			switch name, isText := item.Data.(string); {
+			text, isText := item.Data.(string)
+			r := parseRelation(text, item.Pos)
+			r.optional = list == "optional_depends"
+			switch {
 			case !isText:
 				faults.Errorf("wrong-type", item.Pos, "each entry of %q must be the name of a mod in quotes, not %s", list, tomldoc.Describe(item))
-			case whyBadName(name) != "":
-				faults.Errorf("bad-name", item.Pos, "a mod's name %s", whyBadName(name))
-			case name == m.Name:
-				faults.Errorf("cycle", item.Pos, "the mod %q cannot depend on itself", name)
-			case m.listed[name]:
-				faults.Warnf("duplicate", item.Pos, "%q is listed as a dependency already", name)
+			case whyBadName(r.name) != "":
+				faults.Errorf("bad-name", item.Pos, "a mod's name %s", whyBadName(r.name))
+			case list == "conflicts" && r.name == m.Name:
+				faults.Errorf("mod-conflict", item.Pos, "the mod %q cannot conflict with itself", m.Name)
+			case list == "conflicts":
+				m.conflicts = append(m.conflicts, r)
+			case r.name == m.Name, text == m.Name:
+				faults.Errorf("cycle", item.Pos, "the mod %q cannot depend on itself", m.Name)
+			case written[text]:
+				faults.Warnf("duplicate", item.Pos, "%q is listed as a dependency already", text)
 			default:
-				m.listed[name] = true
-				m.needs = append(m.needs, dependency{name, item.Pos, list != "depends"})
+				written[text], m.listed[r.name] = true, true
+				m.needs = append(m.needs, r)
 			}
 		}
 	}

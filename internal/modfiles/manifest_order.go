@@ -1,7 +1,7 @@
 package modfiles
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -24,8 +24,13 @@ func Order(mods []*Manifest, faults *fault.List) []*Manifest {
 	}
 	names := slices.Sorted(maps.Keys(waiting))
 	for _, name := range names {
-		waiting[name].warnOfNearMisses(waiting, names, faults)
-		waiting[name].link(names, faults)
+		m := waiting[name]
+		for i, need := range m.needs {
+			m.needs[i] = need.among(waiting)
+		}
+		m.warnOfNearMisses(waiting, names, faults)
+		m.link(waiting, names, faults)
+		m.checkConflicts(waiting, faults)
 	}
 	var order []*Manifest
 	for len(names) > 0 {
@@ -40,24 +45,31 @@ func Order(mods []*Manifest, faults *fault.List) []*Manifest {
 	return order
 }
 
-// link divides a mod's needs into those that are loaded and those that are not.
-func (m *Manifest) link(loaded []string, faults *fault.List) {
-	m.needs = slices.DeleteFunc(m.needs, func(need dependency) bool {
-		if _, found := slices.BinarySearch(loaded, need.name); found {
-			m.Depends = append(m.Depends, need.name)
-			return false
-		}
-		if need.optional {
-			m.Absent = append(m.Absent, need.name)
+// link divides a mod's needs into those that are loaded and those that are not. A mod
+// may be listed several times, and must then meet every constraint.
+func (m *Manifest) link(mods map[string]*Manifest, loaded []string, faults *fault.List) {
+	seen := map[string]bool{}
+	m.needs = slices.DeleteFunc(m.needs, func(need relation) bool {
+		other := mods[need.name]
+		m.checkVersion(need, other, faults)
+		if seen[need.name] {
 			return true
 		}
-		m.reportMissing(need, loaded, faults)
-		m.Incomplete = true
-		return true
+		seen[need.name] = true
+		switch {
+		case other != nil:
+			m.Depends = append(m.Depends, need.name)
+		case need.optional:
+			m.Absent = append(m.Absent, slices.Compact([]string{need.name, need.text})...) // the whole text may be its name
+		default:
+			m.reportMissing(need, mods, loaded, faults)
+			m.Incomplete = true
+		}
+		return other == nil
 	})
 }
 
-func (m *Manifest) waitsFor(waiting map[string]*Manifest) *dependency {
+func (m *Manifest) waitsFor(waiting map[string]*Manifest) *relation {
 	for i, need := range m.needs {
 		if waiting[need.name] != nil {
 			return &m.needs[i]
@@ -80,32 +92,20 @@ func reportCycle(name string, waiting map[string]*Manifest, faults *fault.List) 
 	return name
 }
 
-const (
-	maxSuggestions = 100
-	dropVersion    = "; a dependency has no version, so write %q"
-)
+const maxSuggestions = 100
 
-func (m *Manifest) reportMissing(need dependency, loaded []string, faults *fault.List) {
+func (m *Manifest) reportMissing(need relation, mods map[string]*Manifest, loaded []string, faults *fault.List) {
 	hint := ""
 	if len(*faults) < maxSuggestions {
 		hint = fault.Suggest(need.name, slices.DeleteFunc(slices.Clone(loaded), func(name string) bool { return name == m.Name }))
 	}
-	if bare, versioned := withoutVersion(need.name); versioned {
-		hint = fmt.Sprintf(dropVersion, bare)
-	}
+	hint = cmp.Or(missingOperator(need.text, mods), hint)
 	missing := ""
 	if hint == "" {
 		hint, missing = "; give its folder too", need.name
 	}
 	faults.Errorf("unknown-mod", need.pos, "the mod %q depends on the mod %q, which is not loaded%s", m.Name, need.name, hint)
 	(*faults)[len(*faults)-1].MissingMod = missing
-}
-
-func withoutVersion(name string) (bare string, versioned bool) {
-	if end := strings.IndexAny(name, "<>=@^~"); end > 0 {
-		return strings.TrimSpace(name[:end]), true
-	}
-	return name, false
 }
 
 // warnOfNearMisses is for an absent optional dependency whose name is nearly that of
@@ -120,11 +120,7 @@ func (m *Manifest) warnOfNearMisses(mods map[string]*Manifest, loaded []string, 
 		others := slices.DeleteFunc(slices.Clone(loaded), func(name string) bool {
 			return name == m.Name || m.listed[name] || mods[name].listed[m.Name] || withoutDigits(name) == withoutDigits(need.name)
 		})
-		hint := fault.Suggest(need.name, others)
-		if bare, versioned := withoutVersion(need.name); versioned && slices.Contains(others, bare) {
-			hint = fmt.Sprintf(dropVersion, bare)
-		}
-		if hint != "" {
+		if hint := cmp.Or(missingOperator(need.text, mods), fault.Suggest(need.name, others)); hint != "" {
 			faults.Warnf("unknown-mod", need.pos, "the optional dependency %q is not loaded%s", need.name, hint)
 		}
 	}

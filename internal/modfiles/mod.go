@@ -41,6 +41,8 @@ func (f File) Stem() string { return strings.TrimSuffix(path.Base(f.Path), path.
 type Mod struct {
 	// Folder is the name of the folder, and Dir its full path if it is on disk.
 	Folder, Dir string
+	// Zip is the full path of the zip on disk that it is in, if any. Dir is then empty.
+	Zip string
 	// Prefix goes before paths in faults. It is empty if the mod is the only one.
 	Prefix string
 	// Files are in the order of their paths.
@@ -97,7 +99,8 @@ func (m *Mod) search(path string) (int, bool) {
 func With(mods []*Mod, files map[string]string) ([]*Mod, error) {
 	copies := make([]*Mod, len(mods))
 	for i, mod := range mods {
-		copies[i] = &Mod{mod.Folder, mod.Dir, mod.Prefix, slices.Clone(mod.Files)}
+		copies[i] = new(*mod)
+		copies[i].Files = slices.Clone(mod.Files)
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		owner, inside, err := locate(mods, name)

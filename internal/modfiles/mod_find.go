@@ -14,11 +14,8 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-const (
-	maxMods = 1000
-	// maxWrappers bounds the lone folders around mods, as go:embed and archives add.
-	maxWrappers = 8
-)
+// maxWrappers bounds the lone folders around mods, as go:embed and archives add.
+const maxWrappers = 8
 
 // candidate is a folder that may be a mod, or hold some.
 type candidate struct {
@@ -26,89 +23,51 @@ type candidate struct {
 	name string
 	// given is the path as the user would write it, and dir the full one on disk.
 	given, dir string
+	// zip and zipOnDisk are the same for the zip that it is, or is in. dir is then empty.
+	zip, zipOnDisk string
 }
 
-// Folder is a folder on disk.
-type Folder struct {
-	// Given is its path as the user wrote it, and Dir its full path.
-	Given, Dir string
+func (p candidate) onDisk() string { return cmp.Or(p.dir, p.zipOnDisk) }
+
+// inZip returns its path within its zip, or "" outside one.
+func (p candidate) inZip() string {
+	if p.zip == "" {
+		return ""
+	}
+	return strings.TrimPrefix(p.given, p.zip)
 }
 
-// FromFS reads the mod at the root of fsys, in a folder called "main", or else
-// the mods in its folders.
-func FromFS(fsys fs.FS, faults *fault.List) []*Mod {
-	root := candidate{fsys: fsys, name: "main", given: "."}
-	if entries, err := root.entries(); err == nil && len(entries) == 0 {
-		return []*Mod{{Folder: root.name}} // a game may start with nothing, and add files with With
-	}
-	return readMods(root.mods(0, faults), faults)
-}
-
-// FromDisk reads folders, each a mod or a folder of mods. Their order, and giving
-// one twice, make no difference.
-func FromDisk(folders []Folder, faults *fault.List) []*Mod {
-	var candidates []candidate
-	for _, f := range folders {
-		at := diag.Pos{File: f.Given}
-		switch info, err := os.Stat(f.Dir); {
-		case err != nil || f.Given == "":
-			faults.Errorf("unreadable-file", at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
-		case !info.IsDir():
-			faults.Errorf("misplaced-file", at, "this is a file; a mod is a folder with trees/ and nodes/ in it")
-		default:
-			given := filepath.ToSlash(filepath.Clean(f.Given))
-			candidates = append(candidates, candidate{os.DirFS(f.Dir), filepath.Base(f.Dir), given, f.Dir}.mods(0, faults)...)
-		}
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.dir, b.dir), cmp.Compare(a.given, b.given)) })
-	seen := map[string]bool{}
-	return readMods(slices.DeleteFunc(candidates, func(p candidate) bool {
-		target, _ := filepath.EvalSymlinks(p.dir)
-		target = cmp.Or(target, p.dir)
-		again := seen[target]
-		seen[target] = true
-		return again
-	}), faults)
-}
-
-func readMods(candidates []candidate, faults *fault.List) []*Mod {
-	if len(candidates) > maxMods {
-		faults.Errorf("limit", diag.Pos{File: candidates[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
-		return nil
-	}
-	namesakes := map[string]int{}
-	for _, p := range candidates {
-		namesakes[p.name]++
-	}
-	mods := make([]*Mod, len(candidates))
-	for i, p := range candidates {
-		mods[i] = &Mod{Folder: p.name, Dir: p.dir}
-		if namesakes[p.name] > 1 {
-			mods[i].Prefix = p.given
-		} else if len(candidates) > 1 {
-			mods[i].Prefix = p.name
-		}
-		readMod(p.fsys, mods[i], faults)
-	}
-	return mods
-}
-
-// mods returns the folder itself if it is a mod, and otherwise the mods in it.
-func (p candidate) mods(wrappers int, faults *fault.List) []candidate {
+// modsIn returns the folder itself if it is a mod, and otherwise the mods in it.
+func (s *modSource) modsIn(p candidate, wrappers int, faults *fault.List) []candidate {
 	at := diag.Pos{File: p.given}
 	entries, err := p.entries()
 	if err != nil {
-		faults.Errorf("unreadable-file", at, "cannot be read: %v", withoutPath(err))
+		faults.Errorf("unreadable-file", at, "cannot be read: %v", readError(err))
 		return nil
 	}
 	if p.isMod() {
 		return []candidate{p}
 	}
 	var mods, others []candidate
+	refusedZip := false
 	for _, entry := range entries {
 		switch inner := p.inner(entry.Name()); {
 		case entry.Type()&fs.ModeSymlink != 0:
 			faults.Warnf("unreadable-file", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
+		case entry.Type().IsRegular() && IsZip(entry.Name()) && p.zip != "":
+			faults.Warnf("misplaced-file", diag.Pos{File: inner.given}, "a zip within a zip is not opened; unpack the outer one")
+		case entry.Type().IsRegular() && IsZip(entry.Name()) && len(mods) <= maxMods:
+			content, ok := s.unzip(p.fsys, entry.Name(), inner.given, inner.dir, faults)
+			if !ok {
+				refusedZip = true
+				break
+			}
+			var inZip fault.List
+			if found := s.modsIn(content, 0, &inZip); len(found) > 0 {
+				mods, *faults = append(mods, found...), append(*faults, inZip...)
+			} else {
+				others = append(others, content)
+			}
 		case !entry.IsDir():
 		case inner.isMod():
 			mods = append(mods, inner)
@@ -117,21 +76,30 @@ func (p candidate) mods(wrappers int, faults *fault.List) []candidate {
 		}
 	}
 	switch {
-	case len(mods) > 0:
+	case len(mods) > 0 || refusedZip:
 		for _, other := range others {
-			faults.Warnf("misplaced-file", diag.Pos{File: other.given}, "this folder is skipped, since it is not a mod%s", other.advice())
+			faults.Warnf("misplaced-file", diag.Pos{File: other.given}, "this %s is skipped, since it is not a mod%s", other.kind(), other.advice())
 		}
 	case len(others) == 1 && wrappers < maxWrappers && p.misplaced() == "":
 		var inner fault.List
-		if mods = others[0].mods(wrappers+1, &inner); len(mods) > 0 || others[0].misplaced() != "" {
+		if mods = s.modsIn(others[0], wrappers+1, &inner); len(mods) > 0 || others[0].misplaced() != "" || slices.ContainsFunc(inner, isAboutZip) {
 			*faults = append(*faults, inner...)
 			break
 		}
 		fallthrough
 	default:
-		faults.Errorf("misplaced-file", at, "this folder is neither a mod nor a folder of mods%s", p.advice())
+		faults.Errorf("misplaced-file", at, "this %s is neither a mod nor a folder of mods%s", p.kind(), p.advice())
 	}
 	return mods
+}
+
+func isAboutZip(f diag.Fault) bool { return IsZip(f.File) }
+
+func (p candidate) kind() string {
+	if p.given == p.zip {
+		return "zip"
+	}
+	return "folder"
 }
 
 func (p candidate) entries() ([]fs.DirEntry, error) {
@@ -140,7 +108,7 @@ func (p candidate) entries() ([]fs.DirEntry, error) {
 }
 
 func (p candidate) inner(name string) candidate {
-	inner := candidate{name: name, given: path.Join(p.given, name)}
+	inner := candidate{name: name, given: path.Join(p.given, name), zip: p.zip, zipOnDisk: p.zipOnDisk}
 	if p.dir != "" {
 		inner.dir = filepath.Join(p.dir, name)
 		inner.fsys = os.DirFS(inner.dir)
@@ -157,14 +125,38 @@ type unreadableFS struct{ err error }
 
 func (u unreadableFS) Open(string) (fs.File, error) { return nil, u.err }
 
-// isMod looks for a manifest or one of a mod's folders. A folder with a manifest
-// of its own is a mod that happens to be called "lib" or the like.
-func (p candidate) isMod() bool {
+// isMod looks for a manifest or one of a mod's folders.
+func (p candidate) isMod() bool { return p.isPlainlyMod() || p.hasOnlyData() }
+
+// dataFolders do not prove that a folder is a mod: a game may well keep its mods in data/, or beside it.
+var dataFolders = []string{"data", "blackboards"}
+
+// isPlainlyMod does not count a folder with a manifest of its own, which is a mod
+// that happens to be called "lib" or the like.
+func (p candidate) isPlainlyMod() bool {
 	entries, _ := p.entries()
 	return p.hasManifest() || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		known := extensionsIn[strings.ToLower(e.Name())] != nil
+		name := strings.ToLower(e.Name())
+		known := extensionsIn[name] != nil && !slices.Contains(dataFolders, name)
 		return known && (e.Type()&fs.ModeSymlink != 0 || e.IsDir() && !p.inner(e.Name()).hasManifest())
 	})
+}
+
+// hasOnlyData tells whether there are TOML files right in one of the dataFolders, and no mods beside them.
+func (p candidate) hasOnlyData() bool {
+	_, hasData := p.first(func(inner candidate) bool {
+		return slices.Contains(dataFolders, strings.ToLower(inner.name)) && inner.hasFile(".toml")
+	})
+	if !hasData || p.hasFile(".zip") {
+		return false
+	}
+	_, hasMods := p.first(candidate.isPlainlyMod)
+	return !hasMods
+}
+
+func (p candidate) hasFile(ext string) bool {
+	entries, _ := p.entries()
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && extension(e.Name()) == ext })
 }
 
 func (p candidate) hasManifest() bool {

@@ -1,10 +1,14 @@
 package modfiles
 
 import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -18,15 +22,25 @@ import (
 // Bounds on one mod, far above real use.
 const (
 	maxEntries = 20000
-	maxBytes   = 256 << 20
 	maxFolders = 32 // nested in one another
 )
 
 const notFollowed = "this is a symbolic link, which could lead out of the mod, so it is not followed"
 
-// readMod fills in the files of the mod at the root of fsys.
-func readMod(fsys fs.FS, mod *Mod, faults *fault.List) {
-	r := modReader{fsys: fsys, faults: faults, mod: mod}
+// modReader fills in the files of one mod.
+type modReader struct {
+	*modSource
+	from candidate
+	mod  *Mod
+	// sizes has the files to read, by their paths.
+	sizes      map[string]int64
+	ownEntries int
+	// refused is set once a limit is passed or a zip proves damaged, which ends all reading.
+	refused bool
+}
+
+func (r *modReader) listFiles() {
+	r.sizes = map[string]int64{}
 	for _, entry := range r.list(".") {
 		if name := entry.Name(); extensionsIn[topFolder(name)] != nil || isManifest(name) && !entry.IsDir() {
 			r.visit(name, entry)
@@ -34,24 +48,47 @@ func readMod(fsys fs.FS, mod *Mod, faults *fault.List) {
 			r.warnIfMisplaced(entry)
 		}
 	}
-	slices.SortFunc(mod.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 }
 
-type modReader struct {
-	fsys           fs.FS
-	faults         *fault.List
-	mod            *Mod
-	entries, bytes int
+func (r *modReader) readFiles() {
+	for _, name := range slices.Sorted(maps.Keys(r.sizes)) {
+		if !r.refused {
+			r.read(name)
+		}
+	}
+}
+
+// refuse names the zip if there is one, since the file's own name may not lead to it.
+func (r *modReader) refuse(name string, err error) {
+	r.refused = true
+	if r.from.zip == "" {
+		r.faults.Errorf("", r.at(name), "%v", err)
+		return
+	}
+	r.faults.Errorf("", diag.Pos{File: r.from.zip}, "at %.200q: %v", strings.TrimPrefix(r.from.inZip()+"/"+name, "/"), err)
 }
 
 func (r *modReader) at(name string) diag.Pos { return diag.Pos{File: path.Join(r.mod.Prefix, name)} }
 
 func (r *modReader) unreadable(name string, err error) {
-	r.faults.Errorf("unreadable-file", r.at(name), "cannot be read: %v", withoutPath(err))
+	if r.from.zip != "" {
+		r.refuse(name, fault.New("unreadable-file", "the zip cannot be read: %v", readError(err)))
+		return
+	}
+	r.faults.Errorf("unreadable-file", r.at(name), "cannot be read: %v", readError(err))
 }
 
-// withoutPath drops an error's path, which the fault has already.
-func withoutPath(err error) error {
+// readError drops an error's path, which the fault has already, and says what is wrong with a zip.
+func readError(err error) error {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, zip.ErrAlgorithm):
+		return errors.New("it is compressed by another method than Deflate")
+	case errors.Is(err, zip.ErrChecksum):
+		return errors.New("it is damaged, since a checksum is wrong")
+	case corrupt, errors.Is(err, zip.ErrFormat), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return errors.New("it is damaged, cut short, or not a zip")
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -59,7 +96,7 @@ func withoutPath(err error) error {
 }
 
 func (r *modReader) list(folder string) []fs.DirEntry {
-	entries, err := fs.ReadDir(r.fsys, folder)
+	entries, err := fs.ReadDir(r.from.fsys, folder)
 	if err != nil {
 		r.unreadable(folder, err)
 	}
@@ -74,11 +111,16 @@ func Stray(name string) bool {
 }
 
 func (r *modReader) visit(name string, entry fs.DirEntry) {
-	if r.entries > maxEntries || r.bytes > maxBytes || Stray(entry.Name()) {
+	if r.refused || Stray(entry.Name()) {
 		return
 	}
 	r.entries++
+	r.ownEntries++
 	switch {
+	case r.ownEntries > maxEntries:
+		r.refuse(name, fault.New("too-large", "the mod has more than %d files and folders, which is the limit", maxEntries))
+	case r.entries > maxAllEntries:
+		r.refuse(name, fault.New("too-large", "the mods have more than %d files and folders together, which is the limit", maxAllEntries))
 	case entry.Type()&fs.ModeSymlink != 0:
 		r.faults.Warnf("unreadable-file", r.at(name), notFollowed)
 	case entry.IsDir() && strings.Count(name, "/") >= maxFolders:
@@ -87,37 +129,52 @@ func (r *modReader) visit(name string, entry fs.DirEntry) {
 		for _, inner := range r.list(name) {
 			r.visit(path.Join(name, inner.Name()), inner)
 		}
-		return
 	case misnamed(name) != "":
 		r.faults.Warnf("misplaced-file", r.at(name), "this file is not read: %s", misnamed(name))
 	case !belongs(name):
 	case !entry.Type().IsRegular():
 		r.faults.Errorf("unreadable-file", r.at(name), "this is not an ordinary file")
 	default:
-		r.read(name)
-	}
-	if r.entries > maxEntries || r.bytes > maxBytes {
-		r.faults.Errorf("too-large", r.at(name), "the mod has more than %d files or %d MiB, which is the limit", maxEntries, maxBytes>>20)
+		r.add(name, entry)
 	}
 }
 
-func readStart(fsys fs.FS, name string, most int64) ([]byte, error) {
+// enoughOf returns how much of a file to read: one byte more than the limit has it refused.
+func enoughOf(name string) int64 { return int64(textfile.MaxSizeOf(name)) + 1 }
+
+func (r *modReader) add(name string, entry fs.DirEntry) {
+	info, err := entry.Info()
+	if err != nil {
+		r.unreadable(name, err)
+		return
+	}
+	r.sizes[name] = min(max(info.Size(), 0), enoughOf(name))
+	if err := r.count(r.sizes[name], r.from.zip != ""); err != nil {
+		r.refuse(name, err)
+	}
+}
+
+// readStart reads no more than most bytes, into a buffer that fits the expected number.
+func readStart(fsys fs.FS, name string, expected, most int64) ([]byte, error) {
 	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	return io.ReadAll(io.LimitReader(file, most))
+	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, most))
+	return data.Bytes(), err
 }
 
 func (r *modReader) read(name string) {
-	// One byte more than the limit is enough for the file to be refused.
-	data, err := readStart(r.fsys, name, int64(textfile.MaxSizeOf(name))+1)
+	data, err := readStart(r.from.fsys, name, r.sizes[name], enoughOf(name))
 	if err != nil {
 		r.unreadable(name, err)
 		return
 	}
-	r.bytes += len(data)
+	if err := r.count(int64(len(data))-r.sizes[name], r.from.zip != ""); err != nil { // it may have grown
+		r.refuse(name, err)
+	}
 	r.mod.Files = append(r.mod.Files, File{Path: name, Shown: r.at(name).File, Data: data})
 }
 
@@ -142,7 +199,7 @@ var fileSignatures = []struct {
 }
 
 func (r *modReader) warnIfMisplaced(entry fs.DirEntry) {
-	if advice := misplaced(r.fsys, entry); advice != "" {
+	if advice := misplaced(r.from.fsys, entry); advice != "" {
 		r.faults.Warnf("misplaced-file", r.at(entry.Name()), "this is not read: %s", advice)
 	}
 }
@@ -162,7 +219,7 @@ func misplaced(fsys fs.FS, entry fs.DirEntry) string {
 	case extension(name) != ".toml" && extension(name) != ".lua":
 		return ""
 	}
-	data, _ := readStart(fsys, entry.Name(), enoughToTell)
+	data, _ := readStart(fsys, entry.Name(), 0, enoughToTell)
 	text, _ := textfile.Decode(name, data, new(fault.List))
 	for _, sign := range fileSignatures {
 		if sign.extension == extension(name) && sign.text.Match(text) {

@@ -8,7 +8,7 @@ import (
 	"github.com/btlua/btlua/host/diag"
 )
 
-// pointToNeighbours names the folder of a missing dependency, if one of its name
+// pointToNeighbours names the folder or zip of a missing dependency, if one of its name
 // lies beside a folder that was given.
 func pointToNeighbours(faults diag.List, dirs []string) diag.List {
 	faults = slices.Clone(faults)
@@ -18,14 +18,24 @@ func pointToNeighbours(faults diag.List, dirs []string) diag.List {
 			continue
 		}
 		for _, dir := range dirs {
-			beside := filepath.Join(dir, "..", name)
-			if info, err := os.Stat(beside); err == nil && info.IsDir() && !slices.ContainsFunc(dirs, isFolder(info)) {
+			if beside, found := modBeside(dir, name, dirs); found {
 				faults[i].Hint += ": add " + filepath.ToSlash(beside) + " to the command"
 				break
 			}
 		}
 	}
 	return faults
+}
+
+// modBeside finds a folder or a zip of this name beside dir, unless it was given.
+func modBeside(dir, name string, given []string) (string, bool) {
+	for _, extension := range []string{"", ".zip", ".ZIP"} {
+		beside := filepath.Join(dir, "..", name+extension)
+		if info, err := os.Stat(beside); err == nil && info.IsDir() == (extension == "") && !slices.ContainsFunc(given, isFolder(info)) {
+			return beside, true
+		}
+	}
+	return "", false
 }
 
 func isFolder(folder os.FileInfo) func(dir string) bool {

@@ -22,8 +22,8 @@ type editHost interface {
 	loadWith(overlay map[string][]byte) (*btlua.Mods, error)
 	// reload loads the mods from disk into the host.
 	reload(ctx context.Context) error
-	// diskPath finds a tree file of a loaded mod.
-	diskPath(file string) (string, bool)
+	// diskPath finds a tree file of a loaded mod, or says why it cannot be edited.
+	diskPath(file string) (string, error)
 }
 
 // editor keeps a draft of each tree that was opened. All browsers share them.
@@ -84,9 +84,9 @@ func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusNotFound, err)
 		return
 	}
-	path, ok := e.host.diskPath(tree.Pos.File)
-	if !ok {
-		fail(w, http.StatusForbidden, fmt.Errorf("the tree %s has no file on disk in a loaded mod, so it cannot be edited", tree))
+	path, err := e.host.diskPath(tree.Pos.File)
+	if err != nil {
+		fail(w, http.StatusForbidden, err)
 		return
 	}
 	view, err := e.serve(r, request, path, liveTree{tree, library})

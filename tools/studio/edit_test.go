@@ -45,8 +45,11 @@ func (r *editRig) reload(context.Context) error {
 	return errors.Join(err, r.reloadErr)
 }
 
-func (r *editRig) diskPath(file string) (string, bool) {
-	return filepath.Join(r.mods.List()[0].Dir, file), !r.readOnly
+func (r *editRig) diskPath(file string) (string, error) {
+	if r.readOnly {
+		return "", errors.New("the tree has no file on disk in a loaded mod, so it cannot be edited")
+	}
+	return filepath.Join(r.mods.List()[0].Dir, file), nil
 }
 
 func editRigOn(t *testing.T, dir string, options ...btlua.Option) *editRig {

@@ -3,6 +3,7 @@ package studio
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -86,11 +87,14 @@ func (l *live) reload(ctx context.Context) error {
 	return l.between(ctx, func(h *btlua.Host) error { return drive.Reload(h, mods, loadErr) })
 }
 
-func (l *live) diskPath(shown string) (string, bool) {
+func (l *live) diskPath(shown string) (string, error) {
 	mod, file, found := findFile(l.mods.Load(), shown)
+	if found && mod.Zip != "" {
+		return "", fmt.Errorf("%s is in %s, and a zipped mod is read-only; unpack it to edit it", shown, filepath.Base(mod.Zip))
+	}
 	name := strings.ToLower(file.Path)
 	if !found || mod.Dir == "" || !strings.HasPrefix(name, "trees/") || !strings.HasSuffix(name, ".toml") {
-		return "", false
+		return "", errors.New("the tree has no file on disk in a loaded mod, so it cannot be edited")
 	}
-	return filepath.Join(mod.Dir, filepath.FromSlash(file.Path)), true
+	return filepath.Join(mod.Dir, filepath.FromSlash(file.Path)), nil
 }

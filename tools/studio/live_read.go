@@ -34,7 +34,7 @@ func (l *live) project(ctx context.Context) (projectView, error) {
 	mods := l.mods.Load()
 	view := viewOfProject(mods)
 	view.Title, view.Source, view.Hz = cmp.Or(l.options.Title, "btlua"), "host", hz
-	view.Editable = !l.options.NoEditing && slices.ContainsFunc(mods.List(), func(m btlua.ModInfo) bool { return m.Dir != "" })
+	view.Editable = !l.options.NoEditing && slices.ContainsFunc(mods.List(), func(m btlua.ModInfo) bool { return m.Dir != "" || m.Zip != "" })
 	return view, nil
 }
 

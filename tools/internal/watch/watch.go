@@ -25,10 +25,10 @@ import (
 // quiet is how long files must rest before they are looked at.
 const quiet = 100 * time.Millisecond
 
-// extensions are those of the files that a mod can have.
-var extensions = []string{".lua", ".toml", ".map", ".txt", ".snap"}
+// extensions are those of the files that a mod can have, or be.
+var extensions = []string{".lua", ".toml", ".map", ".txt", ".snap", ".zip"}
 
-// Watcher watches folders, and all below them.
+// Watcher watches zips, and folders with all below them.
 type Watcher struct {
 	// Changes gets the paths that were changed, added or removed, in order. Changes
 	// that come while nobody receives are merged into one.
@@ -165,6 +165,11 @@ func digest(name string) (sum [sha256.Size]byte) {
 		return sum
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	data, _ := io.ReadAll(io.LimitReader(file, int64(textfile.MaxSizeOf(name))+1))
-	return sha256.Sum256(data)
+	most := textfile.MaxSizeOf(name)
+	if modfiles.IsZip(name) {
+		most = modfiles.MaxZipSize
+	}
+	hash := sha256.New()
+	_, _ = io.Copy(hash, io.LimitReader(file, int64(most)+1)) // loading will tell of a failure
+	return [sha256.Size]byte(hash.Sum(nil))
 }

@@ -1,0 +1,166 @@
+package modfiles
+
+// This file estimates what a short text can multiply: each use of a named node, each tree
+// that extends another, and each scene with a map is compiled to a copy of its own.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/tomldoc"
+)
+
+// Beyond these, a tree or a map is refused by its own limits.
+const (
+	maxTreeCost    = 65_000*keptPerNode + tomldoc.MaxValues*keptPerCopiedValue
+	maxCopiedCells = 4096 * 4096
+)
+
+func (e *estimate) keepCopies(mods []*Mod) bool {
+	trees := treeSizes{own: map[string]int64{}, bases: map[string][]string{}, whole: map[string]int64{}}
+	type heir struct {
+		file File
+		base string
+	}
+	var heirs []heir
+	cells := mapSizes(mods)
+	for _, mod := range mods {
+		for _, f := range slices.Concat(mod.In("trees", ".toml"), mod.In("patches", ".toml"), mod.In("scenes", ".toml")) {
+			o := outline{text: string(textOf(f)), sizes: map[*tomldoc.Node]int64{}}
+			var ok bool
+			if o.root, ok = tomldoc.Scan(f.Shown, o.text, new(fault.List)); !ok {
+				continue
+			}
+			var nodes int64
+			tree := f.Stem()
+			switch topFolder(f.Path) {
+			case "trees":
+				nodes = o.nodes(o.root.Child("root"), 0) + o.nodes(o.root.Child("edit"), 0)
+				if base := o.bareName("extends"); base != "" {
+					trees.bases[tree], heirs = append(trees.bases[tree], base), append(heirs, heir{f, base})
+				}
+			case "patches":
+				nodes, tree = o.nodes(o.root.Child("edit"), 0), o.bareName("tree")
+			}
+			trees.own[tree] += nodes
+			if !e.keep(f, nodes+keptPerCell*o.cells(o.root, cells)) {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(heirs, func(x heir) bool { return !e.keep(x.file, trees.nodes(x.base)) })
+}
+
+// mapSizes gives, for the name of a map file without its folders, the most cells that it may have.
+func mapSizes(mods []*Mod) map[string]int64 {
+	cells := map[string]int64{}
+	for _, mod := range mods {
+		for _, f := range mod.Files {
+			name := path.Base(f.Path)
+			cells[name] = max(cells[name], min(int64(len(f.Data)), maxCopiedCells))
+		}
+	}
+	return cells
+}
+
+// treeSizes has the costs of trees. It knows them by their bare names, so it counts namesakes as one larger tree.
+type treeSizes struct {
+	own, whole map[string]int64
+	bases      map[string][]string
+}
+
+func (t treeSizes) nodes(tree string) int64 {
+	if _, known := t.whole[tree]; !known {
+		t.whole[tree] = t.own[tree] // ends a cycle
+		var inherited int64
+		for _, base := range t.bases[tree] {
+			inherited = max(inherited, t.nodes(base))
+		}
+		t.whole[tree] = min(t.own[tree]+inherited, maxTreeCost)
+	}
+	return t.whole[tree]
+}
+
+// outline is a scanned file, with the cost of each node that has been met.
+type outline struct {
+	text  string
+	root  *tomldoc.Node
+	sizes map[*tomldoc.Node]int64
+}
+
+// stringAt returns "" for a value that is no string.
+func (o outline) stringAt(n *tomldoc.Node) string {
+	if n == nil || n.Form != tomldoc.Scalar {
+		return ""
+	}
+	text := o.text[n.Value.Start:n.Value.End]
+	if text[0] != '"' && text[0] != '\'' {
+		return ""
+	}
+	if !strings.ContainsAny(text[1:len(text)-1], `\"'`) {
+		return text[1 : len(text)-1]
+	}
+	var decoded struct{ V string }
+	_, _ = toml.Decode("V="+text, &decoded) // parsing the file will tell of a fault
+	return decoded.V
+}
+
+func (o outline) bareName(field string) string {
+	name := o.stringAt(o.root.Child(field))
+	return name[strings.IndexByte(name, ':')+1:]
+}
+
+// nodeFields are those whose value is a node or a list of nodes, inline or by name.
+var nodeFields = []string{
+	"root", "children", "decorators", "services", "of",
+	"insert_before", "insert_after", "append_child", "add_decorator", "add_service", "replace",
+}
+
+// nodes returns the cost of the nodes that a value stands for.
+func (o outline) nodes(n *tomldoc.Node, depth int) (count int64) {
+	if named := o.root.Child("nodes"); named != nil && n != nil && n.Form == tomldoc.Scalar {
+		n = named.Child(o.stringAt(n))
+	}
+	if size, known := o.sizes[n]; known || n == nil || depth > tomldoc.MaxDepth {
+		return size
+	}
+	o.sizes[n] = 0 // ends a cycle
+	isList := n.Form == tomldoc.Array || n.Form == tomldoc.TableArray
+	if !isList {
+		count = keptPerNode
+	}
+	for _, child := range n.Children {
+		if isList || slices.Contains(nodeFields, child.Name) {
+			count += o.nodes(child, depth+1)
+		} else {
+			count += keptPerCopiedValue * valuesIn(child)
+		}
+	}
+	o.sizes[n] = min(count, maxTreeCost)
+	return o.sizes[n]
+}
+
+func valuesIn(n *tomldoc.Node) (count int64) {
+	for _, child := range n.Children {
+		count += 1 + valuesIn(child)
+	}
+	return count
+}
+
+// cells counts those of the maps that a scene or its patch names or spells out.
+func (o outline) cells(n *tomldoc.Node, ofFile map[string]int64) (count int64) {
+	switch {
+	case n.Name == "map" && n.Form == tomldoc.Scalar:
+		return ofFile[path.Base(o.stringAt(n))]
+	case n.Name == "rows" && n.Form == tomldoc.Array:
+		return int64(n.Value.End - n.Value.Start)
+	}
+	for _, child := range n.Children {
+		count += o.cells(child, ofFile)
+	}
+	return count
+}

@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 
 	lua "github.com/yuin/gopher-lua"
@@ -116,6 +117,10 @@ func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
 	mod := ""
 	if n := rt.call.node; n != nil {
 		mod = n.class.mod.name
+		if n.class.parent != nil || rt.vm.Payer() != "" { // the code may be another mod's than the class
+			file, _ := rt.vm.Where(L)
+			mod = cmp.Or(rt.vm.ModOf(file), mod)
+		}
 	} else if rt.driver != nil {
 		mod = rt.driver.mod
 	}

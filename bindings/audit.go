@@ -43,7 +43,10 @@ func (rt *runtime) enlist(n *node) {
 
 // noteWritten counts bytes that the running node has copied for a key or a message.
 func (rt *runtime) noteWritten(bytes int64) {
-	if n := rt.call.node; n != nil {
+	if w := rt.wrapsByName[rt.vm.Payer()]; w != nil {
+		w.allocated += bytes
+		rt.headroom -= bytes
+	} else if n := rt.call.node; n != nil {
 		n.written += bytes
 		rt.headroom -= bytes
 	}
@@ -90,6 +93,9 @@ func (rt *runtime) audit() {
 		}
 		return rt.all[i].written
 	})
+	for _, w := range rt.wraps {
+		w.allocated, w.last = 0, nil
+	}
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
 		if n.barred() && n.class.mod.tolerated+rt.boards.tolerated > 0 {
@@ -119,6 +125,14 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 		return
 	}
 	culprit, r := rt.culprit(share)
+	if w := rt.hoardingWrap(a, culprit); w != nil {
+		if r = ofClass; a.tolerated > 0 {
+			r = ofMod
+		}
+		a.tolerated = kept
+		w.last.quarantineWrap(w, r, failureAt("overrun", w.pos, "%s hoards memory: %s %d MiB, and the limit is %d MiB", w, who, kept>>20, limit>>20))
+		return
+	}
 	if culprit == nil { // those that hold the most are quarantined already, so another is adding to it
 		if culprit, r = rt.culprit(func(i int) int64 { return rt.all[i].allocated + rt.all[i].written }); culprit == nil {
 			return
@@ -161,6 +175,11 @@ func (rt *runtime) weighMod(sizer *sandbox.Sizer, m *modState) int64 {
 	for _, value := range m.required {
 		bytes += sizer.Weigh(value)
 	}
+	for _, w := range rt.wraps {
+		if w.mod == m {
+			bytes += sizer.Weigh(w.fn)
+		}
+	}
 	for _, c := range rt.classes {
 		if c.mod != m {
 			continue
@@ -168,6 +187,9 @@ func (rt *runtime) weighMod(sizer *sandbox.Sizer, m *modState) int64 {
 		bytes += sizer.Weigh(c.table)
 		for _, fn := range slices.Concat(c.plain[:], c.withPawn[:]) {
 			bytes += sizer.Weigh(fn)
+		}
+		for _, ch := range c.chains {
+			bytes += sizer.Weigh(ch.wrapped[0]) + sizer.Weigh(ch.wrapped[1])
 		}
 		for _, p := range c.params {
 			bytes += int64(p.Default.Size() + len(p.Doc))

@@ -23,6 +23,7 @@ const checkOnlyOnChange = "CheckOnlyOnBlackboardChange"
 // class is a node type that a script defined, in one runtime.
 type class struct {
 	index  int // in runtime.classes
+	rt     *runtime
 	mod    *modState
 	kind   host.Kind
 	name   string
@@ -31,9 +32,16 @@ type class struct {
 	params []host.Param
 	table  *lua.LTable
 
+	// extends is the name that it gave for parent, and bare has the parameters for which it gave only a value.
+	extends string
+	parent  *class
+	bare    map[string]bool
+	chains  []*chain
+
 	// The callbacks are read once the files have run, so later changes to the
 	// table do not count.
 	plain, withPawn [callbackCount]*lua.LFunction
+	polled          bool
 	// overruns counts the agents that have overrun their budget in this class.
 	overruns int
 	step     *step
@@ -55,26 +63,43 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 			rt.vm.Fail(L, "limit", "there are more than %d classes, which is the limit", maxClasses)
 		}
 		rt.vm.Charge(L, 100, 1000)
-		c := &class{index: len(rt.classes), mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
+		c := &class{index: len(rt.classes), rt: rt, mod: m, kind: kind, name: name, table: rt.vm.Table(0, 4)}
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
+		rt.readOptions(L, c, function)
 		for key, value := range Entries(rt.args(L, function).Table(2)) {
-			p := rt.parameter(L, key, value)
-			rt.check(L, checkParam(&p, kind))
+			p := rt.parameter(L, c, key, value)
+			if !c.bare[p.Name] { // which may yet get another type
+				rt.check(L, checkParam(&p, kind))
+			}
 			if c.params = append(c.params, p); len(c.params) > maxParams {
 				rt.vm.Fail(L, "limit", "%s has more than %d parameters, which is the limit", name, maxParams)
 			}
 			rt.vm.Charge(L, 20, 200)
 		}
-		for key, value := range Entries(rt.args(L, function).Table(3)) {
-			doc, isText := value.(lua.LString)
-			if key != lua.LString("doc") || !isText {
-				rt.vm.Fail(L, "unknown-field", `the only option of %s is doc, as in { doc = "What it does." }`, function)
-			}
-			c.doc = string(doc)
+		if c.extends != "" {
+			rt.vm.Charge(L, int64(len(rt.namesakes[c.extends[strings.IndexByte(c.extends, ':')+1:]])), 0)
+			// The mod's own class may be yet to come, and finishSubclasses tells if it does not.
+			_ = rt.extend(c)
 		}
+		rt.namesakes[name] = append(rt.namesakes[name], c)
 		rt.classes = append(rt.classes, c)
 		rt.loaded.AddFixed(m.name, kindName(kind)+" "+name, c.table)
 		return give(L, c.table)
+	}
+}
+
+func (rt *runtime) readOptions(L *lua.LState, c *class, function string) {
+	for key, value := range Entries(rt.args(L, function).Table(3)) {
+		switch text, isText := value.(lua.LString); {
+		case key == lua.LString("doc") && isText:
+			c.doc = string(text)
+		case key == lua.LString("extends") && text != "":
+			c.extends, c.bare = string(text), map[string]bool{}
+		case key == lua.LString("extends"):
+			rt.vm.Fail(L, "bad-class", `extends takes the name of a class, as in { extends = "colony:Chop" }`)
+		default:
+			rt.vm.Fail(L, "unknown-field", `the only options of %s are doc and extends, as in { doc = "What it does." }`, function)
+		}
 	}
 }
 
@@ -88,38 +113,6 @@ func checkParam(p *host.Param, kind host.Kind) error {
 		return fault.New("bad-parameter", "a %s cannot name a key; give it a value through the query's [params]", kindName(kind))
 	}
 	return nil
-}
-
-// field reads the class's table, and the tables that it inherits from through
-// __index. It runs no script.
-func (c *class) field(name string) lua.LValue {
-	const maxAncestors = 32
-	table := c.table
-	for range maxAncestors {
-		if value := table.RawGetString(name); value != lua.LNil {
-			return value
-		}
-		meta, _ := table.Metatable.(*lua.LTable)
-		if meta == nil {
-			break
-		}
-		if table, _ = meta.RawGetString("__index").(*lua.LTable); table == nil {
-			break
-		}
-	}
-	return lua.LNil
-}
-
-func (c *class) findCallbacks() {
-	for cb := range callbackCount {
-		if !callbacks[cb].of.has(c.kind) {
-			continue
-		}
-		c.plain[cb], _ = c.field(cb.String()).(*lua.LFunction)
-		if variant := cb.withPawn(); variant != "" {
-			c.withPawn[cb], _ = c.field(variant).(*lua.LFunction)
-		}
-	}
 }
 
 func (c *class) has(cb callback) bool { return c.plain[cb] != nil || c.withPawn[cb] != nil }
@@ -147,6 +140,12 @@ func (c *class) check(faults *fault.List) {
 	}
 	for key, value := range Entries(c.table) {
 		fn, isFunction := value.(*lua.LFunction)
+		if ch := c.rt.entries[fn]; ch != nil { // look at what the class itself has there
+			if value = ch.own[max(slices.Index(ch.entries[:], fn), 0)]; value == lua.LNil {
+				continue
+			}
+			fn, isFunction = value.(*lua.LFunction)
+		}
 		name, at := ShowKey(key), c.definedAt(fn)
 		isCallback := slices.Contains(own, name)
 		switch {
@@ -212,7 +211,8 @@ func (c *class) meantAs(method string) string {
 
 func (c *class) calls(method string) bool {
 	for _, value := range Entries(c.table) {
-		if fn, ok := value.(*lua.LFunction); ok && !fn.IsG && slices.Contains(stringsOf(nil, fn.Proto), method) {
+		fn, _ := value.(*lua.LFunction)
+		if _, fn = c.rt.chainsBehind(fn, 0); fn != nil && !fn.IsG && slices.Contains(stringsOf(nil, fn.Proto), method) {
 			return true
 		}
 	}

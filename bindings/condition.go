@@ -17,6 +17,7 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	const cb = performConditionCheck
 	known := s.known(c)
 	n := s.node(c)
+	n.changedBy = ""
 	var result lua.LValue
 	// Under a work budget, only read tracking can tell whether the call counts against it.
 	uncacheable := n.rt.uncached || known == polled && !backend.HasWorkBudget(c.Host())
@@ -45,7 +46,7 @@ func (s *luaType) known(c host.Context) outcome {
 	}
 	hasState := s.has[initializeMemory] || s.has[cleanupMemory]
 	if n := site.own(c); n != nil {
-		hasState = !n.begun || n.quarantined || !sandbox.Empty(&n.self)
+		hasState = !n.begun || n.quarantined || !sandbox.Empty(&n.self) || len(n.barredWraps) > 0 || n.changedBy != ""
 	}
 	if hasState {
 		return undecided
@@ -217,8 +218,9 @@ const (
 // that it reads are among them, unless it computes their names.
 func (c *class) mentions() []string {
 	m := mentionFinder{class: c, seen: map[any]bool{}}
-	m.follow(c.plain[performConditionCheck])
-	m.follow(c.withPawn[performConditionCheck])
+	for _, fn := range c.functions(performConditionCheck) {
+		m.follow(fn)
+	}
 	return m.names
 }
 
@@ -231,7 +233,7 @@ type mentionFinder struct {
 
 func (m *mentionFinder) follow(value lua.LValue) {
 	fn, _ := value.(*lua.LFunction)
-	if fn == nil || fn.IsG || m.seen[fn.Proto] || m.followed == maxFollowed {
+	if fn == nil || fn.IsG || m.class.rt.entries[fn] != nil || m.seen[fn.Proto] || m.followed == maxFollowed {
 		return
 	}
 	m.seen[fn.Proto] = true
@@ -242,7 +244,10 @@ func (m *mentionFinder) follow(value lua.LValue) {
 			m.seen[name], m.names = true, append(m.names, name)
 		}
 	}
-	holders := []*lua.LTable{m.class.table}
+	var holders []*lua.LTable
+	for c := m.class; c != nil; c = c.parent {
+		holders = append(holders, c.table)
+	}
 	for _, upvalue := range fn.Upvalues {
 		if upvalue == nil {
 			continue

@@ -101,18 +101,28 @@ func setOption(p *host.Param, name string, value lua.LValue) error {
 	return nil
 }
 
+// shortTypes are those that a default alone can declare.
+const shortTypes = blackboard.Bool | blackboard.Float | blackboard.String | blackboard.Vector
+
 // parameter reads one entry of a class's parameters: a declaration, or in short
 // its default.
-func (rt *runtime) parameter(L *lua.LState, key, value lua.LValue) host.Param {
+func (rt *runtime) parameter(L *lua.LState, c *class, key, value lua.LValue) host.Param {
 	name, isName := key.(lua.LString)
 	if !isName {
 		rt.vm.Fail(L, "bad-parameter", "parameters need names, as in { damage = 10 }")
 	}
 	declared, isDeclared := userValue[declaration](value)
 	p := host.Param(declared)
-	if !isDeclared {
+	switch {
+	case isDeclared:
+	case c.extends != "": // the parent may have it, with any type
+		var err error
+		p.Default, err = rt.fromLua(L, value, blackboard.Any)
+		rt.check(L, err)
+		p.Type, c.bare[string(name)] = p.Default.Type(), true
+	default:
 		p.Default, _ = rt.fromLua(L, value, blackboard.Object)
-		if p.Type = p.Default.Type(); p.Type&(blackboard.Bool|blackboard.Float|blackboard.String|blackboard.Vector) == 0 {
+		if p.Type = p.Default.Type(); p.Type&shortTypes == 0 {
 			rt.vm.Fail(L, "bad-parameter", "the parameter %.40q is a %s; give a number, a string or a bool, or a declaration such as bt.actor() or bt.table({})",
 				name, typeName(value))
 		}

@@ -2,7 +2,7 @@
 // self. It is not promised to games, which reach it through package btlua.
 //
 //	loading     scripts.go (for all hosts), runtime.go (for one, with bt), require.go
-//	classes     class.go, declare.go, hooks.go, query.go
+//	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go
 //	running     node.go, self.go, wait.go
 //	conditions  condition.go (read tracking), memo.go (answers that agents share)
 //	script API  agent.go, actor.go, world.go, bridge.go (the game's types)

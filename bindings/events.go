@@ -58,7 +58,7 @@ func (rt *runtime) on(m *modState) lua.LGFunction {
 			rt.vm.Fail(L, "limit", "there are more than %d classes and handlers, which is the limit", maxClasses)
 		}
 		rt.vm.Charge(L, int64(100+len(rt.handlers[name])/4), 1000)
-		c := &class{index: len(rt.classes), mod: m, kind: handler, name: fmt.Sprintf("bt.on(%q)", name), table: rt.vm.Table(0, 1)}
+		c := &class{index: len(rt.classes), rt: rt, mod: m, kind: handler, name: fmt.Sprintf("bt.on(%q)", name), table: rt.vm.Table(0, 1)}
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
 		c.table.RawSetString(handleEvent.String(), fn)
 		list := rt.lists[[2]string{m.name, name}]

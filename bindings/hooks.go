@@ -21,7 +21,7 @@ type luaType struct {
 }
 
 func (c *class) nodeType(scripts *Scripts) *host.Type {
-	s := &luaType{scripts: scripts, index: c.index, polled: lua.LVIsFalse(c.field(checkOnlyOnChange)), stateless: c.stateless()}
+	s := &luaType{scripts: scripts, index: c.index, polled: c.polled, stateless: c.stateless()}
 	s.mentions = c.mentions()
 	for cb := range callbackCount {
 		s.has[cb] = c.has(cb)
@@ -30,6 +30,7 @@ func (c *class) nodeType(scripts *Scripts) *host.Type {
 	t := &host.Type{Kind: c.kind, Mod: c.mod.name, Name: c.name, Doc: c.doc, Pos: c.pos, Params: c.params, Build: build}
 	backend.SetVersion(t, c.mod.version)
 	backend.SetConditionVersion(t, c.conditionVersion(s.polled))
+	backend.SetWrappedBy(t, scripts.lineages[c.fullName()].wrappedBy())
 	scripts.luaTypes[t] = s
 	return t
 }
@@ -40,9 +41,19 @@ func (c *class) conditionVersion(polled bool) string {
 	if polled || !c.has(performConditionCheck) {
 		return "polled"
 	}
-	hash, names, complete := sandbox.HashReach(c.table, c.field(performConditionCheck.String()), c.field(performConditionCheck.withPawn()))
+	roots := []lua.LValue{c.table}
+	for _, fn := range c.functions(performConditionCheck) {
+		roots = append(roots, fn)
+	}
+	hash, names, complete := sandbox.HashReach(roots...)
 	if !complete || names["require"] {
-		return c.mod.version
+		version := c.mod.version
+		for _, fn := range c.functions(performConditionCheck) {
+			if m := c.rt.mods[c.modOf(fn)]; m != nil && m != c.mod {
+				version += " " + m.version
+			}
+		}
+		return version
 	}
 	return strconv.FormatUint(hash, 36)
 }
@@ -141,6 +152,7 @@ func (s *luaType) decorator(args *host.Args) host.Hooks {
 	}
 	hooks.Condition = s.condition
 	backend.SetRecall(&hooks, s.recall)
+	backend.SetChangedBy(&hooks, s.changedBy)
 	backend.SetReads(&hooks, s.mentions)
 	hooks.Watch = args.Node().Args
 	hooks.KeyChanged = func(c host.Context) host.Status {

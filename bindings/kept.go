@@ -22,7 +22,7 @@ type modSummary struct {
 	// code is the mod's codeVersion, if any of it is quarantined.
 	code        uint64
 	quarantined bool
-	overruns    map[string]int // by the full name of the class
+	overruns    map[string]int // by the full name of the class, or the name of the wrap
 }
 
 func (rt *runtime) modSummaries() []modSummary {
@@ -41,6 +41,11 @@ func (rt *runtime) modSummaries() []modSummary {
 	for _, c := range rt.classes {
 		if c.overruns > 0 {
 			mods[index[c.mod]].overruns[c.fullName()] = min(c.overruns, quarantineAfter)
+		}
+	}
+	for _, w := range rt.wraps {
+		if w.overruns > 0 {
+			mods[index[w.mod]].overruns[w.name] = min(w.overruns, quarantineAfter)
 		}
 	}
 	for i, m := range rt.modOrder {
@@ -105,8 +110,13 @@ func (rt *runtime) keepQuarantines(before []modSummary, library *host.Library) {
 	for _, c := range rt.classes {
 		c.overruns = holds[c.mod.name].overruns[c.fullName()]
 	}
+	for _, w := range rt.wraps {
+		w.overruns = holds[w.mod.name].overruns[w.name]
+	}
+	ended := func(name string) bool { return rt.wrapsByName[name] == nil || rt.wrapsByName[name].overruns == 0 }
 	for _, n := range rt.all {
 		n.quarantined = n.quarantined && holds[n.class.mod.name].code != 0
+		n.barredWraps = slices.DeleteFunc(n.barredWraps, ended)
 	}
 }
 
@@ -124,6 +134,11 @@ func (rt *runtime) warnOfQuarantines() {
 	for _, m := range rt.modOrder {
 		if m.quarantined {
 			rt.warnf("quarantined", "the mod %q "+until, m.name, "")
+		}
+	}
+	for _, w := range rt.wraps {
+		if w.overruns > 0 && !w.mod.quarantined {
+			rt.warnf("quarantined", "%s: %s "+until, w.pos, w, map[bool]string{true: " for every agent", false: " for some agents"}[w.quarantined()])
 		}
 	}
 	for _, c := range rt.classes {

@@ -86,6 +86,11 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 	case r == ofClass || c.quarantined():
 		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
 	}
+	failure.Mod = cmp.Or(failure.Mod, c.mod.name)
+	n.reportQuarantine(failure, consequence)
+}
+
+func (n *node) reportQuarantine(failure *host.Failure, consequence string) {
 	n.rt.forgetAnswers()
 	backend.ReportAlways(failure)
 	if note := " (from now on " + consequence + ")"; failure.Hint == "" {
@@ -98,7 +103,12 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 
 // placeOf returns where a callback is defined, or else the class.
 func (c *class) placeOf(cb callback) diag.Pos {
-	return c.definedAt(cmp.Or(c.plain[cb], c.withPawn[cb]))
+	return c.definedAt(c.unwrapped(cb))
+}
+
+// modOf returns the mod in which one of the class's functions is written.
+func (c *class) modOf(fn *lua.LFunction) string {
+	return cmp.Or(c.rt.vm.ModOf(c.definedAt(fn).File), c.mod.name)
 }
 
 func (c *class) definedAt(fn *lua.LFunction) diag.Pos {
@@ -113,13 +123,10 @@ func (n *node) charge(cb callback) bool {
 	rt, m := n.rt, n.class.mod
 	spent := rt.vm.Spent()
 	n.context.Spend(spent.Instructions)
-	if frame := rt.host.Frame(); m.workFrame != frame {
-		m.work, m.workFrame, m.workLimit = 0, frame, 0
-	}
-	m.workLimit = max(m.workLimit, frameLimit(rt.scripts.options.Limits, rt.crowd()))
-	if m.work += spent.Instructions; m.work > m.workLimit && !m.quarantined {
-		n.quarantine(ofMod, failureAt("overrun", n.class.placeOf(cb),
-			"the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit))
+	n.chargeWraps(rt.vm.Bills())
+	if failure := rt.chargeMod(m, spent.Instructions); failure != nil {
+		failure.Pos = n.class.placeOf(cb)
+		n.quarantine(ofMod, failure)
 	}
 	if spent.Bytes > 0 || n.written > 0 {
 		n.adopt() // so that an audit can tell who it was
@@ -131,6 +138,19 @@ func (n *node) charge(cb callback) bool {
 		rt.audit()
 	}
 	return !n.barred()
+}
+
+// chargeMod counts work against a mod's budget for the frame. It returns a failure, without a
+// place, as that is passed.
+func (rt *runtime) chargeMod(m *modState, work int64) *host.Failure {
+	if frame := rt.host.Frame(); m.workFrame != frame {
+		m.work, m.workFrame, m.workLimit = 0, frame, 0
+	}
+	m.workLimit = max(m.workLimit, frameLimit(rt.scripts.options.Limits, rt.crowd()))
+	if m.work += work; m.work <= m.workLimit || m.quarantined {
+		return nil
+	}
+	return failureAt("overrun", diag.Pos{}, "the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit)
 }
 
 // afterLoading counts what a file has cost, and returns an overrun if the mod's

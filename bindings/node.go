@@ -41,6 +41,10 @@ type node struct {
 	adopted, running     bool
 	// finishing is set from a call of FinishExecute or FinishAbort until it takes effect.
 	finishing bool
+	// barredWraps names the wraps that are quarantined for this node.
+	barredWraps []string
+	// changedBy is the mod whose wrap changed the last answer of the condition.
+	changedBy string
 }
 
 // call is the callback that is running.

@@ -73,7 +73,7 @@ func (s *step) setArg(name string, v blackboard.Value) {
 
 func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []blackboard.Value, extra ...lua.LValue) lua.LValue {
 	s := rt.stepOf(c)
-	if s.quarantined = false; s.barred() { // each overrun counts as another agent's
+	if s.quarantined, s.barredWraps = false, nil; s.barred() { // each overrun counts as another agent's
 		return nil
 	}
 	for i, p := range c.params {
@@ -84,7 +84,9 @@ func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []black
 }
 
 func (c *class) wrongResult(cb callback, wanted string, got lua.LValue) error {
-	return failureAt("bad-result", c.placeOf(cb), "%s:%s must return %s, not a %s", c.name, cb, wanted, typeName(got))
+	failure := failureAt("bad-result", c.placeOf(cb), "%s:%s must return %s, not a %s", c.name, cb, wanted, typeName(got))
+	failure.Mod = c.modOf(c.unwrapped(cb))
+	return failure
 }
 
 func (rt *runtime) places(c *class, result lua.LValue) (places []world.Place, err error) {

@@ -115,6 +115,7 @@ func (rt *runtime) waitingCalls(yield func(*sandbox.Suspended) bool) {
 
 // useKeptObjects follows the objects of an earlier load into the places of this one's.
 func (rt *runtime) useKeptObjects() {
+	rt.useKeptWraps()
 	for _, m := range rt.modOrder {
 		m.bt = sandbox.Current(rt.loaded, m.bt)
 		for path, value := range m.required {

@@ -10,6 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // module is a library that has run.
@@ -17,6 +18,20 @@ type module struct {
 	mod, path string
 	code      uint64
 	value     lua.LValue
+}
+
+// library finds path.lua, or else path/init.lua. The chunk is nil if the file has a syntax error.
+func (m *compiledMod) library(path string) (chunk *sandbox.Chunk, found bool) {
+	if chunk, found = m.libraries[path]; !found {
+		chunk, found = m.libraries[path+".init"]
+	}
+	return chunk, found
+}
+
+// compiled is library for one that can run, and otherwise nil.
+func (m *compiledMod) compiled(path string) *sandbox.Chunk {
+	chunk, _ := m.library(path)
+	return chunk
 }
 
 // require runs a library once, with the globals of the mod that it belongs to.
@@ -29,7 +44,7 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 		}
 	}
 	path = strings.ReplaceAll(path, "/", ".")
-	chunk, found := owner.libraries[path]
+	chunk, found := owner.library(path)
 	value, begun := owner.required[path]
 	switch {
 	case !found:
@@ -53,7 +68,11 @@ func (rt *runtime) require(from *modState, name string) (lua.LValue, error) {
 func (rt *runtime) runLibrary(m *modState, path string) error {
 	at := len(rt.modules)
 	m.required[path], rt.modules = nil, append(rt.modules, module{mod: m.name, path: path})
-	value, err := m.env.Run(m.libraries[path])
+	args := []lua.LValue{lua.LString(path)}
+	if rt.host != nil && rt.replaysVersion1() {
+		args = nil
+	}
+	value, err := m.env.Run(m.compiled(path), args...)
 	if err != nil {
 		delete(m.required, path)
 		rt.modules = slices.Delete(rt.modules, at, at+1)
@@ -76,7 +95,7 @@ func (rt *runtime) requiredModules() []module {
 	modules := slices.Clone(rt.modules)
 	for i, lib := range modules {
 		m := rt.mods[lib.mod]
-		modules[i].code, modules[i].value = m.libraries[lib.path].CodeHash(), m.required[lib.path]
+		modules[i].code, modules[i].value = m.compiled(lib.path).CodeHash(), m.required[lib.path]
 	}
 	return modules
 }
@@ -84,7 +103,7 @@ func (rt *runtime) requiredModules() []module {
 // requireAgain runs, as a part of loading and without a sound, a library that an earlier load had.
 func (rt *runtime) requireAgain(lib module) {
 	m := rt.mods[lib.mod]
-	if m == nil || m.libraries[lib.path] == nil {
+	if m == nil || m.compiled(lib.path) == nil {
 		return
 	}
 	rt.loading, rt.quiet, rt.rerunning = true, true, rt.namesV1 == nil
@@ -97,10 +116,10 @@ func (rt *runtime) requireAgain(lib module) {
 // keeps the value that it gave then, until it is edited.
 func (rt *runtime) keepModule(lib module) {
 	m := rt.mods[lib.mod]
-	if m == nil || m.libraries[lib.path] == nil || m.required[lib.path] != nil || lib.value == lua.LNil {
+	if m == nil || m.compiled(lib.path) == nil || m.required[lib.path] != nil || lib.value == lua.LNil {
 		return
 	}
-	if m.libraries[lib.path].CodeHash() == lib.code {
+	if m.compiled(lib.path).CodeHash() == lib.code {
 		m.required[lib.path], rt.modules = lib.value, append(rt.modules, module{mod: lib.mod, path: lib.path})
 	}
 }

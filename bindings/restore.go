@@ -54,7 +54,12 @@ func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Rea
 	rt.quiet = false
 	v := &Restoring{rt: rt, host: agents, unpacker: rt.loaded.NewUnpacker(), unbound: map[lua.LValue]*node{}, tried: map[module]bool{}}
 	v.unpacker.Foreign = v.foreign
-	v.unpacker.Chunks = func(mod string) []*sandbox.Chunk { return rt.mods[mod].chunks() }
+	v.unpacker.Chunks = func(mod string) []*sandbox.Chunk {
+		if mod == wrapEnv {
+			return []*sandbox.Chunk{wrapCode().Chunk}
+		}
+		return rt.mods[mod].chunks()
+	}
 	var modules []module
 	if r.Version() == 1 {
 		v.readModsV1(r)
@@ -212,6 +217,9 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 		return nil, true
 	}
 	n.begun, n.quarantined = begun, quarantined
+	if r.Version() > 1 {
+		n.barredWraps, n.changedBy = wire.ReadList(r, r.Text), r.Text()
+	}
 	site := its.site(c)
 	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
 		v.readWait(r, n, site.class.kind)

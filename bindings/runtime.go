@@ -25,7 +25,9 @@ type runtime struct {
 	mods     map[string]*modState
 	modOrder []*modState
 	// classes are in the order of their definitions, which is the same in every run.
-	classes []*class
+	classes   []*class
+	namesakes map[string][]*class // by their bare names
+	wrapping
 	// loading is set until the node files have run.
 	loading bool
 	// rerunning is set while a library that a callback had required runs again.
@@ -87,6 +89,8 @@ type modState struct {
 	// work counts the instructions spent in the frame workFrame, or in loading.
 	work, workFrame int64
 	quarantined     bool
+	// endlessIndex is set once an __index function of its classes has overrun, and none is asked again.
+	endlessIndex bool
 }
 
 func newRuntime(s *Scripts, h *host.Host) *runtime {
@@ -154,6 +158,7 @@ func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
 func (rt *runtime) load(faults *fault.List) {
 	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
 	rt.events = events{map[string][]*class{}, map[[2]string]*lua.LTable{}}
+	rt.namesakes, rt.wrapping = map[string][]*class{}, wrapping{}
 	rt.loaded.AddFixed("", "world", rt.world)
 	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
 		rt.loaded.AddFixed("", "method "+name, rt.methods[name])
@@ -169,6 +174,7 @@ func (rt *runtime) load(faults *fault.List) {
 		m.env.Set("bt", m.bt)
 		m.env.Set("world", rt.world)
 		rt.mods[mod.name], rt.modOrder = m, append(rt.modOrder, m)
+		classes, wraps := len(rt.classes), len(rt.wraps)
 		for _, chunk := range mod.nodes {
 			_, err := m.env.Run(chunk)
 			if err == nil || !err.Overrun {
@@ -181,11 +187,12 @@ func (rt *runtime) load(faults *fault.List) {
 				}
 			}
 		}
+		rt.finishSubclasses(rt.classes[classes:], faults)
+		rt.finishWraps(rt.wraps[wraps:], faults)
 	}
-	rt.loading = false
-	for _, class := range rt.classes {
-		class.findCallbacks()
-	}
+	classes := len(rt.classes)
+	rt.findCallbacks(faults)
+	rt.loading, rt.classes = false, rt.classes[:classes] // an __index function is too late to define one
 	if rt.host != nil && rt.replaysVersion1() {
 		rt.nameAsV1()
 	}
@@ -255,6 +262,7 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
 	bt.RawSetString("data", rt.vm.Pure(rt.data(m)))
 	bt.RawSetString("mods", rt.view(rt.scripts.versions))
+	bt.RawSetString("wrap", rt.vm.Function(rt.wrapper(m)))
 	rt.loaded.AddFixed(m.name, "bt", bt)
 	rt.loaded.AddMembers(m.name, "bt.", bt)
 	bt.RawSetString("shared", rt.vm.Table(0, 0))

@@ -193,6 +193,8 @@ func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	w.Bool(n.begun)
 	w.Bool(n.quarantined)
 	err := v.packer.Value(w, &n.self, nodePath{lua.LNil, n, "self"})
+	wire.WriteList(w, n.barredWraps, w.Text)
+	w.Text(n.changedBy)
 	wire.WriteList(w, n.waits, func(waiting wait) {
 		w.Int(int64(waiting.until))
 		w.Uint(uint64(waiting.move))

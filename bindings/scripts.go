@@ -28,6 +28,7 @@ type Scripts struct {
 	steps    []*query.Step
 	exposed  map[reflect.Type]*exposed
 	luaTypes map[*host.Type]*luaType
+	lineages map[string]Lineage // by the full name of the class
 	classes  int
 	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
 	versions  blackboard.Value
@@ -57,7 +58,24 @@ func (m *compiledMod) compile(source Source, faults *fault.List) *sandbox.Chunk 
 	}
 	chunk.SetPath(source.Path)
 	m.usage = append(m.usage, chunk.Usage(source.Text))
+	for _, habit := range m.usage[len(m.usage)-1].Habits {
+		*faults = append(*faults, diag.Fault{Pos: habit.Pos, Severity: diag.Warning, Code: "no-effect", Message: habit.Text, Hint: habit.Hint})
+	}
 	return chunk
+}
+
+// markLibraryWarnings marks those about libraries. A library is often a
+// stranger's, and written for several Luas.
+func markLibraryWarnings(mods []Mod, faults fault.List) {
+	isLibrary := map[string]bool{}
+	for _, mod := range mods {
+		for _, source := range mod.Libraries {
+			isLibrary[source.File] = true
+		}
+	}
+	for i, f := range faults {
+		faults[i].OnlyInCheck = f.Severity == diag.Warning && isLibrary[f.File]
+	}
 }
 
 // Load compiles mods, which come in the order of their dependencies, and runs
@@ -91,17 +109,20 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 		}
 	}
 	s.classes = len(probe.classes)
+	s.lineages = map[string]Lineage{}
 	for _, class := range probe.classes {
 		if class.kind == handler {
 			continue
 		}
 		class.check(&faults)
+		s.lineages[class.fullName()] = class.lineage()
 		if class.kind >= generator {
 			s.steps = append(s.steps, class.queryStep(s))
 		} else {
 			s.types = append(s.types, class.nodeType(s))
 		}
 	}
+	markLibraryWarnings(mods, faults)
 	return s, faults.Sorted()
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
@@ -134,6 +135,8 @@ type copier struct {
 	rt    *runtime
 	L     *lua.LState
 	bytes int
+	// stripped is set once it has warned of a metatable.
+	stripped bool
 }
 
 func (c *copier) value(v lua.LValue, depth int) (value blackboard.Value, err error) {
@@ -189,6 +192,13 @@ func userDataValue(v *lua.LUserData) (blackboard.Value, error) {
 func (c *copier) table(t *lua.LTable, depth int) (blackboard.Value, error) {
 	if depth > maxTableDepth {
 		return blackboard.Value{}, errTableTooDeep
+	}
+	if n := c.rt.call.node; n != nil && t.Metatable.Type() == lua.LTTable && !c.stripped && !c.rt.replaysVersion1() {
+		c.stripped = true
+		var at diag.Pos
+		at.File, at.Line = c.rt.vm.Where(c.L)
+		n.context.Warn(failureAt("state-lost", at, "the table is copied as plain data, so it loses its metatable and the methods that it has from there; "+
+			"keep an instance in self or in an object key, or assign a bt.copy of it if the data is all that you need"))
 	}
 	var list []blackboard.Value
 	var rest []blackboard.Entry

@@ -20,6 +20,10 @@ func (rt *runtime) replaysVersion1() bool { return backend.Replays(rt.host) == 1
 // nameAsV1 names what the node files have made. The order of these calls is a part of the format.
 func (rt *runtime) nameAsV1() {
 	names := sandbox.NewNamesV1()
+	for _, ch := range rt.chains { // the save knows the callbacks as they were written
+		ch.install(false)
+		defer ch.install(true)
+	}
 	for _, c := range rt.classes {
 		names.Add("class "+c.fullName(), c.table)
 	}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
@@ -161,6 +162,12 @@ func (Backend) SetRecall(hooks *Hooks, recall func(Context) (answer, found bool)
 // SetReads names the keys that a Condition may read besides those of the node's arguments,
 // for the trace to show. Names that are no key are ignored.
 func (Backend) SetReads(hooks *Hooks, names []string) { hooks.reads = names }
+
+// SetWrappedBy names the mods that wrap a type's callbacks, for the trace's outlines.
+func (Backend) SetWrappedBy(t *Type, mods []string) { t.wrappedBy = strings.Join(mods, ", ") }
+
+// SetChangedBy gives a decorator a way to name the mod whose wrap changed its last answer.
+func (Backend) SetChangedBy(hooks *Hooks, mod func(Context) string) { hooks.changedBy = mod }
 
 // ReportAlways has every repeat of a failure written to the trace. It is for one that cannot repeat often.
 func (Backend) ReportAlways(f *Failure) { f.always = true }

@@ -118,7 +118,7 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 				e.ByTree = tree.String()
 			}
 			if p.by.kind == Decorator {
-				e.Reads = a.appendReads(nil, p.by)
+				e.Reads, e.ByWrap = a.appendReads(nil, p.by), a.changedBy(p.by)
 			}
 		}
 		if p.key != nil && p.by.kind == Decorator {
@@ -168,7 +168,7 @@ func (a *Agent) claimRefused(branch *site) {
 func (a *Agent) emitRefusal(branch *site, changed *slot) {
 	d := a.host.lastTested
 	e := a.event(trace.Refused, branch)
-	e.By = d.nodePath()
+	e.By, e.ByWrap = d.nodePath(), a.changedBy(d)
 	if changed != nil {
 		e.Key = changed.key.Name
 	}
@@ -183,6 +183,13 @@ func (a *Agent) emitRefusal(branch *site, changed *slot) {
 		}
 	}
 	a.host.options.Trace(e)
+}
+
+func (a *Agent) changedBy(d *site) (mod string) {
+	if d.hooks.changedBy == nil {
+		return ""
+	}
+	return d.hooks.changedBy(Context{a, d})
 }
 
 // appendReads adds the keys that a decorator refers to. It goes by the tree and the
@@ -247,7 +254,7 @@ func (Backend) Outline(t *Tree) []trace.Node {
 	nodes := make([]trace.Node, len(t.Nodes))
 	for i, n := range t.Nodes {
 		o := &nodes[i]
-		*o = trace.Node{Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Parent: none}
+		*o = trace.Node{Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Parent: none, WrappedBy: n.Type.wrappedBy}
 		if n.Parent != nil {
 			o.Parent = n.Parent.order
 		}

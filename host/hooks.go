@@ -91,6 +91,7 @@ type Hooks struct {
 
 	// See the methods of Backend that set these.
 	reads               []string
+	changedBy           func(Context) string
 	recall              func(Context) (answer, found bool)
 	hearsOnlyUntilAlarm bool
 }

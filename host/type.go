@@ -98,6 +98,7 @@ type Type struct {
 	form form
 	// See Backend.SetVersion and Backend.SetConditionVersion.
 	version, conditionVersion string
+	wrappedBy                 string
 }
 
 // form marks the types that the executor carries out itself.

@@ -49,6 +49,8 @@ type Fault struct {
 	Source string `json:"-"`
 	// MissingMod names the dependency whose folder was not given, if that is the fault.
 	MissingMod string `json:"-"`
+	// OnlyInCheck marks a warning about a file in lib/, which only btlua check shows.
+	OnlyInCheck bool `json:"-"`
 }
 
 // String gives the fault as one line, the way compilers write them.

@@ -67,6 +67,8 @@ type Event struct {
 	Cause  string `json:"cause,omitempty"`
 	By     string `json:"by,omitempty"`
 	ByTree string `json:"by_tree,omitempty"`
+	// ByWrap is the mod whose wrap changed the answer of the condition in By, if one did.
+	ByWrap string `json:"by_wrap,omitempty"`
 	// Reads has the keys that the condition behind a refusal or an abort refers to.
 	Reads []Read `json:"reads,omitempty"`
 	// Stops tells that the tree which ended will not start again by itself.
@@ -137,4 +139,6 @@ type Node struct {
 	Aborts string `json:"aborts,omitempty"`
 	// Subtree is the "mod:name" of the tree that a task runs, or runs by default.
 	Subtree string `json:"subtree,omitempty"`
+	// WrappedBy lists the mods that wrap callbacks of its class, with ", " between them.
+	WrappedBy string `json:"wrapped_by,omitempty"`
 }

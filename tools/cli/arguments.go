@@ -116,7 +116,7 @@ func (a *app) load(dirs []string) (*btlua.Mods, error) {
 }
 
 func (a *app) showFaults(faults diag.List) {
-	_ = writeFaults(a.stderr, faults) // there is nowhere left to tell of a failure
+	_ = writeFaults(a.stderr, outsideCheck(faults)) // there is nowhere left to tell of a failure
 }
 
 // loadAndWatch is load that, if asked, also watches the mods until ctx ends. changes is nil otherwise.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua"
@@ -74,6 +75,11 @@ func checkSummary(mods *btlua.Mods, faults diag.List) string {
 		summary += " in " + display.Count(len(mods.Library().Trees()), "tree")
 	}
 	return summary + "."
+}
+
+// outsideCheck returns the faults that the other commands show.
+func outsideCheck(faults diag.List) diag.List {
+	return slices.DeleteFunc(slices.Clone(faults), func(f diag.Fault) bool { return f.OnlyInCheck })
 }
 
 // writeFaults gives each fault its own line, then the source line and a caret.

@@ -192,7 +192,7 @@ func (r *reloader) reloadIfChanged(h *btlua.Host) diag.List {
 		cause := fault.Of(err)
 		return diag.List{{Severity: diag.Error, Code: cmp.Or(cause.Code, "go-error"), Message: cause.Text, Hint: cause.Hint}}
 	}
-	return slices.DeleteFunc(h.Mods().Warnings(), func(f diag.Fault) bool {
+	return slices.DeleteFunc(outsideCheck(h.Mods().Warnings()), func(f diag.Fault) bool {
 		// Lines are not compared, since any edit moves the lines below it.
 		return slices.ContainsFunc(known, func(old diag.Fault) bool { return old.File == f.File && old.Words() == f.Words() })
 	})

@@ -18,6 +18,8 @@ type Usage struct {
 	Written map[string]bool
 	// Variables are the names that stand alone, locals among them.
 	Variables map[string]bool
+	// Habits are those of later Luas that go wrong here.
+	Habits []Habit
 	// words are the fields and strings; heads are the strings before a .., and tails those after one.
 	words, heads, tails map[string]bool
 }
@@ -76,6 +78,7 @@ func (c *File) Usage(source []byte) *Usage {
 			}
 		}
 	}
+	u.Habits = l.findHabits(c.Name(), func(t token) bool { return globalReads[nameOnLine{t.text, t.line}] })
 	return u
 }
 

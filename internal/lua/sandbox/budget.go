@@ -32,8 +32,9 @@ const (
 type budget struct {
 	instructions, bytes         int64
 	instructionLimit, byteLimit int64
-	nestedPaid                  Cost   // paid for calls within this one
-	overrun                     *Error // once set, ends every call until the next refill
+	nestedPaid                  Cost    // paid for calls within this one
+	overrun                     *Error  // once set, ends every call until the next refill
+	payers                      *payers // nil while the call has only this budget
 }
 
 func newBudget(instructions, bytes int64) budget {

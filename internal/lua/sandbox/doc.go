@@ -26,6 +26,8 @@
 // # Files
 //
 //	vm, thread, suspend         calling, catching errors, and waiting
+//	guard                       several budgets in one call, and Lua of the host's own
+//	lookup                      how far up a class inherits a field
 //	env                         compiled files, a mod's globals, and warnings of undefined ones
 //	internals                   gopher-lua's private fields
 //	hook, budget, sizer         metering and coverage, and measuring what scripts keep

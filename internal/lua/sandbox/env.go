@@ -124,13 +124,13 @@ func (e *Env) Set(name string, v lua.LValue) { rawSet(e.globals, lua.LString(nam
 
 // Run executes a file, which may not suspend, and returns its first result or LNil. Scripts can
 // write the Env's globals only while a Run is in progress.
-func (e *Env) Run(c *Chunk) (lua.LValue, *Error) {
+func (e *Env) Run(c *Chunk, args ...lua.LValue) (lua.LValue, *Error) {
 	vm := e.vm
 	fn := e.Function(c)
 	vm.refill(vm.limits.LoadInstructions, vm.limits.LoadBytes)
 	defer e.noteRun(c)()
 	e.loading++
-	result, _, err := vm.run(fn, nil, nil, false)
+	result, _, err := vm.run(fn, args, nil, false)
 	e.loading--
 	return result, err
 }

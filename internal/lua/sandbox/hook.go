@@ -16,7 +16,7 @@ const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_CLOSURE |
 
 // hookedOps returns the instructions that Done must look at, unless reads are being tracked.
 func (vm *VM) hookedOps() uint64 {
-	if vm.Follower != nil || vm.late != nil {
+	if vm.Follower != nil || vm.late != nil || vm.lookup != nil {
 		return ^uint64(0)
 	}
 	return meteredOps
@@ -36,6 +36,9 @@ func (t *thread) Done() <-chan struct{} {
 		}
 		if t.vm.late != nil {
 			t.followLate(f, i)
+		}
+		if t.vm.lookup != nil {
+			t.vm.lookup.see(t, f, i)
 		}
 		if t.tracker != nil {
 			t.track(f, i)

@@ -124,7 +124,11 @@ func baseRawEqual(L *lua.LState) int {
 func baseRawGet(L *lua.LState) int {
 	table, key := checkReadable(L, 1), checkAny(L, 2)
 	threadOf(L).chargeKey(key)
-	L.Push(rawGet(table, key))
+	value := rawGet(table, key)
+	if l := vmOf(L).lookup; l != nil && l.key == key && value == lua.LNil {
+		l.misses++
+	}
+	L.Push(value)
 	return 1
 }
 

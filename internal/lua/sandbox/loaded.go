@@ -41,6 +41,8 @@ type loadObject struct {
 	print  uint64
 	labels []uint64
 	fixed  bool
+	// standsFor is the object that a field held before the host put this one there.
+	standsFor *loadObject
 	// state marks bt.shared and the tables that loading put in it, all of whose fields are kept.
 	state bool
 	// written is nil until a callback writes the object. Then it has each initial key, as true
@@ -113,6 +115,14 @@ func (l *Loaded) AddMembers(mod, prefix string, table *lua.LTable) {
 func (l *Loaded) AddFixed(mod, name string, v lua.LValue) {
 	if x := l.add(mod, name, v); x != nil {
 		x.fixed = true
+	}
+}
+
+// AddStandIn is AddFixed for a value that the host puts in a field in place of another. That one
+// keeps its names, so it is the same object in a load without the stand-in.
+func (l *Loaded) AddStandIn(mod, name string, standIn, replaced lua.LValue) {
+	if x := l.add(mod, name, standIn); x != nil {
+		x.fixed, x.standsFor = true, l.reach(replaced)
 	}
 }
 
@@ -205,7 +215,7 @@ func (l *Loaded) note(x *loadObject) {
 	for _, f := range x.initial {
 		l.reachField(x, f)
 	}
-	if fn, _ := x.object.(*lua.LFunction); fn != nil && isScript(fn) {
+	if fn, _ := x.object.(*lua.LFunction); hasEnv(fn) {
 		for i, u := range fn.Upvalues {
 			if variable := l.reach(u); variable != nil && variable.label == "" {
 				variable.mod, variable.label = envOf(fn).mod, compile.InfoOf(fn.Proto).File+": "+fn.Proto.DbgUpvalues[i]

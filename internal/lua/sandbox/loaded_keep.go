@@ -202,7 +202,7 @@ func (l *Loaded) update(x *loadObject, k *kept) {
 }
 
 func (l *Loaded) updateFunction(fn, made *lua.LFunction) {
-	if isScript(made) {
+	if hasEnv(made) {
 		made.Env = Current(l, made.Env)
 		for i, u := range made.Upvalues {
 			if old := l.replaced[u]; old != nil {

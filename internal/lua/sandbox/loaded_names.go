@@ -102,7 +102,7 @@ func (l *Loaded) namedVariables() iter.Seq2[uint64, *loadObject] {
 	owners := map[uint64]*loadObject{}
 	for _, x := range l.list {
 		fn, _ := x.object.(*lua.LFunction)
-		if fn == nil || !isScript(fn) {
+		if !hasEnv(fn) {
 			continue
 		}
 		for i, u := range fn.Upvalues {
@@ -141,7 +141,7 @@ type step struct {
 
 func (l *Loaded) stepsFrom(x *loadObject) (steps []step) {
 	var items []*loadObject
-	if fn, _ := x.object.(*lua.LFunction); isScript(fn) {
+	if fn, _ := x.object.(*lua.LFunction); hasEnv(fn) {
 		for i, u := range fn.Upvalues {
 			steps = append(steps, step{l.find(u), nameBelow(0, fn.Proto.DbgUpvalues[i]) &^ byPosition})
 		}
@@ -154,7 +154,11 @@ func (l *Loaded) stepsFrom(x *loadObject) (steps []step) {
 		case isItem(f.key, length):
 			items = append(items, l.find(f.value))
 		default:
-			steps = append(steps, step{l.find(f.value), hashValue(f.key) &^ byPosition})
+			to := l.find(f.value)
+			if to != nil && to.standsFor != nil {
+				to = to.standsFor
+			}
+			steps = append(steps, step{to, hashValue(f.key) &^ byPosition})
 		}
 	}
 	return slices.DeleteFunc(append(steps, stepsToItems(items)...), func(s step) bool { return s.to == nil })
@@ -197,7 +201,7 @@ func (l *Loaded) stepsByKey(x *loadObject) (steps []step) {
 
 // labelsOf hashes the strings that tell a table or a closure from others of its kind, the likeliest first.
 func (l *Loaded) labelsOf(x *loadObject) (labels []uint64) {
-	if fn, _ := x.object.(*lua.LFunction); isScript(fn) {
+	if fn, _ := x.object.(*lua.LFunction); hasEnv(fn) {
 		for i, u := range fn.Upvalues {
 			if v := l.find(u); v != nil && !compile.InfoOf(fn.Proto).FileLevel[i] && len(v.initial) > 0 && v.initial[0].value.Type() == lua.LTString {
 				labels = append(labels, hashValue(v.initial[0].value))

@@ -163,7 +163,7 @@ func (p *Packer) classify(object any) (kind int, err error) {
 	}
 	x, is := p.loaded.objects[object], kindOf(object)
 	switch {
-	case isScript(fn) && envOf(fn) != nil:
+	case hasEnv(fn):
 		return objectClosure, nil
 	case x != nil && x.hasState() && (is == kindTable || is == kindVariable):
 		return objectWritten, nil
@@ -255,6 +255,7 @@ func (p *Packer) Suspended(w *wire.Writer, s *Suspended, path lua.LValue) (err e
 		}
 	})
 	w.Int(int64(s.resultSlot.count))
+	w.Text(s.payer)
 	var open []*upvalue
 	for u := s.upvalues; u != nil; u = u.next {
 		open = append(open, u)

@@ -14,6 +14,7 @@ type Suspended struct {
 	registers  registers
 	upvalues   *upvalue // still open, so that closures and the call go on sharing variables
 	resultSlot resultSlot
+	payer      string
 }
 
 // resultSlot says where the caller of a suspending function expects its results.
@@ -70,7 +71,7 @@ func (s *Suspended) Dropped() bool { return s == nil || s.entry == nil }
 
 // save lifts the call off the thread, reusing the storage of its previous suspension if it had one.
 func (t *thread) save(previous *Suspended) *Suspended {
-	s := &Suspended{entry: t.entry, resultSlot: t.resultSlot}
+	s := &Suspended{entry: t.entry, resultSlot: t.resultSlot, payer: t.vm.Payer()}
 	if previous != nil {
 		s.frames, s.registers.array = previous.frames[:0], previous.registers.array[:0]
 		*previous = Suspended{}
@@ -94,6 +95,7 @@ func (t *thread) save(previous *Suspended) *Suspended {
 // restore puts a suspended call on the thread, as if its last callee had just returned results.
 func (t *thread) restore(s *Suspended, results []lua.LValue) {
 	s.entry = nil
+	t.vm.payAs(s.payer)
 	for _, v := range s.registers.array {
 		t.L.Push(v)
 	}

@@ -98,7 +98,7 @@ func (t *thread) interpret(L *lua.LState, base *frame) {
 		t.gopherLoop(L, base)
 	default:
 		for !t.interpretUntilCaught(base) {
-			t.vm.Charge(L, caughtErrorCost, 0)
+			t.vm.instructions -= caughtErrorCost // an overrun comes with the next instruction, where a guard can catch it
 		}
 	}
 	t.nesting--
@@ -152,6 +152,9 @@ local function xpcall(f, handler) return handle(handler, pcall(f)) end
 return pcall, xpcall, caught
 `
 
+// guardSource stands apart, since saves of version 1 know pcall by the hash of the text above.
+const guardSource = `return function(payer, f, ...) return true, f(...) end`
+
 // builtinFile names the source above. Errors are never blamed on it.
 const builtinFile = "[built-in]"
 
@@ -161,17 +164,16 @@ const (
 	unwoundFrameCost = 20
 )
 
-var pcallFunction, xpcallFunction, caughtFunction *lua.LFunction
+var pcallFunction, xpcallFunction, caughtFunction, guardFunction *lua.LFunction
 
 func loadProtectedCalls() {
-	chunk, err := Compile(builtinFile, []byte(protectedCallSource))
-	if err != nil {
-		panic(err)
-	}
 	L := lua.NewState(lua.Options{SkipOpenLibs: true})
-	L.Push(L.NewFunctionFromProto(chunk.Proto))
-	L.Call(0, 3)
+	for _, source := range []string{protectedCallSource, guardSource} {
+		L.Push(L.NewFunctionFromProto(CompileBuiltin(source).Chunk.Proto))
+		L.Call(0, lua.MultRet)
+	}
 	pcallFunction, xpcallFunction, caughtFunction = L.ToFunction(1), L.ToFunction(2), L.ToFunction(3)
+	guardFunction = L.ToFunction(4)
 }
 
 // interpretUntilCaught runs the interpreter loop, and reports false if it must be entered again
@@ -179,15 +181,20 @@ func loadProtectedCalls() {
 func (t *thread) interpretUntilCaught(base *frame) (finished bool) {
 	nesting := t.nesting
 	defer func() {
-		if finished || t.vm.overrun != nil {
+		if finished {
 			return
 		}
 		catcher := t.findCatcher(base)
 		if catcher == nil {
 			return
 		}
-		problem := t.thrown(recover()).Object
+		thrown := t.thrown(recover())
+		problem := thrown.Object
 		t.vm.instructions -= unwoundFrameCost * int64(t.state.currentFrame.Idx-catcher.Idx)
+		if catcher.Fn == guardFunction {
+			t.vm.caught = caught{problem, t.failure(thrown)}
+			t.vm.payAs(lua.LVAsString(t.operand(catcher, 0)))
+		}
 		t.nesting, t.suspending = nesting, false
 		t.unwind(catcher, catcher.LocalBase)
 		catcher.Fn, catcher.Pc = caughtFunction, 0
@@ -198,10 +205,10 @@ func (t *thread) interpretUntilCaught(base *frame) (finished bool) {
 	return true
 }
 
-// findCatcher returns the innermost pcall that has begun, looking no further out than base.
+// findCatcher returns the innermost pcall or guard that has begun, looking no further out than base.
 func (t *thread) findCatcher(base *frame) *frame {
 	for f := t.state.currentFrame; f != nil; f = f.Parent {
-		if f.Fn == pcallFunction && f.Pc > 0 {
+		if (f.Fn == pcallFunction && t.vm.overrun == nil || f.Fn == guardFunction) && f.Pc > 0 {
 			return f
 		}
 		if f == base {

@@ -75,7 +75,7 @@ func (u *Unpacker) ReadObjects(r *wire.Reader) (lost []Lost) {
 		u.NamesV1.follow(l)
 	}
 	for i, o := range u.objects {
-		if fn, _ := o.object.(*lua.LFunction); isScript(fn) {
+		if fn, _ := o.object.(*lua.LFunction); hasEnv(fn) {
 			l.updateFunction(fn, fn)
 		} else if o.object != nil && l.replaced[o.object] != nil {
 			u.objects[i].object = l.replaced[o.object]

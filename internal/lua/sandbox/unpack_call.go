@@ -30,6 +30,9 @@ func (u *Unpacker) Suspended(r *wire.Reader) *Suspended {
 		return f
 	})
 	s.resultSlot = resultSlot{s.registers.top, int(r.Between(lua.MultRet, math.MaxUint8))}
+	if r.Version() > 1 {
+		s.payer = r.Text()
+	}
 	u.Lost = lost // the caller tells of the call as a whole
 	if len(s.frames) == 0 && s.resultSlot.count == 0 {
 		whole = false // it had been dropped

@@ -64,6 +64,9 @@ type VM struct {
 	limits Limits
 	budget
 	nestedCost Cost
+	bills      []Bill
+	caught     caught
+	lookup     *lookup
 
 	threads []*thread // one for each level of re-entry, made on first use
 	depth   int       // how many of them are running
@@ -139,12 +142,12 @@ func (vm *VM) runApart(fn *lua.LFunction, args []lua.LValue, from *Suspended) (l
 	instructions, bytes := vm.callLimits()
 	if vm.depth == vm.floor {
 		vm.refill(instructions, bytes)
-		return vm.run(fn, args, from, true)
+		return vm.settle(vm.run(fn, args, from, true))
 	}
 	outer := vm.budget
 	// What the calls in progress have allocated may all be alive, so less is left for this one.
 	vm.budget = newBudget(instructions, min(bytes, max(outer.bytes, bytes/32)))
-	result, suspended, err := vm.run(fn, args, from, true)
+	result, suspended, err := vm.settle(vm.run(fn, args, from, true))
 	if vm.overrun == nil {
 		outer.payFor(vm.used())
 	}

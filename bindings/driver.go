@@ -195,6 +195,9 @@ func (h *Driven) FromLua(L *lua.LState, v lua.LValue, wanted blackboard.Type) (b
 	return h.rt.fromLua(L, v, wanted)
 }
 
+// Waiting yields the calls of the host's nodes that wait.
+func (h *Driven) Waiting(yield func(*sandbox.Suspended) bool) { h.rt.waitingCalls(yield) }
+
 // LoadWork returns the instructions that the mods have just taken to load.
 func (h *Driven) LoadWork() (work int64) {
 	for _, m := range h.rt.modOrder {

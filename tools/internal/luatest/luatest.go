@@ -41,6 +41,7 @@ type tester struct {
 	// asFunction makes a function of a callable table.
 	asFunction lua.LValue
 	spyMeta    *lua.LTable
+	callSpy    *lua.LFunction
 	// spies lists those that are in tables, oldest first.
 	spies     []placedSpy
 	spiesMade int

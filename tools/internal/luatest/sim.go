@@ -348,7 +348,7 @@ func (s *sim) save(L *lua.LState, function string) lua.LValue {
 	s.needBetweenFrames(L, function)
 	var data bytes.Buffer
 	var err error
-	t.withoutSpies(func() { t.VM.Apart(func() { err = s.host.Save(&data) }) })
+	t.VM.Apart(func() { err = s.saveWithoutSpies(&data) })
 	t.VM.Charge(L, simCost, int64(data.Len()))
 	t.check(L, err)
 	t.spent += savedByteCost * float64(data.Len())

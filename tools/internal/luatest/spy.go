@@ -1,6 +1,7 @@
 package luatest
 
 import (
+	"io"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -44,8 +45,8 @@ func (t *tester) defineSpies() {
 		L.Push(t.VM.Function(t.spyCalled))
 		L.Push(t.VM.Function(t.spyReturned))
 		L.Call(2, 2)
-		t.spyMeta.RawSetString("__call", L.Get(-2))
-		t.asFunction = L.Get(-1)
+		t.callSpy, t.asFunction = L.ToFunction(-2), L.Get(-1)
+		t.spyMeta.RawSetString("__call", t.callSpy)
 		return 0
 	})
 	_, _ = t.VM.Call(take) // it only makes functions
@@ -190,6 +191,25 @@ func (t *tester) withoutSpies(f func()) {
 		t.spies = append(t.spies, p)
 	}
 	t.VM.Changed()
+}
+
+// saveWithoutSpies saves the host as it would be without spies, also where a node waits within one.
+func (s *sim) saveWithoutSpies(w io.Writer) (err error) {
+	t := s.tester
+	for call := range s.Waiting {
+		defer call.Bypass(t.callSpy, t.behindSpies)()
+	}
+	t.withoutSpies(func() { err = s.host.Save(w) })
+	return err
+}
+
+// behindSpies returns a spy's function, and any other value as it is.
+func (t *tester) behindSpies(v lua.LValue) lua.LValue {
+	const maxDepth = 100 // a test can make a spy its own callback
+	for i := 0; i < maxDepth && t.spyOf(v) != nil; i++ {
+		v = t.spyOf(v).RawGetString("callback")
+	}
+	return v
 }
 
 // spyCalled notes a call's arguments, and returns the function to call.

@@ -16,7 +16,7 @@ func TestFilesLibrariesAndSpies(t *testing.T) {
 			t.Errorf("%s\n%s", r.Name, strings.Join(r.Report(), "\n"))
 		}
 	}
-	if len(results) < 15 {
+	if len(results) < 19 {
 		t.Errorf("only %d tests ran", len(results))
 	}
 }

@@ -119,6 +119,39 @@ describe("a spy", function()
     assert.spy(s).was.called(1)
   end)
 
+  for _, body in ipairs({
+    "local n = 1 local function add() n = n + 1 end bt.wait(1) add() return n + select('#', ...)",
+    "return bt.wait(1)",
+    "return work.inner(...)",
+    "local ok, n = pcall(work.inner, ...) return n + 1",
+  }) do
+    it("stays out of a save while a node waits within it: " .. body, function()
+      local files = { ["field:lib/work.lua"] = [[
+        local work = { is_ripe = function() return true end }
+        function work.inner(crop) bt.wait(1) return #crop end
+        function work.reap(...) ]] .. body .. [[ end
+        return work]],
+        ["field:nodes/reap.lua"] = [[
+        local work = require("work")
+        bt.decorator("Ripe")
+        bt.task("Reap").ReceiveExecute = function()
+          local first, second = work.reap("rye")
+          bt.shared.sheaves = { first, second, "done" }
+        end]] }
+      local sim, _, work = working({ files = files })
+      local inner, outer = spy.on(work, "reap"), spy.on(work, "reap")
+      spy.on(work, "inner")
+      sim:wait(0.5)
+      local twin, want = bt.sim({ restore = sim:save() }), sheaves(working({ files = files }), 1.5)
+      assert.equal("done", want[3])
+      assert.same(want, sheaves(twin, 1))
+      assert.same({}, twin:events(function(e) return e.code == "code-changed" end))
+      assert.equal(0, #inner.returnvals)
+      assert.same(want, sheaves(sim, 1))
+      assert.equal(1, #outer.returnvals)
+    end)
+  end
+
   it("goes around the new function after a reload", function()
     local sim, _, work = working()
     local s = spy.on(work, "reap")

@@ -210,11 +210,27 @@ func (h *Driven) LoadWork() (work int64) {
 func (h *Driven) Step() int64 {
 	before := h.rt.work()
 	h.rt.vm.Apart(h.rt.host.Step)
-	work := h.rt.work() - before
+	return h.rt.work() - before + h.scriptWork()
+}
+
+// scriptWork returns the instructions that scripts have taken in the present frame.
+func (h *Driven) scriptWork() (work int64) {
 	for _, m := range h.rt.modOrder {
 		if m.workFrame == h.rt.host.Frame() {
 			work += m.work
 		}
 	}
 	return work
+}
+
+// Raise raises an event as a game does. It returns the payload as the handlers left it, and their work.
+func (h *Driven) Raise(L *lua.LState, name string, payload lua.LValue) (result lua.LValue, work int64, err error) {
+	rt := h.rt
+	value, err := rt.fromLua(L, payload, blackboard.Any)
+	if err != nil {
+		return nil, 0, err
+	}
+	before := rt.work() + h.scriptWork()
+	rt.vm.Apart(func() { value, err = rt.scripts.Raise(rt.host, name, value) })
+	return rt.copyPayload(L, rt.toLua(value)), rt.work() + h.scriptWork() - before, err
 }

@@ -178,6 +178,12 @@ function Sim:require(name) end
 ---@return table
 function Sim:shared_of(mod) end
 
+---Raises an event as the game would.
+---@param name string
+---@param payload? any
+---@return any payload A copy, as the handlers left it.
+function Sim:raise(name, payload) end
+
 ---Tells whether assert.running would hold.
 ---@param agent bt.Agent
 ---@param node string

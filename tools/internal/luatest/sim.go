@@ -2,6 +2,7 @@ package luatest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -127,7 +128,7 @@ func (t *tester) newSimMeta() *lua.LTable {
 		"step": (*sim).step, "wait": (*sim).wait, "wait_until": (*sim).waitUntil,
 		"logs": (*sim).logs, "events": (*sim).listEvents, "expect_error": (*sim).expectError,
 		"save": (*sim).save, "reload": (*sim).reload,
-		"require": (*sim).require, "shared_of": (*sim).sharedOf, "running": (*sim).running,
+		"require": (*sim).require, "shared_of": (*sim).sharedOf, "running": (*sim).running, "raise": (*sim).raise,
 	} {
 		function := "sim:" + name
 		functions[name] = func(L *lua.LState) int {
@@ -241,6 +242,23 @@ func (s *sim) sharedOf(L *lua.LState, function string) lua.LValue {
 	return shared
 }
 
+// raise is sim:raise(name, payload).
+func (s *sim) raise(L *lua.LState, function string) lua.LValue {
+	t, name := s.tester, s.tester.Args(L, function).Text(2)
+	payload, work, err := s.Raise(L, name, L.Get(3))
+	t.spent += float64(frameCost + work)
+	t.checkBudget(L, s)
+	if err != nil {
+		t.check(L, fault.New(cmp.Or(fault.Of(err).Code, "bad-argument"), "the event %.80q: %w", name, err))
+	}
+	if !s.inFrame() {
+		s.raiseScriptError(L)
+	}
+	return payload
+}
+
+func (s *sim) inFrame() bool { return s.tester.inStub > 0 || s.InCallback() }
+
 // step is sim:step(frames).
 func (s *sim) step(L *lua.LState, function string) lua.LValue {
 	frames := 1.0
@@ -290,7 +308,7 @@ func (s *sim) waitUntil(L *lua.LState, function string) lua.LValue {
 // advance runs frames, and raises a script's error at the end of its frame.
 func (s *sim) advance(L *lua.LState, frames float64) {
 	t := s.tester
-	if t.inStub > 0 || s.InCallback() {
+	if s.inFrame() {
 		t.VM.Fail(L, "bad-call", "time cannot be advanced from inside a frame")
 	}
 	for ; frames > 0 && s.unexpected == nil; frames-- {
@@ -337,7 +355,7 @@ func (*savedSim) LuaType() string { return "save" }
 const savedByteCost = 10
 
 func (s *sim) needBetweenFrames(L *lua.LState, function string) {
-	if s.tester.inStub > 0 || s.InCallback() {
+	if s.inFrame() {
 		s.tester.VM.Fail(L, "bad-call", "%s cannot be called from inside a frame", function)
 	}
 }

@@ -16,7 +16,7 @@ func TestFilesLibrariesAndSpies(t *testing.T) {
 			t.Errorf("%s\n%s", r.Name, strings.Join(r.Report(), "\n"))
 		}
 	}
-	if len(results) < 19 {
+	if len(results) < 21 {
 		t.Errorf("only %d tests ran", len(results))
 	}
 }
@@ -35,6 +35,7 @@ func TestMisuseOfFilesAndSpiesFailsAtItsLine(t *testing.T) {
 		"sim:shared_of('yrd')":                                                    `did you mean "yard"?`,
 		"sim:running(g, 'ret')":                                                   `did you mean "rest"?`,
 		"bt.sim():running(g, 'rest')":                                             "another simulation",
+		"sim:raise('start')":                                                      "only btlua raises",
 		"spy.on({}, 'f')":                                                         `no function "f"`,
 		"assert.spy(print).was.called()":                                          "needs a spy",
 		"assert.spy(spy.new()).was.caled()":                                       `did you mean "called"?`,

@@ -52,6 +52,32 @@ it("reaches the library that nodes use", function()
   assert.equal(sim.shared, sim:shared_of("barn"))
 end)
 
+it("raises events as the game would", function()
+  local sim, hand = working({ files = { ["nodes/hail.lua"] = [[
+    bt.on("hail", function(storm)
+      storm.size, storm.hit = (storm.size or 2) / 2, storm.who
+      if storm.size > 9 then error("the roof is gone") end
+    end)]] } })
+  local storm = { size = 8, who = hand, at = { bt.vec(1, 2) } }
+  assert.same({ size = 4, who = hand, hit = hand, at = { bt.vec(1, 2) } }, sim:raise("hail", storm))
+  assert.equal(8, storm.size)
+  assert.same({ size = 1 }, sim:raise("hail"))
+  assert.same({ size = 8 }, sim:raise("unheard", { size = 8 }))
+  assert.has_error(function() sim:raise("hail", { size = 20 }) end, "the roof is gone")
+end)
+
+it("tunes data, and migrates a save of older files", function()
+  local reader = [[
+    bt.shared.size = bt.data("barn").size
+    bt.on("migrate", function(change) bt.shared.from = change.from end)]]
+  local function files(version)
+    return { ["mod.toml"] = 'depends = ["field"]\nversion = "' .. version .. '"', ["data/barn.toml"] = "size = 3", ["nodes/barn.lua"] = reader }
+  end
+  local sim = bt.sim({ restore = bt.sim({ files = files("1.0.0") }):save(), files = files("2.0.0") })
+  sim:step()
+  assert.same({ size = 3, from = "1.0.0" }, sim.shared)
+end)
+
 it("takes a callable table for a function", function()
   assert.has_error(setmetatable({}, { __call = function() error("no") end }), "no")
   local sim = working()

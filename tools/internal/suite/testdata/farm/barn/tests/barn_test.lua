@@ -66,16 +66,21 @@ it("raises events as the game would", function()
   assert.has_error(function() sim:raise("hail", { size = 20 }) end, "the roof is gone")
 end)
 
-it("tunes data, and migrates a save of older files", function()
-  local reader = [[
-    bt.shared.size = bt.data("barn").size
-    bt.on("migrate", function(change) bt.shared.from = change.from end)]]
+it("tunes data", function()
+  local sim = bt.sim({ files = { ["data/barn.toml"] = "size = 3", ["lib/size.lua"] = 'return bt.data("barn").size' } })
+  assert.equal(3, sim:require("size"))
+end)
+
+it("migrates a save of older files", function()
   local function files(version)
-    return { ["mod.toml"] = 'depends = ["field"]\nversion = "' .. version .. '"', ["data/barn.toml"] = "size = 3", ["nodes/barn.lua"] = reader }
+    return {
+      ["mod.toml"] = 'depends = ["field"]\nversion = "' .. version .. '"',
+      ["nodes/barn.lua"] = 'bt.on("migrate", function(change) bt.shared.from = change.from end)',
+    }
   end
   local sim = bt.sim({ restore = bt.sim({ files = files("1.0.0") }):save(), files = files("2.0.0") })
   sim:step()
-  assert.same({ size = 3, from = "1.0.0" }, sim.shared)
+  assert.equal("1.0.0", sim.shared.from)
 end)
 
 it("takes a callable table for a function", function()

@@ -13,8 +13,8 @@ import (
 // Bounds on what all trees together take over from other files, since one line can
 // ask for a copy of a large tree or blackboard.
 const (
-	maxCopied       = 250_000 // nodes and keys
-	maxCopiedValues = 2_000_000
+	maxCopied       = 150_000 // nodes
+	maxCopiedValues = 500_000 // in keys and parameters
 )
 
 // Trees is what the tree files, the blackboard files and their patches come to.
@@ -86,7 +86,7 @@ func (v Patched) Trees(scripted func(typeName string) bool) Trees {
 	if !b.exhausted() {
 		return b.Trees
 	}
-	v.faults.Errorf("limit", b.overflow, "all trees together take more than %d nodes and keys, or %d values, from blackboard files and the trees "+
+	v.faults.Errorf("limit", b.overflow, "all trees together take more than %d nodes, or %d keys and values, from blackboard files and the trees "+
 		"that they extend, which is the limit; run a large tree with RunBehavior in place of extending it", maxCopied, maxCopiedValues)
 	for i, tree := range b.All { // only the names are kept, so that the refusal is quick
 		b.All[i] = &ast.Tree{Mod: tree.Mod, Name: tree.Name, Pos: tree.Pos}
@@ -124,7 +124,7 @@ func (b *treeBuilder) charge(at diag.Pos, more size) bool {
 	return !b.exhausted()
 }
 
-func sizeOfKeys(keys []ast.Field) size { return size{len(keys), countValues(ast.Literal{Data: keys})} }
+func sizeOfKeys(keys []ast.Field) size { return size{values: countValues(ast.Literal{Data: keys})} }
 
 func sizeOfTree(tree *ast.Tree) size {
 	total := sizeOfKeys(tree.Keys)

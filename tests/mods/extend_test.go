@@ -102,7 +102,7 @@ func TestFaultsOfBlackboardsAndExtensions(t *testing.T) {
 
 func TestChainsAndCopiesAreBounded(t *testing.T) {
 	trees, parents, copies, keys := rig.Files{"trees/t0.toml": says("x")}, rig.Files{"blackboards/b0.toml": ""}, rig.Files{}, rig.Files{}
-	for i := 1; i <= 100; i++ {
+	for i := 1; i <= 130; i++ {
 		trees[fmt.Sprintf("trees/t%d.toml", i)] = fmt.Sprintf("extends = 't%d'", i-1)
 		parents[fmt.Sprintf("blackboards/b%d.toml", i)] = fmt.Sprintf("parent = 'b%d'", i-1)
 		copies[fmt.Sprintf("trees/t%03d.toml", i)] = "extends = 'large'"
@@ -115,13 +115,13 @@ func TestChainsAndCopiesAreBounded(t *testing.T) {
 	for i := 1; i <= 14; i++ {
 		copies["trees/large.toml"] += fmt.Sprintf("n%d = { type = 'Sequence', children = ['n%d', 'n%[2]d'] }\n", i, i-1)
 	}
-	expectOneFault(t, copies, "trees/t008.toml:1:11: error", "more than 250000 nodes and keys")
+	expectOneFault(t, copies, "trees/t005.toml:1:11: error", "more than 150000 nodes")
 	lines := []string{"[blackboard]"}
 	for i := range 4000 {
 		lines = append(lines, fmt.Sprintf("k%d = 'int'", i))
 	}
 	keys["blackboards/large.toml"] = strings.Join(lines, "\n")
-	expectOneFault(t, keys, "trees/t063.toml:1:16: error", "more than 250000 nodes and keys")
+	expectOneFault(t, keys, "trees/t125.toml:1:16: error", "500000 keys and values")
 }
 
 func FuzzExtensions(f *testing.F) {

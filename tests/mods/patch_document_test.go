@@ -136,6 +136,19 @@ func TestFaultsOfPatchesOfDocuments(t *testing.T) {
 	expect(t, len(faultsIn(farm(rig.Files{"extra/mod.toml": "optional_depends = ['zoo']", patch: patchOf("zoo:data/x", `set.a = 1`)}))), 0)
 }
 
+func TestAPatchOfDataIsBlamedForBreakingAScript(t *testing.T) {
+	const patch = "extra/patches/p.toml"
+	expectOneFault(t, farm(rig.Files{
+		"base/nodes/n.lua": `assert(bt.data("wild/species").wolf.speed == 3)`,
+		patch:              patchOf("data/wild/species", `set.bear = {}`, `path = "wolf", remove = true`),
+	}), patch+":4:18: error", "after this change, at base/nodes/n.lua:1")
+	// A script that needs the patch keeps its own faults.
+	expectOneFault(t, farm(rig.Files{
+		"extra/nodes/n.lua": "assert(bt.data('wild/species').bear)\nerror('oops')",
+		patch:               patchOf("data/wild/species", `set.bear = {}`),
+	}), "extra/nodes/n.lua:2", "oops")
+}
+
 func TestTwoModsThatSetOneValueAreWarned(t *testing.T) {
 	both := func(first, second string) rig.Files {
 		return farm(rig.Files{"extra/patches/p.toml": patchOf("data/wild/species", first), "more/patches/p.toml": patchOf("data/wild/species", second)})

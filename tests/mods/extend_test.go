@@ -25,12 +25,12 @@ func kennel(more rig.Files) rig.Files {
 	return files
 }
 
-func faultsIn(files rig.Files) fault.List { return fault.List(faultsOf(btlua.Load(files.FS()))) }
+func loadFaults(files rig.Files) fault.List { return fault.List(faultsOf(btlua.Load(files.FS()))) }
 
 // expectOneFault wants the fault's line to begin with at, and to have the words.
 func expectOneFault(t *testing.T, files rig.Files, at, words string) {
 	t.Helper()
-	if faults := faultsIn(files); len(faults) != 1 || !strings.HasPrefix(faults[0].String(), at) || !strings.Contains(faults[0].String(), words) {
+	if faults := loadFaults(files); len(faults) != 1 || !strings.HasPrefix(faults[0].String(), at) || !strings.Contains(faults[0].String(), words) {
 		t.Errorf("got:\n%.2000s\nwant %s ... %s", faults, at, words)
 	}
 }

@@ -133,7 +133,7 @@ func TestFaultsOfPatchesOfDocuments(t *testing.T) {
 	} {
 		expectOneFault(t, farm(rig.Files{patch: text}), patch+":"+want[0]+": error", want[1])
 	}
-	expect(t, len(faultsIn(farm(rig.Files{"extra/mod.toml": "optional_depends = ['zoo']", patch: patchOf("zoo:data/x", `set.a = 1`)}))), 0)
+	expect(t, len(loadFaults(farm(rig.Files{"extra/mod.toml": "optional_depends = ['zoo']", patch: patchOf("zoo:data/x", `set.a = 1`)}))), 0)
 }
 
 func TestAPatchOfDataIsBlamedForBreakingAScript(t *testing.T) {
@@ -157,8 +157,8 @@ func TestTwoModsThatSetOneValueAreWarned(t *testing.T) {
 	expectOneFault(t, both(speed, speed), at, words)
 	expectOneFault(t, both(speed, `set.wolf = {}`), at, words)
 	expectOneFault(t, both(`path = "wolf.eats", append = "a"`, `path = "wolf.eats", replace = []`), at, words)
-	expect(t, len(faultsIn(both(speed, `path = "wolf", set.size = 4`))), 0)
-	expect(t, len(faultsIn(both(`path = "wolf.eats", append = "a"`, `path = "wolf.eats", append = "b"`))), 0)
+	expect(t, len(loadFaults(both(speed, `path = "wolf", set.size = 4`))), 0)
+	expect(t, len(loadFaults(both(`path = "wolf.eats", append = "a"`, `path = "wolf.eats", append = "b"`))), 0)
 }
 
 func FuzzPatchesOfDocuments(f *testing.F) {

@@ -1,7 +1,7 @@
 package modfiles
 
-// This file estimates what a short text can multiply: each use of a named node, each tree
-// that extends another, and each scene with a map is compiled to a copy of its own.
+// This file estimates what a short text can multiply: each use of a named node and each
+// scene with a map is compiled to a copy of its own. Inheritance has a limit of its own.
 
 import (
 	"path"
@@ -21,12 +21,6 @@ const (
 )
 
 func (e *estimate) keepCopies(mods []*Mod) bool {
-	trees := treeSizes{own: map[string]int64{}, bases: map[string][]string{}, whole: map[string]int64{}}
-	type heir struct {
-		file File
-		base string
-	}
-	var heirs []heir
 	cells := mapSizes(mods)
 	for _, mod := range mods {
 		for _, f := range slices.Concat(mod.In("trees", ".toml"), mod.In("patches", ".toml"), mod.In("scenes", ".toml")) {
@@ -35,24 +29,13 @@ func (e *estimate) keepCopies(mods []*Mod) bool {
 			if o.root, ok = tomldoc.Scan(f.Shown, o.text, new(fault.List)); !ok {
 				continue
 			}
-			var nodes int64
-			tree := f.Stem()
-			switch topFolder(f.Path) {
-			case "trees":
-				nodes = o.nodes(o.root.Child("root"), 0) + o.nodes(o.root.Child("edit"), 0)
-				if base := o.bareName("extends"); base != "" {
-					trees.bases[tree], heirs = append(trees.bases[tree], base), append(heirs, heir{f, base})
-				}
-			case "patches":
-				nodes, tree = o.nodes(o.root.Child("edit"), 0), o.bareName("tree")
-			}
-			trees.own[tree] += nodes
+			nodes := o.nodes(o.root.Child("root"), 0) + o.nodes(o.root.Child("edit"), 0)
 			if !e.keep(f, nodes+keptPerCell*o.cells(o.root, cells)) {
 				return false
 			}
 		}
 	}
-	return !slices.ContainsFunc(heirs, func(x heir) bool { return !e.keep(x.file, trees.nodes(x.base)) })
+	return true
 }
 
 // mapSizes gives, for the name of a map file without its folders, the most cells that it may have.
@@ -65,24 +48,6 @@ func mapSizes(mods []*Mod) map[string]int64 {
 		}
 	}
 	return cells
-}
-
-// treeSizes has the costs of trees. It knows them by their bare names, so it counts namesakes as one larger tree.
-type treeSizes struct {
-	own, whole map[string]int64
-	bases      map[string][]string
-}
-
-func (t treeSizes) nodes(tree string) int64 {
-	if _, known := t.whole[tree]; !known {
-		t.whole[tree] = t.own[tree] // ends a cycle
-		var inherited int64
-		for _, base := range t.bases[tree] {
-			inherited = max(inherited, t.nodes(base))
-		}
-		t.whole[tree] = min(t.own[tree]+inherited, maxTreeCost)
-	}
-	return t.whole[tree]
 }
 
 // outline is a scanned file, with the cost of each node that has been met.
@@ -107,11 +72,6 @@ func (o outline) stringAt(n *tomldoc.Node) string {
 	var decoded struct{ V string }
 	_, _ = toml.Decode("V="+text, &decoded) // parsing the file will tell of a fault
 	return decoded.V
-}
-
-func (o outline) bareName(field string) string {
-	name := o.stringAt(o.root.Child(field))
-	return name[strings.IndexByte(name, ':')+1:]
 }
 
 // nodeFields are those whose value is a node or a list of nodes, inline or by name.

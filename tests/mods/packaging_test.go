@@ -288,7 +288,6 @@ func TestLoadingIsBoundedOverAllMods(t *testing.T) {
 		{file: "lib/a.lua", text: strings.Repeat("f()", 150_000)},
 		{file: "lib/a.lua", text: strings.Repeat("f=function()end ", 4000)},
 		{file: "trees/a.toml", text: doubling},
-		{file: "trees/a.toml", text: "extends = 'base:big'", once: map[string]string{"base/trees/big.toml": doubling}},
 		{file: "scenes/a.toml", text: "map = 'a.map'", once: map[string]string{"0/scenes/a.map": strings.Repeat(".", 1<<20)}},
 	} {
 		folder, file := folderOf(c.once), &fstest.MapFile{Data: []byte(c.text)}

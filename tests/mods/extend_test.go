@@ -105,12 +105,14 @@ func TestChainsAndCopiesAreBounded(t *testing.T) {
 	for i := 1; i <= 130; i++ {
 		trees[fmt.Sprintf("trees/t%d.toml", i)] = fmt.Sprintf("extends = 't%d'", i-1)
 		parents[fmt.Sprintf("blackboards/b%d.toml", i)] = fmt.Sprintf("parent = 'b%d'", i-1)
-		copies[fmt.Sprintf("trees/t%03d.toml", i)] = "extends = 'large'"
 		keys[fmt.Sprintf("trees/t%03d.toml", i)] = "blackboards = ['large']\n" + says("x")
 	}
 	expectOneFault(t, trees, "trees/t65.toml:1:11: error", "more than 64")
 	expectOneFault(t, parents, "blackboards/b65.toml:1:10: error", "more than 64")
 
+	for i := 1; i <= 6; i++ { // with many more, the bound on memory refuses them first
+		copies[fmt.Sprintf("trees/t%03d.toml", i)] = "extends = 'large'"
+	}
 	copies["trees/large.toml"] = "root = 'n14'\n[nodes]\nn0 = { type = 'Wait' }\n"
 	for i := 1; i <= 14; i++ {
 		copies["trees/large.toml"] += fmt.Sprintf("n%d = { type = 'Sequence', children = ['n%d', 'n%[2]d'] }\n", i, i-1)

@@ -180,7 +180,7 @@ func (a *Args) unknownField(f *ast.Field, params []Param) string {
 	for _, p := range params {
 		names = append(names, p.Name)
 	}
-	known := slices.Concat(names, []string{"name", "note"})
+	known := slices.Concat(names, []string{"name", "note", renamedFrom})
 	if kind == Task || kind == Composite {
 		known = append(known, "decorators", "services", "children")
 	}

@@ -77,9 +77,11 @@ func (a *Agent) tickAttachment(s *site) {
 		t.advance(1)
 		if a.awaitIsDue(s) {
 			a.callAwait(s)
+			t = a.timerOf(s) // a hook can grow the agent; see comingKey
 		}
 		if t.takeAlarm() {
 			s.hooks.Alarm(c)
+			t = a.timerOf(s)
 		}
 		if t.left() <= 0 && s.hooks.Tick != nil {
 			if s.kind == Service {

@@ -77,8 +77,11 @@ func (a *Agent) tellInput(in Input) {
 
 func (r Ref) tellWrite(v blackboard.Value) {
 	in := Input{Kind: InputWrite, Value: v}
-	if named, _ := r.agent.Key(r.slot.key.Name); named == r { // a subtree's own key has no name outside
-		in.Name = r.slot.key.Name
+	key := r.slot.key
+	if named, _ := r.agent.Key(key.Name); named == r { // a subtree's own key has no name outside
+		in.Name = key.Name
+	} else if key.Shared && r.agent.shape.sharedKey(key.Mod+":"+key.Name) == r.slot {
+		in.Name = key.Mod + ":" + key.Name
 	}
 	r.agent.tellInput(in)
 }

@@ -43,7 +43,7 @@ type Restoring struct {
 	agentBytes          int
 	followUps           []followUp
 	orphans             []trace.Event // warnings of the agents whose tree is gone
-	shared              []KeyValue
+	shared              []sharedValue
 }
 
 // beginRestore reads enough for Agent and Value to work.
@@ -152,15 +152,23 @@ func (s *Restoring) ReadAgents() {
 		with[s.agents[i]] = s.readAgent(r, s.agents[i], s.parts[i])
 	}
 	r = s.hostData
-	s.shared = wire.ReadList(r, func() KeyValue { return KeyValue{r.Text(), s.Value(r)} })
+	s.shared = wire.ReadList(r, func() sharedValue {
+		was := sharedValue{lineage: readLineage(r)}
+		if r.Version() > 1 {
+			was.mods = wire.ReadList(r, r.Text)
+		}
+		was.value = s.Value(r)
+		return was
+	})
+	h.findHeirs(s.shared)
 	for range r.Count() {
-		p := postingSnapshot{to: s.Agent(r), writer: s.Agent(r), shared: r.Text()}
+		p := postingSnapshot{to: s.Agent(r), writer: s.Agent(r), shared: readKeyName(r)}
 		m := cmp.Or(with[p.to], &matches{})
 		if p.jobSnapshot = s.readJob(r, len(m.sites), len(m.slots)); r.Err() != nil {
 			return
 		}
 		if p.to == nil || !p.to.removed {
-			h.repost(p, m)
+			h.repost(p, m, s.shared)
 		}
 	}
 	for range min(r.Count(), 4*ast.MaxNodes) {
@@ -265,6 +273,31 @@ const maxWords = 1 << 29
 
 func readName(r *wire.Reader) qualified { return qualified{r.Text(), r.Text()} }
 
+// readKeyName gives no mod for version 1, which knew a key by its name alone.
+func readKeyName(r *wire.Reader) qualified {
+	if r.Version() == 1 {
+		return qualified{name: r.Text()}
+	}
+	return readName(r)
+}
+
+func readLineage(r *wire.Reader) lineage {
+	key := readKeyName(r)
+	return lineage{key.name, readFormerNames(r), key.mod}
+}
+
+func readFormerNames(r *wire.Reader) []string {
+	if r.Version() == 1 {
+		return nil
+	}
+	names := wire.ReadList(r, r.Text)
+	if len(names) > ast.MaxFormerNames {
+		r.Failf("a key or a node has more than %d former names", ast.MaxFormerNames)
+		return nil
+	}
+	return names
+}
+
 // readIndex reads an index into n things, or none.
 func readIndex(r *wire.Reader, n int) int32 { return int32(r.Between(none, int64(n)-1)) }
 
@@ -282,7 +315,7 @@ func readLayout(r *wire.Reader) *layout {
 		return p
 	})
 	c.slots = wire.ReadList(r, func() layoutSlot {
-		return layoutSlot{name: r.Text(), shared: r.Bool(), owner: readIndex(r, len(c.places))}
+		return layoutSlot{lineage: readLineage(r), shared: r.Bool(), owner: readIndex(r, len(c.places))}
 	})
 	if len(c.places) == 0 {
 		r.Failf("an agent has no tree")
@@ -332,7 +365,7 @@ func (c *layout) readSites(r *wire.Reader) (size int32) {
 	}
 	offset := func(words int32) int32 { return readIndex(r, c.words-int(words)+1) }
 	for range count {
-		s := layoutSite{segment: r.Text(), typeName: r.Text(), main: r.Bool(), signature: r.Uint(), signedV1: r.Version() == 1}
+		s := layoutSite{segment: r.Text(), former: readFormerNames(r), typeName: r.Text(), main: r.Bool(), signature: r.Uint(), signedV1: r.Version() == 1}
 		s.parent, s.kind = readIndex(r, first+count), Kind(r.Between(0, int64(Service)))
 		s.count = int32(r.Between(0, int64(c.words)))
 		s.timer, s.links, s.numbers = offset(timerWords), offset(linkWords), offset(s.count)

@@ -188,17 +188,18 @@ func (s *Saving) Finish(w *wire.Writer) {
 
 func (s *Saving) writeHost(w *wire.Writer) (err error) {
 	h := s.host
-	wire.WriteList(w, h.sharedValues(), func(shared KeyValue) {
-		w.Text(shared.Key)
-		if failure := s.Value(w, shared.Value); failure != nil {
-			err = fmt.Errorf("the shared key %q: %w", shared.Key, failure)
+	wire.WriteList(w, h.sharedValues(h.library), func(shared sharedValue) {
+		shared.write(w)
+		wire.WriteList(w, shared.mods, w.Text)
+		if failure := s.Value(w, shared.value); failure != nil {
+			err = fmt.Errorf("the shared key %q: %w", shared.name, failure)
 		}
 	})
 	wire.WriteList(w, h.posted, func(p posting) {
 		posted := s.layouts.posting(p)
 		s.Agent(w, posted.to)
 		s.Agent(w, posted.writer)
-		w.Text(posted.shared)
+		writeName(w, posted.shared)
 		err = cmp.Or(err, s.writeJob(w, posted.jobSnapshot))
 	})
 	name := func(n *Node) string {
@@ -230,6 +231,11 @@ func writeName(w *wire.Writer, name qualified) {
 	w.Text(name.name)
 }
 
+func (l lineage) write(w *wire.Writer) {
+	writeName(w, qualified{l.mod, l.name})
+	wire.WriteList(w, l.former, w.Text)
+}
+
 func writeInts(w *wire.Writer, numbers ...int32) {
 	for _, n := range numbers {
 		w.Int(int64(n))
@@ -244,6 +250,7 @@ func (c *layout) write(w *wire.Writer) {
 		writeInts(w, p.task)
 		wire.WriteList(w, c.sites[first:first+p.size], func(s layoutSite) {
 			w.Text(s.segment)
+			wire.WriteList(w, s.former, w.Text)
 			w.Text(s.typeName)
 			w.Bool(s.main)
 			w.Uint(s.signature)
@@ -252,7 +259,7 @@ func (c *layout) write(w *wire.Writer) {
 		first += p.size
 	})
 	wire.WriteList(w, c.slots, func(s layoutSlot) {
-		w.Text(s.name)
+		s.write(w)
 		w.Bool(s.shared)
 		writeInts(w, s.owner)
 	})

@@ -27,9 +27,14 @@ type compiler struct {
 	incomplete bool
 	// open holds the trees being compiled, outermost first.
 	open []*Tree
-	// shared holds the first declaration of each shared key.
-	shared map[string]declared
-	sharedDefaults
+	// sharers holds each mod that declares a shared key, with the key's name.
+	sharers map[qualified]bool
+	// defaults holds the results of subtreeDefaults.
+	defaults map[*Tree][]*declared
+	// These keep a conflict of keys from being told twice.
+	clashed map[string]bool
+	warned  map[[2]diag.Pos]bool
+	blamed  map[qualified]bool
 	// usedKeys holds the names of the keys that any node uses.
 	usedKeys map[string]bool
 	// outcomes has an entry for each tree that compiled without an error.
@@ -38,7 +43,10 @@ type compiler struct {
 }
 
 func newCompiler(lib *Library) *compiler {
-	return &compiler{library: lib, shared: map[string]declared{}, usedKeys: map[string]bool{}, outcomes: map[*Tree]Outcome{}}
+	return &compiler{
+		library: lib, usedKeys: map[string]bool{}, outcomes: map[*Tree]Outcome{}, sharers: map[qualified]bool{},
+		defaults: map[*Tree][]*declared{}, clashed: map[string]bool{}, warned: map[[2]diag.Pos]bool{}, blamed: map[qualified]bool{},
+	}
 }
 
 // treeCompiler compiles one tree.
@@ -46,7 +54,7 @@ type treeCompiler struct {
 	*compiler
 	tree *Tree
 	// agentKeys holds every key that the tree or a subtree adds to an agent.
-	agentKeys map[string]declared
+	agentKeys map[string]*declared
 }
 
 func (c *compiler) compile(tree *Tree) {
@@ -55,7 +63,7 @@ func (c *compiler) compile(tree *Tree) {
 	}
 	tree.state, tree.levels = compiling, 1
 	c.open = append(c.open, tree)
-	tc := &treeCompiler{c, tree, map[string]declared{}}
+	tc := &treeCompiler{c, tree, map[string]*declared{}}
 	before := len(c.faults)
 	tc.declareKeys()
 	if root := tree.def.Root; root != nil {
@@ -117,6 +125,7 @@ func (c *treeCompiler) newNode(def *ast.Node, t *Type, parent *Node, keys *Tree)
 		Tree: c.tree, Type: t, TypeName: def.Type, Mod: def.Mod, Name: def.Name, Note: def.Note, Pos: def.Pos,
 		Parent: parent, lent: keys != c.tree,
 	}
+	def = c.takeFormerNames(n, def)
 	args = &Args{node: n, def: def, scope: keys, faults: &c.faults, usedKeys: c.usedKeys, hints: &c.hints}
 	sound = t.Name != "" && args.parse()
 	if !sound || t.Mod != "" {
@@ -444,8 +453,11 @@ func (n *Node) argument(key string) *Arg {
 
 // inheritKeys checks the keys that a subtree adds to the agent against the rest.
 func (c *treeCompiler) inheritKeys(n *Node) {
-	inherit := func(d declared) {
-		if len(c.agentKeys) <= ast.MaxKeys && c.unify(c.agentKeys, d) {
+	inherit := func(d *declared) {
+		if first := c.agentKeys[d.key.Name]; first != nil {
+			c.mustAgree(first, d)
+		} else if len(c.agentKeys) <= ast.MaxKeys {
+			c.agentKeys[d.key.Name] = d
 			c.tree.inherited = append(c.tree.inherited, d)
 			if len(c.agentKeys) > ast.MaxKeys {
 				c.faults.Errorf("limit", n.Pos, "with its subtrees the tree has more than %d keys, which is the limit", ast.MaxKeys)
@@ -453,9 +465,9 @@ func (c *treeCompiler) inheritKeys(n *Node) {
 		}
 	}
 	sub := n.Subtree
-	for i, key := range sub.Keys {
-		if !key.Private && n.argument(key.Name) == nil {
-			inherit(declared{key, sub.keyPos[i]})
+	for _, d := range sub.declared {
+		if !d.key.Private && n.argument(d.key.Name) == nil {
+			inherit(d)
 		}
 	}
 	for _, d := range sub.inherited {

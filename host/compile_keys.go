@@ -11,10 +11,24 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// declared is a key and where it was declared.
+// declared is one tree's declaration of a key.
 type declared struct {
 	key *blackboard.Key
 	pos diag.Pos
+	// defaultPos is zero if no default is given.
+	defaultPos diag.Pos
+	// mod is the mod that declares the key.
+	mod    string
+	former []string // from renamed_from
+	// shared is what a shared key is one with. sharedV1 is that in a recording of version 1.
+	shared, sharedV1 *sharedKey
+}
+
+func (d *declared) hasDefault() bool { return d.defaultPos != diag.Pos{} }
+
+// sharedBy tells whether the key is a shared one that a mod declares.
+func (d *declared) sharedBy(mod string) bool {
+	return d.shared != nil && slices.Contains(d.shared.mods, mod)
 }
 
 func (c *treeCompiler) declareKeys() {
@@ -25,39 +39,34 @@ func (c *treeCompiler) declareKeys() {
 			c.faults.Errorf("limit", f.Pos, "the tree has more than %d keys, which is the limit", ast.MaxKeys)
 			return
 		}
-		key := c.parseKey(f)
+		d := c.parseKey(f)
 		t.keyIndex[f.Name] = len(t.Keys)
-		t.Keys, t.keyNames, t.keyPos = append(t.Keys, key), append(t.keyNames, f.Name), append(t.keyPos, f.Pos)
-		if key.Shared {
-			c.unify(c.shared, declared{key, f.Pos})
-			c.noteSharedDefault(key, f)
+		t.Keys, t.keyNames, t.declared = append(t.Keys, d.key), append(t.keyNames, f.Name), append(t.declared, d)
+		if d.key.Shared {
+			c.share(d)
 		}
-		if !key.Private {
-			c.agentKeys[f.Name] = declared{key, f.Pos}
+		if !d.key.Private {
+			c.agentKeys[f.Name] = d
 		}
 	}
 }
 
-// unify enters a key among others, of which one of the same name must agree
-// with it. It tells whether the key is new.
-func (c *compiler) unify(keys map[string]declared, d declared) bool {
-	first, known := keys[d.key.Name]
-	switch {
-	case !known:
-		keys[d.key.Name] = d
-	case !compatible(first.key, d.key) && first.key.Type != blackboard.Any && d.key.Type != blackboard.Any:
+// mustAgree reports two declarations of one name that cannot stand together.
+func (c *compiler) mustAgree(first, d *declared) {
+	if clash(first.key, d.key) && first.key.Type != blackboard.Any && d.key.Type != blackboard.Any {
+		c.clashed[d.key.Name] = true
 		c.faults.Errorf("key-conflict", d.pos, "the key %q is %s here, but %s at %s; keys of one name are one key",
 			d.key.Name, d.key.Describe(), first.key.Describe(), first.pos)
 	}
-	return !known
 }
 
-var keyFields = []string{"type", "default", "values", "shared", "private", "note"}
+var keyFields = []string{"type", "default", "values", "shared", "private", renamedFrom, "note"}
 
 // parseKey reads a declaration. A faulty one gives a key of any type, so that
 // its users are not blamed too.
-func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
+func (c *treeCompiler) parseKey(f ast.Field) *declared {
 	key := &blackboard.Key{Name: f.Name, Type: blackboard.Any}
+	d := &declared{key: key, pos: f.Pos, mod: c.tree.def.KeyMod(f.Name)}
 	fields, isTable := f.Value.Data.([]ast.Field)
 	if !isTable {
 		fields = []ast.Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
@@ -70,7 +79,12 @@ func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 		if !slices.Contains(keyFields, field.Name) {
 			c.faults.Errorf("unknown-field", field.Pos, "a key has no field %q%s", field.Name, fault.Suggest(field.Name, keyFields))
 		}
-		given[field.Name] = field.Value
+		switch given[field.Name] = field.Value; field.Name {
+		case "default":
+			d.defaultPos = field.Pos
+		case renamedFrom:
+			d.former = c.formerNames(field.Value)
+		}
 	}
 	key.Shared, key.Private = c.keyFlag(given, "shared"), c.keyFlag(given, "private")
 	key.Note = given["note"].Value().Text()
@@ -79,7 +93,7 @@ func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 	}
 	if !c.parseKeyType(key, f.Pos, given) {
 		key.Type = blackboard.Any
-		return key
+		return d
 	}
 	var err error
 	if key.Default, err = key.Convert(given["default"].Value()); err != nil {
@@ -87,7 +101,7 @@ func (c *treeCompiler) parseKey(f ast.Field) *blackboard.Key {
 	} else {
 		warnOfDecimalComma(given["default"], key.Type, &c.faults)
 	}
-	return key
+	return d
 }
 
 func (c *treeCompiler) keyFlag(given map[string]ast.Literal, name string) bool {
@@ -175,34 +189,63 @@ func compatible(a, b *blackboard.Key) bool {
 	return a.Type == b.Type && a.Shared == b.Shared && slices.Equal(a.Values, b.Values)
 }
 
-// sharedDefaults sees to it that a shared key starts alike whichever tree runs first.
-type sharedDefaults struct {
-	// given holds the first declaration with a default, and lacking all without one.
-	given   map[string]declared
-	lacking []*blackboard.Key
+// clash tells whether one agent cannot have both of two keys of one name. The shared keys
+// of unrelated mods are two keys, so they need not agree.
+func clash(a, b *blackboard.Key) bool {
+	return !compatible(a, b) && (!a.Shared || !b.Shared || a.Mod == b.Mod)
 }
 
-func (c *compiler) noteSharedDefault(key *blackboard.Key, f ast.Field) {
-	fields, _ := f.Value.Data.([]ast.Field)
-	at := slices.IndexFunc(fields, func(field ast.Field) bool { return field.Name == "default" })
-	switch first, known := c.given[key.Name]; {
-	case at < 0:
-		c.lacking = append(c.lacking, key)
-	case !known:
-		if c.given == nil {
-			c.given = map[string]declared{}
+// warnOfTwoDefaults is for a declaration with a default, given the first such of its key.
+func (c *compiler) warnOfTwoDefaults(first, d *declared) {
+	if pair := [2]diag.Pos{first.defaultPos, d.defaultPos}; compatible(first.key, d.key) && !first.key.Default.Equal(d.key.Default) && !c.warned[pair] {
+		c.warned[pair], c.warned[[2]diag.Pos{pair[1], pair[0]}] = true, true
+		what, hint := "key", ", pass it in with, or make the key private"
+		if d.key.Shared {
+			what, hint = "shared key", ""
 		}
-		c.given[key.Name] = declared{key, fields[at].Pos}
-	case compatible(first.key, key) && !first.key.Default.Equal(key.Default):
-		c.faults.Warnf("key-conflict", fields[at].Pos, "the shared key %q starts as %.60s here, but as %.60s at %s; give its default in one tree",
-			key.Name, key.Default, first.key.Default, first.pos)
+		c.faults.Warnf("key-conflict", d.defaultPos, "the %s %q starts as %.60s here, but as %.60s at %s, and only one default can count; give it in one tree%s",
+			what, d.key.Name, d.key.Default, first.key.Default, first.defaultPos, hint)
 	}
 }
 
-func (c *compiler) spreadSharedDefaults() {
-	for _, key := range c.lacking {
-		if first, known := c.given[key.Name]; known && compatible(first.key, key) {
-			key.Default = first.key.Default
+// subtreeDefaults returns the first declaration with a default of each key, not shared, that
+// a tree's subtrees add to an agent. It warns of the others that differ.
+func (c *compiler) subtreeDefaults(t *Tree, depth int) []*declared {
+	list, known := c.defaults[t]
+	if known || depth > ast.MaxLevels {
+		return list
+	}
+	c.defaults[t] = nil // dynamic subtrees may form a cycle
+	own := func(d *declared) bool { return d.hasDefault() && !d.key.Shared && !d.key.Private }
+	firsts := map[string]*declared{}
+	add := func(d *declared) {
+		if first := firsts[d.key.Name]; first != nil {
+			c.warnOfTwoDefaults(first, d)
+		} else if len(list) < ast.MaxKeys {
+			firsts[d.key.Name], list = d, append(list, d)
 		}
 	}
+	seen := map[*Tree]bool{}
+	for _, n := range t.Nodes {
+		if _, sound := c.outcomes[n.Subtree]; !sound || seen[n.Subtree] {
+			continue
+		}
+		for _, d := range n.Subtree.declared {
+			if own(d) && n.argument(d.key.Name) == nil {
+				add(d)
+			}
+		}
+		for _, d := range c.subtreeDefaults(n.Subtree, depth+1) {
+			add(d)
+		}
+		with := n.Arg("with")
+		seen[n.Subtree] = with == nil || len(with.Fields) == 0
+	}
+	for _, d := range t.declared {
+		if below := firsts[d.key.Name]; below != nil && own(d) {
+			c.warnOfTwoDefaults(d, below)
+		}
+	}
+	c.defaults[t] = list
+	return list
 }

@@ -175,7 +175,7 @@ func (c *compiler) warnOfUnusedKeys(users *ast.KeyUsers[*Type]) {
 		}
 		for i, name := range tree.keyNames {
 			if !c.usedKeys[name] && !users.Mentions(name) {
-				c.faults.Warnf("unused", tree.keyPos[i], "no node or script uses the key %q; remove it, or read it with %q", name, "$"+name)
+				c.faults.Warnf("unused", tree.declared[i].pos, "no node or script uses the key %q; remove it, or read it with %q", name, "$"+name)
 			}
 		}
 	}

@@ -68,7 +68,21 @@ func (c Context) numberAt(i int) int32 {
 // Memory returns the place of the value that Hooks.Remembers asked for. It is
 // nil at first, and is kept until the agent is removed. The pointer holds only
 // during the hook.
-func (c Context) Memory() *any { return &c.agent.store.Refs[c.agent.shape.memory(c.site)] }
+func (c Context) Memory() *any {
+	a := c.agent
+	if h := a.host; h.pinnedFor == c.site && h.active == a {
+		return h.pinned
+	}
+	return &a.store.Refs[a.shape.memory(c.site)]
+}
+
+// pinMemory is for an agent that is about to grow during a hook. That may hold the result of
+// Memory, which must stay good until it returns.
+func (a *Agent) pinMemory() {
+	if h := a.host; h.active == a && h.pinnedFor == nil && h.caller != nil && h.caller.memory != none {
+		h.pinned, h.pinnedFor = Context{a, h.caller}.Memory(), h.caller
+	}
+}
 
 // newMemory returns what Hooks.NewMemory does, or nil if the node has none.
 func (c Context) newMemory() any {
@@ -196,6 +210,10 @@ func (c Context) enterHook() outerHook {
 func (c Context) leaveHook(outer outerHook, status *Status) {
 	h := c.agent.host
 	h.caller = outer.caller
+	if h.pinnedFor == c.site && outer.caller != c.site {
+		h.pinnedFor = nil
+		*c.Memory(), h.pinned = *h.pinned, nil
+	}
 	if cause := recover(); cause != nil {
 		h.changed, h.nesting = outer.changed, outer.nesting
 		c.Error(fault.New("go-panic", "the Go code of %s panicked: %v", c.site.node.TypeName, cause))

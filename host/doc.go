@@ -18,6 +18,7 @@
 //	agent.go      Agent and its state
 //	lifecycle.go  spawning, commands such as Stop, and messages
 //	keys.go       reading, writing and watching keys
+//	shared.go     the values of shared keys, also through a migration
 //	world.go      pawns, actors, and news from the world
 //	events.go     the trace, errors and logs
 //	profile.go    timing hooks
@@ -54,6 +55,7 @@
 //
 //	snapshot.go   an agent's state, and the layout that names its nodes and keys
 //	migration.go  matching a layout with the present trees
+//	rename.go     renamed_from: which key or node succeeds which
 //	restore.go    rebuilding an agent from a snapshot
 //	reload.go     moving all agents to another library
 //	version1.go   replaying recordings of version 1

@@ -28,6 +28,9 @@ type executor struct {
 	// caller is the node whose guarded hook is running.
 	caller   *site
 	finishes []finishing
+	// pinned is where the Memory of pinnedFor lies until its hook returns; see pinMemory.
+	pinned    *any
+	pinnedFor *site
 	// keeper is the decorator whose running condition has called KeepAnswer.
 	keeper *site
 	// exempt is the one whose running condition does not count against the work budget.

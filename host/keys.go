@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -8,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
-	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -55,7 +55,9 @@ func (r Ref) SetNumber(n float64) error {
 	return r.agent.writeNumber(r.slot, n, r.agent.host.caller)
 }
 
-// Key finds one of the agent's keys by name.
+// Key finds one of the agent's keys by name. That includes the keys of a tree that Run or
+// SetDynamicSubtree has given it, even before that starts. A shared key is also found as
+// "mod:name", which tells apart those of unrelated mods.
 func (a *Agent) Key(name string) (Ref, error) { return a.findKey(a.top, name) }
 
 // Key finds a key by the name that it has where the node stands, which for a
@@ -78,7 +80,85 @@ func (a *Agent) findKey(p *place, name string) (Ref, error) {
 	if s := a.shape.key(name); s != nil {
 		return Ref{a, s}, nil
 	}
+	if s := a.shape.sharedKey(name); s != nil {
+		return Ref{a, s}, nil
+	}
+	if s, err := a.comingKey(name); s != nil || err != nil {
+		return Ref{a, s}, err
+	}
 	return Ref{}, undeclaredKey(name, slices.Concat(p.tree.keyNames, slices.Sorted(slices.Values(a.shape.keyNames()))), p.tree)
+}
+
+// comingKey looks for a key in the trees that the agent is about to run, and adds the first that
+// has it. Doing so only on demand leaves the order of an agent's trees as it would be otherwise.
+func (a *Agent) comingKey(name string) (*slot, error) {
+	h := a.host
+	if a.removed || h.options.replays == 1 {
+		return nil, nil
+	}
+	for at, isOwn := range a.comingTrees() {
+		if at.tree == nil {
+			continue
+		}
+		key := at.tree.Key(name)
+		if key == nil || key.Private && !isOwn || at.task != nil && at.task.node.argument(name) != nil {
+			continue
+		}
+		had := a.shape.size
+		a.pinMemory()
+		p, err := a.placeFor(at.task, at.tree)
+		if err != nil {
+			return nil, err
+		}
+		s := cmp.Or(a.shape.key(name), a.shape.sharedKey(name))
+		if key.Private {
+			s = p.slots[at.tree.keyIndex[name]]
+		}
+		if s != nil && a.shape.size > had && h.isInput() { // a replay must add the tree too, even for a read
+			a.tellInput(Input{Kind: InputWrite, Name: name, Value: a.load(s)})
+		}
+		return s, nil
+	}
+	return nil, nil
+}
+
+// comingTrees yields the trees, some of them nil, that the agent was told to run or that its
+// dynamic subtree tasks would run. With each it tells whether that is to be the agent's own.
+func (a *Agent) comingTrees() iter.Seq2[placeKey, bool] {
+	return func(yield func(placeKey, bool) bool) {
+		h := a.host
+		offer := func(j job) bool { return yield(placeKey{tree: j.tree}, j.kind == jobRun) }
+		for _, p := range slices.Backward(h.posted) {
+			if p.to == a && !offer(p.job) {
+				return
+			}
+		}
+		var rare rareState
+		if a.rare != nil {
+			rare = *a.rare
+		}
+		waiting := rare.afterStop
+		if h.active == a {
+			waiting = slices.Concat(waiting, h.queue[h.head:])
+		}
+		for _, j := range slices.Backward(waiting) {
+			if !offer(j) {
+				return
+			}
+		}
+		for _, p := range a.shape.parts {
+			for _, task := range p.dynamic {
+				if tree, _ := a.dynamicTree(task); !yield(placeKey{task, tree}, false) {
+					return
+				}
+			}
+		}
+		for _, set := range rare.subtrees { // for a task that the agent does not have yet
+			if !yield(placeKey{tree: set.value}, false) {
+				return
+			}
+		}
+	}
 }
 
 func undeclaredKey(name string, known []string, t *Tree) error {
@@ -346,79 +426,6 @@ func (a *Agent) resume() {
 	a.rare.noted = nil
 	for _, key := range noted {
 		a.notify(key)
-	}
-}
-
-// sharedName has the key's type in it, since during a reload the old and the new
-// declaration are both in use.
-func sharedName(key *blackboard.Key) string {
-	return fmt.Sprintf("%q %v %q", key.Name, key.Type, key.Values)
-}
-
-// sharedSlot returns the host's one slot for a shared key.
-func (h *Host) sharedSlot(key *blackboard.Key) *slot {
-	name := sharedName(key)
-	if s := h.sharedKeys[name]; s != nil {
-		return s
-	}
-	s := &slot{key: key, typ: key.Type, shared: true, bit: sharedBit, initial: key.Default}
-	if words, _ := blackboard.StoreSize(key); words > 0 {
-		s.at = int32(len(h.shared.Words))
-		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
-	} else {
-		s.at = int32(len(h.shared.Refs))
-		h.shared.Refs = append(h.shared.Refs, nil)
-	}
-	h.shared.Put(key, s.at, key.Default)
-	h.sharedKeys[name] = s
-	return s
-}
-
-// sharedKey returns the declaration of a shared key, or nil.
-func (l *Library) sharedKey(name string) *blackboard.Key {
-	for _, t := range l.trees {
-		if i, declared := t.keyIndex[name]; declared && t.Keys[i].Shared {
-			return t.Keys[i]
-		}
-	}
-	return nil
-}
-
-func (h *Host) sharedValues() (values []KeyValue) {
-	for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
-		s := h.sharedKeys[name]
-		values = append(values, KeyValue{s.key.Name, h.shared.Load(s.key, s.at)})
-	}
-	return values
-}
-
-// dropSharedKeys forgets those that the library no longer declares as they were,
-// and returns their values. Their room stays, since a removed agent may use it.
-func (h *Host) dropSharedKeys() (values []KeyValue) {
-	for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
-		s := h.sharedKeys[name]
-		if key := h.library.sharedKey(s.key.Name); key == nil || !compatible(key, s.key) {
-			values = append(values, KeyValue{s.key.Name, h.shared.Load(s.key, s.at)})
-			h.shared.Put(s.key, s.at, s.key.Empty())
-			delete(h.sharedKeys, name)
-		}
-	}
-	return values
-}
-
-// restoreShared gives shared keys the values that they had before a migration.
-func (h *Host) restoreShared(values []KeyValue) {
-	for _, was := range values {
-		text := fmt.Sprintf("the shared key %q is gone, so its value is dropped", was.Key)
-		if key := h.library.sharedKey(was.Key); key != nil {
-			if s := h.sharedSlot(key); fits(s, was.Value) {
-				value, _ := key.Convert(was.Value)
-				h.shared.Put(s.key, s.at, value)
-				continue
-			}
-			text = fmt.Sprintf("the shared key %q is now %s, so it is reset", was.Key, key.Describe())
-		}
-		h.Emit(trace.Event{Kind: trace.Warning, Code: "state-lost", Text: text})
 	}
 }
 

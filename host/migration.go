@@ -1,5 +1,7 @@
 package host
 
+import "cmp"
+
 // A migration says where each thing on a layout is in the present trees.
 type migration struct {
 	*matches
@@ -16,6 +18,14 @@ type migration struct {
 	words []int32
 	// same is set if no node is gone, new or moved.
 	same bool
+	// copies lists the keys that take a value which slots gives to another mod's key.
+	copies []keyCopy
+	old    oldNames
+}
+
+type keyCopy struct {
+	from int // as in the layout
+	to   *slot
 }
 
 // matches is the part of a migration that is still needed once its agents are restored.
@@ -74,7 +84,7 @@ func (d *destination) first(name qualified) *shape {
 func (d *destination) migrate(from *layout, top int32) *migration {
 	m := &migration{
 		matches: &matches{sites: make([]*site, len(from.sites)), slots: make([]*slot, len(from.slots))},
-		from:    from, same: true, places: make([]*place, len(from.places)),
+		from:    from, same: true, old: oldNames{map[string]string{}, map[*Node]string{}}, places: make([]*place, len(from.places)),
 		runs: make([]bool, len(from.sites)), outer: make([]int32, len(from.sites)),
 	}
 	// The running tree goes first, in case its keys now clash with an earlier one's.
@@ -132,14 +142,19 @@ func (m *migration) matchSites(p *place, old layoutPlace, first int32) {
 		segment string
 	}
 	byName := make(map[name]*site, old.size)
+	var sites []*site
 	if p != nil {
-		sites := m.shape.sites
-		if p.added != nil {
+		if sites = m.shape.sites; p.added != nil {
 			sites = p.added.sites
 		}
-		for _, s := range sites[p.first:p.past] {
-			byName[name{s.above(), s.node.segment}] = s
-		}
+		sites = sites[p.first:p.past]
+	}
+	for _, s := range sites {
+		byName[name{s.above(), s.node.segment}] = s
+	}
+	segmentOf := func(pos int32, _ *site) string { return m.from.sites[pos].segment }
+	if p != nil && p.tree.renames {
+		segmentOf = m.renamedSegments(sites, first, first+old.size)
 	}
 	// An attachment can come before the node that it belongs to, so branches go first.
 	named := make([]*site, old.size)
@@ -148,15 +163,21 @@ func (m *migration) matchSites(p *place, old layoutPlace, first int32) {
 			if (was.kind == Decorator || was.kind == Service) != attachments {
 				continue
 			}
-			pos, key := first+int32(i), name{segment: was.segment}
+			pos, key := first+int32(i), name{}
 			if m.outer[pos] = old.task; was.parent != none {
 				m.outer[pos], key.above = was.parent, named[was.parent-first]
 			}
-			s := byName[key]
-			if s == nil || was.parent != none && key.above == nil {
+			if was.parent != none && key.above == nil {
 				continue
 			}
-			delete(byName, key)
+			key.segment = segmentOf(pos, key.above)
+			s := byName[key]
+			if s == nil {
+				continue
+			}
+			if delete(byName, key); key.segment != was.segment {
+				m.old.nodes[s.node] = was.segment
+			}
 			if named[i] = s; s.kind == was.kind && s.node.Type.Mod+":"+s.node.Type.Name == was.typeName {
 				m.sites[pos] = s
 				m.runs[pos] = s.main == was.main && (m.outer[pos] == none || m.runs[m.outer[pos]])
@@ -169,21 +190,102 @@ func (m *migration) matchSites(p *place, old layoutPlace, first int32) {
 	}
 }
 
-func (m *migration) matchSlots() {
-	for at, was := range m.from.slots {
-		var s *slot
-		if was.owner == none {
-			s = m.shape.key(was.name)
-		} else if p := m.places[was.owner]; p != nil {
-			if i, declared := p.tree.keyIndex[was.name]; declared && p.slots[i].owner == p {
-				s = p.slots[i]
+// renamedSegments is for a place with renamed nodes. Its result gives the segment that an old
+// position has now, once the site above that is known.
+func (m *migration) renamedSegments(sites []*site, first, past int32) func(pos int32, above *site) string {
+	now, old, segments := map[*site][]*site{}, map[int32][]int32{}, map[int32]string{}
+	for _, s := range sites {
+		now[s.above()] = append(now[s.above()], s)
+	}
+	for pos := first; pos < past; pos++ {
+		old[m.from.sites[pos].parent] = append(old[m.from.sites[pos].parent], pos)
+	}
+	return func(pos int32, above *site) string {
+		if _, known := segments[pos]; !known {
+			siblings := old[m.from.sites[pos].parent]
+			names := make([]lineage, len(siblings))
+			for i, at := range siblings {
+				names[i] = lineage{name: m.from.sites[at].segment, former: m.from.sites[at].former}
+			}
+			for i, segment := range renameSiblings(names, now[above]) {
+				segments[siblings[i]] = segment
 			}
 		}
-		if s != nil && s.shared != was.shared {
-			s = nil
-		}
-		m.slots[at] = s
+		return segments[pos]
 	}
+}
+
+// keyScope tells apart the keys that may have one name: the shared ones, an agent's own, and those of each place.
+type keyScope struct {
+	shared bool
+	owner  *place
+}
+
+func (m *migration) matchSlots() {
+	type name struct {
+		keyScope
+		qualified
+	}
+	// A key is listed by each part that declares it. The first holds its value.
+	old, found := make([]lineage, len(m.from.slots)), make(map[name]int, len(m.from.slots))
+	for at, was := range m.from.slots {
+		scope := keyScope{shared: was.shared}
+		if was.owner != none {
+			if scope.owner = m.places[was.owner]; scope.owner == nil {
+				continue
+			}
+		}
+		old[at] = was.lineage
+		if first := found[name{scope, qualified{was.mod, was.name}}]; first > 0 {
+			old[first-1].former = mergeNames(old[first-1].former, was.former)
+			continue
+		}
+		found[name{scope, qualified{was.mod, was.name}}] = at + 1
+		if anyMod := (name{scope, qualified{"", was.name}}); found[anyMod] == 0 {
+			found[anyMod] = at + 1
+		}
+	}
+	slots, now := m.shape.lineages()
+	find := func(heir int, key string) int {
+		scope := keyScope{slots[heir].shared, slots[heir].owner}
+		return cmp.Or(found[name{scope, qualified{now[heir].mod, key}}], found[name{scope, qualified{"", key}}]) - 1
+	}
+	for heir, from := range inherit(old, now, find) {
+		if from == none {
+			continue
+		}
+		if m.slots[from] == nil {
+			m.slots[from] = slots[heir]
+		} else {
+			m.copies = append(m.copies, keyCopy{from, slots[heir]})
+		}
+		if old[from].name != now[heir].name {
+			m.old.keys[now[heir].name] = old[from].name
+		}
+	}
+}
+
+// lineages lists all the shape's keys, as their holders, and their names.
+func (s *shape) lineages() (slots []*slot, names []lineage) {
+	index := map[*slot]int{}
+	for _, p := range s.parts {
+		for _, d := range p.declared {
+			holder := s.holder(d.slot)
+			i, listed := index[holder]
+			if !listed {
+				i, index[holder], slots, names = len(slots), len(slots), append(slots, holder), append(names, lineage{})
+			}
+			names[i] = d.extend(names[i])
+		}
+		for _, at := range p.places {
+			for i, key := range at.slots {
+				if key.owner == at {
+					slots, names = append(slots, key), append(names, lineage{name: key.key.Name, former: at.tree.declared[i].former})
+				}
+			}
+		}
+	}
+	return slots, names
 }
 
 func (m *migration) matchState() {
@@ -208,6 +310,9 @@ func (m *migration) matchState() {
 		}
 		was := &m.from.sites[pos]
 		difference := was.signature ^ s.signature(was.signedV1)
+		if difference != 0 && len(m.old.keys)+len(m.old.nodes) > 0 {
+			difference = was.signature ^ s.node.signature(was.signedV1, m.old)
+		}
 		m.gateChanged[m.shape.pos(s)], m.orderChanged[m.shape.pos(s)] = uint32(difference) != 0, difference>>32 != 0 && s.form == formHooks
 		m.anyChanged = m.anyChanged || difference != 0
 		if was.timer > 0 && s.timer > 0 {

@@ -22,14 +22,29 @@ type part struct {
 	// declared lists each tree's declarations of them.
 	keys     map[string]*slot
 	declared []declaration
+	// dynamic lists the RunBehaviorDynamic tasks.
+	dynamic []*site
 
 	// words counts the first timer too, which all of an agent's parts share.
 	words, refs int32
 }
 
 type declaration struct {
-	key  *blackboard.Key
+	*declared
 	tree *Tree
+	slot *slot
+}
+
+// extend adds to what a key's earlier declarations have said of its names.
+func (d declaration) extend(names lineage) lineage {
+	switch {
+	case d.shared != nil:
+		return d.shared.lineage
+	case names.name == "":
+		return lineage{d.key.Name, d.former, d.mod}
+	}
+	names.former = mergeNames(names.former, d.former)
+	return names
 }
 
 // placeKey names a tree that was added to an agent as it ran: its own, with no
@@ -75,6 +90,8 @@ type slot struct {
 	writer  *Agent
 	// wokeIn is the last frame in which a write to a shared key woke the agents.
 	wokeIn int64
+	// common is what a shared key is in the library.
+	common *sharedKey
 }
 
 // A site is a node at one place. It belongs to one host, so the executor may
@@ -198,8 +215,8 @@ func (l *partBuilder) place(tree *Tree, task *site) *place {
 	first := int32(len(l.sites))
 	p := &place{tree: tree, task: task, first: first, past: first + int32(len(tree.Nodes)), added: l.added}
 	l.places = append(l.places, p)
-	for _, key := range tree.Keys {
-		s := l.slotFor(p, key)
+	for _, d := range tree.declared {
+		s := l.slotFor(p, d)
 		l.noteActorKey(s)
 		p.slots = append(p.slots, s)
 	}
@@ -214,6 +231,8 @@ func (l *partBuilder) place(tree *Tree, task *site) *place {
 	for i, n := range tree.Nodes {
 		if s := &sites[i]; s.form == formSubtree {
 			s.sub = l.place(n.Subtree, s)
+		} else if s.form == formDynamicSubtree {
+			l.dynamic = append(l.dynamic, s)
 		}
 	}
 	for i := range sites {
@@ -225,7 +244,8 @@ func (l *partBuilder) place(tree *Tree, task *site) *place {
 	return p
 }
 
-func (l *partBuilder) slotFor(p *place, key *blackboard.Key) *slot {
+func (l *partBuilder) slotFor(p *place, d *declared) *slot {
+	key := d.key
 	var arg *Arg
 	if p.task != nil {
 		arg = p.task.node.argument(key.Name)
@@ -240,13 +260,15 @@ func (l *partBuilder) slotFor(p *place, key *blackboard.Key) *slot {
 	}
 	s := l.keys[key.Name]
 	switch {
-	case s == nil && key.Shared:
-		s = l.host.sharedSlot(key)
+	case key.Shared: // unrelated mods may each have one of this name
+		s = l.host.sharedSlot(d)
 	case s == nil:
 		s = l.newSlot(key, key.Default, nil)
 		s.byName = l.added != nil
 	}
-	l.keys[key.Name], l.declared = s, append(l.declared, declaration{key, p.tree})
+	if l.declared = append(l.declared, declaration{d, p.tree, s}); l.keys[key.Name] == nil {
+		l.keys[key.Name] = s
+	}
 	return s
 }
 

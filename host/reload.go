@@ -109,7 +109,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	if h.outlined {
 		h.emitOutlines(old)
 	}
-	h.restoreShared(h.dropSharedKeys())
+	shared := h.moveSharedKeys(old)
 	h.moveRepeats()
 
 	var followUps []followUp
@@ -135,7 +135,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	}
 	h.posted = nil
 	for _, p := range posted {
-		h.repost(p, with[p.to])
+		h.repost(p, with[p.to], shared)
 	}
 	moved = h.finishMove(followUps)
 	for a, wasLost := range lost {
@@ -179,23 +179,21 @@ type postingSnapshot struct {
 	to *Agent
 	jobSnapshot
 	// With no to, it is the change of a shared key that all but writer are to hear of.
-	shared string
+	shared qualified
 	writer *Agent
 }
 
 func (cs *layouts) posting(p posting) postingSnapshot {
 	if p.to == nil {
-		return postingSnapshot{shared: p.key.key.Name, writer: p.key.writer, jobSnapshot: jobSnapshot{site: none, key: none}}
+		return postingSnapshot{shared: qualified{p.key.common.mod, p.key.common.name}, writer: p.key.writer, jobSnapshot: jobSnapshot{site: none, key: none}}
 	}
 	return postingSnapshot{to: p.to, jobSnapshot: cs.of(p.to.shape).job(p.to.shape, p.job)}
 }
 
 // repost takes the matches of the posting's agent, which is nil if that is gone.
-func (h *Host) repost(p postingSnapshot, m *matches) {
-	if key := h.library.sharedKey(p.shared); p.to == nil && key != nil {
-		s := h.sharedSlot(key)
-		s.unheard, s.writer = true, p.writer
-		h.posted = append(h.posted, posting{nil, job{kind: jobNotify, key: s}})
+func (h *Host) repost(p postingSnapshot, m *matches, shared []sharedValue) {
+	if p.to == nil {
+		h.repostShared(p, shared)
 	}
 	if p.to == nil || m == nil {
 		return

@@ -60,19 +60,26 @@ func (s *restorer) warnf(format string, args ...any) {
 }
 
 func (s *restorer) keys() {
-	for i, was := range s.from.slots {
-		to, value := s.slots[i], s.snapshot.values[i]
-		switch {
-		case was.shared || was.repeated:
-		case to == nil && (was.owner == none || s.places[was.owner] != nil):
-			s.warnf("the key %q is gone, so its value is dropped", was.name)
-		case to == nil:
-		case !fits(to, value):
-			s.warnf("the key %q is now %s, so it is reset", was.name, to.key.Describe())
-		default:
-			value, _ = to.key.Convert(value)
-			s.store.Put(to.key, s.Agent.shape.at(to), value)
-		}
+	for i, to := range s.slots {
+		s.key(i, to)
+	}
+	for _, c := range s.copies {
+		s.key(c.from, c.to)
+	}
+}
+
+// key gives the value of one of the layout's keys to a slot, which is nil if the key is gone.
+func (s *restorer) key(from int, to *slot) {
+	switch was, value := &s.from.slots[from], s.snapshot.values[from]; {
+	case was.shared || was.repeated:
+	case to == nil && (was.owner == none || s.places[was.owner] != nil):
+		s.warnf("the key %q is gone, so its value is dropped", was.name)
+	case to == nil:
+	case !fits(to, value):
+		s.warnf("the key %q is now %s, so it is reset", to.key.Name, to.key.Describe())
+	default:
+		value, _ = to.key.Convert(value)
+		s.store.Put(to.key, s.Agent.shape.at(to), value)
 	}
 }
 

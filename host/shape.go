@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
@@ -152,7 +153,7 @@ func (s *shape) agrees(p *part) error {
 		if has == nil {
 			has = p.keys[d.key.Name]
 		}
-		if !compatible(has.key, d.key) {
+		if clash(has.key, d.key) {
 			return fault.New("key-conflict", "the key %q is %s in the tree %q, but the agent already has it as %s",
 				d.key.Name, d.key.Describe(), d.tree.Name, has.key.Describe())
 		}
@@ -190,6 +191,20 @@ func (s *shape) key(name string) *slot {
 		return key
 	}
 	return s.addedKeys[name]
+}
+
+// sharedKey returns the shared key that a name such as "wolves:alert" stands for, or nil.
+func (s *shape) sharedKey(name string) *slot {
+	if mod, bare, ok := strings.Cut(name, ":"); ok {
+		for _, p := range s.parts {
+			for _, d := range p.declared {
+				if d.key.Name == bare && d.sharedBy(mod) {
+					return d.slot
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (s *shape) keyNames() []string {

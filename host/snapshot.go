@@ -34,6 +34,7 @@ type layoutSite struct {
 	// segment is the last part of the node's path, and parent the position of the
 	// node that the rest names, or none.
 	segment, typeName string
+	former            []string // segments
 	parent            int32
 	kind              Kind
 	main              bool
@@ -45,7 +46,8 @@ type layoutSite struct {
 }
 
 type layoutSlot struct {
-	name   string
+	// lineage has a mod only for a shared key.
+	lineage
 	owner  int32 // the index of the place that it is private to, or none
 	shared bool
 	// repeated marks a key whose value is held by an earlier part.
@@ -64,17 +66,28 @@ func (p *part) layout(version1 bool) *layout {
 	}
 	c := &layout{words: int(p.words)}
 	owners, listed := map[*place]int32{nil: none}, map[*slot]bool{}
+	agentKeys := map[*slot]lineage{}
+	for _, d := range p.declared {
+		agentKeys[d.slot] = d.extend(agentKeys[d.slot])
+	}
 	for i, at := range p.places {
 		task := int32(none)
 		if owners[at] = int32(i); i > 0 {
 			task = at.task.pos
 		}
 		c.places = append(c.places, layoutPlace{at.tree.Mod, at.tree.Name, task, at.past - at.first})
-		for _, key := range at.slots {
+		for i, key := range at.slots {
 			// An argument may lend a key of another part.
 			if !listed[key] && (key.shared || key.added == at.added) {
 				listed[key] = true
-				c.slots = append(c.slots, layoutSlot{name: key.key.Name, owner: owners[key.owner], shared: key.shared, slot: key})
+				names, declared := agentKeys[key]
+				if !declared {
+					names = lineage{name: key.key.Name, former: at.tree.declared[i].former, mod: key.key.Mod}
+				}
+				if !key.shared {
+					names.mod = ""
+				}
+				c.slots = append(c.slots, layoutSlot{lineage: names, owner: owners[key.owner], shared: key.shared, slot: key})
 			}
 		}
 	}
@@ -154,7 +167,7 @@ func (s *site) layout(version1 bool) layoutSite {
 		parent = above.pos
 	}
 	return layoutSite{
-		segment: n.segment, typeName: n.Type.Mod + ":" + n.Type.Name, parent: parent, kind: s.kind, main: s.main,
+		segment: n.segment, former: n.formerSegments(), typeName: n.Type.Mod + ":" + n.Type.Name, parent: parent, kind: s.kind, main: s.main,
 		signature: s.signature(version1), signedV1: version1,
 		timer: s.timer, links: s.links, numbers: s.numbers, count: int32(s.hooks.Numbers),
 	}
@@ -162,10 +175,10 @@ func (s *site) layout(version1 bool) layoutSite {
 
 func (s *site) signature(version1 bool) uint64 {
 	if version1 {
-		return s.node.signature(true)
+		return s.node.signature(true, oldNames{})
 	}
 	if s.signed == 0 {
-		s.signed = s.node.signature(false)
+		s.signed = s.node.signature(false, oldNames{})
 	}
 	return s.signed
 }
@@ -173,7 +186,7 @@ func (s *site) signature(version1 bool) uint64 {
 // signature is a hash of a branch's decorators or, for a decorator or a service, 0.
 // The order of a composite's children counts only where its own hooks keep it.
 // In version 1 of saves and recordings it changed with any edit of a decorator's mod.
-func (n *Node) signature(version1 bool) uint64 {
+func (n *Node) signature(version1 bool, old oldNames) uint64 {
 	if len(n.Decorators) == 0 && (n.Type.Kind != Composite || n.Type.form != formHooks) {
 		return 0
 	}
@@ -187,7 +200,7 @@ func (n *Node) signature(version1 bool) uint64 {
 		fmt.Fprintf(hash, "%q %q %q %v %v;", d.Type.Mod, d.Type.Name, version, d.Aborts, d.Invert)
 		for _, arg := range d.Args {
 			if arg.Key != nil {
-				fmt.Fprintf(hash, "$%q", arg.Key.Name)
+				fmt.Fprintf(hash, "$%q", cmp.Or(old.keys[arg.Key.Name], arg.Key.Name))
 			} else if arg.value.Type() != blackboard.Object {
 				fmt.Fprintf(hash, "%#v", arg.value.Plain(func(blackboard.ActorID) string { return "" }))
 			}
@@ -197,7 +210,7 @@ func (n *Node) signature(version1 bool) uint64 {
 	signature := hash.Sum64() & gate
 	hash.Reset()
 	for _, child := range n.Children {
-		fmt.Fprintf(hash, "%q", child.segment)
+		fmt.Fprintf(hash, "%q", cmp.Or(old.nodes[child], child.segment))
 	}
 	return signature | hash.Sum64()&order
 }

@@ -80,9 +80,11 @@ func (a *Agent) tickTask(t *site) {
 	clock.advance(1)
 	if a.awaitIsDue(t) {
 		a.conclude(t, a.callAwait(t))
+		clock = a.timerOf(t) // a hook can grow the agent; see comingKey
 	}
 	if clock.takeAlarm() && a.is(t, isActive) {
 		a.conclude(t, t.hooks.Alarm(c))
+		clock = a.timerOf(t)
 	}
 	if clock.left() <= 0 && t.hooks.Tick != nil && a.is(t, isActive) {
 		a.conclude(t, t.hooks.Tick(c, clock.takeGap()/a.host.hz))
@@ -90,7 +92,7 @@ func (a *Agent) tickTask(t *site) {
 	if !a.is(t, isAborting) {
 		return
 	}
-	if a.host.frame-int64(clock[timerAborted]) > maxAbortSeconds*int64(a.host.options.Hz) {
+	if a.host.frame-int64(a.timerOf(t)[timerAborted]) > maxAbortSeconds*int64(a.host.options.Hz) {
 		c.Error(errAbortTooLong)
 		a.finish(t, Aborted)
 	}

@@ -26,11 +26,12 @@ type Tree struct {
 	state    compileState
 	keyIndex map[string]int
 	keyNames []string
-	keyPos   []diag.Pos
+	declared []*declared // indexed like Keys
 	// inherited holds the keys that the tree's subtrees add to an agent.
-	inherited []declared
-	size      int // nodes, with those of static subtrees
-	levels    int // 1, plus the nesting of static subtrees
+	inherited []*declared
+	renames   bool // some node has renamed_from
+	size      int  // nodes, with those of static subtrees
+	levels    int  // 1, plus the nesting of static subtrees
 }
 
 // String gives the tree's full name, "mod:name".
@@ -49,6 +50,25 @@ func (t *Tree) Key(name string) *blackboard.Key {
 	for _, d := range t.inherited {
 		if d.key.Name == name {
 			return d.key
+		}
+	}
+	if mod, bare, ok := strings.Cut(name, ":"); ok {
+		return t.sharedKey(mod, bare, map[*Tree]bool{})
+	}
+	return nil
+}
+
+// sharedKey finds a mod's shared key in the tree or its static subtrees.
+func (t *Tree) sharedKey(mod, name string, seen map[*Tree]bool) *blackboard.Key {
+	if i, declared := t.keyIndex[name]; declared && t.declared[i].sharedBy(mod) {
+		return t.Keys[i]
+	}
+	seen[t] = true
+	for _, n := range t.Nodes {
+		if n.Type.form == formSubtree && n.Subtree != nil && !seen[n.Subtree] {
+			if key := n.Subtree.sharedKey(mod, name, seen); key != nil {
+				return key
+			}
 		}
 	}
 	return nil
@@ -110,10 +130,11 @@ type Node struct {
 	Invert bool
 
 	hooks    Hooks
-	segment  string // of the path
-	implicit bool   // the Sequence above a task that was given as the root
-	negated  bool   // under an odd number of negations
-	lent     bool   // a decorator of its subtree's root, which sees that tree's keys
+	segment  string   // of the path
+	former   []string // from renamed_from
+	implicit bool     // the Sequence above a task that was given as the root
+	negated  bool     // under an odd number of negations
+	lent     bool     // a decorator of its subtree's root, which sees that tree's keys
 }
 
 // Arg returns the argument for a parameter or setting, or nil.
@@ -152,6 +173,9 @@ type Library struct {
 	trees     []*Tree
 	typeIndex [4]*ast.Index[*Type] // by Kind
 	treeIndex *ast.Index[*Tree]
+	relations relations
+	// sharedV1 has the shared keys as version 1 knew them: one of each name, under no mod.
+	shared, sharedV1 sharedKeys
 }
 
 // qualified names a tree or a type with its mod.
@@ -163,6 +187,7 @@ type qualified struct{ mod, name string }
 func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 	branches := ast.NewIndex[*Type]("task or composite", sources.Depends)
 	lib := &Library{
+		relations: newRelations(sources.Depends), shared: sharedKeys{}, sharedV1: sharedKeys{},
 		treeIndex: ast.NewIndex[*Tree]("tree", sources.Depends),
 		typeIndex: [4]*ast.Index[*Type]{
 			Task: branches, Composite: branches,
@@ -171,6 +196,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 		},
 	}
 	c := newCompiler(lib)
+	c.findSharers(sources.Trees)
 	for _, t := range slices.Concat(builtins, sources.Types) {
 		c.addType(t)
 	}
@@ -184,7 +210,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 	for _, tree := range lib.trees {
 		c.compile(tree)
 	}
-	c.spreadSharedDefaults()
+	c.finishKeys()
 	c.warnOfUnusedKeys(sources.KeyUsers)
 	if (c.faults.HasErrors() || c.incomplete) && !sources.KeepFaulty {
 		return nil, c.faults.Sorted()

@@ -23,6 +23,9 @@ type Key struct {
 	Default Value
 	// Shared gives the key one value for all agents of a host.
 	Shared bool
+	// Mod is the mod that a shared key belongs to: the one that declares it here, or a
+	// dependency of that which declares it too. Shared keys of one Name and Mod are one key.
+	Mod string
 	// Private gives the key a value of its own at each place where its tree runs.
 	Private bool
 	Note    string

@@ -18,6 +18,8 @@ const (
 	// MaxKeys bounds the keys of a tree together with its subtrees, and the values
 	// of an enum.
 	MaxKeys = 4096
+	// MaxFormerNames bounds the names in the renamed_from of a key or a node.
+	MaxFormerNames = 16
 )
 
 // Tree is a tree as it was written, before any type or name is looked up.
@@ -30,11 +32,19 @@ type Tree struct {
 	// Lenient makes a forbidden abort mode a warning in place of an error.
 	Lenient bool
 	// Keys declares the blackboard. A value is the name of a type, or a table
-	// with the fields type, default, values, shared, private and note.
+	// with the fields type, default, values, shared, private, renamed_from and note.
 	Keys []Field
 	// Root is nil if the file was too faulty to give one. The tree's name is
 	// then still known, so that its users are not blamed as well.
 	Root *Node
+}
+
+// KeyMod returns the mod that declares one of the tree's keys.
+func (t *Tree) KeyMod(name string) string {
+	if mod, other := t.KeyMods[name]; other {
+		return mod
+	}
+	return t.Mod
 }
 
 // Node is one use of a node. No Node stands in two places.

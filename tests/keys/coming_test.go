@@ -25,6 +25,7 @@ func TestTheKeysOfAComingTreeCanBeWrittenFromLua(t *testing.T) {
 			}
 			g := start(t, files, "main", "pet")
 			check(g.Agent(1).Set("other", blackboard.ObjectValue(g.Agent(2))))
+			g.said = nil // that ended the recording
 			g.steps(8)
 			expect(t, g.heard(), "3")
 		}
@@ -64,7 +65,7 @@ func TestMemoryHoldsWhileAHookGrowsItsAgent(t *testing.T) {
 			return host.Succeeded
 		}}
 	}}
-	r := rig.New(t, rig.Load(t, rig.Files{"trees/tame.toml": tame, "trees/main.toml": `root = { type = "Grow" }`}, btlua.WithTypes(grow)), btlua.Options{})
+	r := rig.New(t, rig.Load(t, rig.Files{"trees/tame.toml": tame, "trees/main.toml": `root = { type = "Grow" }`}, btlua.Types(grow)), btlua.Options{})
 	r.Start("main", false)
 	r.StepTo(4)
 	if len(kept) < 2 || kept[1] != "kept" {

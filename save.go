@@ -42,7 +42,7 @@ func (h *Host) encode() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents.Object, agents.Shown = scripts.Object, scripts.Shown
+	agents.Object = scripts.Object
 	agents.Memory = func(w *wire.Writer, c Context, memory any) error {
 		if isScript, err := scripts.Memory(w, memory); isScript {
 			return err

@@ -3,6 +3,7 @@ package bindings
 import (
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
@@ -30,7 +31,7 @@ func (rt listener) Moved(c host.Context) {
 }
 
 func (rt *runtime) migrate(m *modState, c host.Context, from lua.LValue) {
-	if older := rt.scripts.options.IsOlder; from != lua.LNil && older != nil && older(m.release, from.String()) {
+	if isOlder(m.release, from.String()) {
 		rt.warnf("older-version", "the mod %q goes back from version %.40s to %.40s, and may not understand its state", m.name, from, m.release)
 	}
 	payload := rt.vm.Table(0, 2)
@@ -39,9 +40,35 @@ func (rt *runtime) migrate(m *modState, c host.Context, from lua.LValue) {
 	rt.handle(slices.DeleteFunc(slices.Clone(rt.handlers["migrate"]), func(h *class) bool { return h.mod != m }), c, payload)
 	rt.vm.Apart(func() {
 		for _, n := range slices.Clone(rt.all) {
-			if n.class.mod == m && !n.removed && n.begun && n.class.has(migrateMemory) {
-				backend.Visit(n.context, func() { n.run(migrateMemory, from) })
+			if fn := n.class.migrationOf(m); fn != nil && !n.removed && n.begun && !n.barred() {
+				backend.Visit(n.context, func() { n.start(migrateMemory, fn, append(n.firstArguments(nil, false), from)) })
 			}
 		}
 	})
+}
+
+// migrationOf returns the MigrateMemory that one mod has for a class or for one above it. A version
+// means something only to its own mod, so one that is inherited from another mod does not count.
+func (c *class) migrationOf(m *modState) *lua.LFunction {
+	for c != nil && c.mod != m {
+		c = c.parent
+	}
+	if c == nil {
+		return nil
+	}
+	above := c.parent
+	for above != nil && above.mod == m {
+		above = above.parent
+	}
+	if above != nil && above.plain[migrateMemory] == c.plain[migrateMemory] {
+		return nil
+	}
+	return c.plain[migrateMemory]
+}
+
+// isOlder is false unless both are semantic versions.
+func isOlder(a, b string) bool {
+	first, err := semver.NewVersion(a)
+	second, otherErr := semver.NewVersion(b)
+	return err == nil && otherErr == nil && first.LessThan(second)
 }

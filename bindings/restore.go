@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,6 +45,8 @@ type brokenWait struct {
 // BeginRestore takes the place of Attach, and reads all the Lua values.
 func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Reader) *Restoring {
 	rt := newRuntime(s, h)
+	rt.views.edited = map[*blackboard.Data]lua.LValue{}
+	defer func() { rt.views.edited = nil }()
 	if r.Version() > 1 {
 		rt.keepData(readTables(r.Part(), agents))
 	}
@@ -142,7 +145,7 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 	switch kind {
 	case savedValue:
 		if value := v.host.Value(r); value.Type()&(blackboard.Vector|blackboard.Table|blackboard.Tags) != 0 {
-			return rt.toLua(value)
+			return cmp.Or(rt.views.edited[value.Data()], rt.toLua(value))
 		}
 	case savedActor:
 		id, name := world.ActorID(r.Uint()), r.Text()

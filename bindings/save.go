@@ -45,7 +45,7 @@ type Saving struct {
 func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Strings) (*Saving, error) {
 	rt := s.runtimeOf(h)
 	v := &Saving{rt: rt, host: agents, roots: strings.Writer(), data: strings.Writer(), places: map[*site]string{}}
-	v.packer = rt.loaded.NewPacker(v, strings)
+	v.packer, agents.Shown = rt.loaded.NewPacker(v, strings), rt.shown
 	for _, m := range rt.modOrder {
 		if err := v.packer.Value(v.roots, m.shared(), lua.LString(fmt.Sprintf("the mod %q: bt.shared", m.name))); err != nil {
 			return nil, err
@@ -60,9 +60,6 @@ func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Str
 	}
 	return v, nil
 }
-
-// Shown returns the table to write for one, so that those which scripts see as one stay one.
-func (v *Saving) Shown(table blackboard.Value) blackboard.Value { return v.rt.shown(table) }
 
 var errNotSaved = fault.New("cannot-save", "it is an object of the game's, which cannot be saved; keep an id or an actor in its place")
 

@@ -228,8 +228,6 @@ type Mod struct {
 
 // Options sets up the Lua of a set of mods.
 type Options struct {
-	// IsOlder compares two versions of a mod.
-	IsOlder func(a, b string) bool
 	Limits  Limits
 	Exposed []Exposure
 }

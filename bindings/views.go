@@ -19,6 +19,8 @@ type viewCache struct {
 	bytes  int
 	// older has the views that were once recent, for as long as scripts hold them.
 	older map[*blackboard.Data]weak.Pointer[lua.LTable]
+	// edited is set during a restore. It has the views whose tables an edit has replaced, by the old tables.
+	edited map[*blackboard.Data]lua.LValue
 }
 
 const (
@@ -137,6 +139,9 @@ func (rt *runtime) keepView(was, now blackboard.Value, taken map[lua.LValue]bool
 		for _, data := range [...]*blackboard.Data{rt.shown(was).Data(), was.Data()} {
 			delete(rt.views.recent, data)
 			delete(rt.views.older, data)
+		}
+		if rt.views.edited != nil {
+			rt.views.edited[was.Data()] = view
 		}
 		sandbox.Redirect(view, rt.viewContent(now.Data()), now)
 	}

@@ -145,13 +145,53 @@ func TestOnlyAModThatIsNewOrOfAnotherVersionMigrates(t *testing.T) {
 		ok(h.Spawn("main", nil, nil))
 		h.Step()
 		for _, want := range []string{"base 1.0.0 1.1.0; 1 1 1.0.0; new nil ", ""} {
-			var save bytes.Buffer
-			if ok(0, h.Save(&save)); restore {
-				h = ok(rig.Load(t, after).Restore(&save, r.options()))
-			} else {
-				ok(h.Reload(rig.Load(t, after), nil))
-			}
+			h = carry(h, rig.Load(t, after), restore, r.options())
 			r.expect(t, want)
 		}
+	}
+}
+
+// carry takes a host over to other mods, by a save or by a reload.
+func carry(h *btlua.Host, mods *btlua.Mods, restore bool, options btlua.Options) *btlua.Host {
+	if !restore {
+		ok(h.Reload(mods, nil))
+		return h
+	}
+	var save bytes.Buffer
+	ok(0, h.Save(&save))
+	return ok(mods.Restore(&save, options))
+}
+
+func TestEachModMigratesItsOwnPartOfASubclass(t *testing.T) {
+	files := plus(raising(`self.n = 1`), "base/mod.toml", `version = "2.0.0"`, "sub/mod.toml", "depends = [\"base\"]\nversion = \"1\"",
+		"sub/nodes/n.lua", `bt.task("Sub", {}, { extends = "T" })`, "sub/trees/own.toml", `root = { type = "Sub" }`)
+	files["base/nodes/t.lua"] += ` function T:MigrateMemory(_, from) print("base", from) end`
+	for _, restore := range []bool{false, true} {
+		var r hearing
+		h := ok(rig.Load(t, files).NewHost(r.options()))
+		ok(h.Spawn("own", nil, nil))
+		h.Step()
+		h = carry(h, rig.Load(t, plus(files, "sub/mod.toml", `depends = ["base"]`)), restore, r.options())
+		r.expect(t, "")
+		carry(h, rig.Load(t, plus(files, "base/mod.toml", `version = "1.9.0"`)), restore, r.options())
+		r.expect(t, "older-version the; base 2.0.0")
+	}
+}
+
+func TestPartsOfADataFileKeepTheirIdentityAndTakeEdits(t *testing.T) {
+	files := plus(raising(`self.own = self.own or wolf herds[wolf].n = herds[wolf].n + 1
+		print(self.own == bt.data("species").wolf, self.own.speed, SPEED, herds[wolf].n, require("late").speed)`),
+		"base/data/species.toml", `wolf = { speed = 1 }`, "base/lib/late.lua", `return { speed = 2 * bt.data("base:species").wolf.speed }`)
+	files["base/nodes/t.lua"] = `local wolf = bt.data("species").wolf local SPEED, herds = wolf.speed, { [wolf] = { n = 0 } } ` + files["base/nodes/t.lua"]
+	for _, restore := range []bool{false, true} {
+		var r hearing
+		h := ok(rig.Load(t, files).NewHost(r.options()))
+		ok(h.Spawn("main", nil, nil))
+		for _, data := range []string{`wolf = { speed = 1 } # the same`, "bear = {}\nwolf = { speed = 5 }"} {
+			h.Step()
+			h = carry(h, rig.Load(t, plus(files, "base/data/species.toml", data)), restore, r.options())
+		}
+		h.Step()
+		r.expect(t, "true 1 1 1 2; true 1 1 2 2; true 5 5 3 10")
 	}
 }

@@ -13,7 +13,8 @@ import (
 type treeDraft struct {
 	*treeBuilder
 	tree   *ast.Tree
-	size   int // in nodes
+	size   int        // in nodes
+	index  *nodeIndex // made for the first edit
 	faults *fault.List
 	// setters holds who last set each value, and replacers who brought in each
 	// node that took another's place.
@@ -86,6 +87,7 @@ func (d *treeDraft) apply(f *Patch, e *edit) {
 	case e.action.Name == remove:
 		d.size -= countNodes(at.def)
 		d.losses = append(d.losses, lostNode{at, f.authorAt(e.action.Pos), "removed it"})
+		d.index.remove(at.def)
 		at.splice(0, 1)
 	case node != nil:
 		d.add(f, e, at, node)
@@ -115,20 +117,23 @@ func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 		return
 	}
 	d.size = size
+	into := at.slot()
 	switch e.action.Name {
 	case insertBefore:
 		at.splice(0, 0, node)
 	case insertAfter:
 		at.splice(1, 0, node)
 	case appendChild:
-		at.def.Children = append(at.def.Children, node)
+		at.def.Children, into = append(at.def.Children, node), into.below(at.def)
 	case addDecorator:
-		at.def.Decorators = append(at.def.Decorators, node)
+		at.def.Decorators, into = append(at.def.Decorators, node), slot{Decorator, &at.def.Decorators, at.def}
 	case addService:
-		at.def.Services = append(at.def.Services, node)
+		at.def.Services, into = append(at.def.Services, node), slot{Service, &at.def.Services, at.def}
 	case replace:
+		d.index.remove(at.def)
 		d.replace(f.authorAt(e.action.Pos), at, node)
 	}
+	d.index.add(node, into)
 }
 
 func (d *treeDraft) replace(by author, at *nodePlace, node *ast.Node) {

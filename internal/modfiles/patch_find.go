@@ -63,7 +63,10 @@ func (p *nodePlace) endsWith(segments []pathSegment) (tail, whole bool) {
 // nil, with an error unless the edit is optional.
 func (d *treeDraft) find(mod string, e *edit) *nodePlace {
 	root := &nodePlace{def: d.tree.Root, repeat: 1}
-	nodes := matchNodes(root, e.target.value)
+	if d.index == nil {
+		d.index = newNodeIndex(root.def)
+	}
+	nodes := d.index.match(root, e.target.value)
 	switch {
 	case len(nodes) != 1 && e.optional:
 		return nil
@@ -81,13 +84,19 @@ func (d *treeDraft) find(mod string, e *edit) *nodePlace {
 	return d.findAttachment(mod, e, nodes[0])
 }
 
-// matchNodes prefers a whole path, which always picks one node, and then
-// composites and tasks to their attachments.
+// matchNodes returns what a name or a path picks, at root or below it.
 func matchNodes(root *nodePlace, name string) []*nodePlace {
 	segments := parsePath(name)
 	last := segments[len(segments)-1].label
+	return matchAmong(root.search(func(label string) bool { return label == name || label == last }), name)
+}
+
+// matchAmong prefers a whole path, which always picks one node, and then
+// composites and tasks to their attachments.
+func matchAmong(places []*nodePlace, name string) []*nodePlace {
+	segments := parsePath(name)
 	var whole, branches, attachments []*nodePlace
-	for _, p := range root.search(func(label string) bool { return label == name || label == last }) {
+	for _, p := range places {
 		switch tail, all := p.endsWith(segments); {
 		case all:
 			whole = append(whole, p)

@@ -122,5 +122,5 @@ func markAncestors(def *ast.Node, wanted func(string) bool, leads map[*ast.Node]
 	if below {
 		leads[def] = true
 	}
-	return below || wanted((&nodePlace{def: def}).label())
+	return below || wanted(labelOf(def))
 }

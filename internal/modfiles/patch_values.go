@@ -39,6 +39,7 @@ func (d *treeDraft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 			def.Fields = withField(def.Fields, field)
 		}
 		if at.label() != label {
+			d.index.addLabel(def)
 			d.noteRenaming(at, label, by)
 		}
 	}

@@ -56,6 +56,20 @@ func TestEdits(t *testing.T) {
 	}
 }
 
+func TestAnEditFindsWhatEarlierOnesLeft(t *testing.T) {
+	mods := rig.Load(t, patched(edits(
+		`node = "yawn", set = { name = "sigh" }`,
+		`node = "fight", replace = { type = "Log", name = "yawn", text = "" }`,
+		`node = "rest", decorator = "Or", append_child = { type = "Cooldown", name = "late", seconds = 1 }`,
+		`node = "brain/rest/late", set = { name = "later" }`,
+		`node = "tired", remove = true`,
+		`node = "yawn", add_decorator = { type = "Cooldown", name = "tired", seconds = 1 }`,
+		`node = "brain/yawn/tired", insert_after = { type = "Cooldown", name = "last", seconds = 1 }`,
+		`node = "rest/sigh", insert_before = { type = "Wait" }`,
+		`node = "Wait", set = { name = "nap" }`)))
+	expect(t, outline(guardOf(mods)), "tired last yawn Cooldown later rest OnMessage nap sigh")
+}
+
 func TestEveryPathFindsItsNode(t *testing.T) {
 	files := patched("")
 	files["base/trees/guard.toml"] = `[root]

@@ -322,3 +322,16 @@ func TestHabitsOfLaterLuas(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrappedConditionIsCached(t *testing.T) {
+	// Each test of the condition takes a fifth of what its mod may spend in a frame.
+	const base = `local Ready = bt.decorator("Ready") function Ready:PerformConditionCheck(agent) for i = 1, 5e4 do end return agent.bb.n > 0 end`
+	const root = `{ type = "Selector", children = [{ type = "Wait", decorators = [{ type = "Ready", aborts = "both" }] }, { type = "Wait", seconds = 9 }] }`
+	files := stacked(root, base, wrapOf("Ready", "PerformConditionCheck", `return inner(self, agent)`))
+	r := rig.New(t, rig.Load(t, files, btlua.WithLimits(btlua.Limits{FrameInstructions: 250_000})), btlua.Options{})
+	for range 20 {
+		r.Start("main", false)
+	}
+	r.StepTo(3)
+	expect(t, told(r.Events), "")
+}

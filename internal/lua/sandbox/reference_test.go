@@ -124,7 +124,7 @@ func runInSandbox(t *testing.T, snippet string) string {
 	if err != nil {
 		t.Fatalf("harness: %v", err)
 	}
-	vm.files["test.lua"] = true
+	vm.files["test.lua"] = env
 	env.loading++ // the snippet is a file, so it may set globals
 	observed, err := vm.Call(observe.(*lua.LFunction), &lua.LFunction{Proto: chunk.Proto, Env: env.globals})
 	if err != nil {

@@ -233,7 +233,7 @@ func (l *Loaded) merge(x *loadObject, k *kept) {
 		switch isThere := getField(k.object, f.key) != lua.LNil; {
 		case removed[f.key] || isThere && !fromFiles[f.key]:
 			x.written[f.key] = true
-		case !frozen && !isItem(f.key, merged) && !(x.state && isThere):
+		case !frozen && !isItem(f.key, merged) && (!x.state || !isThere):
 			setField(k.object, f.key, f.value)
 		}
 	}

@@ -54,7 +54,7 @@ func mergeList(k *kept, now []lua.LValue, fromFiles map[lua.LValue]bool, state b
 	switch shorter := len(mine) < len(k.list); {
 	case state: // it only gains what it lacks
 		if lacks := min(len(now)-len(mine), len(added)); !shorter && lacks > 0 {
-			merged = append(mine, added[len(added)-lacks:]...)
+			merged = slices.Concat(mine, added[len(added)-lacks:])
 		}
 	case shorter, changed && len(mine) > len(k.list), changed && len(without(mine, k.list)) == 0: // callbacks have moved items
 		merged = append(without(mine, gone), added...)

@@ -52,6 +52,24 @@ function Annotated:ReceiveExecute()
   bt.wait(self.cry) -- param-type-mismatch
 end
 
+local Heir = bt.task("Heir", {}, { extends = "Other task" })
+function Heir:ReceiveExecute(agent)
+  agent:Run(self.cry) -- param-type-mismatch
+  return Heir.super.ReceiveExecute(self, agent)
+end
+function Heir:MigrateMemory(_, from)
+  bt.wait(from) -- param-type-mismatch
+end
+bt.wrap("Heir", "ReceiveTick", function(inner, self, agent, dt)
+  agent:Flee() -- undefined-field
+  return inner(self, agent, dt)
+end)
+bt.on("damage", function(hit)
+  hit.amount = bt.raise("armour", { amount = bt.data("species").hen.speed }).amount
+  bt.agents()[1]:Flee() -- undefined-field
+  bt.wait(bt.mods.village) -- param-type-mismatch
+end)
+
 bt.task('a "quoted"\nname')
 `
 

@@ -185,8 +185,10 @@ function Agent:MoveTo(target, options) end
 ---the pawn as a second argument, which is chosen when the agent has a pawn.
 ---@class bt.Node
 ---@field [string] any
+---@field super self The class that this one extends: `Class.super.ReceiveExecute(self, agent)`.
 ---@field InitializeMemory? fun(self: self, agent: bt.Agent) Called once, before the node's first callback.
 ---@field CleanupMemory? fun(self: self, agent: bt.Agent) Called once, when the agent is removed.
+---@field MigrateMemory? fun(self: self, agent: bt.Agent, from: string) Called after a restore or a reload that changed the mod's version.
 local Node = {}
 
 ---Puts off `ReceiveTick` until the time has passed. Its `dt` is then the whole gap.
@@ -266,11 +268,13 @@ function Service:IsServiceActive() end
 ---The first step of a query. Parameters read through `self`, which keeps no state.
 ---@class bt.Generator
 ---@field [string] any
+---@field super self The class that this one extends.
 ---@field ProvideItems? fun(self: self, agent: bt.Agent): bt.Place[]? Required. The items for the tests to judge.
 
 ---A test of a query's items. Parameters read through `self`, which keeps no state.
 ---@class bt.QueryTest
 ---@field [string] any
+---@field super self The class that this one extends.
 ---@field TestItem? fun(self: self, agent: bt.Agent, item: bt.Place): number|boolean|nil Required. Nil drops the item.
 
 ---What `bt.float` and its like return.
@@ -281,6 +285,7 @@ function Service:IsServiceActive() end
 
 ---@class bt.ClassOptions
 ---@field doc? string What nodes of the class do.
+---@field extends? string A class of the same kind, as "Name" or "mod:Name", whose parameters and methods this one inherits.
 
 ---@class bt.Options
 ---@field doc? string What the parameter is for.
@@ -292,6 +297,7 @@ function Service:IsServiceActive() end
 
 ---@class bt
 ---@field shared table State that all of the mod's nodes and agents share.
+---@field mods table<string, string?> The version of each loaded mod by its name, or "" if it has none. It is read-only.
 bt = {}
 
 ---Defines a class of tasks. Call it at the top of a file in nodes/.
@@ -328,6 +334,33 @@ function bt.generator(name, parameters, options) end
 ---@param options? bt.ClassOptions
 ---@return bt.QueryTest
 function bt.query_test(name, parameters, options) end
+
+---Changes a callback of a class, for every tree and subclass. The wrapper gets the callback
+---as it was, and then that callback's arguments. Call it at the top of a file in nodes/.
+---@param class string "Name" or "mod:Name".
+---@param callback string Such as "ReceiveExecute".
+---@param wrapper fun(inner: function, self: any, agent: bt.Agent, ...: any): any
+function bt.wrap(class, callback, wrapper) end
+
+---Adds a handler of an event. It may change the payload, and cannot wait. Call it while a file loads.
+---@param name string|"start"|"agent_added"|"agent_removed"|"migrate"
+---@param handler fun(payload: any)
+function bt.on(name, handler) end
+
+---Calls the handlers of an event at once. All get one copy of the payload.
+---@param name string
+---@param payload? any An empty table if left out.
+---@return any payload As the handlers left it.
+function bt.raise(name, payload) end
+
+---All agents, by id.
+---@return bt.Agent[]
+function bt.agents() end
+
+---The read-only table of a file in data/, with its patches.
+---@param name string Its path below data/ without ".toml", with "mod:" before it if need be.
+---@return table<string, any>
+function bt.data(name) end
 
 ---Declares a parameter that is true or false.
 ---@param default? boolean

@@ -1,6 +1,7 @@
 package btlua
 
 import (
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -74,7 +75,9 @@ func valueOf[T any](c *Context, value T) (Value, error) {
 	case *float64:
 		return blackboard.FloatValue(*from), nil
 	case *int:
-		return blackboard.FloatValue(float64(*from)), nil
+		if math.Abs(float64(*from)) < 1<<53 {
+			return blackboard.FloatValue(float64(*from)), nil
+		}
 	case *bool:
 		return blackboard.BoolValue(*from), nil
 	case *string:

@@ -18,9 +18,10 @@ import (
 
 // actor is an actor as scripts hold it. It may have been destroyed.
 type actor struct {
-	id   world.ActorID
-	name string // kept for errors about a destroyed one
-	self lua.LUserData
+	id         world.ActorID
+	name       string // kept for errors about a destroyed one
+	self       lua.LUserData
+	components []*componentRef
 }
 
 func (*actor) LuaType() string { return "actor" }
@@ -265,7 +266,7 @@ func (rt *runtime) suggestMember(a *actor, name string) string {
 	if name == "MoveTo" || name == "Send" {
 		return fmt.Sprintf("; %s is a method of the agent, as in agent:%[1]s(...)", name)
 	}
-	return fault.Suggest(name, slices.Concat(actorFields, actorMethods, rt.exposedOf(rt.goValueOf(&a.self)).names()))
+	return fault.Suggest(name, slices.Concat(actorFields, actorMethods, slices.Sorted(maps.Keys(rt.scripts.components)), rt.exposedOf(rt.goValueOf(&a.self)).names()))
 }
 
 // whyNothingIsExposed ends a message, or is "" if the actor has exposed members.

@@ -228,6 +228,9 @@ func (rt *runtime) getField(L *lua.LState, object *lua.LUserData, name string) l
 	case object == &own.storage[0] && name == "bb":
 		return &own.storage[1]
 	}
+	if len(rt.scripts.components) > 0 {
+		return rt.getComponent(L, object, name)
+	}
 	return nil
 }
 

@@ -95,6 +95,8 @@ func (rt *runtime) goValueOf(v lua.LValue) any {
 		return govalue.ObjectOf(rt.host, value.id)
 	case object:
 		return value.value
+	case *componentRef:
+		return rt.resolve(value)
 	case theWorld:
 		return rt.host.World()
 	}
@@ -106,21 +108,33 @@ func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
 	if len(rt.scripts.exposed) == 0 {
 		return nil
 	}
-	value := rt.goValueOf(L.Get(1))
-	x := rt.exposedOf(value)
 	name, _ := L.Get(2).(lua.LString)
+	if data, isData := L.Get(1).(*lua.LUserData); isData && len(rt.scripts.components) > 0 {
+		if value := rt.getComponent(L, data, string(name)); value != nil {
+			return value
+		}
+	}
+	return rt.getMember(L, rt.goValueOf(L.Get(1)), string(name), nil)
+}
+
+// getMember returns a field or a method of a game's value, or nil. ref is set if that is in a component.
+func (rt *runtime) getMember(L *lua.LState, value any, name string, ref *componentRef) lua.LValue {
+	x := rt.exposedOf(value)
 	if x == nil {
 		return nil
 	}
-	if f, isField := x.fields[string(name)]; isField {
+	if f, isField := x.fields[name]; isField {
 		field, _ := reflect.ValueOf(value).Elem().FieldByIndexErr(f.Index)
-		if field.IsValid() && !isReadOnly(f) && rt.scripts.exposed[reflect.PointerTo(f.Type)] != nil {
+		switch writable := field.Kind() == reflect.Struct && !isReadOnly(f) && rt.scripts.exposed[reflect.PointerTo(f.Type)] != nil; {
+		case writable && ref != nil:
+			return &rt.refIn(ref.actor, ref, name).self
+		case writable:
 			field = field.Addr() // so that its own fields can be written
 		}
 		return rt.readGo(L, field)
 	}
-	if _, isMethod := x.methods[string(name)]; isMethod {
-		return rt.goMethod(methodKey{reflect.TypeOf(value), string(name)})
+	if _, isMethod := x.methods[name]; isMethod {
+		return rt.goMethod(methodKey{reflect.TypeOf(value), name})
 	}
 	return nil
 }
@@ -135,6 +149,9 @@ func (rt *runtime) readGo(L *lua.LState, v reflect.Value) lua.LValue {
 // writeGo stores a script's value in a Go variable.
 func (rt *runtime) writeGo(L *lua.LState, v lua.LValue, to reflect.Value) error {
 	rt.vm.Charge(L, bridgeCost, 0)
+	if ref, isComponent := userValue[*componentRef](v); isComponent {
+		return govalue.Into(rt.host, blackboard.ObjectValue(rt.resolve(ref)), to)
+	}
 	value, err := rt.fromLua(L, v, blackboard.Any)
 	if err != nil {
 		return err
@@ -144,6 +161,9 @@ func (rt *runtime) writeGo(L *lua.LState, v lua.LValue, to reflect.Value) error 
 
 // bridgeSet serves a __newindex, and tells whether the game has exposed that name.
 func (rt *runtime) bridgeSet(L *lua.LState) bool {
+	if len(rt.scripts.components) > 0 {
+		rt.refuseComponent(L, ShowKey(L.Get(2)))
+	}
 	value := rt.goValueOf(L.Get(1))
 	x := rt.exposedOf(value)
 	if x == nil {
@@ -282,7 +302,10 @@ func (rt *runtime) newObjectMeta() *lua.LTable {
 			}
 			return refuse(L)
 		},
-		"__eq":       func(L *lua.LState) int { return give(L, lua.LBool(rt.goValueOf(L.Get(1)) == rt.goValueOf(L.Get(2)))) },
-		"__tostring": func(L *lua.LState) int { return give(L, lua.LString("object")) },
+		"__eq": func(L *lua.LState) int {
+			value := rt.goValueOf(L.Get(1))
+			return give(L, lua.LBool(value != nil && value == rt.goValueOf(L.Get(2))))
+		},
+		"__tostring": func(L *lua.LState) int { return give(L, lua.LString(typeName(L.Get(1)))) },
 	})
 }

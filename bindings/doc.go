@@ -5,7 +5,7 @@
 //	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go
 //	running     node.go, self.go, wait.go
 //	conditions  condition.go (read tracking), memo.go (answers that agents share)
-//	script API  agent.go, actor.go, world.go, bridge.go (the game's types)
+//	script API  agent.go, actor.go, world.go, bridge.go, component.go, members.go (the game's types)
 //	other mods  events.go, data.go, migrate.go
 //	values      values.go (with vectors), views.go, arguments.go, show.go
 //	limits      limits.go (budgets and quarantine), audit.go (memory that is kept)

@@ -147,12 +147,15 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 		if value := v.host.Value(r); value.Type()&(blackboard.Vector|blackboard.Table|blackboard.Tags) != 0 {
 			return cmp.Or(rt.views.edited[value.Data()], rt.toLua(value))
 		}
-	case savedActor:
+	case savedActor, savedComponent:
 		id, name := world.ActorID(r.Uint()), r.Text()
 		if rt.actors.known[id] == nil {
 			a := &actor{id: id, name: name}
 			a.self = lua.LUserData{Value: a, Metatable: rt.actorMeta}
 			rt.actors.known[id], rt.actors.sweepAt = a, rt.actors.sweepAt+2 // the world is not there yet to ask
+		}
+		if kind == savedComponent {
+			return rt.readComponent(r, rt.actors.known[id])
 		}
 		return &rt.actors.known[id].self
 	case savedActorTags:
@@ -200,7 +203,7 @@ func (v *Restoring) step(r *wire.Reader) lua.LValue {
 
 // Object reads what an object key holds.
 func (v *Restoring) Object(r *wire.Reader) any {
-	if value := v.unpacker.Value(r); value.Type() == lua.LTTable || value.Type() == lua.LTFunction {
+	if value := v.unpacker.Value(r); value.Type() == lua.LTTable || value.Type() == lua.LTFunction || typeName(value) == "component" {
 		return value
 	}
 	return nil

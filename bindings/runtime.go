@@ -261,7 +261,7 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 	})
 	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
 	bt.RawSetString("data", rt.vm.Pure(rt.data(m)))
-	bt.RawSetString("mods", rt.view(rt.scripts.versions))
+	bt.RawSetString("mods", rt.vm.View(rt.viewContent(rt.scripts.versions.Data()), readOnly, rt.scripts.versions))
 	bt.RawSetString("wrap", rt.vm.Function(rt.wrapper(m)))
 	rt.loaded.AddFixed(m.name, "bt", bt)
 	rt.loaded.AddMembers(m.name, "bt.", bt)

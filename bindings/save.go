@@ -26,6 +26,7 @@ const (
 	savedDeclaration
 	savedStep
 	savedGoMethod
+	savedComponent
 	savedKinds
 )
 
@@ -90,7 +91,7 @@ func (v *Saving) own(value lua.LValue) any {
 		}
 	case *lua.LUserData:
 		switch value.Value.(type) {
-		case vector, *actor, *agent, *board, object:
+		case vector, *componentRef, *actor, *agent, *board, object:
 			return value.Value
 		case declaration:
 			if !v.rt.loaded.Has(value) {
@@ -147,6 +148,9 @@ func (v *Saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err 
 		w.Count(savedActor)
 		w.Uint(uint64(own.id))
 		w.Text(own.name)
+	case *componentRef:
+		w.Count(savedComponent)
+		own.write(w)
 	case *agent:
 		w.Count(savedAgent)
 		v.host.Agent(w, own.Agent)

@@ -22,14 +22,15 @@ var backend host.Backend
 // Scripts is the compiled Lua of a set of mods. It never changes, so hosts on
 // many goroutines can share it; each gets an interpreter of its own from Attach.
 type Scripts struct {
-	options  Options
-	mods     []*compiledMod
-	types    []*host.Type
-	steps    []*query.Step
-	exposed  map[reflect.Type]*exposed
-	luaTypes map[*host.Type]*luaType
-	lineages map[string]Lineage // by the full name of the class
-	classes  int
+	options    Options
+	mods       []*compiledMod
+	types      []*host.Type
+	steps      []*query.Step
+	components map[string]*Component
+	exposed    map[reflect.Type]*exposed
+	luaTypes   map[*host.Type]*luaType
+	lineages   map[string]Lineage // by the full name of the class
+	classes    int
 	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
 	versions  blackboard.Value
 	data      *ast.Index[dataFile]
@@ -87,6 +88,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
+	s.addComponents(&faults)
 	for _, mod := range mods {
 		compiled := &compiledMod{name: mod.Name, release: mod.Version, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
 		for _, source := range mod.Nodes {
@@ -106,6 +108,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	for _, m := range probe.modOrder {
 		if !m.broken { // or what seems undefined may be in the broken file
 			m.env.WarnOfUndefined(m.usage, []string{"bt", "math", "string", "table"}, &faults)
+			s.checkMembers(m.usage, &faults)
 		}
 	}
 	s.classes = len(probe.classes)
@@ -228,8 +231,9 @@ type Mod struct {
 
 // Options sets up the Lua of a set of mods.
 type Options struct {
-	Limits  Limits
-	Exposed []Exposure
+	Components []Component
+	Limits     Limits
+	Exposed    []Exposure
 }
 
 // Limits has the fields of btlua.Limits, which describes them.

@@ -125,6 +125,10 @@ func (rt *runtime) fromLua(L *lua.LState, v lua.LValue, wanted blackboard.Type) 
 		if wanted == blackboard.Object {
 			return blackboard.ObjectValue(v), nil
 		}
+	case *lua.LUserData:
+		if _, isComponent := v.Value.(*componentRef); isComponent && wanted == blackboard.Object {
+			return blackboard.ObjectValue(v), nil
+		}
 	}
 	c := copier{rt: rt, L: L}
 	return c.value(v, 0)

@@ -25,6 +25,29 @@ type handle interface{ ActorID() blackboard.ActorID }
 // maxDepth stops a slice or a map that contains itself.
 const maxDepth = 32
 
+// maxWhole is the first whole number that a float64 cannot tell from the next.
+const maxWhole = 1 << 53
+
+// isVector tells a game's own vector: a struct of just the floats X, Y and perhaps Z, with no btlua tag.
+func isVector(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct || t.NumField() < 2 || t.NumField() > 3 {
+		return false
+	}
+	for i := range t.NumField() {
+		f := t.Field(i)
+		if _, tagged := f.Tag.Lookup("btlua"); tagged || f.Name != "XYZ"[i:i+1] || !reflect.Zero(f.Type).CanFloat() {
+			return false
+		}
+	}
+	return true
+}
+
+// StandsForActor tells whether ActorOf can find an actor in values of a pointer type.
+func StandsForActor(t reflect.Type) bool {
+	field, has := t.Elem().FieldByName("ID")
+	return t.Implements(handleType) || has && field.Type == actorType
+}
+
 // ActorOf returns the actor that a game's value stands for, or 0: the result of
 // its method ActorID, or else its field ID if that is an ActorID.
 func ActorOf(value any) blackboard.ActorID {
@@ -119,7 +142,7 @@ func typeOf(t reflect.Type, depth int) blackboard.Type {
 	switch kind := t.Kind(); {
 	case t == valueType || kind == reflect.Interface:
 		return blackboard.Any
-	case t == vecType:
+	case t == vecType || isVector(t):
 		return blackboard.Vector
 	case t == actorType || kind != reflect.Pointer && t.Implements(handleType):
 		return blackboard.Actor
@@ -160,6 +183,12 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 		return v.Interface().(blackboard.Value), nil
 	case t == vecType:
 		return blackboard.VectorValue(v.Interface().(blackboard.Vec)), nil
+	case isVector(t):
+		var axes [3]float64
+		for i := range v.NumField() {
+			axes[i] = v.Field(i).Float()
+		}
+		return blackboard.VectorValue(blackboard.Vec{X: axes[0], Y: axes[1], Z: axes[2]}), nil
 	case t == actorType:
 		return blackboard.ActorValue(blackboard.ActorID(v.Uint())), nil
 	case kind == reflect.Interface:
@@ -168,6 +197,8 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 		return fromReference(h, v), nil
 	case kind == reflect.Bool:
 		return blackboard.BoolValue(v.Bool()), nil
+	case v.CanInt() && (v.Int() >= maxWhole || v.Int() <= -maxWhole), v.CanUint() && v.Uint() >= maxWhole:
+		return blackboard.Value{}, fault.New("out-of-range", "the %s %d is too large for a number in Lua, which would change it; pass it as a string", t, v)
 	case v.CanInt():
 		return blackboard.FloatValue(float64(v.Int())), nil
 	case v.CanUint():

@@ -23,7 +23,9 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		to.SetZero()
 	case t == vecType && has == blackboard.Vector:
 		*to.Addr().Interface().(*blackboard.Vec) = v.Vec()
-	case t == vecType && has == blackboard.Table:
+	case has == blackboard.Vector && (isVector(t) || kind == reflect.Array && reflect.Zero(t.Elem()).CanFloat()):
+		return intoAxes(v, to)
+	case (t == vecType || isVector(t)) && has == blackboard.Table:
 		point, err := (&host.Param{Type: blackboard.Vector}).Convert(v)
 		if err != nil {
 			return mismatch(t, v)
@@ -50,6 +52,24 @@ func Into(h *host.Host, v blackboard.Value, to reflect.Value) error {
 		return intoCollection(h, v.Data(), to)
 	default:
 		return mismatch(t, v)
+	}
+	return nil
+}
+
+// intoAxes fills a game's own vector, or an array of two or three floats.
+func intoAxes(v blackboard.Value, to reflect.Value) error {
+	axes, count, axis := [...]float64{v.Vec().X, v.Vec().Y, v.Vec().Z}, to.Len, to.Index
+	if to.Kind() == reflect.Struct {
+		count, axis = to.NumField, to.Field
+	}
+	switch {
+	case count() == 2 && axes[2] != 0:
+		return fault.New("wrong-type", "vector with a z of 0 expected, got %s", v)
+	case count() < 2 || count() > 3:
+		return mismatch(to.Type(), v)
+	}
+	for i := range count() {
+		axis(i).SetFloat(axes[i])
 	}
 	return nil
 }
@@ -91,9 +111,11 @@ func intoNumber(v blackboard.Value, to reflect.Value) error {
 		return mismatch(to.Type(), v)
 	case to.CanFloat() && !to.OverflowFloat(n):
 		to.SetFloat(n)
-	case to.CanInt() && math.Abs(n) < 1<<63 && !to.OverflowInt(int64(n)):
+	case !to.CanFloat() && math.Abs(n) >= maxWhole && math.Abs(n) < 1<<63 && to.Type().Bits() == 64:
+		return fault.New("out-of-range", "whole number below 2^53 expected, got %s, which Lua may have rounded", v)
+	case to.CanInt() && math.Abs(n) < maxWhole && !to.OverflowInt(int64(n)):
 		to.SetInt(int64(n))
-	case to.CanUint() && n >= 0 && n < 1<<64 && !to.OverflowUint(uint64(n)):
+	case to.CanUint() && n >= 0 && n < maxWhole && !to.OverflowUint(uint64(n)):
 		to.SetUint(uint64(n))
 	default:
 		return fault.New("out-of-range", "number within the range of %s expected, got %s", to.Kind(), v)

@@ -14,6 +14,9 @@ const maxReads = 10_000
 type Usage struct {
 	// Reads holds the first read of each global, and of each "global.field".
 	Reads []Read
+	// Members holds the first use of each member of world, method of pawn, and field of a field of
+	// pawn, whose Global is "pawn.field".
+	Members []Read
 	// Written has each global, and each "global.field", that the file assigns.
 	Written map[string]bool
 	// Variables are the names that stand alone, locals among them.
@@ -65,6 +68,10 @@ func (c *File) Usage(source []byte) *Usage {
 			braces--
 		}
 		u.noteWord(l, i, braces > 0)
+		if owner, at := l.member(i, globalReads); owner != "" && !seen[owner+":"+at.text] && len(seen) < maxReads {
+			seen[owner+":"+at.text] = true
+			u.Members = append(u.Members, Read{owner, at.text, diag.Pos{File: c.Name(), Line: at.line, Column: l.column(at)}})
+		}
 		if !l.isVariable(i) || !globalReads[nameOnLine{t.text, t.line}] || l.get(i+1).kind == '=' {
 			continue
 		}
@@ -80,6 +87,21 @@ func (c *File) Usage(source []byte) *Usage {
 	}
 	u.Habits = l.findHabits(c.Name(), func(t token) bool { return globalReads[nameOnLine{t.text, t.line}] })
 	return u
+}
+
+// member returns the owner and the name of a member, if one of Usage.Members begins at a token.
+func (l *listing) member(i int, globalReads map[nameOnLine]bool) (owner string, name token) {
+	leadsOn := func(at int) bool {
+		return (l.get(at).kind == '.' || l.get(at).kind == ':') && l.get(at+1).kind == parse.TIdent
+	}
+	switch t := l.tokens[i]; {
+	case t.kind != parse.TIdent || !leadsOn(i+1):
+	case t.text == "world" && l.isVariable(i) && globalReads[nameOnLine{t.text, t.line}], t.text == "pawn" && l.get(i+1).kind == ':':
+		return t.text, l.get(i + 2)
+	case t.text == "pawn" && leadsOn(i+3):
+		return "pawn." + l.get(i+2).text, l.get(i + 4)
+	}
+	return "", token{}
 }
 
 func (u *Usage) findGlobals(p *lua.FunctionProto, reads map[nameOnLine]bool) {

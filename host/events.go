@@ -69,6 +69,9 @@ func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
 	h := a.host
 	e := a.event(trace.Set, by)
 	e.Key, e.Value, e.Shared = key.key.Name, v.Plain(h.ActorName), key.shared
+	if key.shared && h.options.replays != 1 && len(key.common.declared) < len(key.common.declared[0].sharedV1.declared) {
+		e.KeyMod = key.common.mod
+	}
 	a.emitFromOther(e)
 }
 

@@ -87,6 +87,8 @@ type Event struct {
 	Writer int `json:"writer,omitempty"`
 	// Shared tells that the key which was set is one that all agents share.
 	Shared bool `json:"shared,omitempty"`
+	// KeyMod is the mod that the shared key belongs to, if an unrelated mod has one of the same name.
+	KeyMod string `json:"key_mod,omitempty"`
 
 	// OK tells whether a reload took place.
 	OK *bool `json:"ok,omitempty"`

@@ -46,7 +46,7 @@ func TestSchemasAcceptEveryShippedFile(t *testing.T) {
 	if output, err := exec.Command("btlua", append([]string{"types", "--out", out}, mods...)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	for kind, place := range map[string]string{"tree": "trees", "patch": "patches", "query": "queries", "scene": "scenes", "mod": "mod.toml"} {
+	for kind, place := range map[string]string{"tree": "trees", "patch": "patches", "query": "queries", "scene": "scenes", "blackboard": "blackboards", "mod": "mod.toml"} {
 		schema, checked := compileSchema(t, out, kind), 0
 		for _, mod := range mods {
 			_ = filepath.WalkDir(filepath.Join(mod, place), func(path string, _ fs.DirEntry, missing error) error {
@@ -103,6 +103,40 @@ func TestTreeSchema(t *testing.T) {
 			}
 			if validate(t, schema, before+"{ "+c.bad+" }") == nil {
 				t.Errorf("accepted %s", c.bad)
+			}
+		}
+	}
+}
+
+func TestSchemasOfStackedMods(t *testing.T) {
+	out := t.TempDir()
+	btlua(t, "types", write(t, filepath.Join(t.TempDir(), "bare"), map[string]string{"mod.toml": ""}), "--out", out)
+	const root, edit = "root = { type = 'Wait' }\n", "\nedit = [{ node = 'a', remove = true }]"
+	for kind, cases := range map[string][]struct{ good, bad string }{
+		"mod": {{"author = 'a'\nlicense = 'MIT'\nhomepage = 'h'\nconflicts = ['b < 2']", "conflicts = 'b'"}},
+		"blackboard": {
+			{"parent = 'a'\nblackboard.call = { default = 'Awoo!' }", "call = 'string'"},
+			{"blackboard.ore = { type = 'int', renamed_from = ['a', 'b'] }", "blackboard.ore = { type = 'int', renamed_from = 1 }"},
+		},
+		"tree": {
+			{"extends = 'a'" + edit, root + edit},
+			{"extends = 'a'", root + "extends = 'a'"},
+			{root + "blackboards = ['a']", "blackboards = ['a']"},
+			{"root = { type = 'Wait', renamed_from = 'a' }", "root = { type = 'Wait', renamed_from = [1] }"},
+		},
+		"patch": {
+			{"tree = 'a'\nblackboards = ['b']" + edit, "file = 'data/a'" + edit},
+			{"file = 'data/a'\nedit = [{ path = 'b.c', append = 1 }, { set = { d = 2 } }]", "tree = 'a'\nedit = [{ path = 'b.c', append = 1 }]"},
+			{"file = 'data/a'", "file = 'data/a'\ntree = 'a'"},
+		},
+	} {
+		schema := compileSchema(t, out, kind)
+		for _, c := range cases {
+			if err := validate(t, schema, c.good); err != nil {
+				t.Errorf("the %s schema refused %s: %.1000v", kind, c.good, err)
+			}
+			if validate(t, schema, c.bad) == nil {
+				t.Errorf("the %s schema accepted %s", kind, c.bad)
 			}
 		}
 	}

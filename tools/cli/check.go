@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/spf13/cobra"
 )
@@ -72,9 +73,32 @@ func checkSummary(mods *btlua.Mods, faults diag.List) string {
 	}
 	summary := display.Count(counts[diag.Error], "error") + ", " + display.Count(counts[diag.Warning], "warning")
 	if mods != nil {
-		summary += " in " + display.Count(len(mods.Library().Trees()), "tree")
+		summary += " in " + countFiles(mods)
 	}
 	return summary + "."
+}
+
+// countFiles gives "2 trees, 1 blackboard and 3 data files". It always names trees, and other kinds if there are any.
+func countFiles(mods *btlua.Mods) string {
+	counts := []string{display.Count(len(mods.Library().Trees()), "tree")}
+	list := mods.List()
+	for _, kind := range []struct{ folder, noun string }{{modfiles.Blackboards, "blackboard"}, {modfiles.Data, "data file"}} {
+		n := 0
+		for _, mod := range list {
+			for _, f := range mod.Files {
+				if name := strings.ToLower(f.Path); strings.HasPrefix(name, kind.folder+"/") && strings.HasSuffix(name, ".toml") {
+					n++
+				}
+			}
+		}
+		if n > 0 {
+			counts = append(counts, display.Count(n, kind.noun))
+		}
+	}
+	if last := len(counts) - 1; last > 0 {
+		return strings.Join(counts[:last], ", ") + " and " + counts[last]
+	}
+	return counts[0]
 }
 
 // outsideCheck returns the faults that the other commands show.

@@ -12,7 +12,8 @@ import (
 
 const graphHelp = `Graph draws a tree on standard output, with its decorators, its services and
 the parameters that it gives. The numbers are the execution order: a lower
-number is a higher priority.`
+number is a higher priority. What a patch or an extension added or set is
+marked with its mod.`
 
 const graphExamples = `  btlua graph scripts/sentry
   btlua graph scripts/heist --tree guard --format svg > guard.svg`
@@ -43,7 +44,7 @@ func (a *app) graphCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(graph.Formats[format].Draw(tree))
+			return a.print(graph.Formats[format].Draw(mods, tree))
 		},
 	}
 	command.Flags().SortFlags = false

@@ -125,8 +125,8 @@ func readAgentTrace(name, agent string) (part agentTrace, err error) {
 	}
 	part.agents = roster{}
 	err = explain.Scan(name, file, func(e *trace.Event) {
-		// Outlines and writes of shared keys matter to every agent.
-		if part.agents.note(e); part.agents.mayBe(e.Agent, agent) || explain.Concerns(e, -1) {
+		// Outlines and writes of shared keys may matter to every agent.
+		if part.agents.note(e); part.agents.mayBe(e.Agent, agent) || e.Kind == trace.Outline || e.Shared {
 			part.events = append(part.events, *e)
 		}
 		part.last = e.Frame

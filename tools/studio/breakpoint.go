@@ -84,7 +84,7 @@ func (b *breakpoint) resolve(h *btlua.Host) error {
 // checkBreakpoints pauses the run, which stops once the frame has ended.
 func (l *live) checkBreakpoints(e *trace.Event, past *history) {
 	for _, b := range l.breakpoints {
-		if b.Agent != e.Agent && !e.Shared || l.clock.hit != nil {
+		if !l.concerns(e, b.Agent) || l.clock.hit != nil {
 			continue
 		}
 		if text := b.triggeredBy(e, past); text != "" {

@@ -49,8 +49,8 @@ type history struct {
 }
 
 type eventID struct {
-	kind                 trace.Kind
-	mod, tree, node, key string
+	kind                         trace.Kind
+	mod, tree, node, key, keyMod string
 }
 
 type numbered struct {
@@ -145,7 +145,7 @@ func valueSize(plain any) int {
 
 func (p *history) forgetEvent() {
 	e := &p.events[0]
-	about := eventID{e.Kind, e.ModOfTree(), e.Tree, e.Node, e.Key}
+	about := eventID{e.Kind, e.ModOfTree(), e.Tree, e.Node, e.Key, e.KeyMod}
 	if p.forgotten++; len(p.retained) < maxRetained || p.retained[about] != nil {
 		p.retained[about] = &numbered{*e, p.forgotten}
 	}

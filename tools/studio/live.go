@@ -13,6 +13,7 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/query"
+	"github.com/btlua/btlua/tools/internal/explain"
 )
 
 var backend host.Backend
@@ -116,13 +117,28 @@ func (l *live) handleEvent(e *trace.Event, past *history) {
 		l.checkBreakpoints(e, past)
 		past.add(e)
 	}
-	if e.Shared { // a write to everyone's key
-		for _, other := range l.followed {
-			if other != past {
+	if e.Shared {
+		for id, other := range l.followed {
+			if other != past && l.concerns(e, id) {
 				other.add(e)
 			}
 		}
 	}
+}
+
+// concerns tells whether an event is an agent's, or a write of a shared key that it may have.
+func (l *live) concerns(e *trace.Event, id int) bool {
+	return explain.Concerns(e, id, func(mod, name string) bool {
+		// Not Agent.Key, which may add a tree to the agent.
+		if agent := l.prepared.Agent(id); agent != nil {
+			for _, ref := range agent.Keys() {
+				if key := ref.Key(); key.Mod == mod && key.Name == name {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 func (l *live) attach(h *btlua.Host) {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
@@ -190,6 +191,11 @@ func (r *traceFile) replay(agent int, indices []int, frame int64) *replayed {
 		row:   agentRow{ID: agent, Name: unnamed(agent), State: "running"},
 		tasks: map[place]int{}, live: map[place]int{}, writes: map[string]*trace.Event{},
 	}
+	var library *host.Library
+	if r.mods != nil {
+		library = r.mods.Library()
+	}
+	keys := explain.KeysOf(len(indices), func(i int) *trace.Event { return r.events[indices[i]] }, agent, library)
 	for _, i := range indices {
 		e := r.events[i]
 		if e.Frame > frame {
@@ -212,7 +218,9 @@ func (r *traceFile) replay(agent int, indices []int, frame int64) *replayed {
 				s.row.State, s.row.Task = "stopped", ""
 			}
 		case trace.Set:
-			s.writes[e.Key] = e
+			if explain.Concerns(e, agent, keys) {
+				s.writes[e.Key] = e
+			}
 		case trace.Log:
 			s.logs = appendLine(s.logs, lineOf(i+1, e))
 		case trace.Message:

@@ -3,7 +3,9 @@ package studio
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,5 +76,37 @@ func TestAFaultyTrace(t *testing.T) {
 	g := &testGame{t: t, handler: checked(OpenTrace(strings.NewReader(circles), nil, Options{}))}
 	if shape := shapeOf(fetch[treeView](g, "tree?tree=t", "").Root); shape != "(a 0  0 1)" {
 		t.Errorf("an outline with circles is drawn as %s", shape)
+	}
+}
+
+func TestAWriteToAnUnrelatedModsKeyIsNotTheAgents(t *testing.T) {
+	dir := t.TempDir()
+	for _, mod := range []string{"bears", "wolves"} {
+		putEditedFile(t, filepath.Join(dir, mod, "trees", mod+".toml"), `
+			blackboard.alert = { type = "bool", shared = true }
+			root = { type = "Wait", seconds = 9 }`)
+	}
+	var file bytes.Buffer
+	writer, mods, s := trace.NewWriter(&file), checked(btlua.LoadDirs([]string{dir})), New(Options{})
+	live := &testGame{t, s, s, checked(mods.NewHost(s.HostOptions(btlua.Options{Trace: writer.Write})))}
+	for _, tree := range []string{"bears", "wolves", "bears"} {
+		checked(live.host.Spawn(tree, nil, nil))
+	}
+	live.play(2)
+	live.set("alert", "true")
+	live.play(1)
+	checked(0, writer.Flush())
+
+	isWrite := func(e trace.Event) bool { return e.Kind == trace.Set }
+	for agent, want := range map[int]bool{1: true, 2: false, 3: true} {
+		if got := slices.ContainsFunc(s.live.followed[agent].events, isWrite); got != want {
+			t.Errorf("the history of agent %d has the write: %v", agent, got)
+		}
+		for _, given := range []*btlua.Mods{nil, mods} {
+			g := &testGame{t: t, handler: checked(OpenTrace(bytes.NewReader(file.Bytes()), given, Options{}))}
+			if keys := g.state(fmt.Sprint("agent=", agent)).Keys; (len(keys) > 0) != want {
+				t.Errorf("in the trace, agent %d has %v", agent, keys)
+			}
+		}
 	}
 }

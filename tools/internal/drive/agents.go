@@ -1,10 +1,12 @@
 package drive
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 )
 
 var backend btlua.Backend
@@ -65,14 +67,36 @@ func (r *Run) remember(agent *host.Agent) {
 	r.known[agent.ID()] = agentInfo{pawn.Name, agent.Tree()}
 }
 
+// sharedKey names a shared key. Unrelated mods may each have one of a name.
+type sharedKey struct{ mod, name string }
+
+func (r *Run) noteWritten(key *blackboard.Key) {
+	if key.Shared {
+		r.written[sharedKey{key.Mod, key.Name}] = true
+	}
+}
+
+// noteFirstWrites notes the shared keys that a scene's agents were given as they were spawned.
+func (r *Run) noteFirstWrites() {
+	for _, w := range r.first {
+		for agent := range r.Host.Agents() {
+			if key := agent.Tree().Key(w.Key); key != nil {
+				r.noteWritten(key)
+			}
+		}
+	}
+}
+
 // applyPlan applies the plan to an agent that was spawned during the run, before its
 // first search.
 func (r *Run) applyPlan(agent *host.Agent) error {
-	for _, w := range r.first {
-		// A shared key has had its first value, and may have moved on since.
-		if ref, err := agent.Key(w.Key); err == nil && !ref.Key().Shared {
-			r.write(w, agent)
-		}
+	// A shared key that has had its first value may have moved on since.
+	due := slices.DeleteFunc(slices.Clone(r.first), func(w Write) bool {
+		ref, err := agent.Key(w.Key)
+		return err != nil || ref.Key().Shared && r.written[sharedKey{ref.Key().Mod, ref.Key().Name}]
+	})
+	for _, w := range due {
+		r.write(w, agent)
 	}
 	if !r.plan.Once || agent.Stopped() {
 		return nil

@@ -63,6 +63,8 @@ type Run struct {
 	// first holds the writes that come before a tree starts, and pending those that
 	// are yet to be made, by frame.
 	first, pending []Write
+	// written has the shared keys that the plan has given a value.
+	written map[sharedKey]bool
 	// agents holds those on the plan's Tree. A removed one keeps its keys, and is
 	// still written to.
 	agents []*host.Agent
@@ -76,7 +78,7 @@ type Run struct {
 // Start makes a host with a plan's agents. options must have a Trace. If ctx ends
 // first it spawns no more, and [Run.Finish] reports the interruption.
 func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Options) (*Run, error) {
-	r := &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced, known: map[int]agentInfo{}}
+	r := &Run{plan: plan, pending: slices.Clone(plan.Writes), traced: options.Traced, known: map[int]agentInfo{}, written: map[sharedKey]bool{}}
 	slices.SortStableFunc(r.pending, func(a, b Write) int { return cmp.Compare(a.Frame, b.Frame) })
 	r.first = r.takeDue(0)
 	var keys []host.KeyValue
@@ -103,6 +105,9 @@ func Start(ctx context.Context, mods *btlua.Mods, plan Plan, options btlua.Optio
 		r.agents = append(r.agents, agent)
 	}
 	r.noteFirstAgents()
+	if plan.Scene != nil && plan.Origin.Save == nil {
+		r.noteFirstWrites()
+	}
 	return r, nil
 }
 
@@ -169,6 +174,7 @@ func (r *Run) write(w Write, agents ...*host.Agent) {
 		if err != nil {
 			continue
 		}
+		r.noteWritten(ref.Key())
 		value, err := findActor(ref.Key(), w.Value, r.Host.World())
 		if err == nil {
 			err = ref.Set(value)

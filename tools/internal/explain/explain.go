@@ -51,20 +51,19 @@ func Why(events []trace.Event, q Question) (Answer, error) {
 		end = sort.Search(len(events), func(i int) bool { return events[i].Frame > q.Frame })
 	}
 	h := replay(newForest(q.Library, events, end), events, end, q.Agent)
+	h.keys = KeysOf(len(events), func(i int) *trace.Event { return &events[i] }, q.Agent, q.Library)
 	n, err := h.find(q.Tree, q.Node)
 	if err != nil {
 		return Answer{}, err
 	}
-	t := &explainer{history: h, told: never, joined: q.Joined, Answer: Answer{Reasons: []Reason{}}}
+	t := &explainer{history: h, told: never, joined: q.Joined, hasMods: q.Library != nil, Answer: Answer{Reasons: []Reason{}}}
 	if n.attached() {
 		t.attachment(n)
 	} else {
 		t.branch(n)
 	}
+	if n.WrappedBy != "" {
+		t.reason(never, n, "The class of %s is wrapped by %s.", n.label(), n.WrappedBy)
+	}
 	return t.Answer, nil
-}
-
-// Concerns tells whether an event can matter to a question about an agent.
-func Concerns(e *trace.Event, agent int) bool {
-	return e.Agent == agent || e.Kind == trace.Outline || e.Shared
 }

@@ -12,6 +12,7 @@ type history struct {
 	*forest
 	events []trace.Event
 	agent  int
+	keys   HasKey
 	// about has the node of each event that is the agent's and has one.
 	about map[int]*node
 	// flow is the chain of the branch that a search last came to.
@@ -177,7 +178,7 @@ func (h *history) count(task *node, by int) {
 // lastWrite returns the latest write of a key before an event, or never.
 func (h *history) lastWrite(key string, before int) int {
 	for i := before - 1; i >= 0; i-- {
-		if e := &h.events[i]; e.Kind == trace.Set && e.Key == key && Concerns(e, h.agent) {
+		if e := &h.events[i]; e.Kind == trace.Set && e.Key == key && Concerns(e, h.agent, h.keys) {
 			return i
 		}
 	}

@@ -22,8 +22,9 @@ type explainer struct {
 	*history
 	Answer
 	// told is the finish that the headline speaks of, or never.
-	told   int
-	joined int64
+	told    int
+	joined  int64
+	hasMods bool
 }
 
 func (t *explainer) headline(format string, args ...any) { t.Headline = fmt.Sprintf(format, args...) }
@@ -123,9 +124,10 @@ func (t *explainer) refusal(at int) {
 	}
 }
 
-// writesBehind gives the keys of an abort or a refusal, each with its last writer.
+// writesBehind gives the keys of an abort or a refusal, each with its last writer, after any wrap that had a part.
 func (t *explainer) writesBehind(at int) {
 	e := &t.events[at]
+	t.wrapBehind(at)
 	reads := e.Reads
 	if w := t.lastWrite(e.Key, at); w != never && e.Kind == trace.Abort && !slices.ContainsFunc(reads, func(r trace.Read) bool { return r.Key == e.Key }) {
 		reads = append([]trace.Read{{Key: e.Key, Value: t.events[w].Value}}, reads...)
@@ -133,13 +135,26 @@ func (t *explainer) writesBehind(at int) {
 	for _, read := range reads {
 		fact := fmt.Sprintf("%s was %s", read.Key, value(read.Value))
 		switch w := t.lastWrite(read.Key, at); {
+		case w != never && value(t.events[w].Value) == value(read.Value):
+			t.write(w, fact)
+		case t.possibleWrite(read, at):
 		case w == never:
 			t.reason(never, nil, "%s; the trace has no earlier write of it.", fact)
-		case value(t.events[w].Value) != value(read.Value): // as by an agent that is not traced
+		default: // as by an agent that is not traced
 			t.reason(never, nil, "%s, by a write that the trace lacks.", fact)
-		default:
-			t.write(w, fact)
 		}
+	}
+}
+
+// wrapBehind names the mod whose wrap changed the answer behind an abort or a refusal.
+func (t *explainer) wrapBehind(at int) {
+	e, d := &t.events[at], t.requester(at)
+	switch {
+	case d == nil:
+	case e.ByWrap != "":
+		t.reason(at, d, "A wrap of the mod %q changed the answer of %s.", e.ByWrap, d.label())
+	case d.WrappedBy != "":
+		t.reason(at, d, "The class of %s is wrapped by %s.", d.label(), d.WrappedBy)
 	}
 }
 

@@ -35,6 +35,9 @@ func (r row) oneLine() string {
 	if len(r.arguments) > 0 {
 		line += " (" + strings.Join(r.arguments, ", ") + ")"
 	}
+	if len(r.marks) > 0 {
+		line += "  [" + strings.Join(r.marks, "; ") + "]"
+	}
 	if r.note != "" {
 		line += "  # " + r.note
 	}

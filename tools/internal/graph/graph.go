@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/tools/internal/describe"
 	"github.com/btlua/btlua/tools/internal/display"
@@ -23,16 +24,17 @@ type Format struct {
 // Formats lists the formats, the default first.
 var Formats = []Format{{"text", drawText}, {"mermaid", drawMermaid}, {"dot", drawDot}, {"svg", drawSVG}}
 
-// Draw returns the drawing of a tree. A subtree is named, not drawn.
-func (f Format) Draw(tree *host.Tree) string {
+// Draw returns the drawing of one of the mods' trees. A subtree is named, not drawn.
+func (f Format) Draw(mods *btlua.Mods, tree *host.Tree) string {
 	var out strings.Builder
-	f.draw(&out, display.Escape(tree.String()), boxOf(tree.Nodes[0]))
+	f.draw(&out, display.Escape(tree.String()), boxOf(tree.Nodes[0], editorsOf(mods)))
 	return out.String()
 }
 
 // box is a composite or a task, with what is attached to it.
 type box struct {
-	node *host.Node
+	node    *host.Node
+	editors editors
 	// rows are in execution order.
 	rows     []row
 	children []*box
@@ -47,10 +49,12 @@ type row struct {
 	depth       int
 	title, note string
 	arguments   []string
+	// marks tell what patches and extensions did to the node.
+	marks []string
 }
 
-func boxOf(n *host.Node) *box {
-	b := &box{node: n}
+func boxOf(n *host.Node, e editors) *box {
+	b := &box{node: n, editors: e}
 	if backend.Gate(n) != nil {
 		b.addGates(backend.Gate(n).Operands, 0) // the outermost And is only the list itself
 	} else {
@@ -69,7 +73,7 @@ func boxOf(n *host.Node) *box {
 		b.add(n, 0)
 	}
 	for _, child := range n.Children {
-		b.children = append(b.children, boxOf(child))
+		b.children = append(b.children, boxOf(child, e))
 	}
 	return b
 }
@@ -92,7 +96,7 @@ func (b *box) addGates(gates []*host.Gate, depth int) {
 func (b *box) add(n *host.Node, depth int) {
 	b.rows = append(b.rows, row{
 		kind: n.Type.Kind, order: strconv.Itoa(backend.Order(n)), depth: depth,
-		title: describe.Title(n), arguments: describe.Arguments(n),
+		title: describe.Title(n), arguments: describe.Arguments(n), marks: b.editors.marks(n),
 		note: display.Escape(strings.Join(strings.Fields(n.Note), " ")),
 	})
 }
@@ -124,6 +128,9 @@ const indent = "\u00a0\u00a0"
 // lines gives the row as pictures show it: the heading, then a line for each detail.
 func (r row) lines() []string {
 	lines := append([]string{strings.TrimPrefix(r.order+" "+r.heading(), " ")}, r.arguments...)
+	for _, mark := range r.marks {
+		lines = append(lines, "["+mark+"]")
+	}
 	if r.note != "" {
 		lines = append(lines, "# "+r.note)
 	}

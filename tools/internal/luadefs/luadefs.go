@@ -25,13 +25,13 @@ func Files(entries []reference.Entry) map[string][]byte {
 	return map[string][]byte{"bt.lua": scriptAPI, "bt_tests.lua": testWords, "bt_classes.lua": classes(entries)}
 }
 
-// makers gives the function of bt that defines each kind, and the class that it returns.
-var makers = map[reference.Kind]struct{ function, base string }{
-	reference.Task:      {"task", "bt.Task"},
-	reference.Decorator: {"decorator", "bt.Decorator"},
-	reference.Service:   {"service", "bt.Service"},
-	reference.Generator: {"generator", "bt.Generator"},
-	reference.Test:      {"query_test", "bt.QueryTest"},
+// bases gives the class that bt returns for each kind that a script can define.
+var bases = map[reference.Kind]string{
+	reference.Task:      "bt.Task",
+	reference.Decorator: "bt.Decorator",
+	reference.Service:   "bt.Service",
+	reference.Generator: "bt.Generator",
+	reference.Test:      "bt.QueryTest",
 }
 
 // classes declares bt.task and its like once more for each class, with the name as
@@ -42,7 +42,7 @@ func classes(entries []reference.Entry) []byte {
 	out := []byte("---@meta\n\n-- The mods' own classes. \"btlua types\" writes this file anew each time.\n")
 	taken := map[string]bool{}
 	for _, e := range entries {
-		maker, scriptable := makers[e.Kind]
+		base, scriptable := bases[e.Kind]
 		if !scriptable || e.Mod == "" || !quotable(e.Name) {
 			continue
 		}
@@ -55,14 +55,14 @@ func classes(entries []reference.Entry) []byte {
 		if e.Doc != "" {
 			out = fmt.Appendf(out, "--- %s\n", comment(e.Doc))
 		}
-		out = fmt.Appendf(out, "---@class %s: %s\n", class, maker.base)
+		out = fmt.Appendf(out, "---@class %s: %s\n", class, base)
 		for _, p := range e.Params {
 			if luaName.MatchString(p.Name) {
 				out = append(out, field(p)...)
 			}
 		}
 		out = fmt.Appendf(out, "\n---@param name \"%s\"\n---@param parameters? bt.Parameters\n---@param options? bt.ClassOptions\n"+
-			"---@return %s|unknown\nfunction bt.%s(name, parameters, options) end\n", e.Name, class, maker.function)
+			"---@return %s|unknown\nfunction bt.%s(name, parameters, options) end\n", e.Name, class, e.Kind.Function())
 	}
 	return out
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
@@ -34,6 +35,17 @@ const (
 )
 
 var kinds = []Kind{Composite, Task, Decorator, Service, Generator, Test}
+
+// Function names the function of bt that defines a class of the kind.
+func (k Kind) Function() string {
+	switch k {
+	case Generator:
+		return "generator"
+	case Test:
+		return "query_test"
+	}
+	return string(k)
+}
 
 // Settings returns the parameters that everything of the kind has.
 func (k Kind) Settings() []host.Param {
@@ -63,6 +75,8 @@ type Entry struct {
 	Modes []string
 	// Operator is set for And, Or and Not.
 	Operator bool
+	// Lineage has a scripted class's parent and wraps.
+	bindings.Lineage
 }
 
 // Of lists what the mods can use, by kind, mod and name.
@@ -83,6 +97,9 @@ func Of(mods *btlua.Mods) []Entry {
 			e.Kind = Generator
 		}
 		entries = append(entries, e)
+	}
+	for i, e := range entries {
+		entries[i].Lineage = backend.Scripts(mods).Lineage(e.Kind.Function(), e.Mod, e.Name)
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(a.Mod, b.Mod), cmp.Compare(a.Name, b.Name))

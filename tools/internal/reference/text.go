@@ -21,6 +21,7 @@ func Text(entries []Entry, colour display.Colour) string {
 		fmt.Fprintf(&out, "%s (%s)\n", colour.Paint(display.Bold, display.Escape(names[len(names)-1])), display.Escape(origin))
 		wrap(&out, "  ", e.Doc)
 		wrap(&out, "  ", e.modesSentence())
+		writeLineage(&out, e)
 		writeParams(&out, e.Params, colour)
 		if settings := e.Kind.Settings(); len(settings) > 0 && (i == len(entries)-1 || entries[i+1].Kind != e.Kind) {
 			fmt.Fprintf(&out, "\nEvery %s also has:\n", e.Kind)
@@ -31,6 +32,19 @@ func Text(entries []Entry, colour display.Colour) string {
 		}
 	}
 	return out.String()
+}
+
+func writeLineage(out *strings.Builder, e Entry) {
+	if e.Parent != "" {
+		wrap(out, "  ", "It extends "+e.Parent+".")
+	}
+	for _, w := range e.Wraps {
+		callback := w.Callback
+		if w.Class != e.Mod+":"+e.Name {
+			callback += " of " + w.Class
+		}
+		wrap(out, "  ", fmt.Sprintf("The mod %q wraps %s, at %s.", w.Mod, callback, w.Pos))
+	}
 }
 
 func writeParams(out *strings.Builder, params []host.Param, colour display.Colour) {

@@ -45,12 +45,24 @@ func sceneFile() object {
 	})
 }
 
+func blackboardFile() object {
+	return closed(object{
+		"parent":     text("The blackboard file whose keys this one has too."),
+		"blackboard": explained("The keys.", tableOf(key())),
+		"note":       note,
+	})
+}
+
 func manifestFile() object {
 	return closed(object{
 		"name":             text("The mod's name, as in \"mod:tree\". Without it, that of the folder."),
 		"version":          text("The mod's version."),
 		"description":      text("What the mod is for."),
-		"depends":          explained("Mods that must be loaded, and whose names this one may use.", listOf(typed("string"))),
+		"author":           text("Who made it."),
+		"license":          text(`The terms of its use, such as "MIT".`),
+		"homepage":         text("Where to find out more."),
+		"depends":          explained(`Mods that must be loaded, and whose names this one may use: "colony" or "colony >= 1.2".`, listOf(typed("string"))),
+		"conflicts":        explained(`Mods that cannot be loaded with this one: "wolves" or "wolves < 2".`, listOf(typed("string"))),
 		"optional_depends": explained("Mods that load before this one if they are there.", listOf(typed("string"))),
 	})
 }

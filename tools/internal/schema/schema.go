@@ -18,11 +18,12 @@ type object = map[string]any
 func Files(entries []reference.Entry) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for name, schema := range map[string]object{
-		"tree":  treeFile(entries),
-		"patch": patchFile(entries),
-		"query": queryFile(entries),
-		"scene": sceneFile(),
-		"mod":   manifestFile(),
+		"tree":       treeFile(entries),
+		"patch":      patchFile(entries),
+		"query":      queryFile(entries),
+		"scene":      sceneFile(),
+		"mod":        manifestFile(),
+		"blackboard": blackboardFile(),
 	} {
 		// Draft 7 is the newest that the common TOML editors read.
 		schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "btlua "+name+" file"
@@ -48,6 +49,15 @@ func closed(properties object, required ...string) object {
 		schema["required"] = required
 	}
 	return schema
+}
+
+// needsOneOf says that a table has exactly one of the fields.
+func needsOneOf(fields ...string) object {
+	var choices []object
+	for _, field := range fields {
+		choices = append(choices, object{"required": []string{field}})
+	}
+	return object{"oneOf": choices}
 }
 
 // with returns a copy of a schema that has more keywords.

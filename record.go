@@ -235,7 +235,8 @@ func (m *Mods) Replay(rec *Recording, options Options) (*Replay, error) {
 	for agent := range r.Host.Agents() {
 		r.agents[agent.ID()] = agent
 	}
-	r.finish(r.frames.At(file.First), nil)
+	first := r.frames.At(file.First)
+	r.finish(first, r.repeat(first.During, nil))
 	return r, nil
 }
 

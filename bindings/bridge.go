@@ -211,34 +211,48 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 		}
 		missingColon(rt.vm, L, "x", m.Name)
 	}
-	args := []reflect.Value{reflect.ValueOf(receiver)}
-	fixed, n := m.Type.NumIn(), 2
-	if m.Type.IsVariadic() {
+	supply := func(_, _ int, arg reflect.Value) bool { return rt.giveContext(arg) }
+	return rt.giveResults(L, function, m.Func, rt.goArguments(L, function, m.Type, []reflect.Value{reflect.ValueOf(receiver)}, supply))
+}
+
+// goArguments converts a script's arguments, after the receiver if args has one. supply may fill
+// the Go parameter i itself, and the script's argument n is then left for the next.
+func (rt *runtime) goArguments(
+	L *lua.LState, function string, signature reflect.Type, args []reflect.Value, supply func(i, n int, arg reflect.Value) bool,
+) []reflect.Value {
+	receivers := len(args)
+	fixed, n := signature.NumIn(), receivers+1
+	if signature.IsVariadic() {
 		fixed--
 	}
-	for i := 1; i < fixed || m.Type.IsVariadic() && n <= L.GetTop(); i++ {
-		t := m.Type.In(min(i, m.Type.NumIn()-1))
+	for i := receivers; i < fixed || signature.IsVariadic() && n <= L.GetTop(); i++ {
+		t := signature.In(min(i, signature.NumIn()-1))
 		if i >= fixed {
 			t = t.Elem()
 		}
 		arg := reflect.New(t).Elem()
 		args = append(args, arg)
-		if i < fixed && rt.giveContext(arg) {
+		if i < fixed && supply(i, n, arg) {
 			continue
 		}
 		if n > L.GetTop() && isReference(t) {
-			rt.vm.Fail(L, "bad-argument", "missing argument #%d to %s (%s expected; pass nil for none)", n-1, function, govalue.Name(t))
+			rt.vm.Fail(L, "bad-argument", "missing argument #%d to %s (%s expected; pass nil for none)", n-receivers, function, govalue.Name(t))
 		}
 		if err := rt.writeGo(L, L.Get(n), arg); err != nil {
-			rt.vm.Fail(L, "bad-argument", "bad argument #%d to %s (%v)", n-1, function, err)
+			rt.vm.Fail(L, "bad-argument", "bad argument #%d to %s (%v)", n-receivers, function, err)
 		}
 		n++
 	}
 	if n <= L.GetTop() {
-		rt.vm.Fail(L, "bad-argument", "too many arguments to %s (%d expected, got %d)", function, n-2, L.GetTop()-1)
+		rt.vm.Fail(L, "bad-argument", "too many arguments to %s (%d expected, got %d)", function, n-1-receivers, L.GetTop()-receivers)
 	}
+	return args
+}
+
+// giveResults calls the game's code, and returns its results to the script.
+func (rt *runtime) giveResults(L *lua.LState, function string, code reflect.Value, args []reflect.Value) int {
 	work := rt.work()
-	results, err := callGuarded(m.Func, args)
+	results, err := callGuarded(code, args)
 	if err != nil {
 		rt.vm.Fail(L, codeOf(err, "go-error"), "%s: %v", function, err)
 	}

@@ -77,6 +77,16 @@ func (d *Driver) Member(L *lua.LState, owner string, methods *lua.LTable, fields
 	return d.api.member(L, owner, methods, fields...)
 }
 
+// Modules yields the game's modules, for their constants. Their functions need a host.
+func (d *Driver) Modules(yield func(name string, module lua.LValue) bool) {
+	d.api.makeModules()
+	for _, m := range d.api.scripts.modules {
+		if !yield(m.Name, d.api.gameModules[m.Name]) {
+			return
+		}
+	}
+}
+
 // Vec is bt.vec.
 func (d *Driver) Vec(L *lua.LState) int { return d.api.vec(L) }
 
@@ -100,7 +110,8 @@ func Unwrap(v lua.LValue) any {
 // Driven is the Lua of one host that shares a driver's interpreter.
 type Driven struct {
 	driver *Driver
-	rt     *runtime      // nil until the scripts are attached
+	rt     *runtime // nil until the scripts are attached
+	stubs  map[string]lua.LGFunction
 	random func() uint64 // what the host's scripts would draw from without a driver
 }
 
@@ -109,7 +120,7 @@ type driverKey struct{}
 
 // Add makes room for a host, which must Join before its scripts are attached.
 func (d *Driver) Add() *Driven {
-	h := &Driven{driver: d}
+	h := &Driven{driver: d, stubs: map[string]lua.LGFunction{}}
 	d.hosts = append(d.hosts, h)
 	return h
 }
@@ -121,7 +132,7 @@ func (h *Driven) Join(made *host.Host) { backend.SetExtension(made, driverKey{},
 func (rt *runtime) joinDriver() {
 	if h, isDriven := backend.Extension(rt.host, driverKey{}).(*Driven); isDriven {
 		d := h.driver
-		h.rt, h.random = rt, rt.vm.Random
+		h.rt, h.random, rt.stubs = rt, rt.vm.Random, h.stubs
 		if d.VM.Follower == nil && rt.vm.Follower != nil {
 			d.follow(rt.vm.Follower)
 		}
@@ -154,6 +165,10 @@ func (h *Driven) Close() {
 	}
 	h.driver.hosts = slices.DeleteFunc(h.driver.hosts, func(other *Driven) bool { return other == h })
 }
+
+// StubFunction puts f in the place of a module's function, such as "game.damage". If that
+// waits, what f returns is the answer in the next frame.
+func (h *Driven) StubFunction(name string, f lua.LGFunction) { h.stubs[name] = f }
 
 // Host returns the host that has joined.
 func (h *Driven) Host() *host.Host { return h.rt.host }

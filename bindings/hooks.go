@@ -2,6 +2,7 @@ package bindings
 
 import (
 	"strconv"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -60,7 +61,7 @@ func (c *class) conditionVersion(polled bool) string {
 
 // common returns the hooks that all kinds share.
 func (s *luaType) common() host.Hooks {
-	hooks := host.Hooks{Remembers: true, Describe: s.describe, Message: s.message, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
+	hooks := host.Hooks{Remembers: true, Describe: s.describeCall, Message: s.message, Cleanup: func(c host.Context) { s.node(c).cleanUp() }}
 	if s.has[receiveTick] {
 		hooks.Tick = func(c host.Context, dt float64) host.Status { return s.node(c).tick(dt) }
 	}
@@ -68,6 +69,16 @@ func (s *luaType) common() host.Hooks {
 		backend.HearsOnlyUntilAlarm(&hooks)
 	}
 	return hooks
+}
+
+// describeCall is describe, but names the function of the game's that the node waits for.
+func (s *luaType) describeCall(c host.Context) string {
+	text := s.describe(c)
+	if n, _ := (*c.Memory()).(*node); n != nil && len(n.waits) > 0 && n.waits[0].game != nil {
+		first, _, _ := strings.Cut(text, "\n")
+		return "waits for " + n.waits[0].game.function + text[len(first):]
+	}
+	return text
 }
 
 // notice returns a hook that only calls a callback, or nil if there is none.

@@ -138,6 +138,7 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 	n.rt.call, n.running = outer, false
 	switch {
 	case err != nil:
+		ended.game.cancel()
 		if n.fail(ended.callback, err); ended.move != 0 {
 			moves.CancelMove(n.context, ended.move)
 		}

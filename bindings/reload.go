@@ -47,12 +47,14 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	rt.scripts, rt.lostSelves, rt.before = s, map[string]bool{}, mods
 	rt.forgetAnswers()
 	rt.vm.ForgetConstants()
-	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal) || !maps.EqualFunc(old.dataFiles, s.dataFiles, blackboard.Value.Equal)
+	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal) || !maps.EqualFunc(old.dataFiles, s.dataFiles, blackboard.Value.Equal) ||
+		!slices.EqualFunc(old.modules, s.modules, (*GameModule).alike)
 	if rt.replaysVersion1() {
 		rt.reloadV1(edited, next)
 		return
 	}
 	var lost []sandbox.Lost
+	rt.keepConstants(old.constantTables())
 	if rt.keepData(data); edited {
 		lost = rt.reload()
 	}
@@ -151,6 +153,7 @@ func (s *Scripts) Rebind(to host.Context, memory any) bool {
 func (n *node) dropAll() {
 	for _, w := range n.waits {
 		w.suspended.Drop()
+		w.game.cancel()
 	}
 	n.waits = nil
 }

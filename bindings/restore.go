@@ -48,7 +48,9 @@ func (s *Scripts) BeginRestore(h *host.Host, agents *host.Restoring, r *wire.Rea
 	rt.views.edited = map[*blackboard.Data]lua.LValue{}
 	defer func() { rt.views.edited = nil }()
 	if r.Version() > 1 {
-		rt.keepData(readTables(r.Part(), agents))
+		tables := readTables(r.Part(), agents)
+		rt.keepConstants(tables)
+		rt.keepData(tables)
 	}
 	rt.quiet = true // what the files print was printed before the save
 	if err := s.attach(rt); err != nil {
@@ -164,6 +166,8 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 		return rt.vm.UserData(declaration{}, rt.declarationMeta)
 	case savedStep:
 		return v.step(r)
+	case savedModule:
+		return rt.gameModules[r.Text()]
 	case savedGoMethod:
 		of, name := r.Text(), r.Text()
 		for t, x := range rt.scripts.exposed {
@@ -228,7 +232,7 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	}
 	site := its.site(c)
 	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
-		v.readWait(r, n, site.class.kind)
+		v.readWait(r, n, c, site.class.kind)
 	}
 	n.bind(site, c)
 	rt.nodes[&n.self] = n
@@ -236,8 +240,8 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	return n, true
 }
 
-func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
-	w := wait{awaited: awaited{host.Deadline(r.Int()), world.MoveID(r.Uint()), wire.ReadList(r, r.Text)}, callback: callbackCount}
+func (v *Restoring) readWait(r *wire.Reader, n *node, c host.Context, kind host.Kind) {
+	w := wait{awaited: awaited{until: host.Deadline(r.Int()), move: world.MoveID(r.Uint()), messages: wire.ReadList(r, r.Text)}, callback: callbackCount}
 	name := r.Text()
 	for cb := range callbackCount {
 		if cb.String() == name && callbacks[cb].waitIn.has(kind) {
@@ -247,6 +251,11 @@ func (v *Restoring) readWait(r *wire.Reader, n *node, kind host.Kind) {
 	if w.callback == callbackCount || len(n.waits) == maxWaits || len(w.messages) > maxAwaitedNames || w.move != 0 && kind != host.Task {
 		r.Failf("a callback waits where none can")
 		return
+	}
+	if w.until == 0 && w.move == 0 && len(w.messages) == 0 {
+		w.game = &gameCall{node: n, function: "the game", answer: host.Answer{Failed: true, Text: host.Interrupted}}
+		w.until = c.Countdown(0)
+		c.SetAlarm(w.until) // none can be due sooner
 	}
 	if r.Bool() {
 		w.suspended = v.unpacker.Suspended(r)

@@ -41,6 +41,9 @@ type runtime struct {
 	namesV1 *sandbox.NamesV1
 	// lostSelves has the nodes that the last reload or restore has warned of.
 	lostSelves map[string]bool
+	// gameModules has the views of the game's modules, and stubs what a test has put in the place of their functions.
+	gameModules map[string]lua.LValue
+	stubs       map[string]lua.LGFunction
 	// modules lists the libraries that have run, in the order in which they began.
 	modules []module
 	// loadRandom serves math.random while no agent is there to draw from.
@@ -98,7 +101,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 		scripts: s, host: h, vm: sandbox.New(limitsOfCalls(s.options.Limits)),
 		mods: map[string]*modState{}, nodes: map[*lua.LTable]*node{}, methods: map[string]lua.LValue{},
 		actors: actorCache{known: map[world.ActorID]*actor{}}, goMethods: map[methodKey]lua.LValue{},
-		goMethodKeys: map[lua.LValue]methodKey{}, dataRead: map[string]lua.LValue{},
+		goMethodKeys: map[lua.LValue]methodKey{}, dataRead: map[string]lua.LValue{}, gameModules: map[string]lua.LValue{},
 	}
 	rt.headroom = keptLimit(s.options.Limits, 0, 0)
 	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
@@ -160,6 +163,7 @@ func (rt *runtime) load(faults *fault.List) {
 	rt.events = events{map[string][]*class{}, map[[2]string]*lua.LTable{}}
 	rt.namesakes, rt.wrapping = map[string][]*class{}, wrapping{}
 	rt.loaded.AddFixed("", "world", rt.world)
+	rt.makeModules()
 	for _, name := range slices.Sorted(maps.Keys(rt.methods)) {
 		rt.loaded.AddFixed("", "method "+name, rt.methods[name])
 	}
@@ -173,6 +177,9 @@ func (rt *runtime) load(faults *fault.List) {
 		m.bt = rt.newBT(m)
 		m.env.Set("bt", m.bt)
 		m.env.Set("world", rt.world)
+		for _, module := range rt.scripts.modules {
+			m.env.Set(module.Name, rt.gameModules[module.Name])
+		}
 		rt.mods[mod.name], rt.modOrder = m, append(rt.modOrder, m)
 		classes, wraps := len(rt.classes), len(rt.wraps)
 		for _, chunk := range mod.nodes {

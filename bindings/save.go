@@ -27,6 +27,7 @@ const (
 	savedStep
 	savedGoMethod
 	savedComponent
+	savedModule
 	savedKinds
 )
 
@@ -52,7 +53,8 @@ func (s *Scripts) BeginSave(h *host.Host, agents *host.Saving, strings *wire.Str
 			return nil, err
 		}
 	}
-	data := rt.dataInUse()
+	data := s.constantTables()
+	maps.Copy(data, rt.dataInUse())
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		v.data.Text(name)
 		if err := agents.Value(v.data, data[name]); err != nil {
@@ -166,6 +168,9 @@ func (v *Saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err 
 			w.Text(p.Name)
 			err = cmp.Or(err, v.host.Value(w, own.args[p.Name]))
 		})
+	case moduleName:
+		w.Count(savedModule)
+		w.Text(string(own))
 	case methodKey:
 		w.Count(savedGoMethod)
 		w.Text(own.of.String())
@@ -197,6 +202,9 @@ func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	wire.WriteList(w, n.barredWraps, w.Text)
 	w.Text(n.changedBy)
 	wire.WriteList(w, n.waits, func(waiting wait) {
+		if waiting.game != nil {
+			waiting.until = 0 // a wait for nothing else is one for the game
+		}
 		w.Int(int64(waiting.until))
 		w.Uint(uint64(waiting.move))
 		wire.WriteList(w, waiting.messages, w.Text)

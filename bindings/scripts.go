@@ -31,6 +31,8 @@ type Scripts struct {
 	luaTypes   map[*host.Type]*luaType
 	lineages   map[string]Lineage // by the full name of the class
 	classes    int
+	modules    []*GameModule
+	functions  map[string]*Function // by names such as "game.damage"
 	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
 	versions  blackboard.Value
 	data      *ast.Index[dataFile]
@@ -89,6 +91,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
 	s.addComponents(&faults)
+	s.addModules(&faults)
 	for _, mod := range mods {
 		compiled := &compiledMod{name: mod.Name, release: mod.Version, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
 		for _, source := range mod.Nodes {
@@ -106,6 +109,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	probe := newRuntime(s, nil)
 	probe.load(&faults)
 	for _, m := range probe.modOrder {
+		s.checkModuleUse(m.compiledMod, &faults)
 		if !m.broken { // or what seems undefined may be in the broken file
 			m.env.WarnOfUndefined(m.usage, []string{"bt", "math", "string", "table"}, &faults)
 			s.checkMembers(m.usage, &faults)
@@ -234,6 +238,7 @@ type Options struct {
 	Components []Component
 	Limits     Limits
 	Exposed    []Exposure
+	Modules    []Module
 }
 
 // Limits has the fields of btlua.Limits, which describes them.

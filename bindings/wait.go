@@ -18,12 +18,13 @@ import (
 // ReceiveMessage can be waiting more than once.
 const maxWaits = 256
 
-// awaited is what a callback waits for: a deadline, a move, or one of some messages
-// before a deadline.
+// awaited is what a callback waits for: a deadline, a move, one of some messages
+// before a deadline, or the game. That has a deadline once it has answered.
 type awaited struct {
 	until    host.Deadline
 	move     world.MoveID
 	messages []string
+	game     *gameCall
 }
 
 // wait is a callback that is suspended.
@@ -103,13 +104,19 @@ func (n *node) resume(w wait, given answer) lua.LValue {
 		w.suspended.Drop()
 		return nil
 	}
+	results := given[:]
+	if w.game != nil {
+		var sound bool
+		if results, sound = w.game.results(w); !sound {
+			w.suspended.Drop()
+			return nil
+		}
+	} else if given[1] == nil {
+		results = given[:1]
+	}
 	rt := n.rt
 	outer := rt.call
 	rt.call = call{node: n, callback: w.callback}
-	results := given[:]
-	if given[1] == nil {
-		results = given[:1]
-	}
 	result, suspended, err := rt.vm.Resume(w.suspended, results...)
 	return n.returned(outer, result, suspended, err)
 }
@@ -117,6 +124,7 @@ func (n *node) resume(w wait, given answer) lua.LValue {
 func (n *node) dropWaits() {
 	n.finishing = false
 	for _, w := range n.waits {
+		w.game.cancel()
 		if w.suspended.Drop(); w.move != 0 {
 			moves.CancelMove(n.context, w.move)
 		}

@@ -58,6 +58,7 @@ func (a *Agent) switchOff(s *site) {
 		a.emitSwitch(s, trace.ObserverOff, trace.ServiceOff)
 	}
 	a.unwatch(s)
+	a.cancelCalls(s)
 	if s.hooks.Deactivate != nil {
 		s.hooks.Deactivate(Context{a, s})
 	}

@@ -31,6 +31,8 @@ const (
 	InputNextTick                  // Node, Number
 	InputEvent                     // Event
 	InputRaise                     // Name, Value
+	InputAnswer                    // Number (the call), Answer
+	InputRefusal                   // the same, for a call whose function failed as it began
 )
 
 // Input is something that a game did to a host, and that neither the agents nor the
@@ -47,6 +49,7 @@ type Input struct {
 	Pawn            world.ActorID
 	Keys            []KeyValue
 	Event           *trace.Event
+	Answer          Answer
 }
 
 // inputRelay lets a recorder hear of the game's inputs.
@@ -133,6 +136,8 @@ func (h *Host) repeat(in Input, a *Agent) (*Agent, error) {
 	case in.Kind == InputRaise:
 		_, err := backend.Raise(h, in.Name, in.Value)
 		return nil, err
+	case in.Kind == InputAnswer || in.Kind == InputRefusal:
+		return a, h.repeatAnswer(in)
 	case a == nil:
 		return nil, fmt.Errorf("there is no agent %d", in.Agent)
 	}

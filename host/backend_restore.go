@@ -182,6 +182,20 @@ func (s *Restoring) ReadAgents() {
 		}
 		h.keepRepeats(tree, path, counts)
 	}
+	for r.Version() > 1 && r.Err() == nil && !r.Done() {
+		a := s.Agent(r)
+		m := cmp.Or(with[a], &matches{})
+		if pos, ok := r.Below(len(m.sites)); ok && m.sites[pos] != nil && !a.removed {
+			a.interrupt(m.sites[pos])
+		}
+	}
+}
+
+// interrupt has a task that waited for a call when it was saved fail as the next frame begins.
+func (a *Agent) interrupt(t *site) {
+	if t.form == formHooks && a.is(t, isActive) && !a.hasCall(t) {
+		Context{a, t}.beginCall("", nil).reply(reply{failed: true, text: Interrupted})
+	}
 }
 
 func (s *Restoring) readAgent(r *wire.Reader, a *Agent, parts []layoutPart) *matches {

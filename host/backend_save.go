@@ -221,6 +221,10 @@ func (s *Saving) writeHost(w *wire.Writer) (err error) {
 			w.Int(int64(h.repeats[n][text]))
 		})
 	})
+	for _, c := range h.awaitingTasks() { // to the end of the part
+		s.Agent(w, c.agent)
+		w.Count(int(c.agent.shape.pos(c.site)))
+	}
 	return err
 }
 

@@ -90,6 +90,7 @@ func (a *Agent) leaveHooks(s *site) {
 	a.enter()
 	defer a.exit()
 	a.unwatch(s)
+	a.cancelCalls(s)
 	switch {
 	case s.kind == Task && s.hooks.Finished != nil:
 		s.hooks.Finished(Context{a, s}, Aborted)

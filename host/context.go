@@ -41,10 +41,14 @@ func (c Context) Occupied() bool { return c.agent.occupied(c.site.branch) }
 // Describe says in a few words how the node stands, or nothing. Any further lines
 // give details.
 func (c Context) Describe() string {
-	if c.site.hooks.Describe == nil {
-		return ""
+	text := ""
+	if c.site.hooks.Describe != nil {
+		text = c.site.hooks.Describe(c)
 	}
-	return c.site.hooks.Describe(c)
+	if text == "" && c.agent.hasCall(c.site) {
+		return "waits for the game"
+	}
+	return text
 }
 
 // Number returns one of the numbers that Hooks.Numbers asked for. They are 0 at

@@ -44,6 +44,8 @@ type executor struct {
 	plans    []*plan // spare
 
 	work int64
+	// calls is nil until a node first waits for the game.
+	calls *calls
 
 	running int // agents that are not stopped
 	// Scratch lists, for walking over what changes meanwhile.

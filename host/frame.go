@@ -14,10 +14,12 @@ func (Backend) StepWith(h *Host, inputs func()) {
 		panic("host: Step was called from inside a frame")
 	}
 	h.stepping = true
+	replies := h.takeReplies()
 	if h.frame++; h.frame == 1 {
 		h.tell(Listener.Started, &h.nobody)
 	}
 	h.stepWorld()
+	h.answerCalls(replies)
 	if inputs != nil {
 		inputs()
 	}

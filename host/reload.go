@@ -122,6 +122,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 			h.running--
 		}
 		u := a.restore(m, &scratch)
+		a.moveCalls(was, m.matches)
 		for pos, s := range was.allSites() {
 			if s.memory != none && refs[was.memory(s)] != nil {
 				a.moveMemory(m.sites[pos], refs[was.memory(s)], rebind)

@@ -103,6 +103,7 @@ func (a *Agent) tickTask(t *site) {
 func (a *Agent) abort(t *site, p *plan) {
 	flags := &a.flags[a.shape.pos(t)]
 	*flags = *flags&^(isRunning|isAwaiting|isPrompted) | isAborting
+	a.cancelCalls(t)
 	if a.traced {
 		a.emitAbort(t, p)
 	}
@@ -119,7 +120,7 @@ func (a *Agent) abort(t *site, p *plan) {
 // endStuckAbort ends an abort that no hook will be called to end.
 func (a *Agent) endStuckAbort(t *site) {
 	if a.flags[a.shape.pos(t)]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
-		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerOf(t)[timerAlarm] == 0 {
+		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerOf(t)[timerAlarm] == 0 && !a.hasCall(t) {
 		Context{a, t}.Warn(errAbortEndless)
 		a.finish(t, Aborted)
 	}
@@ -184,6 +185,7 @@ func (a *Agent) endTask(t *site, result Status) {
 	flags := &a.flags[a.shape.pos(t)]
 	*flags = *flags&isAside | siteFlags(result)<<resultShift
 	a.unwatch(t)
+	a.cancelCalls(t)
 	if a.traced {
 		a.emitResult(trace.TaskFinish, t, result)
 	}

@@ -40,7 +40,7 @@ func (es Entries) All() iter.Seq[Entry] {
 }
 
 // fields is a set of the fields of an input.
-type fields uint8
+type fields uint16
 
 const (
 	hasName fields = 1 << iota
@@ -51,6 +51,7 @@ const (
 	hasNumber
 	hasPawnAndKeys
 	hasEvent
+	hasAnswer
 )
 
 var fieldsOf = [...]fields{
@@ -59,6 +60,7 @@ var fieldsOf = [...]fields{
 	host.InputSubtree: hasName | hasTree, host.InputSlowdown: hasNumber, host.InputTraced: hasOn,
 	host.InputFinish: hasNode | hasNumber, host.InputSignal: hasNode | hasNumber, host.InputNextTick: hasNode | hasNumber,
 	host.InputEvent: hasEvent, host.InputRaise: hasName | hasValue,
+	host.InputAnswer: hasNumber | hasAnswer, host.InputRefusal: hasNumber | hasAnswer,
 }
 
 var errNamelessKey = errors.New("a subtree's own key was written from outside the tree")
@@ -94,6 +96,8 @@ func writeInput(w *wire.Writer, in host.Input) error {
 	case has&hasPawnAndKeys != 0:
 		w.Uint(uint64(in.Pawn))
 		return writeKeys(w, in.Keys)
+	case has&hasAnswer != 0:
+		return writeAnswer(w, in.Answer)
 	case has&hasEvent != 0:
 		w.Int(int64(in.Event.Agent))
 		writeEvent(w, in.Event)
@@ -133,6 +137,8 @@ func readEntry(r *wire.Reader) Entry {
 		in.Value = readValue(r, new(maxItems), 0)
 	case has&hasPawnAndKeys != 0:
 		in.Pawn, in.Keys = world.ActorID(r.Uint()), readKeys(r, new(maxItems))
+	case has&hasAnswer != 0:
+		in.Answer = readAnswer(r)
 	case has&hasEvent != 0:
 		if in.Event = readEvent(r); r.Version() > 1 {
 			in.Event.Code, in.Event.Hint = readText(r), readText(r)

@@ -39,6 +39,25 @@ func readKeys(r *wire.Reader, allowance *int) []host.KeyValue {
 	})
 }
 
+func writeAnswer(w *wire.Writer, a host.Answer) error {
+	w.Bool(a.Failed)
+	writeText(w, a.Text)
+	writeText(w, a.Code)
+	w.Count(len(a.Values))
+	for _, v := range a.Values {
+		if err := writeValue(w, v); err != nil {
+			return fmt.Errorf("the answer to a call: %w", err)
+		}
+	}
+	return nil
+}
+
+func readAnswer(r *wire.Reader) host.Answer {
+	a, allowance := host.Answer{Failed: r.Bool(), Text: readText(r), Code: readText(r)}, new(maxItems)
+	a.Values = readWithin(r, allowance, func() blackboard.Value { return readValue(r, allowance, 0) })
+	return a
+}
+
 // maxValueSize is as blackboard.Value.Size counts, and so is fewer than maxItems values.
 const maxValueSize = 32 << 20
 

@@ -87,6 +87,9 @@ func Run(file File) {
 	t.env = t.VM.NewEnv(sandbox.EnvOptions{Print: t.print, Require: t.require})
 	t.pcall, t.find = t.env.Get("pcall"), bindings.ContentOf(t.env.Get("string")).RawGetString("find")
 	t.simMeta = t.newSimMeta()
+	for name, module := range t.Modules {
+		t.env.Set(name, module)
+	}
 	t.env.Set("bt", t.newBT())
 	t.env.Set("assert", t.newAssert())
 	t.env.Set("match", t.newMatch(false))

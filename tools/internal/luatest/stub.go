@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/fault"
@@ -16,8 +17,13 @@ import (
 // those are stubbed for which how makes sense.
 func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	t, name := s.tester, s.tester.Args(L, function).Text(2)
+	how, functions := t.functionFor(L, L.Get(3)), s.gameFunctions()
+	if slices.Contains(functions, name) {
+		s.stubFunction(name, how)
+		s.stubs = append(s.stubs, givenStub{name, how})
+		return lua.LNil
+	}
 	nodes, library := t.nodesNamed(L, s.Host(), name), s.Host().Library()
-	how := t.functionFor(L, L.Get(3))
 	var refusal error
 	stubbed := false
 	for _, n := range nodes {
@@ -37,10 +43,36 @@ func (s *sim) stub(L *lua.LState, function string) lua.LValue {
 	case refusal != nil:
 		t.VM.Fail(L, "bad-argument", "cannot stub %.80q: %v", name, refusal)
 	case !slices.ContainsFunc(library.Types(), isType): // a type that no tree uses needs no stub
-		t.VM.Fail(L, "unknown-node", "there is no node or type %.80q to stub%s", name, fault.Suggest(name, labelsOf(library.Trees())))
+		t.VM.Fail(L, "unknown-node", "there is no node or type %.80q to stub%s", name, fault.Suggest(name, slices.Concat(labelsOf(library.Trees()), functions)))
 	}
 	s.stubs = append(s.stubs, givenStub{name, how})
 	return lua.LNil
+}
+
+// gameFunctions lists the functions of the game's modules, by names such as "game.damage".
+func (s *sim) gameFunctions() (names []string) {
+	for _, m := range (btlua.Backend{}).Scripts(s.mods).Modules() {
+		for _, f := range m.Functions {
+			names = append(names, m.Name+"."+f.Name)
+		}
+	}
+	return names
+}
+
+// stubFunction has a function of the game's call how with the script's arguments, or return how if that is no function.
+func (s *sim) stubFunction(name string, how lua.LValue) {
+	s.StubFunction(name, func(L *lua.LState) int {
+		if how.Type() != lua.LTFunction {
+			return give(L, how)
+		}
+		arguments := L.GetTop()
+		L.Push(how)
+		for n := 1; n <= arguments; n++ {
+			L.Push(L.Get(n))
+		}
+		L.Call(arguments, lua.MultRet)
+		return L.GetTop() - arguments
+	})
 }
 
 func (s *sim) stubHooks(n *host.Node, how lua.LValue) (host.Hooks, error) {
@@ -222,6 +254,7 @@ func (s stubbing) clone() stubbing { return stubbing{slices.Clone(s.stubs), maps
 // go on where they were. A name that no longer fits is passed over.
 func (s *sim) stubAgain(h *host.Host, library *host.Library) {
 	for _, stub := range s.stubs {
+		s.stubFunction(stub.name, stub.how) // never called, if the name is a node's
 		for _, n := range nodesIn(library, stub.name) {
 			if hooks, err := s.stubHooks(n, stub.how); err == nil {
 				_ = backend.Stub(h, n, hooks) // it fails only for a node in use

@@ -162,6 +162,18 @@ func TestAServiceWaitsUntilItGoesOff(t *testing.T) {
 	}
 }
 
+func TestATreeThatEndsCancelsItsServicesCall(t *testing.T) {
+	var d desk
+	r := start(t, fstest.MapFS{
+		"trees/main.toml": {Data: []byte(`root = { type = "Sequence", services = [{ type = "S" }], children = [{ type = "T" }] }`)},
+		"nodes/t.lua":     {Data: []byte(task("return true") + "local S = bt.service('S')\nfunction S:ReceiveActivation() game.ask() end")},
+	}, d.module())
+	r.step("succeeded")
+	if r.step(); !r.agent.Stopped() || !cancelled(d.calls[len(d.calls)-1]) {
+		t.Error("the call goes on")
+	}
+}
+
 func TestCallsInFlightAreBounded(t *testing.T) {
 	var d desk
 	r := start(t, files(task("")+"function T:ReceiveMessage() game.ask() end"), d.module())

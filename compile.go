@@ -19,21 +19,21 @@ import (
 	"github.com/btlua/btlua/nodes"
 )
 
-// compile takes mods from their files to a library. No stage stops at an error,
-// so that one pass finds every fault.
-func compile(o origin) (*Mods, error) {
+// compileAll takes mods from their files to a library, or returns their faults. No stage stops at
+// an error, so that one pass finds every fault.
+func compileAll(o origin) (*Mods, fault.List) {
 	if err := sandbox.CheckLayout(); err != nil {
 		var faults fault.List
 		faults.Errorf("limit", diag.Pos{}, "%v", err)
-		return nil, diag.List(faults)
+		return nil, faults
 	}
 	var s settings
 	for _, option := range o.options {
 		option(&s)
 	}
 	faults := slices.Concat(o.faults, s.faults)
-	m := &Mods{origin: o, mods: arrange(o.folders, &faults)}
-	c := compiler{mods: m.mods, settings: s, depends: map[string][]string{}}
+	m := &Mods{origin: o, mods: o.arrange(&faults)}
+	c := compiler{mods: m.mods, settings: s, depends: map[string][]string{}, prefer: preferred(m.mods)}
 	for _, mod := range m.mods {
 		c.depends[mod.Name] = mod.Depends
 		c.defs.Read(mod.Mod, mod.Manifest, &faults)
@@ -43,6 +43,11 @@ func compile(o origin) (*Mods, error) {
 
 	var failed fault.List
 	c.scripts, failed = c.loadScripts(files)
+	if c.scripts.Abandoned() { // all else would be blamed for the classes that are missing
+		faults = slices.Concat(faults, failed).Sorted()
+		quoteSources(faults, o.folders)
+		return nil, faults
+	}
 	c.classes = newClassNames(c.scripts, m.mods, failed.HasErrors())
 	if failed.HasErrors() && plan.Changes(modfiles.Data) {
 		failed = plan.Blame(failed, func(trial modfiles.Patched) fault.List {
@@ -66,13 +71,15 @@ func compile(o origin) (*Mods, error) {
 	faults = append(faults, blamed...)
 
 	m.sceneIndex = ast.NewIndex[*Scene]("scene", c.depends)
+	m.sceneIndex.Prefer = c.prefer
 	m.addScenes(slices.Concat(s.scenes, scenes), &faults)
 
 	m.warnings = dropFollowOns(faults, m.mods).Sorted()
 	quoteSources(m.warnings, o.folders)
 	if m.warnings.HasErrors() {
-		return nil, diag.List(m.warnings)
+		return nil, m.warnings
 	}
+	backend.SetGame(m.library, game{m})
 	return m, nil
 }
 
@@ -82,6 +89,7 @@ type compiler struct {
 	mods     []*mod
 	settings settings
 	depends  map[string][]string
+	prefer   func(mods []string) []string
 	defs     modfiles.Definitions
 	scripts  *bindings.Scripts
 	classes  classNames
@@ -93,6 +101,10 @@ func (c *compiler) loadScripts(files modfiles.Patched) (*bindings.Scripts, fault
 	var sources []bindings.Mod
 	for _, mod := range c.mods {
 		lua := luaOf(mod, &unreadable)
+		lua.Limits = bindings.Limits(mod.source.Limits.or(Limits(c.settings.scripts.Limits)))
+		if mod.source.Optional {
+			lua.OptionalSource = mod.source.Name
+		}
 		lua.Data = map[string]blackboard.Value{}
 		sources, data[mod.Name] = append(sources, lua), lua.Data
 	}
@@ -130,6 +142,7 @@ func (c *compiler) compileTrees(files modfiles.Patched) (*query.Catalog, *host.L
 	trees := files.Trees(c.classes.has)
 	library, found := backend.Compile(ast.Sources[*host.Type]{
 		Depends:    c.depends,
+		Prefer:     c.prefer,
 		KeyUsers:   &ast.KeyUsers[*host.Type]{Mentions: c.scripts.Mentions, Opaque: c.settings.types},
 		Types:      slices.Concat(nodes.All(), queries.Types(), c.settings.types, c.scripts.Types()),
 		Trees:      c.classes.excuseTrees(trees.All),

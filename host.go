@@ -51,23 +51,9 @@ type Keys map[string]any
 // pawn is the actor that it controls: nil for none, an ActorID, or the game's own
 // value for the actor, which has a field ID of that type or a method ActorID.
 func (h *Host) Spawn(tree string, pawn any, keys Keys) (*Agent, error) {
-	t, err := h.mods.Tree(tree)
+	s, err := game{h.mods}.Spawning(h.Host, tree, pawn, keys)
 	if err != nil {
 		return nil, err
-	}
-	s := host.Spawning{Tree: t, Pawn: govalue.ActorOf(pawn)}
-	if pawn != nil && s.Pawn == 0 {
-		return nil, fault.New("bad-argument", "the pawn, of the type %T, needs a field ID of the type ActorID, or a method ActorID, that is not 0", pawn)
-	}
-	if _, bare := pawn.(ActorID); pawn != nil && !bare && h.AgentOf(s.Pawn) == nil {
-		h.SetObject(s.Pawn, pawn)
-	}
-	for _, name := range slices.Sorted(maps.Keys(keys)) {
-		value, err := govalue.From(h.Host, reflect.ValueOf(keys[name]))
-		if err != nil {
-			return nil, fmt.Errorf("the key %q: %w", name, err)
-		}
-		s.Keys = append(s.Keys, host.KeyValue{Key: name, Value: value})
 	}
 	return h.spawn(s)
 }
@@ -87,20 +73,12 @@ func (h *Host) spawn(s host.Spawning) (*Agent, error) {
 // with a field ID of that type), any other pointer as an object, or a slice, map
 // or struct as a table. nil clears the key.
 func (h *Host) Set(agent *Agent, key string, value any) error {
-	v, err := govalue.From(h.Host, reflect.ValueOf(value))
-	if err != nil {
-		return fmt.Errorf("the key %q: %w", key, err)
-	}
-	return agent.Set(key, v)
+	return game{}.Set(h.Host, agent, key, value)
 }
 
 // Send queues a message for an agent, with a payload as for [Host.Set].
 func (h *Host) Send(agent *Agent, name string, payload any) error {
-	v, err := govalue.From(h.Host, reflect.ValueOf(payload))
-	if err != nil {
-		return fmt.Errorf("the message %q: %w", name, err)
-	}
-	return agent.Send(name, v)
+	return game{}.Send(h.Host, agent, name, payload)
 }
 
 // Get reads an agent's key as a Go value.
@@ -137,13 +115,58 @@ func (h *Host) Advance(elapsed time.Duration) (frames int) {
 // returned as the handlers have left it, with a table as a map[string]any or a []any. An error of
 // a handler is its mod's, and goes to the trace.
 func (h *Host) Raise(name string, payload any) (any, error) {
+	return game{h.mods}.Raise(h.Host, name, payload)
+}
+
+// game converts Go values, for the game and for the host that its Go nodes are given.
+type game struct{ mods *Mods }
+
+func (g game) Spawning(h *host.Host, tree string, pawn any, keys map[string]any) (host.Spawning, error) {
+	t, err := g.mods.Tree(tree)
+	if err != nil {
+		return host.Spawning{}, err
+	}
+	s := host.Spawning{Tree: t, Pawn: govalue.ActorOf(pawn)}
+	if pawn != nil && s.Pawn == 0 {
+		return host.Spawning{}, fault.New("bad-argument", "the pawn, of the type %T, needs a field ID of the type ActorID, or a method ActorID, that is not 0", pawn)
+	}
+	if _, bare := pawn.(ActorID); pawn != nil && !bare && h.AgentOf(s.Pawn) == nil {
+		h.SetObject(s.Pawn, pawn)
+	}
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		value, err := govalue.From(h, reflect.ValueOf(keys[name]))
+		if err != nil {
+			return host.Spawning{}, fmt.Errorf("the key %q: %w", name, err)
+		}
+		s.Keys = append(s.Keys, host.KeyValue{Key: name, Value: value})
+	}
+	return s, nil
+}
+
+func (game) Set(h *host.Host, agent *Agent, key string, value any) error {
+	v, err := govalue.From(h, reflect.ValueOf(value))
+	if err != nil {
+		return fmt.Errorf("the key %q: %w", key, err)
+	}
+	return agent.Set(key, v)
+}
+
+func (game) Send(h *host.Host, agent *Agent, name string, payload any) error {
+	v, err := govalue.From(h, reflect.ValueOf(payload))
+	if err != nil {
+		return fmt.Errorf("the message %q: %w", name, err)
+	}
+	return agent.Send(name, v)
+}
+
+func (g game) Raise(h *host.Host, name string, payload any) (any, error) {
 	var result any
-	v, err := govalue.From(h.Host, reflect.ValueOf(payload))
+	v, err := govalue.From(h, reflect.ValueOf(payload))
 	if err == nil {
-		v, err = h.mods.scripts.Raise(h.Host, name, v)
+		v, err = g.mods.scripts.Raise(h, name, v)
 	}
 	if err == nil && v.Type() != 0 {
-		err = govalue.Into(h.Host, v, reflect.ValueOf(&result).Elem())
+		err = govalue.Into(h, v, reflect.ValueOf(&result).Elem())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the event %q: %w", name, err)

@@ -26,12 +26,16 @@ type Mods struct {
 	scenes     []*Scene
 	sceneIndex *ast.Index[*Scene]
 	warnings   fault.List
+	leftOut    []LeftOut
 }
 
 // origin is what a set of mods was loaded from.
 type origin struct {
 	read    func(*fault.List) []*modfiles.Mod
 	options []Option
+	// sources is nil unless LoadSources was used. lastSources has that of each mod in the last load.
+	sources     []*source
+	lastSources map[string]*source
 	// folders and faults are what read gave.
 	folders []*modfiles.Mod
 	faults  fault.List
@@ -84,7 +88,9 @@ func (m *Mods) With(files map[string]string, more ...Option) (*Mods, error) {
 // Library returns the compiled trees and their node types.
 func (m *Mods) Library() *host.Library { return m.library }
 
-// Tree finds a tree by "mod:tree" or just "tree", as for [host.Agent.Run].
+// Tree finds a tree by "mod:tree" or just "tree", as for [host.Agent.Run]. If several mods have a
+// bare name, a required source comes before an optional one, then a mod before those that depend
+// on it, and then an earlier source before a later one.
 func (m *Mods) Tree(name string) (*host.Tree, error) { return m.library.Tree("", name) }
 
 // Warnings returns the faults that did not keep the mods from loading.
@@ -97,6 +103,8 @@ type ModInfo struct {
 	// Dir is the full path of its folder, and Zip that of the zip that it is in instead.
 	// Both are empty if it came from an fs.FS.
 	Dir, Zip string
+	// Source is the Name of its [Source], if it has one.
+	Source string
 	// Depends names its dependencies, with the optional ones that are loaded.
 	Depends []string
 	// Files are in the order of their paths.
@@ -120,7 +128,7 @@ func (m *Mods) List() []ModInfo {
 		list[i] = ModInfo{
 			Name: mod.Name, Version: mod.Version, Description: mod.Description,
 			Author: mod.Author, License: mod.License, Homepage: mod.Homepage,
-			Dir: mod.Dir, Zip: mod.Zip, Depends: slices.Clone(mod.Depends),
+			Dir: mod.Dir, Zip: mod.Zip, Source: mod.source.Name, Depends: slices.Clone(mod.Depends),
 		}
 		for _, f := range mod.Files {
 			list[i].Files = append(list[i].Files, File(f))
@@ -156,23 +164,25 @@ func (m *Mods) only(name string) (*Mods, error) {
 type mod struct {
 	*modfiles.Mod
 	*modfiles.Manifest
+	source *source
 }
 
 // arrange reads the manifests, and puts the mods in the order of loading. It
 // returns none if they are too large to load together.
-func arrange(folders []*modfiles.Mod, faults *fault.List) []*mod {
-	if !modfiles.FitInMemory(folders, faults) {
+func (o origin) arrange(faults *fault.List) []*mod {
+	if !modfiles.FitInMemory(o.folders, faults) {
 		return nil
 	}
 	var manifests []*modfiles.Manifest
 	folderOf := map[*modfiles.Manifest]*modfiles.Mod{}
-	for _, folder := range folders {
+	for _, folder := range o.folders {
 		m := readManifest(folder, faults)
 		manifests, folderOf[m] = append(manifests, m), folder
 	}
 	var mods []*mod
 	for _, m := range modfiles.Order(manifests, faults) {
-		mods = append(mods, &mod{folderOf[m], m})
+		next := &mod{Mod: folderOf[m], Manifest: m}
+		next.source, mods = o.sourceOf(next), append(mods, next)
 	}
 	return mods
 }

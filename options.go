@@ -1,6 +1,7 @@
 package btlua
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -62,14 +63,28 @@ type Limits struct {
 	// KeptBytes, plus KeptBytesPerAgent for each agent, bounds what one mod keeps,
 	// and likewise all keys and messages together. The defaults are 96 MiB and 8 KiB.
 	// If both are left at zero, the bound is at least 64 KiB for each agent.
+	// As they load, all mods together may keep 256 MiB, or twice the largest KeptBytes if that is more.
 	KeptBytes, KeptBytesPerAgent int64
+}
+
+func (l Limits) negative() bool {
+	return min(l.Instructions, l.Bytes, l.LoadInstructions, l.LoadBytes, l.FrameInstructions, l.KeptBytes, l.KeptBytesPerAgent) < 0
+}
+
+// or fills the fields that are zero from other limits.
+func (l Limits) or(other Limits) Limits {
+	return Limits{
+		cmp.Or(l.Instructions, other.Instructions), cmp.Or(l.Bytes, other.Bytes),
+		cmp.Or(l.LoadInstructions, other.LoadInstructions), cmp.Or(l.LoadBytes, other.LoadBytes),
+		cmp.Or(l.FrameInstructions, other.FrameInstructions),
+		cmp.Or(l.KeptBytes, other.KeptBytes), cmp.Or(l.KeptBytesPerAgent, other.KeptBytesPerAgent),
+	}
 }
 
 // WithLimits sets the budgets of scripts.
 func WithLimits(limits Limits) Option {
 	return func(s *settings) {
-		if min(limits.Instructions, limits.Bytes, limits.LoadInstructions, limits.LoadBytes,
-			limits.FrameInstructions, limits.KeptBytes, limits.KeptBytesPerAgent) < 0 {
+		if limits.negative() {
 			s.faults.Errorf("bad-option", diag.Pos{}, "a limit cannot be negative: %+v", limits)
 			return
 		}

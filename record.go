@@ -49,12 +49,10 @@ func (h *Host) SceneName() string { return h.scene }
 // or meets an input that it cannot hold, ends with the frame before. A warning in the
 // trace says so then, and the host runs on.
 func (m *Mods) Record(b Beginning) (*Host, error) {
-	r, tell := &recorder{}, b.Trace
+	r, tell := &recorder{}, backend.TraceOf(b.Options)
 	b.Traced, b.Trace = nil, func(e *trace.Event) {
 		ended := r.log.Event(e)
-		if tell != nil {
-			tell(e)
-		}
+		tell(e)
 		r.warn(ended)
 	}
 	h, err := backend.Begin(m, b)

@@ -32,6 +32,9 @@ type account struct {
 	// workLimit is the mod's budget for the frame. Removing agents does not lower it,
 	// since their work in this frame is already counted.
 	workLimit int64
+	// totals is for an operator, who may have switched the mod off.
+	totals Usage
+	off    bool
 }
 
 func (rt *runtime) enlist(n *node) {
@@ -54,7 +57,7 @@ func (rt *runtime) noteWritten(bytes int64) {
 
 func (rt *runtime) audit() {
 	rt.spawned.recount(rt.host)
-	limit := keptLimit(rt.scripts.options.Limits, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids))
+	limitBy := func(l Limits) int64 { return keptLimit(l, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids)) }
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 	sizer := sandbox.NewSizer()
 	common, inNodes := map[*modState]int64{}, map[*modState]int64{}
@@ -67,10 +70,11 @@ func (rt *runtime) audit() {
 		inNodes[n.class.mod] += held[i]
 	}
 
-	rt.headroom = limit
+	rt.headroom = limitBy(rt.scripts.options.Limits)
 	for _, m := range rt.modOrder {
+		limit := limitBy(m.limits)
 		for i := 0; i < len(rt.all) && common[m]+inNodes[m] > limit; i++ {
-			if n := rt.all[i]; n.class.mod == m && n.barred() {
+			if n := rt.all[i]; n.class.mod == m && n.barred() && !m.off {
 				n.release()
 				inNodes[m] -= held[i]
 			}
@@ -87,7 +91,7 @@ func (rt *runtime) audit() {
 		rt.judge(&m.account, fmt.Sprintf("the mod %q keeps", m.name), common[m]+inNodes[m], limit, share)
 	}
 	copied, objects := rt.weighBoards(sizer)
-	rt.judge(&rt.boards, "keys and messages hold", copied+objects, limit, func(i int) int64 {
+	rt.judge(&rt.boards, "keys and messages hold", copied+objects, limitBy(rt.scripts.options.Limits), func(i int) int64 {
 		if objects > copied { // an object is not copied, and can grow after it was written
 			return rt.all[i].allocated
 		}
@@ -98,7 +102,7 @@ func (rt *runtime) audit() {
 	}
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
-		if n.barred() && n.class.mod.tolerated+rt.boards.tolerated > 0 {
+		if n.barred() && !n.class.mod.off && n.class.mod.tolerated+rt.boards.tolerated > 0 {
 			n.release()
 		}
 	}

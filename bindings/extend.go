@@ -190,7 +190,7 @@ func (rt *runtime) field(c *class, name string, faults *fault.List) (lua.LValue,
 	}
 	value, distance, cost, err := rt.vm.Lookup(c.table, name)
 	m.work += cost.Instructions
-	switch limit := frameLimit(rt.scripts.options.Limits, 0); {
+	switch limit := frameLimit(m.limits, 0); {
 	case err != nil && err.Overrun:
 		addFault(faults, err)
 		m.endlessIndex = true

@@ -23,6 +23,7 @@ type modSummary struct {
 	code        uint64
 	quarantined bool
 	overruns    map[string]int // by the full name of the class, or the name of the wrap
+	totals      Usage          // not saved
 }
 
 func (rt *runtime) modSummaries() []modSummary {
@@ -35,7 +36,7 @@ func (rt *runtime) modSummaries() []modSummary {
 	}
 	mods, index := make([]modSummary, len(rt.modOrder)), map[*modState]int{}
 	for i, m := range rt.modOrder {
-		mods[i] = modSummary{name: m.name, version: m.release, hasState: hasState[m.name] || holdsAnything(m.shared()), quarantined: m.quarantined, overruns: map[string]int{}}
+		mods[i] = modSummary{name: m.name, version: m.release, hasState: hasState[m.name] || holdsAnything(m.shared()), quarantined: m.quarantined, overruns: map[string]int{}, totals: m.totals}
 		index[m] = i
 	}
 	for _, c := range rt.classes {
@@ -67,7 +68,7 @@ func holdsAnything(v lua.LValue) bool {
 // dependencies, the arguments and keys that trees give its nodes, and the limits. Comments do not count.
 func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 	hash := fnv.New64a()
-	fmt.Fprint(hash, rt.scripts.options.Limits)
+	fmt.Fprint(hash, m.limits)
 	for mods, i := []*modState{m}, 0; i < len(mods); i++ {
 		for _, chunk := range mods[i].chunks() {
 			fmt.Fprint(hash, chunk.CodeHash(), " ")
@@ -98,6 +99,7 @@ func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 
 // keepQuarantines carries over those of the mods whose code is unchanged, and ends the others.
 func (rt *runtime) keepQuarantines(before []modSummary, library *host.Library) {
+	rt.keepOperated(before)
 	holds := map[string]modSummary{}
 	for _, was := range before {
 		if m := rt.mods[was.name]; m != nil && was.code != 0 && was.code == rt.codeVersion(m, library) {

@@ -66,7 +66,10 @@ const (
 	ofMod
 )
 
-func (c *class) quarantined() bool { return c.overruns >= quarantineAfter || c.mod.quarantined }
+// quarantined also holds while the mod is switched off, which has the same effect.
+func (c *class) quarantined() bool {
+	return c.overruns >= quarantineAfter || c.mod.quarantined || c.mod.off
+}
 
 // barred tells whether the node's callbacks are no longer called.
 func (n *node) barred() bool { return n.quarantined || n.class.quarantined() }
@@ -87,10 +90,10 @@ func (n *node) quarantine(r scope, failure *host.Failure) {
 		c.overruns, consequence = quarantineAfter, "it fails at once for every agent"
 	}
 	failure.Mod = cmp.Or(failure.Mod, c.mod.name)
-	n.reportQuarantine(failure, consequence)
+	n.reportQuarantine(c.mod, c.name, failure, consequence)
 }
 
-func (n *node) reportQuarantine(failure *host.Failure, consequence string) {
+func (n *node) reportQuarantine(m *modState, culprit string, failure *host.Failure, consequence string) {
 	n.rt.forgetAnswers()
 	backend.ReportAlways(failure)
 	if note := " (from now on " + consequence + ")"; failure.Hint == "" {
@@ -99,6 +102,8 @@ func (n *node) reportQuarantine(failure *host.Failure, consequence string) {
 		failure.Hint += note // it ends the whole message
 	}
 	n.context.Error(failure)
+	m.totals.Quarantines++
+	backend.TellOfQuarantine(n.context, m.name, culprit+" is quarantined: "+consequence)
 }
 
 // placeOf returns where a callback is defined, or else the class.
@@ -124,7 +129,7 @@ func (n *node) charge(cb callback) bool {
 	spent := rt.vm.Spent()
 	n.context.Spend(spent.Instructions)
 	n.chargeWraps(rt.vm.Bills())
-	if failure := rt.chargeMod(m, spent.Instructions); failure != nil {
+	if failure := rt.chargeMod(m, spent); failure != nil {
 		failure.Pos = n.class.placeOf(cb)
 		n.quarantine(ofMod, failure)
 	}
@@ -142,35 +147,15 @@ func (n *node) charge(cb callback) bool {
 
 // chargeMod counts work against a mod's budget for the frame. It returns a failure, without a
 // place, as that is passed.
-func (rt *runtime) chargeMod(m *modState, work int64) *host.Failure {
+func (rt *runtime) chargeMod(m *modState, cost sandbox.Cost) *host.Failure {
+	m.totals.Work += cost.Instructions
+	m.totals.Allocated += cost.Bytes
 	if frame := rt.host.Frame(); m.workFrame != frame {
 		m.work, m.workFrame, m.workLimit = 0, frame, 0
 	}
-	m.workLimit = max(m.workLimit, frameLimit(rt.scripts.options.Limits, rt.crowd()))
-	if m.work += work; m.work <= m.workLimit || m.quarantined {
+	m.workLimit = max(m.workLimit, frameLimit(m.limits, rt.crowd()))
+	if m.work += cost.Instructions; m.work <= m.workLimit || m.quarantined {
 		return nil
 	}
 	return failureAt("overrun", diag.Pos{}, "the mod's callbacks together exceeded the budget of %d instructions for one frame", m.workLimit)
-}
-
-// afterLoading counts what a file has cost, and returns an overrun if the mod's
-// files together have taken too much.
-func (rt *runtime) afterLoading(m *modState, chunk *sandbox.Chunk) *sandbox.Error {
-	limits, spent := rt.scripts.options.Limits, rt.vm.Spent()
-	maxWork, maxKept := frameLimit(limits, 0), keptLimit(limits, 0, 0)
-	m.work, m.workFrame = m.work+spent.Instructions, -1
-	m.loaded += spent.Bytes
-	rt.headroom -= spent.Bytes
-	message := ""
-	if m.work > maxWork {
-		message = fmt.Sprintf("the mod's files together exceeded the budget of %d instructions", maxWork)
-	} else if m.loaded > maxKept {
-		if m.loaded = rt.weighMod(sandbox.NewSizer(), m); m.loaded > maxKept {
-			message = fmt.Sprintf("the mod keeps %d MiB after loading this file, and may keep %d MiB", m.loaded>>20, maxKept>>20)
-		}
-	}
-	if message == "" {
-		return nil
-	}
-	return &sandbox.Error{File: chunk.Name(), Line: 1, Code: "overrun", Message: message, Overrun: true}
 }

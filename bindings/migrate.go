@@ -24,7 +24,7 @@ func (rt listener) Moved(c host.Context) {
 		if !known {
 			from = lua.LNil
 		}
-		if from != lua.LString(m.release) {
+		if from != lua.LString(m.release) && !m.off {
 			rt.migrate(m, c, from)
 		}
 	}

@@ -105,6 +105,7 @@ func (v *Restoring) readMods(r *wire.Reader) []module {
 	v.mods = wire.ReadList(r, func() modSummary {
 		return modSummary{name: r.Text(), version: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
 	})
+	v.rt.readSwitches(r)
 	last := 0
 	v.rt.spawned.ids = wire.ReadList(r, func() int {
 		last += int(r.Between(1, math.MaxInt32))

@@ -63,6 +63,8 @@ type runtime struct {
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
 	auditor
+	loadAccount
+	operated
 	// epoch counts the times that all cached answers were dropped.
 	epoch        int
 	uncached     bool
@@ -161,6 +163,7 @@ func (rt *runtime) pureTable(functions map[string]lua.LGFunction) *lua.LTable {
 func (rt *runtime) load(faults *fault.List) {
 	rt.loading, rt.loaded, rt.namesV1 = true, rt.vm.NewLoaded(), nil
 	rt.events = events{map[string][]*class{}, map[[2]string]*lua.LTable{}}
+	rt.beginLoading()
 	rt.namesakes, rt.wrapping = map[string][]*class{}, wrapping{}
 	rt.loaded.AddFixed("", "world", rt.world)
 	rt.makeModules()
@@ -183,11 +186,7 @@ func (rt *runtime) load(faults *fault.List) {
 		rt.mods[mod.name], rt.modOrder = m, append(rt.modOrder, m)
 		classes, wraps := len(rt.classes), len(rt.wraps)
 		for _, chunk := range mod.nodes {
-			_, err := m.env.Run(chunk)
-			if err == nil || !err.Overrun {
-				err = cmp.Or(rt.afterLoading(m, chunk), err)
-			}
-			if err != nil {
+			if err := rt.runFile(m, chunk); err != nil {
 				addFault(faults, err)
 				if err.Overrun {
 					break // a thousand endless files must not each take their time

@@ -267,6 +267,7 @@ func (v *Saving) Finish(w *wire.Writer) {
 			w.Int(int64(m.overruns[class]))
 		})
 	})
+	rt.writeSwitches(w)
 	last := 0
 	wire.WriteList(w, slices.Sorted(slices.Values(rt.spawned.ids)), func(id int) {
 		w.Int(int64(id - last))

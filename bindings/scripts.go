@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -31,6 +32,7 @@ type Scripts struct {
 	luaTypes   map[*host.Type]*luaType
 	lineages   map[string]Lineage // by the full name of the class
 	classes    int
+	abandoned  bool
 	modules    []*GameModule
 	functions  map[string]*Function // by names such as "game.damage"
 	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
@@ -40,10 +42,11 @@ type Scripts struct {
 }
 
 type compiledMod struct {
-	name      string
-	version   string // changes with any of its Lua
-	release   string // the version in its manifest
-	depends   []string
+	name    string
+	version string // changes with any of its Lua
+	release string // the version in its manifest
+	depends []string
+	allowance
 	nodes     []*sandbox.Chunk
 	libraries map[string]*sandbox.Chunk
 	// usage has an entry for each file, unless broken tells that some did not compile.
@@ -94,6 +97,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	s.addModules(&faults)
 	for _, mod := range mods {
 		compiled := &compiledMod{name: mod.Name, release: mod.Version, depends: mod.Depends, libraries: map[string]*sandbox.Chunk{}}
+		compiled.allowance = allowance{cmp.Or(mod.Limits, options.Limits), mod.OptionalSource}
 		for _, source := range mod.Nodes {
 			if chunk := compiled.compile(source, &faults); chunk != nil {
 				compiled.nodes = append(compiled.nodes, chunk)
@@ -108,6 +112,9 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	s.indexData(mods)
 	probe := newRuntime(s, nil)
 	probe.load(&faults)
+	if s.abandoned = probe.abandoned; s.abandoned {
+		return s, slices.DeleteFunc(faults, func(f diag.Fault) bool { return f.Severity != diag.Error })
+	}
 	for _, m := range probe.modOrder {
 		s.checkModuleUse(m.compiledMod, &faults)
 		if !m.broken { // or what seems undefined may be in the broken file
@@ -231,6 +238,10 @@ type Mod struct {
 	Nodes []Source
 	// Libraries holds what require finds, by names such as "util.angles".
 	Libraries map[string]Source
+	// Limits, unless all zero, stand in for those of the Options.
+	Limits Limits
+	// OptionalSource names the source that it is from, if that can be left out.
+	OptionalSource string
 }
 
 // Options sets up the Lua of a set of mods.

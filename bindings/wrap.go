@@ -373,7 +373,9 @@ func (rt *runtime) blame(L *lua.LState, w *wrap, err sandbox.Error) {
 	}
 }
 
-func (w *wrap) quarantined() bool { return w.overruns >= quarantineAfter || w.mod.quarantined }
+func (w *wrap) quarantined() bool {
+	return w.overruns >= quarantineAfter || w.mod.quarantined || w.mod.off
+}
 
 // quarantineWrap is quarantine for a wrap, which is left out from now on.
 func (n *node) quarantineWrap(w *wrap, r scope, failure *host.Failure) {
@@ -388,7 +390,7 @@ func (n *node) quarantineWrap(w *wrap, r scope, failure *host.Failure) {
 		w.overruns, consequence = quarantineAfter, "it is left out for every agent"
 	}
 	failure.Mod = w.mod.name
-	n.reportQuarantine(failure, consequence)
+	n.reportQuarantine(w.mod, w.String(), failure, consequence)
 }
 
 // chargeWraps counts what the wraps in a callback have cost against the limits of their own mods.
@@ -402,7 +404,7 @@ func (n *node) chargeWraps(bills []sandbox.Bill) {
 		n.context.Spend(bill.Instructions)
 		w.allocated, w.last = w.allocated+bill.Bytes, n
 		rt.headroom -= bill.Bytes
-		if failure := rt.chargeMod(w.mod, bill.Instructions); failure != nil {
+		if failure := rt.chargeMod(w.mod, bill.Cost); failure != nil {
 			failure.Pos = w.pos
 			n.quarantineWrap(w, ofMod, failure)
 		}

@@ -243,6 +243,9 @@ func (a *Agent) Removed() bool { return a.removed }
 
 // SetTraced starts or stops the tracing of this agent.
 func (a *Agent) SetTraced(on bool) {
+	if a == nil {
+		return
+	}
 	if a.host.isInput() {
 		a.tellInput(Input{Kind: InputTraced, On: on})
 	}

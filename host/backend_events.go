@@ -20,6 +20,8 @@ type Listener interface {
 	Moved(c Context)
 	// Raised is told of an event of the game's, and returns its payload.
 	Raised(c Context, name string, payload blackboard.Value) (blackboard.Value, error)
+	// Switched is told to switch a mod's scripts on or off.
+	Switched(c Context, mod string, on bool) error
 }
 
 // announcer keeps a Listener up to date.

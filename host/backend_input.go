@@ -33,6 +33,7 @@ const (
 	InputRaise                     // Name, Value
 	InputAnswer                    // Number (the call), Answer
 	InputRefusal                   // the same, for a call whose function failed as it began
+	InputScripts                   // Name (the mod), On
 )
 
 // Input is something that a game did to a host, and that neither the agents nor the
@@ -138,6 +139,8 @@ func (h *Host) repeat(in Input, a *Agent) (*Agent, error) {
 		return nil, err
 	case in.Kind == InputAnswer || in.Kind == InputRefusal:
 		return a, h.repeatAnswer(in)
+	case in.Kind == InputScripts:
+		return nil, backend.SwitchScripts(h, in.Name, in.On)
 	case a == nil:
 		return nil, fmt.Errorf("there is no agent %d", in.Agent)
 	}

@@ -21,7 +21,7 @@ func (c Context) Spend(work int64) { c.agent.host.spent += work }
 // order is that of a host without a work budget.
 func (h *Host) visitWithinBudget(awake *agentSet) {
 	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
-	h.firstInLine, h.nextInLine, h.spent = int32(at), 0, 0
+	h.firstInLine, h.nextInLine, h.spent, h.putOff = int32(at), 0, 0, 0
 	for _, span := range [...][2]int32{{h.firstInLine, pastAll}, {0, h.firstInLine}} {
 		for i := awake.after(span[0] - 1); i < span[1]; i = awake.after(i) {
 			awake.remove(i)
@@ -50,6 +50,8 @@ func (a *Agent) offerTurn() {
 	if a.overdue = slowed && busy; !busy {
 		return
 	}
+	h.putOff++
+	h.totalPutOff++
 	if h.scheduler.next.add(a.index); h.nextInLine == 0 {
 		h.nextInLine = a.id
 	}
@@ -103,6 +105,9 @@ const maxSlowdown = 1 << 15
 // between turns happens late, and a tick's dt is the whole gap. Slowed agents are
 // spread over the frames by their ids.
 func (a *Agent) SetSlowdown(n int) error {
+	if a == nil {
+		return errNoAgent
+	}
 	if n < 1 || n > maxSlowdown {
 		return fault.New("out-of-range", "a slowdown must be from 1 to %d frames, not %d", maxSlowdown, n)
 	}

@@ -96,13 +96,13 @@ func (h *Host) Emit(e trace.Event) {
 	if h.isInput() {
 		h.inputHook(Input{Kind: InputEvent, Event: new(e)}, h.stepping)
 	}
-	if h.options.Trace != nil {
+	if h.options.Trace != nil || e.Kind == trace.Error || e.Kind == trace.Warning {
 		e.Frame, e.Time = h.frame, h.traceTime()
 		e.Text, e.Hint = clipWithHint(e.Text, e.Hint)
 		if e.Code == "" && (e.Kind == trace.Error || e.Kind == trace.Warning) {
 			e.Code = "game"
 		}
-		h.options.Trace(&e)
+		h.writeEvent(&e)
 	}
 }
 
@@ -357,6 +357,7 @@ type reporter struct {
 	event    trace.Event
 	outlined bool // the trace has the library's outlines, or continues one that has
 	errors   int
+	errorsOf map[string]int // by mod
 	repeats  map[*Node]map[string]int
 	logs     int
 	logAgent *Agent
@@ -387,18 +388,15 @@ func (c Context) reportIf(err error) {
 
 func (a *Agent) report(kind trace.Kind, s *site, err error) {
 	h := a.host
-	if kind == trace.Error {
-		h.errors++
-	}
-	if h.options.Trace == nil {
-		return
-	}
 	var node *Node
 	failure := failureOf(err)
 	if s != nil {
 		if node = s.node; failure.Pos.File == "" {
 			failure.Pos = node.Pos
 		}
+	}
+	if kind == trace.Error {
+		h.countError(node, failure.Mod)
 	}
 	count := h.countRepeat(node, clip(failure.Error()))
 	if !failure.always && !isPowerOfTen(count) || failure.once && count > 1 {
@@ -414,7 +412,19 @@ func (a *Agent) report(kind trace.Kind, s *site, err error) {
 		e.Count = count
 		e.Text += fmt.Sprintf(" (%d times so far)", count)
 	}
-	h.options.Trace(e)
+	h.writeEvent(e)
+}
+
+// countError takes the mod whose code failed, if that is known, and a node that may be nil.
+func (r *reporter) countError(n *Node, mod string) {
+	if r.errorsOf == nil {
+		r.errorsOf = map[string]int{}
+	}
+	if mod == "" && n != nil {
+		mod = n.Tree.Mod
+	}
+	r.errors++
+	r.errorsOf[mod]++
 }
 
 func (r *reporter) countRepeat(n *Node, text string) int {

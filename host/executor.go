@@ -158,6 +158,9 @@ func (a *Agent) beingPruned(pos int32) bool {
 // act does a job for whoever asks: under the running hold for the agent's own
 // hooks, as the frame ends for another agent's, and otherwise at once.
 func (a *Agent) act(j job) error {
+	if a == nil {
+		return errNoAgent
+	}
 	h := a.host
 	switch {
 	case a.removed:

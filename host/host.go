@@ -2,6 +2,7 @@ package host
 
 import (
 	"iter"
+	"log/slog"
 	"slices"
 
 	"github.com/btlua/btlua/host/blackboard"
@@ -21,6 +22,8 @@ type Options struct {
 	// Trace is given every event as it happens. It must not keep the pointer or
 	// call the host.
 	Trace func(*trace.Event)
+	// Logger is given the errors and warnings if there is no Trace; nil means slog.Default().
+	Logger *slog.Logger
 	// Traced, if set, chooses the agents to trace as they are spawned. Of the
 	// others, Trace gets only logs, warnings and errors.
 	Traced func(agent int) bool
@@ -63,6 +66,9 @@ type Host struct {
 	firstInLine int32
 	spent       int64
 	nextInLine  int
+	// putOff counts the turns that were put off in the last frame.
+	putOff      int
+	totalPutOff int64
 
 	catalog      *catalog
 	shared       blackboard.Store

@@ -58,7 +58,12 @@ func (r Ref) SetNumber(n float64) error {
 // Key finds one of the agent's keys by name. That includes the keys of a tree that Run or
 // SetDynamicSubtree has given it, even before that starts. A shared key is also found as
 // "mod:name", which tells apart those of unrelated mods.
-func (a *Agent) Key(name string) (Ref, error) { return a.findKey(a.top, name) }
+func (a *Agent) Key(name string) (Ref, error) {
+	if a == nil {
+		return Ref{}, errNoAgent
+	}
+	return a.findKey(a.top, name)
+}
 
 // Key finds a key by the name that it has where the node stands, which for a
 // subtree's argument is not the agent's.

@@ -104,6 +104,9 @@ func (a *Agent) Restart() error { return a.act(job{kind: jobRestart}) }
 // Run stops the agent and starts a tree, unless it is running that tree already.
 // With once, the tree runs a single time in place of looping.
 func (a *Agent) Run(tree *Tree, once bool) error {
+	if a == nil {
+		return errNoAgent
+	}
 	if err := a.host.checkTree(tree); err != nil {
 		return err
 	}
@@ -304,6 +307,9 @@ type message struct {
 // Send queues a message. As the agent's next frame begins, it is given to every
 // live service and then to every running task; if none takes it, it is dropped.
 func (a *Agent) Send(name string, payload blackboard.Value) error {
+	if a == nil {
+		return errNoAgent
+	}
 	if len(name) > ast.MaxNameBytes {
 		return fault.New("limit", "the name of a message has at most %d bytes", ast.MaxNameBytes)
 	}

@@ -317,6 +317,9 @@ func (a *Agent) dynamicTree(t *site) (*Tree, error) {
 // goes back to each one's default. One that is running another tree is aborted
 // and started again.
 func (a *Agent) SetDynamicSubtree(tag string, tree *Tree) error {
+	if a == nil {
+		return errNoAgent
+	}
 	if tree != nil {
 		if err := a.host.checkTree(tree); err != nil {
 			return err

@@ -169,6 +169,7 @@ func (n *Node) Path() string {
 // Library is a set of compiled trees and their node types. It never changes, so
 // hosts on many goroutines can share it.
 type Library struct {
+	game      Game
 	types     []*Type
 	trees     []*Tree
 	typeIndex [4]*ast.Index[*Type] // by Kind
@@ -195,6 +196,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 			Service:   ast.NewIndex[*Type]("service", sources.Depends),
 		},
 	}
+	lib.treeIndex.Prefer = sources.Prefer
 	c := newCompiler(lib)
 	c.findSharers(sources.Trees)
 	for _, t := range slices.Concat(builtins, sources.Types) {

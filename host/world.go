@@ -36,9 +36,9 @@ func (h *Host) listen() {
 	if notifier, ok := w.(world.Notifier); ok {
 		notifier.Notify(listener{h})
 	}
-	if w != nil && h.options.Trace != nil {
+	if w != nil {
 		for _, miss := range world.NearMisses(w) {
-			h.options.Trace(&trace.Event{Kind: trace.Warning, Code: "world-lacks", Text: miss})
+			h.writeEvent(&trace.Event{Kind: trace.Warning, Code: "world-lacks", Text: miss})
 		}
 	}
 }

@@ -30,6 +30,7 @@ const (
 	Reload      Kind = "reload"
 	Refused     Kind = "refused"
 	Outline     Kind = "outline"
+	Quarantine  Kind = "quarantine"
 )
 
 // Explains tells the kinds that only give the background to the others, and that

@@ -9,6 +9,9 @@ import (
 
 // Index finds things that are named "mod:name", such as trees and node types.
 type Index[T any] struct {
+	// Prefer, if set, narrows down the mods that have a name which a game has given bare.
+	Prefer func(mods []string) []string
+
 	what    string
 	depends map[string][]string
 	entries map[qualified]T
@@ -21,7 +24,7 @@ type qualified struct{ mod, name string }
 // NewIndex returns an empty index. what names its things in errors; depends
 // lists every mod, with the mods whose names it may use.
 func NewIndex[T any](what string, depends map[string][]string) *Index[T] {
-	return &Index[T]{what, depends, map[qualified]T{}, map[string][]string{}, map[string][]string{}}
+	return &Index[T]{what: what, depends: depends, entries: map[qualified]T{}, names: map[string][]string{}, mods: map[string][]string{}}
 }
 
 // Add enters a thing, and returns the one of that name that it replaces. A
@@ -58,9 +61,9 @@ func (x *Index[T]) HasMod(mod string) bool {
 
 // Find looks a name up for the mod that uses it: in that mod, then in its
 // dependencies, then among the built-ins. With from empty, as for a game or the
-// command line, every mod counts as a dependency.
+// command line, the game's own come first and every mod counts as a dependency.
 func (x *Index[T]) Find(from, name string) (thing T, err error) {
-	if thing, ok := x.entries[qualified{from, name}]; ok && from != "" {
+	if thing, ok := x.entries[qualified{from, name}]; ok {
 		return thing, nil
 	}
 	if mod, bare, ok := strings.Cut(name, ":"); ok {
@@ -71,6 +74,9 @@ func (x *Index[T]) Find(from, name string) (thing T, err error) {
 		if x.sees(from, mod) {
 			found = append(found, mod)
 		}
+	}
+	if len(found) > 1 && from == "" && x.Prefer != nil {
+		found = x.Prefer(found)
 	}
 	if len(found) == 1 {
 		return x.entries[qualified{found[0], name}], nil

@@ -4,6 +4,8 @@ package ast
 type Sources[T any] struct {
 	// Depends lists every mod, with the mods whose names it may use.
 	Depends map[string][]string
+	// Prefer is the Index.Prefer of the trees.
+	Prefer func(mods []string) []string
 	// Types adds to the composites, subtree tasks and operators, which are always
 	// there. Of two without a mod that share a name, the later is taken.
 	Types []T

@@ -128,3 +128,28 @@ func whyBadName(name string) string {
 	}
 	return ""
 }
+
+// Pos returns where the mod's name is given.
+func (m *Manifest) Pos() diag.Pos { return m.namePos }
+
+// Lists tells whether the mod depends on another, perhaps optionally.
+func (m *Manifest) Lists(name string) bool { return m.listed[name] }
+
+// Needs names the dependencies that are not optional.
+func (m *Manifest) Needs() (names []string) {
+	for _, need := range m.needs {
+		if !need.optional {
+			names = append(names, need.name)
+		}
+	}
+	return names
+}
+
+// CheckNeeds reports those of them that are not loaded. Unlike Order, it changes nothing.
+func (m *Manifest) CheckNeeds(loaded func(name string) bool, faults *fault.List) {
+	for _, need := range m.needs {
+		if !need.optional && !loaded(need.name) && !loaded(need.text) {
+			faults.Errorf("unknown-mod", need.pos, "the mod %q depends on the mod %q, which is not loaded", m.Name, need.name)
+		}
+	}
+}

@@ -136,6 +136,8 @@ func locate(mods []*Mod, name string) (owner int, inside string, err error) {
 		err = fmt.Errorf(`%q cannot be a file of a mod, as "trees/guard.toml" and "nodes/strike.lua" can`, name)
 	case len(shown) > 1:
 		err = fmt.Errorf("%q is in several mods: write %q or %q", name, shown[0], shown[1])
+	case len(mods) == 0:
+		err = fmt.Errorf("there is no mod for %q", name)
 	case len(shown) == 0 && len(mods) > 1:
 		err = fmt.Errorf("%q is new, so say which mod it is for, as in %q", name, path.Join(mods[0].Prefix, name))
 	}

@@ -1,6 +1,7 @@
 package modfiles
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"io/fs"
@@ -25,6 +26,8 @@ const (
 // of its limits. What concerns mods together is left to Order and FitInMemory.
 type modSource struct {
 	faults *fault.List
+	// name, if set, goes before the names of all files.
+	name string
 	// open holds the zips, until their files have been read.
 	open []io.Closer
 
@@ -72,6 +75,47 @@ func FromFS(fsys fs.FS, faults *fault.List) []*Mod {
 	s := newModSource(faults)
 	defer s.close()
 	return s.read(s.modsIn(root, 0, faults))
+}
+
+// Source is one of several places that mods are read from, each within limits of its own.
+type Source struct {
+	// Name goes before the names of its files, in faults too. Folder names a mod at its root.
+	Name, Folder string
+	// One of these is given. Path is a full one.
+	FS   fs.FS
+	Path string
+	Zip  []byte
+}
+
+// FromSource reads the mod at the root of a source, or else the mods in its folders and zips.
+func FromSource(from Source, faults *fault.List) []*Mod {
+	s := newModSource(faults)
+	defer s.close()
+	s.name = from.Name
+	root, ok := candidate{fsys: from.FS, given: from.Name}, true
+	switch {
+	case from.Zip != nil:
+		archive, err := s.readZip(bytes.NewReader(from.Zip), int64(len(from.Zip)))
+		root, ok = s.zipContent(archive, err, from.Name, "", faults)
+	case from.Path == "":
+	case IsZip(from.Path) && isFile(from.Path):
+		root, ok = s.unzip(os.DirFS(filepath.Dir(from.Path)), filepath.Base(from.Path), from.Name, from.Path, faults)
+	default:
+		root.fsys, root.dir = os.DirFS(from.Path), from.Path
+	}
+	if !ok {
+		return nil
+	}
+	if entries, err := root.entries(); err == nil && len(entries) == 0 && root.zip == "" {
+		return nil // a folder for mods may have none yet
+	}
+	root.name = from.Folder
+	return s.read(s.modsIn(root, 0, faults))
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // FromDisk reads folders and zips, each a mod or a folder of mods. Their order, and
@@ -124,7 +168,9 @@ func (s *modSource) read(candidates []candidate) []*Mod {
 	readers := make([]modReader, len(candidates))
 	for i, p := range candidates {
 		mods[i] = &Mod{Folder: p.name, Dir: p.dir, Zip: p.zipOnDisk}
-		if namesakes[p.name] > 1 {
+		if s.name != "" && len(candidates) == 1 {
+			mods[i].Prefix = s.name
+		} else if s.name != "" || namesakes[p.name] > 1 {
 			mods[i].Prefix = p.given
 		} else if len(candidates) > 1 {
 			mods[i].Prefix = p.name

@@ -32,6 +32,13 @@ func IsZip(name string) bool { return extension(name) == ".zip" }
 // the zip without its extension. Nothing is unpacked yet.
 func (s *modSource) unzip(folder fs.FS, name, given, onDisk string, faults *fault.List) (candidate, bool) {
 	archive, err := s.openZip(folder, name)
+	content, ok := s.zipContent(archive, err, given, onDisk, faults)
+	content.name = strings.TrimSuffix(name, path.Ext(name))
+	return content, ok
+}
+
+// zipContent takes the results of opening a zip.
+func (s *modSource) zipContent(archive *zip.Reader, err error, given, onDisk string, faults *fault.List) (candidate, bool) {
 	if err == nil {
 		err = s.checkEntries(archive)
 	}
@@ -42,7 +49,7 @@ func (s *modSource) unzip(folder fs.FS, name, given, onDisk string, faults *faul
 		faults.Errorf("", diag.Pos{File: given}, "%v", err)
 		return candidate{}, false
 	}
-	return candidate{fsys: archive, name: strings.TrimSuffix(name, path.Ext(name)), given: given, zip: given, zipOnDisk: onDisk}, true
+	return candidate{fsys: archive, given: given, zip: given, zipOnDisk: onDisk}, true
 }
 
 func (s *modSource) openZip(folder fs.FS, name string) (*zip.Reader, error) {
@@ -56,11 +63,8 @@ func (s *modSource) openZip(folder fs.FS, name string) (*zip.Reader, error) {
 		return nil, err
 	}
 	size := info.Size()
-	if size > MaxZipSize {
-		return nil, fault.New("too-large", "the zip is larger than the limit of %d MiB", MaxZipSize>>20)
-	}
 	content, seeks := file.(io.ReaderAt)
-	if !seeks {
+	if !seeks && size <= MaxZipSize {
 		if err := s.count(size, true); err != nil {
 			return nil, err
 		}
@@ -69,6 +73,13 @@ func (s *modSource) openZip(folder fs.FS, name string) (*zip.Reader, error) {
 			return nil, err
 		}
 		content = bytes.NewReader(data)
+	}
+	return s.readZip(content, size)
+}
+
+func (s *modSource) readZip(content io.ReaderAt, size int64) (*zip.Reader, error) {
+	if size > MaxZipSize {
+		return nil, fault.New("too-large", "the zip is larger than the limit of %d MiB", MaxZipSize>>20)
 	}
 	index := &indexReader{ReaderAt: content, left: &s.indexLeft}
 	archive, err := zip.NewReader(index, size)

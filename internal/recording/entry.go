@@ -61,6 +61,7 @@ var fieldsOf = [...]fields{
 	host.InputFinish: hasNode | hasNumber, host.InputSignal: hasNode | hasNumber, host.InputNextTick: hasNode | hasNumber,
 	host.InputEvent: hasEvent, host.InputRaise: hasName | hasValue,
 	host.InputAnswer: hasNumber | hasAnswer, host.InputRefusal: hasNumber | hasAnswer,
+	host.InputScripts: hasName | hasOn,
 }
 
 var errNamelessKey = errors.New("a subtree's own key was written from outside the tree")

@@ -44,7 +44,7 @@ func (vm *VM) payAs(payer string) {
 	p.budgets[p.current] = vm.budget
 	next, known := p.budgets[payer]
 	if !known {
-		next, p.order = newBudget(vm.callLimits()), append(p.order, payer)
+		next, p.order = newBudget(vm.callLimits(payer)), append(p.order, payer)
 	}
 	p.current, next.payers = payer, p
 	vm.budget = next
@@ -55,7 +55,7 @@ func (vm *VM) payAs(payer string) {
 func (vm *VM) enter(L *lua.LState, payer string) {
 	if p := vm.payers; p != nil && payer != p.current {
 		if last, known := p.budgets[payer]; known {
-			p.budgets[payer] = newBudget(vm.callLimits())
+			p.budgets[payer] = newBudget(vm.callLimits(payer))
 			vm.Charge(L, last.used().Instructions, last.used().Bytes)
 		}
 	}

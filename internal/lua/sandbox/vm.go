@@ -60,6 +60,8 @@ type VM struct {
 	MethodHint func(receiver lua.LValue, method string) string
 	// Agents gives the size of the crowd, with which the default budget of a call grows. It may be nil.
 	Agents func() int
+	// LimitsOf, if set, gives the limits for a payer in a call that begins now.
+	LimitsOf func(payer string) Limits
 
 	limits Limits
 	budget
@@ -86,19 +88,31 @@ type VM struct {
 
 // New returns a VM with no environments.
 func New(limits Limits) *VM {
-	limits.LoadInstructions = cmp.Or(limits.LoadInstructions, 20_000_000)
-	limits.LoadBytes = cmp.Or(limits.LoadBytes, 128<<20)
-	return &VM{limits: limits, files: map[string]*Env{}, serials: serials{numbers: map[weakObject]int{}}}
+	vm := &VM{files: map[string]*Env{}, serials: serials{numbers: map[weakObject]int{}}}
+	vm.SetLimits(limits)
+	return vm
 }
 
-// callLimits returns the budget of a call that begins now.
-func (vm *VM) callLimits() (instructions, bytes int64) {
+// SetLimits changes the limits of the calls to come.
+func (vm *VM) SetLimits(limits Limits) {
+	limits.LoadInstructions = cmp.Or(limits.LoadInstructions, 20_000_000)
+	limits.LoadBytes = cmp.Or(limits.LoadBytes, 128<<20)
+	vm.limits = limits
+}
+
+// callLimits returns a payer's budget in a call that begins now.
+func (vm *VM) callLimits(payer string) (instructions, bytes int64) {
+	instructions, bytes = vm.limits.Instructions, vm.limits.Bytes
+	if vm.LimitsOf != nil {
+		own := vm.LimitsOf(payer)
+		instructions, bytes = own.Instructions, own.Bytes
+	}
 	var agents int64
 	if vm.Agents != nil {
 		agents = int64(vm.Agents())
 	}
-	return cmp.Or(vm.limits.Instructions, max(defaultInstructions, instructionsPerAgent*agents)),
-		cmp.Or(vm.limits.Bytes, max(defaultBytes, bytesPerAgent*agents))
+	return cmp.Or(instructions, max(defaultInstructions, instructionsPerAgent*agents)),
+		cmp.Or(bytes, max(defaultBytes, bytesPerAgent*agents))
 }
 
 // Function makes a Go function callable from Lua.
@@ -126,7 +140,7 @@ func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
 // Call runs fn, which may not suspend, and returns its first result or LNil. Made from within
 // another call, it draws on that call's budget.
 func (vm *VM) Call(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Error) {
-	vm.refill(vm.callLimits())
+	vm.refill(vm.callLimits(""))
 	result, _, err := vm.run(fn, args, nil, false)
 	return result, err
 }
@@ -139,7 +153,7 @@ func (vm *VM) Start(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Suspend
 }
 
 func (vm *VM) runApart(fn *lua.LFunction, args []lua.LValue, from *Suspended) (lua.LValue, *Suspended, *Error) {
-	instructions, bytes := vm.callLimits()
+	instructions, bytes := vm.callLimits("")
 	if vm.depth == vm.floor {
 		vm.refill(instructions, bytes)
 		return vm.settle(vm.run(fn, args, from, true))

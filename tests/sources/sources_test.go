@@ -65,7 +65,7 @@ const needsBase = `depends = ["base"]`
 
 var base = files{
 	"nodes/count.lua": `local Count = bt.task("Count")
-function Count:ReceiveExecute(agent) bt.wait(0.05); agent.blackboard.n = agent.blackboard.n + 1; return true end`,
+function Count:ReceiveExecute(agent) bt.wait(0.05); agent.bb.n = agent.bb.n + 1; return true end`,
 	"trees/guard.toml": `root = { type = "Sequence", children = [{ type = "Count", name = "count" }, { type = "SetKey", key = "n", value = 0 }] }
 [blackboard]
 n = "int"`,
@@ -297,7 +297,7 @@ func replays(t *testing.T, h *btlua.Host, m *btlua.Mods) *btlua.Host {
 }
 
 func TestAddingAModKeepsTheMeaningOfBareNames(t *testing.T) {
-	own := tree("guard", `{ type = "Wait" }`).with(files{"scenes/yard.toml": "map = '''\n..\n'''"})
+	own := tree("guard", `{ type = "Wait" }`).with(files{"scenes/yard.toml": `map = "yard.map"`, "scenes/yard.map": ".."})
 	addOn := own.with(files{"mod.toml": needsBase})
 	folder := files{}
 	for name, text := range addOn {

@@ -297,7 +297,7 @@ func replays(t *testing.T, h *btlua.Host, m *btlua.Mods) *btlua.Host {
 }
 
 func TestAddingAModKeepsTheMeaningOfBareNames(t *testing.T) {
-	own := tree("guard", `{ type = "Wait" }`).with(files{"scenes/yard.toml": `map = "yard.map"`, "scenes/yard.map": ".."})
+	own := tree("guard", `{ type = "Wait" }`).with(files{"scenes/yard.toml": `map = "yard.map"`, "scenes/yard.map": "type octile\nheight 1\nwidth 2\nmap\n..\n"})
 	addOn := own.with(files{"mod.toml": needsBase})
 	folder := files{}
 	for name, text := range addOn {

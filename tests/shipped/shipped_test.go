@@ -126,7 +126,7 @@ var faults = []struct{ name, file, right, wrong, caughtBy string }{
 	},
 	{
 		"hits and misses change places", "nodes/everyone.lua",
-		`math.random() < self.accuracy`, `math.random() > self.accuracy`,
+		`math.random() < attack.accuracy`, `math.random() > attack.accuracy`,
 		"takes one health with each hit",
 	},
 	{

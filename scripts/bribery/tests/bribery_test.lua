@@ -16,6 +16,23 @@ describe("with a bribe", function()
     return #sim:events({ event = "task_start", name = name })
   end
 
+  local function said(text)
+    for _, event in ipairs(sim:events({ event = "log" })) do
+      if event.text == text then
+        return true
+      end
+    end
+    return false
+  end
+
+  it("a guard who was bought in version 1.0 has his crowns", function()
+    sim:reload({ ["mod.toml"] = 'version = "1.0"\ndepends = ["heist"]' })
+    bruno.bb.bribed = true
+    sim:reload({ ["mod.toml"] = 'version = "1.1"\ndepends = ["heist"]' })
+    assert.are.equal(50, bruno.bb.crowns)
+    assert.are.equal(0, greta.bb.crowns)
+  end)
+
   describe("the thief", function()
     it("keeps her purse shut until she is found out", function()
       assert.is_not.ran(wren, "offer_bribe")
@@ -29,6 +46,12 @@ describe("with a bribe", function()
       sim:stub("MoveTo", "succeeded")
       sim:wait_until(function() return wren.bb.vault_open end, 1)
       assert.ran_in_order(wren, { "sneak_to_vault", "turn_the_key", "swing_it_open" })
+    end)
+
+    it("leaves a tip if she has bribed nobody", function()
+      sim:stub("MoveTo", "succeeded")
+      sim:wait_until(function() return said("And a crown for your trouble.") end, 30)
+      assert.is_nil(wren.bb.loot)
     end)
 
     it("has until 55 seconds in", function()
@@ -61,6 +84,13 @@ describe("with a bribe", function()
       sim:wait(2)
       assert.running(greta, "fight")
       assert.are.equal(1, count("name_a_price"))
+    end)
+
+    it("is named in the verdict", function()
+      sim:wait(1)
+      wren.bb.winner = "guards"
+      sim:wait(0.5)
+      assert.is_true(said("The guards win: gold could not buy the ruby. Bruno is 50 crowns richer."))
     end)
 
     it("still stops when a side has won", function()

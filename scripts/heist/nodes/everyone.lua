@@ -1,6 +1,21 @@
 -- Nodes that both sides use. A callback whose name ends in AI is also given the
 -- pawn: the actor that the agent controls.
 
+local tuning = bt.data("tuning")
+
+---The event "heist.attack", raised before the dice are cast. A handler may change the numbers.
+---@class heist.Attack
+---@field attacker bt.Agent
+---@field victim bt.Agent
+---@field weapon string
+---@field accuracy number
+---@field damage integer
+
+---The event "heist.verdict", raised once as the story ends. A handler may change the text.
+---@class heist.Verdict
+---@field winner "nobody"|"thief"|"guards"
+---@field text string
+
 ---@class Pace: bt.Service
 ---@field speed number
 local Pace = bt.service("Pace", {
@@ -33,10 +48,10 @@ end
 local Attack = bt.task("Attack", {
   target = bt.actor(),
   weapon = bt.string(nil, { doc = "The message that the target gets, hit or miss. It carries the attacker." }),
-  reach = bt.float(2, { min = 0, doc = "Metres." }),
-  windup = bt.float(0.3, { min = 0, doc = "Seconds before the blow lands." }),
-  accuracy = bt.float(0.7, { min = 0, max = 1, doc = "The chance of a hit." }),
-  damage = bt.int(1, { min = 0, doc = "What a hit takes from the target's key health." }),
+  reach = bt.float(tuning.attack.reach, { min = 0, doc = "Metres." }),
+  windup = bt.float(tuning.attack.windup, { min = 0, doc = "Seconds before the blow lands." }),
+  accuracy = bt.float(tuning.attack.accuracy, { min = 0, max = 1, doc = "The chance of a hit." }),
+  damage = bt.int(tuning.attack.damage, { min = 0, doc = "What a hit takes from the target's key health." }),
   on_hit = "Take that!",
   on_miss = "Missed!",
 }, { doc = "Strikes or throws. Fails if the target gets away or has no agent; a miss succeeds." })
@@ -51,20 +66,23 @@ function Attack:ReceiveExecuteAI(agent, pawn)
   if not victim then -- a landmark, say, which has no health to lose
     return false
   end
-  if math.random() < self.accuracy then
+  ---@type heist.Attack
+  local attack = bt.raise("heist.attack", {
+    attacker = agent,
+    victim = victim,
+    weapon = self.weapon,
+    accuracy = self.accuracy,
+    damage = self.damage,
+  })
+  if math.random() < attack.accuracy then
     print(self.on_hit)
-    victim.bb.health = victim.bb.health - self.damage
+    victim.bb.health = victim.bb.health - attack.damage
   else
     print(self.on_miss)
   end
   victim:Send(self.weapon, pawn)
   return true
 end
-
-local VERDICTS = {
-  thief = "The thief wins: the ruby is gone.",
-  guards = "The guards win: the ruby stays.",
-}
 
 ---@class Curtain: bt.Task
 ---@field winner "nobody"|"thief"|"guards"
@@ -75,7 +93,9 @@ local Curtain = bt.task("Curtain", {
 function Curtain:ReceiveExecute(agent)
   if not bt.shared.verdict_given then -- bt.shared is one table for all of the mod's agents
     bt.shared.verdict_given = true
-    print(VERDICTS[self.winner])
+    ---@type heist.Verdict
+    local verdict = bt.raise("heist.verdict", { winner = self.winner, text = tuning.verdicts[self.winner] })
+    print(verdict.text)
   end
   return true
 end

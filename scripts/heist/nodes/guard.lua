@@ -1,4 +1,5 @@
 local watch = require("watch")
+local tuning = bt.data("tuning")
 
 ---@class NextPost: bt.Task
 ---@field route string[]
@@ -22,7 +23,7 @@ end
 ---@class CallGuards: bt.Task
 ---@field range number
 local CallGuards = bt.task("CallGuards", {
-  range = bt.float(30, { min = 0, doc = "How many metres the call carries." }),
+  range = bt.float(tuning.call.range, { min = 0, doc = "How many metres the call carries." }),
 }, { doc = 'Sends the message "help", with the caller, to the other guards in earshot.' })
 
 function CallGuards:ReceiveExecuteAI(agent, pawn)

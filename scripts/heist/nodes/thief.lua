@@ -1,4 +1,5 @@
 local watch = require("watch")
+local tuning = bt.data("tuning")
 
 ---@class TossPebble: bt.Task
 ---@field at? bt.Actor
@@ -6,7 +7,7 @@ local watch = require("watch")
 ---@field loudness number
 local TossPebble = bt.task("TossPebble", {
   at = bt.actor(),
-  accuracy = bt.float(0.6, { min = 0, max = 1, doc = "The chance that it lands there." }),
+  accuracy = bt.float(tuning.pebble.accuracy, { min = 0, max = 1, doc = "The chance that it lands there." }),
   loudness = bt.float(1, { min = 0, doc = "The part of a listener's range over which it carries." }),
 }, { doc = "Makes a noise somewhere else, or fails without one." })
 

@@ -81,7 +81,7 @@ func NewDemo(dir string, options ...btlua.Option) error {
 			files[path] = data
 		}
 	}
-	files["mod.toml"] = fmt.Appendf(nil, "name = %q\n", DemoName)
+	files["mod.toml"] = fmt.Appendf(nil, "name = %q\n%s", DemoName, files["mod.toml"])
 	return create(dir, files, options)
 }
 

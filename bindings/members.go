@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/lua/compile"
@@ -15,9 +16,10 @@ import (
 // Role says where scripts meet an exposed type.
 type Role uint8
 
-// The roles. A type that could be the world's may also be that of a plain object.
+// The roles.
 const (
-	AsWorldOrObject Role = iota
+	AsObject Role = iota
+	AsWorld
 	AsActor
 	AsComponent
 )
@@ -44,11 +46,48 @@ func (s *Scripts) GameTypes() (types []GameType) {
 			g.Role = AsComponent
 		} else if govalue.StandsForActor(t) {
 			g.Role = AsActor
+		} else if s.seemsWorld(t) {
+			g.Role = AsWorld
 		}
 		types = append(types, g)
 	}
 	slices.SortFunc(types, func(a, b GameType) int { return strings.Compare(a.Type.String(), b.Type.String()) })
 	return types
+}
+
+// seemsWorld guesses whether a type is the world's, which only a host knows. It is, if scripts have no other way to get one.
+func (s *Scripts) seemsWorld(t reflect.Type) bool {
+	if t.Implements(reflect.TypeFor[world.Actors]()) || t.Implements(reflect.TypeFor[world.Stepper]()) {
+		return true
+	}
+	if t.Kind() != reflect.Pointer || t.Elem().Kind() != reflect.Struct || t.Elem().PkgPath() == contextType.PkgPath() || govalue.StandsForActor(t) {
+		return false
+	}
+	var given []reflect.Type
+	for _, c := range s.options.Components {
+		given = append(given, c.Type)
+	}
+	for _, m := range s.options.Modules {
+		for _, member := range m.Members {
+			if v := reflect.ValueOf(member); v.Kind() == reflect.Func {
+				given = slices.AppendSeq(given, v.Type().Outs())
+			}
+		}
+	}
+	for _, x := range s.exposed {
+		if x == nil {
+			continue
+		}
+		for _, f := range x.fields {
+			given = append(given, f.Type)
+		}
+		for _, m := range x.methods {
+			given = slices.AppendSeq(given, m.Type.Outs())
+		}
+	}
+	return !slices.ContainsFunc(given, func(g reflect.Type) bool {
+		return g == t || g == t.Elem() || slices.Contains([]reflect.Kind{reflect.Slice, reflect.Array, reflect.Map}, g.Kind()) && g.Elem() == t
+	})
 }
 
 // Components lists the game's components.

@@ -14,7 +14,6 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/lua/compile"
@@ -175,19 +174,6 @@ func (s *Scripts) readSignature(f *Function) error {
 }
 
 func isContext(t reflect.Type) bool { return t == contextType || t == reflect.PointerTo(contextType) }
-
-// seemsWorld tells whether a first parameter is more likely the world than an actor or an object.
-func (s *Scripts) seemsWorld(t reflect.Type) bool {
-	switch {
-	case t.Implements(reflect.TypeFor[world.Actors]()) || t.Implements(reflect.TypeFor[world.Stepper]()):
-		return true
-	case t.Kind() != reflect.Pointer || t.Elem().Kind() != reflect.Struct || t.Elem().PkgPath() == contextType.PkgPath() || s.exposed[t] != nil:
-		return false
-	}
-	_, hasMethod := t.MethodByName("ActorID")
-	id, _ := t.Elem().FieldByName("ID")
-	return !hasMethod && id.Type != reflect.TypeFor[world.ActorID]()
-}
 
 // Names lists the module's members.
 func (m *GameModule) Names() (names []string) {

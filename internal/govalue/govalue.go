@@ -44,8 +44,12 @@ func isVector(t reflect.Type) bool {
 
 // StandsForActor tells whether ActorOf can find an actor in values of a pointer type.
 func StandsForActor(t reflect.Type) bool {
-	field, has := t.Elem().FieldByName("ID")
-	return t.Implements(handleType) || has && field.Type == actorType
+	if t.Elem().Kind() == reflect.Struct {
+		if field, has := t.Elem().FieldByName("ID"); has && field.Type == actorType {
+			return true
+		}
+	}
+	return t.Implements(handleType)
 }
 
 // ActorOf returns the actor that a game's value stands for, or 0: the result of

@@ -5,8 +5,8 @@
 //
 // Its files are named by subject:
 //
-//	mod*         a mod's folder: finding it and reading it
-//	manifest*    mod.toml, and the order in which mods load
+//	mod*         a mod's folder or zip: finding it and reading it
+//	manifest*    mod.toml, versions, and the order in which mods load
 //	definitions  the TOML files of all mods, and the documents among them
 //	tree*        a tree file, and putting an ast.Tree together from it and other files
 //	blackboard   a file of keys

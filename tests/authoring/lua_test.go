@@ -70,6 +70,19 @@ bt.on("damage", function(hit)
   bt.wait(bt.mods.village) -- param-type-mismatch
 end)
 
+local Quest = bt.task("Quest")
+function Quest:ReceiveExecuteAI(agent, pawn)
+  bt.wait(nav.MAX_SLOPE + pawn.health.hp + world:Chest({ 1, 2 }, 3, 4).gold)
+  local path, cause = nav.find(pawn.position)
+  print(path, cause, pawn.title:upper())
+  agent:Run(nav.MAX_SLOPE) -- param-type-mismatch
+  bt.wait(nav.zone(pawn.position)) -- param-type-mismatch
+  bt.wait(pawn.title) -- param-type-mismatch
+  agent:Run(pawn.health.hp) -- param-type-mismatch
+  world:Chest("here") -- param-type-mismatch
+  print(world:Chest(pawn.position).silver) -- undefined-field
+end
+
 bt.task('a "quoted"\nname')
 `
 
@@ -82,7 +95,7 @@ func TestTheLanguageServerChecksANewMod(t *testing.T) {
 	mod, scratch := filepath.Join(t.TempDir(), "village"), t.TempDir()
 	btlua(t, "new", mod)
 	write(t, mod, map[string]string{"nodes/misuses.lua": misuses})
-	btlua(t, "types", mod, "--out", filepath.Join(mod, "types"))
+	run(t, "", "game", "types", mod, "--out", filepath.Join(mod, "types"))
 	write(t, mod, map[string]string{"nodes/later.lua": `local Later = bt.task("Later", { pause = 1 })
 function Later:ReceiveExecute() bt.wait(self.pause) end -- a class that the definitions do not know yet`})
 

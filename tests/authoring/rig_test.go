@@ -19,7 +19,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the snapshots in testdata")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"btlua": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){"btlua": func() { os.Exit(cli.Main()) }, "game": gameMain})
 }
 
 func TestScripts(t *testing.T) {

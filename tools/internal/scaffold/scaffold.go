@@ -32,6 +32,9 @@ func WriteTypes(dir string, mods *btlua.Mods) ([]string, error) {
 		return nil, err
 	}
 	maps.Copy(files, luadefs.Files(entries))
+	if game := luadefs.Game(btlua.Backend{}.Scripts(mods)); game != nil {
+		files["bt_game.lua"] = game
+	}
 	return write(dir, files)
 }
 

@@ -1,0 +1,3 @@
+bt.on("delivered", function(delivery)
+  delivery.pay = delivery.pay + 100
+end)

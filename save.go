@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"reflect"
 	"slices"
 
@@ -233,7 +234,7 @@ func (m *Mods) prepareGame(name string, options *Options) (worldRestorer, error)
 	case at < 0:
 		return nil, fault.New("no-world", "it was made on a game's own world, in the scene %.80q, which this program lacks; Options.World must give one", name)
 	}
-	staged, err := m.scenes[at].Start(SceneOptions{Options: Options{Hz: options.Hz, Seed: options.Seed}})
+	staged, err := m.scenes[at].Start(SceneOptions{Options: Options{Hz: options.Hz, Seed: options.Seed, Logger: slog.New(slog.DiscardHandler)}})
 	if err != nil {
 		return nil, gameError(err)
 	}

@@ -55,12 +55,7 @@ func LoadSources(sources []Source, options ...Option) (*Mods, error) {
 		}
 	}
 	all := o.sources
-	o.read = func(faults *fault.List) (folders []*modfiles.Mod) {
-		for _, s := range all {
-			folders = append(folders, s.read(faults)...)
-		}
-		return folders
-	}
+	o.read = func(faults *fault.List) []*modfiles.Mod { return readAll(all, faults) }
 	return o.load()
 }
 
@@ -116,6 +111,37 @@ func (s *source) read(faults *fault.List) []*modfiles.Mod {
 		return modfiles.FromSource(modfiles.Source{Name: s.Name, Folder: s.folder, FS: s.FS, Path: s.Path, Zip: s.Zip}, faults)
 	}
 	return nil
+}
+
+// readAll reads each source within its own limits. Whenever they have too many mods or bytes
+// together, it drops the optional one that has most.
+func readAll(sources []*source, faults *fault.List) []*modfiles.Mod {
+	folders := make([][]*modfiles.Mod, len(sources))
+	mods, bytes := make([]int, len(sources)), make([]int, len(sources))
+	keepWithin := func(limit int, what string, amounts []int) {
+		for {
+			total, most := 0, -1
+			for i, amount := range amounts {
+				if total += amount; sources[i].Optional && amount > 0 && (most < 0 || amount >= amounts[most]) {
+					most = i
+				}
+			}
+			if total <= limit || most < 0 {
+				return
+			}
+			faults.Errorf("too-large", diag.Pos{File: sources[most].Name}, "the sources together have more than %d %s, which is the limit, and this one has %d", limit, what, amounts[most])
+			folders[most], mods[most], bytes[most] = nil, 0, 0
+		}
+	}
+	for i, s := range sources {
+		folders[i] = s.read(faults)
+		for _, folder := range folders[i] {
+			mods[i], bytes[i] = mods[i]+1, bytes[i]+folder.Size()
+		}
+		keepWithin(modfiles.MaxMods, "mods", mods)
+		keepWithin(modfiles.MaxBytes, "bytes of files", bytes)
+	}
+	return slices.Concat(folders...)
 }
 
 // sourceAt returns the source of a file, or nil.

@@ -275,9 +275,7 @@ func (s *selection) blameByTrial(failed trial) bool {
 
 func (s *selection) size(from *source) (bytes int) {
 	for _, m := range s.mods[from] {
-		for _, f := range m.Files {
-			bytes += len(f.Data)
-		}
+		bytes += m.Size()
 	}
 	return bytes
 }

@@ -456,6 +456,7 @@ func (c *treeCompiler) inheritKeys(n *Node) {
 	inherit := func(d *declared) {
 		if first := c.agentKeys[d.key.Name]; first != nil {
 			c.mustAgree(first, d)
+			c.preferKnownKey(first, d)
 		} else if len(c.agentKeys) <= ast.MaxKeys {
 			c.agentKeys[d.key.Name] = d
 			c.tree.inherited = append(c.tree.inherited, d)
@@ -472,5 +473,19 @@ func (c *treeCompiler) inheritKeys(n *Node) {
 	}
 	for _, d := range sub.inherited {
 		inherit(d)
+	}
+}
+
+// preferKnownKey gives a bare name to the shared key that the tree's mod can know of, if a patch
+// has brought in a stranger's before it.
+func (c *treeCompiler) preferKnownKey(first, d *declared) {
+	known := func(d *declared) bool {
+		return d.key.Mod == c.tree.Mod || c.library.relations.dependsOn(c.tree.Mod, d.key.Mod)
+	}
+	if !first.key.Shared || !d.key.Shared || known(first) || !known(d) {
+		return
+	}
+	if i := slices.Index(c.tree.inherited, first); i >= 0 {
+		c.tree.inherited[i], c.agentKeys[d.key.Name] = d, d
 	}
 }

@@ -266,7 +266,8 @@ func (l *partBuilder) slotFor(p *place, d *declared) *slot {
 		s = l.newSlot(key, key.Default, nil)
 		s.byName = l.added != nil
 	}
-	if l.declared = append(l.declared, declaration{d, p.tree, s}); l.keys[key.Name] == nil {
+	l.declared = append(l.declared, declaration{d, p.tree, s})
+	if first := l.keys[key.Name]; first == nil || first != s && first.shared && l.places[0].tree.Key(key.Name) == key {
 		l.keys[key.Name] = s
 	}
 	return s

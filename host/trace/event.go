@@ -35,7 +35,7 @@ const (
 
 // Explains tells the kinds that only give the background to the others, and that
 // an account of a run leaves out.
-func (k Kind) Explains() bool { return k == Refused || k == Outline }
+func (k Kind) Explains() bool { return k == Refused || k == Outline || k == Quarantine }
 
 // Event is one thing that happened. Fields that do not apply are left empty.
 type Event struct {

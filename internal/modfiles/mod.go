@@ -82,6 +82,14 @@ func (m *Mod) Manifests() []File {
 	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return !isManifest(f.Path) })
 }
 
+// Size returns the bytes of all its files.
+func (m *Mod) Size() (bytes int) {
+	for _, f := range m.Files {
+		bytes += len(f.Data)
+	}
+	return bytes
+}
+
 // File returns the file at a path.
 func (m *Mod) File(path string) (File, bool) {
 	if i, found := m.search(path); found {

@@ -56,7 +56,7 @@ func (s *modSource) modsIn(p candidate, wrappers int, faults *fault.List) []cand
 			faults.Warnf("unreadable-file", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
 		case entry.Type().IsRegular() && IsZip(entry.Name()) && p.zip != "":
 			faults.Warnf("misplaced-file", diag.Pos{File: inner.given}, "a zip within a zip is not opened; unpack the outer one")
-		case entry.Type().IsRegular() && IsZip(entry.Name()) && len(mods) <= maxMods:
+		case entry.Type().IsRegular() && IsZip(entry.Name()) && len(mods) <= MaxMods:
 			content, ok := s.unzip(p.fsys, entry.Name(), inner.given, inner.dir, faults)
 			if !ok {
 				refusedZip = true

@@ -15,9 +15,9 @@ import (
 
 // Bounds on all the mods of a source, far above real use.
 const (
-	maxMods       = 1000
+	MaxMods       = 1000
 	maxAllEntries = 100_000
-	maxBytes      = 256 << 20
+	MaxBytes      = 256 << 20
 	// maxZippedBytes is lower, since a zip can be a thousand times smaller than its files.
 	maxZippedBytes = 64 << 20
 )
@@ -53,8 +53,8 @@ func (s *modSource) count(size int64, zipped bool) error {
 	switch {
 	case s.zippedBytes > maxZippedBytes:
 		return fault.New("too-large", "the zipped mods unpack to more than %d MiB together, which is the limit", maxZippedBytes>>20)
-	case s.bytes > maxBytes:
-		return fault.New("too-large", "the mods have more than %d MiB of files together, which is the limit", maxBytes>>20)
+	case s.bytes > MaxBytes:
+		return fault.New("too-large", "the mods have more than %d MiB of files together, which is the limit", MaxBytes>>20)
 	}
 	return nil
 }
@@ -156,8 +156,8 @@ func FromDisk(folders []Folder, faults *fault.List) []*Mod {
 
 // read lists the files of all mods before it reads any, so that too much is refused at no cost.
 func (s *modSource) read(candidates []candidate) []*Mod {
-	if len(candidates) > maxMods {
-		s.faults.Errorf("limit", diag.Pos{File: candidates[maxMods].given}, "there are more than %d mods, which is the limit", maxMods)
+	if len(candidates) > MaxMods {
+		s.faults.Errorf("limit", diag.Pos{File: candidates[MaxMods].given}, "there are more than %d mods, which is the limit", MaxMods)
 		return nil
 	}
 	namesakes := map[string]int{}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strconv"
@@ -71,6 +72,7 @@ func (a *app) checkView(plan drive.Plan, options btlua.Options, how outputFlags)
 		return fmt.Errorf("--view needs a scene, from scenes/NAME.toml; the tree %q alone has no map to show", plan.Tree.Name)
 	}
 	if plan.Scene != nil && plan.Scene.Mod == "" { // only a game's scene can have another world
+		options.Logger = slog.New(slog.DiscardHandler) // the real host will tell of the same
 		trial, err := plan.Scene.Start(btlua.SceneOptions{Options: options})
 		if err != nil {
 			return failure{err}

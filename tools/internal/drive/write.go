@@ -3,6 +3,7 @@ package drive
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,7 @@ func TargetOf(plan Plan, options btlua.Options) (Target, error) {
 	if plan.Scene == nil {
 		return Target{trees: []*host.Tree{plan.Tree}}, nil
 	}
+	options.Logger = slog.New(slog.DiscardHandler) // the real host will tell of the same
 	trial, err := plan.Scene.Start(btlua.SceneOptions{Options: options})
 	if err != nil {
 		return Target{}, err

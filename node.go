@@ -277,6 +277,8 @@ func hooksOf[T any](blank T, node *host.Node) host.Hooks {
 			if t, ok := any(&own.value).(initer); ok {
 				t.Init(&own.context)
 			}
+		} else if own.context != c { // a task is in another run
+			own.context = c
 		}
 		return &own.value, &own.context
 	}

@@ -273,9 +273,9 @@ func isReference(t reflect.Type) bool {
 func (rt *runtime) giveContext(arg reflect.Value) bool {
 	switch to := arg.Addr().Interface().(type) {
 	case *host.Context:
-		*to = rt.call.node.context
+		*to = backend.ThisRun(rt.call.node.context)
 	case **host.Context:
-		*to = new(rt.call.node.context)
+		*to = new(backend.ThisRun(rt.call.node.context))
 	default:
 		return false
 	}

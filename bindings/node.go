@@ -256,7 +256,7 @@ func (s *luaType) node(c host.Context) *node {
 		n = &node{site: site, begun: s.stateless}
 		n.self.Metatable = site.meta
 	}
-	if n.context = c; s.stateless {
+	if n.context = backend.AnyRun(c); s.stateless {
 		site.spare = n
 	} else {
 		n.adopt()

@@ -160,7 +160,7 @@ func (n *node) dropAll() {
 
 // bind makes a node that exists already the own of an agent.
 func (n *node) bind(site *site, c host.Context) {
-	n.site, n.context, n.self.Metatable, n.adopted = site, c, site.meta, true
+	n.site, n.context, n.self.Metatable, n.adopted = site, backend.AnyRun(c), site.meta, true
 	site.owners++
 	if !c.Running() && !c.Aborting() && !c.Live() {
 		n.dropAll()

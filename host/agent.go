@@ -41,6 +41,8 @@ type Agent struct {
 	startFrame uint32
 	// sharedWrites is the value of Host.sharedWrites at the last call of syncShared.
 	sharedWrites uint32
+	// lastRun is the number of the run that began last.
+	lastRun uint32
 
 	// keeps has the bits of all the keys that kept answers may depend on.
 	keeps uint64
@@ -73,6 +75,7 @@ func (a *Agent) fetch() { prefetch.Block(unsafe.Pointer(a)) }
 type rareState struct {
 	// mains lists the main tasks that are set aside, by level and then by age.
 	mains    []*site
+	runs     []mainRun
 	messages []message
 	// inPost counts the messages that other agents have sent in this frame.
 	inPost int
@@ -258,11 +261,11 @@ func (a *Agent) Tasks() []Context {
 	var tasks []Context
 	for p := a.level; p != nil && p.task != nil; p = p.task.place {
 		if a.is(p.task, isActive) {
-			tasks = slices.Insert(tasks, 0, Context{a, p.task})
+			tasks = slices.Insert(tasks, 0, Context{agent: a, site: p.task})
 		}
 	}
 	for _, t := range a.activeTasks(nil) {
-		tasks = append(tasks, Context{a, t})
+		tasks = append(tasks, Context{agent: a, site: t}.ofRun())
 	}
 	return tasks
 }
@@ -271,7 +274,7 @@ func (a *Agent) Tasks() []Context {
 func (a *Agent) Live() []Context {
 	live := make([]Context, len(a.live))
 	for i, pos := range a.live {
-		live[i] = Context{a, a.shape.site(pos)}
+		live[i] = Context{agent: a, site: a.shape.site(pos)}
 	}
 	return live
 }

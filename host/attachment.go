@@ -36,7 +36,7 @@ func (a *Agent) switchOn(s *site) bool {
 		a.tell(Decision{Kind: Started, Node: s.node})
 	}
 	if s.hooks.Activate != nil {
-		s.hooks.Activate(Context{a, s})
+		s.hooks.Activate(Context{agent: a, site: s})
 	}
 	a.watch(s)
 	return true
@@ -60,7 +60,7 @@ func (a *Agent) switchOff(s *site) {
 	a.unwatch(s)
 	a.cancelCalls(s)
 	if s.hooks.Deactivate != nil {
-		s.hooks.Deactivate(Context{a, s})
+		s.hooks.Deactivate(Context{agent: a, site: s})
 	}
 	switch {
 	case s.timer == none:
@@ -72,7 +72,7 @@ func (a *Agent) switchOff(s *site) {
 }
 
 func (a *Agent) tickAttachment(s *site) {
-	c := Context{a, s}
+	c := Context{agent: a, site: s}
 	if s.timer != none {
 		t := a.timerOf(s)
 		t.advance(1)
@@ -110,14 +110,14 @@ const (
 func (s *site) setting(i int) *Arg { return s.node.Args[len(s.node.Type.Params)+i] }
 
 func (a *Agent) drawInterval(s *site) {
-	c := Context{a, s}
+	c := Context{agent: a, site: s}
 	seconds := c.Deviate(s.setting(settingInterval).Number(c), s.setting(settingDeviation).Number(c))
 	a.setWord(a.shape.word(s, s.timer)+timerLeft, uint64(a.host.ticks(seconds)))
 }
 
 // searchStart tells a service that a search has entered its composite.
 func (a *Agent) searchStart(s *site) {
-	c, ticks := Context{a, s}, s.hooks.Tick != nil
+	c, ticks := Context{agent: a, site: s}, s.hooks.Tick != nil
 	if ticks && (a.timerOf(s).left() <= 0 || s.setting(settingRestartTimer).Bool(c)) {
 		a.drawInterval(s)
 	}

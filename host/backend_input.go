@@ -185,9 +185,9 @@ func (a *Agent) repeatAtNode(in Input) error {
 	s := a.shape.site(uint16(in.Node))
 	switch result := Status(in.Number); {
 	case in.Kind == InputFinish && s.kind == Task && (result == Succeeded || result == Failed || result == Aborted):
-		Context{a, s}.Finish(result)
+		Context{agent: a, site: s}.Finish(result)
 	case in.Kind == InputSignal && s.kind == Decorator:
-		Context{a, s}.Signal(Signal(in.Number))
+		Context{agent: a, site: s}.Signal(Signal(in.Number))
 	case in.Kind == InputNextTick && s.timer != none && in.Number >= 0 && in.Number <= never:
 		return a.act(job{kind: jobSetTick, site: s, ticks: in.Number})
 	default:

@@ -194,7 +194,7 @@ func (s *Restoring) ReadAgents() {
 // interrupt has a task that waited for a call when it was saved fail as the next frame begins.
 func (a *Agent) interrupt(t *site) {
 	if t.form == formHooks && a.is(t, isActive) && !a.hasCall(t) {
-		Context{a, t}.beginCall("", nil).reply(reply{failed: true, text: Interrupted})
+		Context{agent: a, site: t}.beginCall("", nil).reply(reply{failed: true, text: Interrupted})
 	}
 }
 
@@ -231,11 +231,12 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, parts []layoutPart) *mat
 	} else if u := a.restore(m, from); !a.removed {
 		s.followUps = append(s.followUps, u)
 		s.admit(r, a)
+		a.numberRuns()
 	}
 	for pos, _ := r.Below(len(c.sites) + 1); pos > 0; pos, _ = r.Below(len(c.sites) + 1) {
 		part := r.Part()
 		if to := m.sites[pos-1]; !a.removed && to != nil && to.memory != none && a.store.Refs[a.shape.memory(to)] == nil {
-			a.store.Refs[a.shape.memory(to)] = s.Memory(part, Context{a, to})
+			a.store.Refs[a.shape.memory(to)] = s.Memory(part, Context{agent: a, site: to}.ofRun())
 		}
 	}
 	return m.matches

@@ -315,7 +315,7 @@ func (s *Saving) writeMemory(w *wire.Writer, a *Agent) error {
 			continue
 		}
 		s.memoryData.Reset()
-		if err := s.Memory(s.memoryData, Context{a, at}, a.store.Refs[a.shape.memory(at)]); err != nil {
+		if err := s.Memory(s.memoryData, Context{agent: a, site: at}, a.store.Refs[a.shape.memory(at)]); err != nil {
 			return fmt.Errorf("the node %q: %w", at.nodePath(), err)
 		}
 		w.Count(int(pos) + 1)

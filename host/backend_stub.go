@@ -58,7 +58,7 @@ func (h *Host) stub(n *Node, hooks Hooks) error {
 	for _, s := range h.sitesOf[n] {
 		for a := range h.Agents() {
 			if a.shape.has(s) && a.is(s, isLive|isActive) {
-				busy = append(busy, Context{a, s})
+				busy = append(busy, Context{agent: a, site: s})
 			}
 		}
 	}
@@ -93,9 +93,9 @@ func (a *Agent) leaveHooks(s *site) {
 	a.cancelCalls(s)
 	switch {
 	case s.kind == Task && s.hooks.Finished != nil:
-		s.hooks.Finished(Context{a, s}, Aborted)
+		s.hooks.Finished(Context{agent: a, site: s}, Aborted)
 	case s.kind != Task && s.hooks.Deactivate != nil:
-		s.hooks.Deactivate(Context{a, s})
+		s.hooks.Deactivate(Context{agent: a, site: s})
 	}
 	a.flags[a.shape.pos(s)] &^= isAwaiting | isPrompted
 	if s.kind == Decorator {
@@ -114,8 +114,8 @@ func (a *Agent) beginStub(s *site) {
 	case a.is(s, isAborting):
 		a.finish(s, Aborted)
 	case s.kind == Task && s.hooks.Execute != nil:
-		a.conclude(s, s.hooks.Execute(Context{a, s}))
+		a.conclude(s, s.hooks.Execute(Context{agent: a, site: s}))
 	case s.kind != Task && s.hooks.Activate != nil:
-		s.hooks.Activate(Context{a, s})
+		s.hooks.Activate(Context{agent: a, site: s})
 	}
 }

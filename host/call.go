@@ -209,7 +209,7 @@ var errCannotAwait = fault.New("cannot-wait", "Await works only in a hook of a t
 // run, it returns the same call. An abort cancels that; one got during the abort ends it.
 func (c Context) Await() *Call {
 	a := c.agent
-	if a.host.active != a || c.site == nil || !c.Running() && !c.Aborting() {
+	if a.host.active != a || !c.is(isActive) {
 		c.Error(errCannotAwait)
 		ctx, cancel := context.WithCancel(context.Background())
 		cancel()
@@ -217,6 +217,7 @@ func (c Context) Await() *Call {
 		call.closed.Store(true)
 		return call
 	}
+	c = Context{agent: a, site: c.present()}
 	for _, p := range a.pendingCalls() {
 		if p.node.site == c.site && p.caller == nil {
 			return p.Call

@@ -75,20 +75,20 @@ func (a *Agent) callCondition(d *site) bool {
 	}
 	h.work++
 	if recall := d.hooks.recall; recall != nil {
-		if pass, found := recall(Context{a, d}); found {
+		if pass, found := recall(Context{agent: a, site: d}); found {
 			a.keepAnswer(d, pass)
 			return pass != d.invert
 		}
 	}
 	before := h.spent
-	pass, err := test(Context{a, d})
+	pass, err := test(Context{agent: a, site: d})
 	keep := h.keeper == d
 	if h.budgeted {
 		a.countCondition(d, before, keep || h.exempt == d)
 	}
 	switch h.keeper, h.exempt = nil, nil; {
 	case err != nil:
-		Context{a, d}.Error(err)
+		Context{agent: a, site: d}.Error(err)
 		return false
 	case keep:
 		a.keepAnswer(d, pass)
@@ -103,7 +103,7 @@ func (c Context) Passes() bool { return c.agent.condition(c.site) }
 // that is not observing.
 func (c Context) Signal(signal Signal) {
 	a, h := c.agent, c.agent.host
-	if c.site.kind != Decorator {
+	if c.site = c.present(); c.site == nil || c.site.kind != Decorator {
 		return
 	}
 	// A condition that signals is evaluated again by the claim that follows.
@@ -177,7 +177,7 @@ func (Backend) ForgetAnswers(h *Host) {
 	}
 	for _, a := range h.agents {
 		for _, pos := range a.live {
-			backend.ForgetAnswer(Context{a, a.shape.site(pos)})
+			backend.ForgetAnswer(Context{agent: a, site: a.shape.site(pos)})
 		}
 	}
 }

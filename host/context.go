@@ -8,10 +8,14 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// Context is one node of one agent. Hooks are given it, and may keep it.
+// Context is one node of one agent. Hooks are given it, and may keep it. A task's stands
+// for one run: once that is over it is not Running, and Finish does nothing.
+//
+// After a reload, a kept one is good for Finish, Signal, SetNextTickTime, Running, Aborting and Live.
 type Context struct {
 	agent *Agent
 	site  *site
+	run   uint32
 }
 
 // Agent returns the agent.
@@ -27,13 +31,13 @@ func (c Context) Node() *Node { return c.site.node }
 func (c Context) Time() float64 { return c.agent.host.Time() }
 
 // Running tells whether a task is running, and not aborting.
-func (c Context) Running() bool { return c.agent.is(c.site, isRunning) }
+func (c Context) Running() bool { return c.is(isRunning) }
 
 // Aborting tells whether a task is in a latent abort.
-func (c Context) Aborting() bool { return c.agent.is(c.site, isAborting) }
+func (c Context) Aborting() bool { return c.is(isAborting) }
 
 // Live tells whether a service is on, or a decorator observes.
-func (c Context) Live() bool { return c.agent.is(c.site, isLive) }
+func (c Context) Live() bool { return c.is(isLive) }
 
 // Occupied tells whether the node's branch holds the current task.
 func (c Context) Occupied() bool { return c.agent.occupied(c.site.branch) }
@@ -84,7 +88,7 @@ func (c Context) Memory() *any {
 // Memory, which must stay good until it returns.
 func (a *Agent) pinMemory() {
 	if h := a.host; h.active == a && h.pinnedFor == nil && h.caller != nil && h.caller.memory != none {
-		h.pinned, h.pinnedFor = Context{a, h.caller}.Memory(), h.caller
+		h.pinned, h.pinnedFor = Context{agent: a, site: h.caller}.Memory(), h.caller
 	}
 }
 
@@ -122,7 +126,7 @@ func guarded(hooks Hooks) Hooks {
 		if f := *hook; f != nil {
 			*hook = func(c Context) (status Status) {
 				defer c.leaveHook(c.enterHook(), &status)
-				return f(c)
+				return f(c.ofRun())
 			}
 		}
 	}
@@ -130,7 +134,7 @@ func guarded(hooks Hooks) Hooks {
 		if f := *hook; f != nil {
 			*hook = func(c Context) {
 				defer c.leaveHook(c.enterHook(), nil)
-				f(c)
+				f(c.ofRun())
 			}
 		}
 	}
@@ -138,7 +142,7 @@ func guarded(hooks Hooks) Hooks {
 		if f := *hook; f != nil {
 			*hook = func(c Context, result Status) {
 				defer c.leaveHook(c.enterHook(), nil)
-				f(c, result)
+				f(c.ofRun(), result)
 			}
 		}
 	}
@@ -147,13 +151,13 @@ func guarded(hooks Hooks) Hooks {
 	if hooks.Tick != nil {
 		g.Tick = func(c Context, dt float64) (status Status) {
 			defer c.leaveHook(c.enterHook(), &status)
-			return hooks.Tick(c, dt)
+			return hooks.Tick(c.ofRun(), dt)
 		}
 	}
 	if hooks.Message != nil {
 		g.Message = func(c Context, name string, payload blackboard.Value) (status Status) {
 			defer c.leaveHook(c.enterHook(), &status)
-			return hooks.Message(c, name, payload)
+			return hooks.Message(c.ofRun(), name, payload)
 		}
 	}
 	if hooks.Condition != nil {
@@ -188,7 +192,7 @@ func guardQuestion[T any](f func(Context) T) func(Context) T {
 	}
 	return func(c Context) T {
 		defer c.leaveHook(c.enterHook(), nil)
-		return f(c)
+		return f(c.ofRun())
 	}
 }
 

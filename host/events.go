@@ -192,7 +192,7 @@ func (a *Agent) changedBy(d *site) (mod string) {
 	if d.hooks.changedBy == nil {
 		return ""
 	}
-	return d.hooks.changedBy(Context{a, d})
+	return d.hooks.changedBy(Context{agent: a, site: d})
 }
 
 // appendReads adds the keys that a decorator refers to. It goes by the tree and the

@@ -83,6 +83,7 @@ type job struct {
 	result Status
 	signal Signal
 	once   bool
+	run    uint32 // the one to finish
 	site   *site
 	key    *slot
 	tree   *Tree
@@ -194,7 +195,9 @@ func (a *Agent) begin(j job) {
 	case jobSignal:
 		a.signal(j.site, j.signal)
 	case jobFinish:
-		a.finishSoon(j.site, j.result)
+		if j.run == anyRun || j.run == a.runOf(j.site) {
+			a.finishSoon(j.site, j.result)
+		}
 	case jobSetTick:
 		a.setNextTick(j.site, j.ticks)
 	case jobSend:

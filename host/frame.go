@@ -249,7 +249,7 @@ func (a *Agent) nextPoll(s *site, tested siteFlags) int64 {
 	case s.hooks.IdleUntil == nil:
 		return 1
 	}
-	until := s.hooks.IdleUntil(Context{a, s})
+	until := s.hooks.IdleUntil(Context{agent: a, site: s})
 	if math.IsInf(until, 1) {
 		return never
 	}

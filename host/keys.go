@@ -398,7 +398,7 @@ func (a *Agent) notify(key *slot) {
 		switch {
 		case !a.watches(s, key):
 		case s.hooks.KeyChanged != nil:
-			a.conclude(s, s.hooks.KeyChanged(Context{a, s}))
+			a.conclude(s, s.hooks.KeyChanged(Context{agent: a, site: s}))
 		case s.kind != Decorator: // it has no condition to test
 		case a.condition(s) != s.negated:
 			a.signal(s, Pass)

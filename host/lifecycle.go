@@ -126,7 +126,7 @@ func (a *Agent) start(top *place, once bool) {
 		a.startFrame, a.starts = uint32(h.frame), 0
 	}
 	if a.starts >= maxStarts {
-		Context{a, top.root}.Error(errTooManyStarts)
+		Context{agent: a, site: top.root}.Error(errTooManyStarts)
 		return
 	}
 	a.starts++
@@ -195,7 +195,7 @@ func (a *Agent) completeStop() {
 		for b := a.task; b != nil; b = b.up() {
 			for _, d := range b.decorators {
 				if d.hooks.Leave != nil && !a.is(b, isAside) {
-					d.hooks.Leave(Context{a, d}, Aborted)
+					d.hooks.Leave(Context{agent: a, site: d}, Aborted)
 				}
 			}
 		}
@@ -247,7 +247,7 @@ func (a *Agent) remove() {
 			continue
 		}
 		if s.hooks.Cleanup != nil {
-			s.hooks.Cleanup(Context{a, s})
+			s.hooks.Cleanup(Context{agent: a, site: s})
 		}
 		a.store.Refs[a.shape.memory(s)] = nil
 	}
@@ -342,13 +342,13 @@ func (a *Agent) deliverMessages() {
 	for _, m := range messages {
 		for _, pos := range a.live {
 			if s := a.shape.site(pos); s.kind == Service && s.hooks.Message != nil {
-				s.hooks.Message(Context{a, s}, m.name, m.payload)
+				s.hooks.Message(Context{agent: a, site: s}, m.name, m.payload)
 			}
 		}
 		h.tasks = a.activeTasks(h.tasks[:0])
 		for _, t := range h.tasks {
 			if t.hooks.Message != nil && a.is(t, isActive) {
-				a.conclude(t, t.hooks.Message(Context{a, t}, m.name, m.payload))
+				a.conclude(t, t.hooks.Message(Context{agent: a, site: t}, m.name, m.payload))
 			}
 		}
 	}

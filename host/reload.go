@@ -70,7 +70,7 @@ func (a *Agent) retire(m *migration) (lost bool) {
 	for b := a.task; b != nil && !m.runs[a.shape.pos(b)]; b = b.up() {
 		for _, d := range b.decorators {
 			if d.hooks.Leave != nil && !a.is(b, isAside) {
-				d.hooks.Leave(Context{a, d}, Aborted)
+				d.hooks.Leave(Context{agent: a, site: d}, Aborted)
 			}
 		}
 	}
@@ -116,12 +116,13 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 	var scratch snapshot
 	with := map[*Agent]*matches{}
 	for a := range h.Agents() {
-		m, was, refs := r.migrationOf(a), a.shape, a.store.Refs
+		m, was, refs, runs := r.migrationOf(a), a.shape, a.store.Refs, a.mainRuns()
 		a.capture(m.from, &scratch)
 		if !a.stopped {
 			h.running--
 		}
 		u := a.restore(m, &scratch)
+		a.moveRuns(runs, was, m.matches)
 		a.moveCalls(was, m.matches)
 		for pos, s := range was.allSites() {
 			if s.memory != none && refs[was.memory(s)] != nil {
@@ -151,7 +152,7 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 	if to == nil || to.memory == none {
 		rebind(Context{}, memory)
 	} else {
-		a.store.Refs[a.shape.memory(to)] = rebind(Context{a, to}, memory)
+		a.store.Refs[a.shape.memory(to)] = rebind(Context{agent: a, site: to}.ofRun(), memory)
 	}
 }
 
@@ -315,7 +316,7 @@ func (a *Agent) switchOnFor(b *site, m *matches) {
 		a.switchOn(s)
 	}
 	if b.kind == Composite && m.orderChanged[a.shape.pos(b)] && b.form == formHooks && b.hooks.Enter != nil {
-		b.hooks.Enter(Context{a, b})
+		b.hooks.Enter(Context{agent: a, site: b})
 	}
 }
 

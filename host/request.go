@@ -150,7 +150,7 @@ func (a *Agent) signal(d *site, signal Signal) {
 	switch {
 	case occupied && signal == Pass:
 		justGaveUp := a.pending.why == givenUp && a.pending.by == d
-		if a.waiting || justGaveUp || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{a, d}) {
+		if a.waiting || justGaveUp || d.hooks.Reclaims != nil && d.hooks.Reclaims(Context{agent: a, site: d}) {
 			a.fileRequest(claimed, d, Running)
 		}
 	case occupied: // and Fail

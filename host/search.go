@@ -58,7 +58,7 @@ func (a *Agent) search() *plan {
 // ignoresRestart tells whether t is running and has ignore_restart_self. That counts
 // only while there is a foreground task, whose end will move the tree on.
 func (a *Agent) ignoresRestart(t *site) bool {
-	return a.is(t, isRunning) && t.option.Bool(Context{a, t}) && a.foregroundTask() != nil
+	return a.is(t, isRunning) && t.option.Bool(Context{agent: a, site: t}) && a.foregroundTask() != nil
 }
 
 // unwind leaves branches from the deepest current task up to the anchor.
@@ -168,7 +168,7 @@ func (a *Agent) enterBranch(p *plan, b *site) {
 	}
 	for _, d := range b.decorators {
 		if d.hooks.Enter != nil {
-			d.hooks.Enter(Context{a, d})
+			d.hooks.Enter(Context{agent: a, site: d})
 		}
 		if d.aborts&AbortSelf != 0 {
 			a.mark(p, d, markOn)
@@ -183,7 +183,7 @@ func (a *Agent) enterBranch(p *plan, b *site) {
 			a.searchStart(s)
 		}
 		if b.form == formHooks && b.hooks.Enter != nil {
-			b.hooks.Enter(Context{a, b})
+			b.hooks.Enter(Context{agent: a, site: b})
 		}
 	}
 	if c := b.parent; c != nil && c.tracks {
@@ -206,7 +206,7 @@ func (a *Agent) refuseBranch(p *plan, b *site) {
 	p.carried = Failed
 	for _, d := range b.decorators {
 		if d.hooks.Process != nil {
-			p.carried = d.hooks.Process(Context{a, d}, p.carried)
+			p.carried = d.hooks.Process(Context{agent: a, site: d}, p.carried)
 		}
 		if d.aborts&AbortLowerPriority != 0 {
 			a.mark(p, d, markOn)
@@ -221,7 +221,7 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 	for _, s := range b.services {
 		a.mark(p, s, markOff)
 	}
-	if b.hasAttachments && (b.form == formParallel || b.option != nil && b.option.Bool(Context{a, b})) {
+	if b.hasAttachments && (b.form == formParallel || b.option != nil && b.option.Bool(Context{agent: a, site: b})) {
 		a.clear(p, a.shape.pos(b), a.shape.past(b))
 	}
 	if a.monitored() {
@@ -239,10 +239,10 @@ func (a *Agent) leaveBranch(p *plan, b *site) {
 	}
 	for _, d := range b.decorators {
 		if d.hooks.Process != nil && p.carried != Aborted {
-			p.carried = d.hooks.Process(Context{a, d}, p.carried)
+			p.carried = d.hooks.Process(Context{agent: a, site: d}, p.carried)
 		}
 		if d.hooks.Leave != nil {
-			d.hooks.Leave(Context{a, d}, p.carried)
+			d.hooks.Leave(Context{agent: a, site: d}, p.carried)
 		}
 		switch {
 		case p.carried == Aborted:
@@ -313,16 +313,16 @@ func (a *Agent) chooseByHook(p *plan, c, previous *site) *site {
 	if previous != nil {
 		from = int(previous.index)
 	}
-	next := c.hooks.Next(Context{a, c}, from, p.carried)
+	next := c.hooks.Next(Context{agent: a, site: c}, from, p.carried)
 	switch {
 	case next == none:
 		return nil
 	case next >= 0 && next < len(c.children) && p.countStep():
 		return c.children[next]
 	case next >= 0 && next < len(c.children):
-		Context{a, c}.Error(errEndlessSearch)
+		Context{agent: a, site: c}.Error(errEndlessSearch)
 	case next != nextFailed:
-		Context{a, c}.Error(fault.New("bad-result", "%s chose child %d, but has %d", c.node.TypeName, next, len(c.children)))
+		Context{agent: a, site: c}.Error(fault.New("bad-result", "%s chose child %d, but has %d", c.node.TypeName, next, len(c.children)))
 	}
 	p.carried = Failed
 	return nil
@@ -382,7 +382,7 @@ func (c Context) FirstInSearch() bool {
 func (c Context) ChildScore(child int) (float64, bool) {
 	for _, d := range c.site.children[child].decorators {
 		if d.hooks.Score != nil {
-			return d.hooks.Score(Context{c.agent, d}), true
+			return d.hooks.Score(Context{agent: c.agent, site: d}), true
 		}
 	}
 	return 0, false

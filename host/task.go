@@ -27,6 +27,7 @@ func (a *Agent) startTask(t *site) {
 		a.tickAttachment(s)
 	}
 	a.task = t
+	a.beginRun(t)
 	flags := &a.flags[a.shape.pos(t)]
 	*flags = *flags&^isAside | isRunning
 	if t.timer != none {
@@ -41,7 +42,7 @@ func (a *Agent) startTask(t *site) {
 	status := Running
 	switch {
 	case t.hooks.Execute != nil:
-		status = t.hooks.Execute(Context{a, t})
+		status = t.hooks.Execute(Context{agent: a, site: t})
 	case t.form != formHooks:
 		status = a.startSubtree(t)
 	case t.hooks.Tick == nil:
@@ -76,7 +77,7 @@ func (a *Agent) tickTask(t *site) {
 	if t.timer == none || !a.is(t, isActive) || a.paused {
 		return
 	}
-	c, clock := Context{a, t}, a.timerOf(t)
+	c, clock := Context{agent: a, site: t}, a.timerOf(t)
 	clock.advance(1)
 	if a.awaitIsDue(t) {
 		a.conclude(t, a.callAwait(t))
@@ -113,7 +114,7 @@ func (a *Agent) abort(t *site, p *plan) {
 	}
 	clock := a.timerOf(t)
 	clock[timerAlarm], clock[timerAborted] = 0, uint64(a.host.frame)
-	a.conclude(t, t.hooks.Abort(Context{a, t}))
+	a.conclude(t, t.hooks.Abort(Context{agent: a, site: t}))
 	a.endStuckAbort(t)
 }
 
@@ -121,7 +122,7 @@ func (a *Agent) abort(t *site, p *plan) {
 func (a *Agent) endStuckAbort(t *site) {
 	if a.flags[a.shape.pos(t)]&(isAborting|isAwaiting) == isAborting && t.hooks.Tick == nil && t.hooks.KeyChanged == nil &&
 		(t.hooks.Message == nil || t.hooks.hearsOnlyUntilAlarm) && a.timerOf(t)[timerAlarm] == 0 && !a.hasCall(t) {
-		Context{a, t}.Warn(errAbortEndless)
+		Context{agent: a, site: t}.Warn(errAbortEndless)
 		a.finish(t, Aborted)
 	}
 }
@@ -165,8 +166,8 @@ func (c Context) Finish(result Status) {
 	if result == Aborted {
 		needs = isAborting
 	}
-	if result != Running && a.is(c.site, needs) && c.site.form == formHooks {
-		c.reportIf(a.act(job{kind: jobFinish, site: c.site, result: result}))
+	if t := c.present(); result != Running && t != nil && a.is(t, needs) && t.form == formHooks {
+		c.reportIf(a.act(job{kind: jobFinish, site: t, run: c.run, result: result}))
 	}
 }
 
@@ -193,12 +194,12 @@ func (a *Agent) endTask(t *site, result Status) {
 		a.tell(Decision{Kind: Ended, Node: t.node, Result: result})
 	}
 	if t.hooks.Finished != nil && !a.removed {
-		t.hooks.Finished(Context{a, t}, result)
+		t.hooks.Finished(Context{agent: a, site: t}, result)
 	}
 }
 
 // delayed tells whether a parallel lets its background end its pass.
-func (a *Agent) delayed(c *site) bool { return c.option.Text(Context{a, c}) == "delayed" }
+func (a *Agent) delayed(c *site) bool { return c.option.Text(Context{agent: a, site: c}) == "delayed" }
 
 func (a *Agent) mainRefused(c *site) bool { return a.store.Words[a.link(c, linkRefused)] != 0 }
 
@@ -255,7 +256,7 @@ func (a *Agent) finishMain(t *site, result Status) {
 	a.flags[a.shape.pos(t)] &^= isActive
 	for _, d := range t.decorators {
 		if d.hooks.Leave != nil {
-			d.hooks.Leave(Context{a, d}, result)
+			d.hooks.Leave(Context{agent: a, site: d}, result)
 		}
 	}
 	a.rare.mains = slices.DeleteFunc(a.rare.mains, func(other *site) bool { return other == t })
@@ -271,7 +272,7 @@ func (a *Agent) startSubtree(t *site) Status {
 	if level == nil {
 		var err error
 		if level, err = a.dynamicPlace(t); err != nil {
-			Context{a, t}.Error(err)
+			Context{agent: a, site: t}.Error(err)
 		}
 		if level == nil {
 			return Failed
@@ -301,7 +302,7 @@ func (a *Agent) dynamicPlace(t *site) (*place, error) {
 }
 
 func (a *Agent) dynamicTree(t *site) (*Tree, error) {
-	c, n := Context{a, t}, t.node
+	c, n := Context{agent: a, site: t}, t.node
 	if a.rare != nil {
 		if tree, _ := findTag(a.rare.subtrees, n.Arg("tag").Text(c)); tree != nil {
 			return tree, nil
@@ -337,7 +338,7 @@ func (a *Agent) setSubtree(tag string, tree *Tree) {
 	_ = setTag(&a.more().subtrees, tag, tree) // the tag is there already
 	var outermost *site
 	for p := a.level; p != nil && p.task != nil; p = p.task.place {
-		if t := p.task; t.form == formDynamicSubtree && t.node.Arg("tag").Text(Context{a, t}) == tag && a.runsOtherTree(t) {
+		if t := p.task; t.form == formDynamicSubtree && t.node.Arg("tag").Text(Context{agent: a, site: t}) == tag && a.runsOtherTree(t) {
 			outermost = t
 		}
 	}

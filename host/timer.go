@@ -102,6 +102,9 @@ func (a *Agent) setNextTick(s *site, ticks int64) {
 // the node.
 func (c Context) SetNextTickTime(seconds float64) {
 	a := c.agent
+	if c.site = c.present(); c.site == nil {
+		return
+	}
 	ticks := max(a.host.ticks(seconds), 1)
 	if a.host.active == a {
 		a.setNextTick(c.site, ticks)

@@ -213,7 +213,7 @@ func (a *Agent) awaitIsDue(s *site) bool {
 
 func (a *Agent) callAwait(s *site) Status {
 	a.flags[a.shape.pos(s)] &^= isPrompted
-	return s.hooks.Await(Context{a, s})
+	return s.hooks.Await(Context{agent: a, site: s})
 }
 
 // noteActorKey lets the part find its keys that can hold an actor.

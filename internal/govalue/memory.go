@@ -39,6 +39,7 @@ const (
 	tagContext
 	tagHost
 	tagWorld
+	tagContextOver // of a run that has ended
 	tagCount
 )
 

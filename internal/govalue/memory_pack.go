@@ -238,6 +238,9 @@ func (p *packer) structure(v reflect.Value) error {
 	case t == valueType:
 		p.w.Count(tagValue)
 		return p.saving.Value(p.w, v.Interface().(blackboard.Value))
+	case t == contextType && (host.Backend{}).Over(v.Interface().(host.Context)):
+		p.w.Count(tagContextOver)
+		return nil
 	case t == contextType:
 		return p.context(v.Interface().(host.Context))
 	case ofEngine(t):
@@ -272,6 +275,8 @@ func (p *packer) pointer(v reflect.Value) error {
 	switch to := v.Interface().(type) {
 	case *host.Context:
 		return p.context(*to)
+	case *host.Call: // a restore interrupts it
+		w.Count(tagNil)
 	case *host.Host:
 		w.Count(tagHost)
 	case *host.Agent:

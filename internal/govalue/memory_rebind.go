@@ -46,7 +46,7 @@ func (b *rebinding) walk(v reflect.Value, depth int) (changed bool) {
 		}
 	case t == contextType:
 		c := v.Interface().(host.Context)
-		return c.Agent() == b.to.Agent() && c.Node().Path() == b.to.Node().Path() && put(v, b.to)
+		return c.Agent() == b.to.Agent() && c.Node().Path() == b.to.Node().Path() && put(v, host.Backend{}.SameRun(b.to, c))
 	case kind == reflect.Struct:
 		for _, f := range keptFields(t) {
 			changed = b.walk(f.of(v), depth+1) || changed

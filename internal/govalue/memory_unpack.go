@@ -144,6 +144,8 @@ func (o *unpacking) value(r *wire.Reader, to reflect.Value, depth int) bool {
 		return to.IsValid() && to.Type() == argType && (!to.IsNil() || put(to, arg))
 	case tagContext:
 		return put(to, o.Context) || put(to, *o.Context)
+	case tagContextOver:
+		return put(to, host.Backend{}.NoRun(*o.Context))
 	case tagHost:
 		return put(to, o.Context.Host())
 	case tagWorld:

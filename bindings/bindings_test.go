@@ -144,7 +144,7 @@ func TestErrorsHaveCodesAndHints(t *testing.T) {
 		}
 		var got trace.Event
 		h, err := mods.NewHost(btlua.Options{Trace: func(e *trace.Event) {
-			if e.Text != "" {
+			if e.Text != "" && e.Kind != trace.Quarantine {
 				got = *e
 			}
 		}})

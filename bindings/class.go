@@ -37,6 +37,8 @@ type class struct {
 	parent  *class
 	bare    map[string]bool
 	chains  []*chain
+	// strayExtends is set if the option seems to stand among the parameters.
+	strayExtends bool
 
 	// The callbacks are read once the files have run, so later changes to the
 	// table do not count.
@@ -68,6 +70,9 @@ func (rt *runtime) classMaker(m *modState, kind host.Kind) lua.LGFunction {
 		rt.readOptions(L, c, function)
 		for key, value := range Entries(rt.args(L, function).Table(2)) {
 			p := rt.parameter(L, c, key, value)
+			if p.Name == "extends" && value.Type() == lua.LTString {
+				c.strayExtends = c.extends == ""
+			}
 			if !c.bare[p.Name] { // which may yet get another type
 				rt.check(L, checkParam(&p, kind))
 			}
@@ -117,6 +122,11 @@ func checkParam(p *host.Param, kind host.Kind) error {
 
 func (c *class) has(cb callback) bool { return c.plain[cb] != nil || c.withPawn[cb] != nil }
 
+// finishesBy tells whether true or false from a callback ends the class's task.
+func (c *class) finishesBy(cb callback) bool {
+	return c.kind == host.Task && (cb == receiveExecute || cb == receiveTick)
+}
+
 // callbackNames lists the callbacks of a kind, with their AI variants.
 func callbackNames(of func(kinds) bool) []string {
 	var names []string
@@ -137,6 +147,10 @@ func (c *class) check(faults *fault.List) {
 	others := callbackNames(func(k kinds) bool { return !k.has(c.kind) })
 	if c.kind >= generator && !c.has(provideItems) && !c.has(testItem) {
 		faults.Errorf("bad-class", c.pos, "the %s %s needs the callback %s", kindName(c.kind), c.name, own[0])
+	}
+	if c.strayExtends {
+		faults.Warnf("bad-parameter", c.pos, "%s has a parameter called extends, and no parent; extends belongs in the third argument, as in bt.%s(%q, {}, { extends = ... })",
+			c.name, kindName(c.kind), c.name)
 	}
 	for key, value := range Entries(c.table) {
 		fn, isFunction := value.(*lua.LFunction)

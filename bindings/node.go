@@ -53,6 +53,8 @@ type call struct {
 	callback callback
 	// awaited is set as the callback is about to wait.
 	awaited
+	// droppedBy is the innermost wrap that got a task's result from inner and returned nothing.
+	droppedBy *wrap
 }
 
 func (s *luaType) site(c host.Context) *site {
@@ -149,6 +151,8 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 		if n.context.SetAlarm(n.nextDeadline()); ended.move != 0 {
 			n.context.AwaitWorld(true)
 		}
+	case (ended.droppedBy != nil || n.class.parent != nil) && result == lua.LNil:
+		n.warnOfLostResult(ended)
 	}
 	if !n.charge(ended.callback) {
 		return nil
@@ -173,7 +177,7 @@ func (n *node) status(cb callback, result lua.LValue) host.Status {
 	case result == nil:
 		return host.Failed
 	case !isBool:
-		if result != lua.LNil && (cb == receiveExecute || cb == receiveTick) && n.class.kind == host.Task {
+		if result != lua.LNil && n.class.finishesBy(cb) {
 			n.context.Warn(n.class.wrongResult(cb, "true or false to finish, or nothing to run on", result))
 		}
 	case n.context.Aborting():

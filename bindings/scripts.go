@@ -39,6 +39,8 @@ type Scripts struct {
 	versions  blackboard.Value
 	data      *ast.Index[dataFile]
 	dataFiles map[string]blackboard.Value
+	// droppedSupers has the overrides that return nothing, though they call a parent that does.
+	droppedSupers map[classCallback]compile.SuperCall
 }
 
 type compiledMod struct {
@@ -122,6 +124,8 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 			s.checkMembers(m.usage, &faults)
 		}
 	}
+	probe.checkSuperCalls(&faults)
+	s.checkEventNames(&faults)
 	s.classes = len(probe.classes)
 	s.lineages = map[string]Lineage{}
 	for _, class := range probe.classes {

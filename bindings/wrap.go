@@ -116,10 +116,7 @@ func (rt *runtime) finishWraps(wraps []*wrap, faults *fault.List) {
 }
 
 func (rt *runtime) addWrap(w *wrap) error {
-	cb := callback(0)
-	for cb < callbackCount && !slices.Contains(cb.spellings(), w.callback) {
-		cb++
-	}
+	cb := callbackNamed(w.callback)
 	has := func(c *class) bool { return cb < callbackCount && callbacks[cb].of.has(c.kind) }
 	c, err := rt.findClass(w.mod, w.class, nil, has)
 	if err != nil {
@@ -143,6 +140,14 @@ func (rt *runtime) addWrap(w *wrap) error {
 	}
 	w.chain, ch.wraps = ch, slices.Insert(ch.wraps, 0, w)
 	return nil
+}
+
+// callbackNamed takes either spelling, and returns callbackCount for any other name.
+func callbackNamed(name string) (cb callback) {
+	for cb < callbackCount && !slices.Contains(cb.spellings(), name) {
+		cb++
+	}
+	return cb
 }
 
 // spellings returns the callback's name, and then its twin's if it has one.
@@ -280,6 +285,7 @@ func (rt *runtime) chainTable(ch *chain) *lua.LTable {
 	t.RawSetString("mark", lua.LString("within "+ch.key()))
 	t.RawSetString("needs_pawn", lua.LBool(slices.ContainsFunc(ch.wraps, (*wrap).takesPawn) || ch.wrapped[0] == nil && ch.wrapped[1] != nil))
 	t.RawSetString("is_condition", lua.LBool(ch.callback == performConditionCheck))
+	t.RawSetString("finishes", lua.LBool(ch.class.finishesBy(ch.callback)))
 	switch ch.callback { // so that a wrap which only passes the call on changes nothing
 	case performConditionCheck, receiveAbort:
 		t.RawSetString("default", lua.LTrue)
@@ -300,7 +306,7 @@ func (rt *runtime) chainTable(ch *chain) *lua.LTable {
 // resultTypes lists the types that a wrap may return. It is nil if any will do.
 func (ch *chain) resultTypes() []string {
 	switch cb := ch.callback; {
-	case ch.class.kind == host.Task && (cb == receiveExecute || cb == receiveTick):
+	case ch.class.finishesBy(cb):
 		return []string{"boolean", "nil"}
 	case cb == calculateScore:
 		return []string{"number"}
@@ -346,7 +352,8 @@ func (rt *runtime) wrapGlobals() map[string]lua.LValue {
 				n.changedBy = w.mod.name
 			}
 		}),
-		"blame": about(func(L *lua.LState, w *wrap) { rt.blame(L, w, *rt.vm.Caught()) }),
+		"dropped": about(func(_ *lua.LState, w *wrap) { rt.call.droppedBy = cmp.Or(rt.call.droppedBy, w) }),
+		"blame":   about(func(L *lua.LState, w *wrap) { rt.blame(L, w, *rt.vm.Caught()) }),
 		"wrong_result": about(func(L *lua.LState, w *wrap) {
 			rt.blame(L, w, sandbox.Error{
 				Code:    "bad-result",

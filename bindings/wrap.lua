@@ -10,6 +10,7 @@
 ---@field needs_pawn boolean? whether even the plain callback must ask for the pawn
 ---@field wants table<string, true>? the types that a result may have, if not all
 ---@field is_condition boolean?
+---@field finishes boolean? whether a result ends a task
 ---@field mark string
 
 local function pass(...) return ... end
@@ -82,6 +83,7 @@ function run(chain, i, ai, pawn, ...)
     if not (call.failed and rawequal(results, call.problem)) then blame(wrap.name) end
   elseif not chain.wants or call.begun and results[1] == call.result or chain.wants[type(results[1])] then
     if chain.is_condition and not (call.begun and (not results[1]) == (not call.result)) then changed(wrap.name) end
+    if chain.finishes and results[1] == nil and call.result ~= nil then dropped(wrap.name) end
     return unpack(results, 1, results.n)
   else
     wrong_result(wrap.name, results[1])

@@ -23,6 +23,8 @@ type Usage struct {
 	Variables map[string]bool
 	// Habits are those of later Luas that go wrong here.
 	Habits []Habit
+	// Calls are those that concern other classes and mods.
+	Calls Calls
 	// words are the fields and strings; heads are the strings before a .., and tails those after one.
 	words, heads, tails map[string]bool
 }
@@ -85,6 +87,7 @@ func (c *File) Usage(source []byte) *Usage {
 			}
 		}
 	}
+	u.Calls = l.findCalls(c.Name())
 	u.Habits = l.findHabits(c.Name(), func(t token) bool { return globalReads[nameOnLine{t.text, t.line}] })
 	return u
 }

@@ -17,6 +17,8 @@ type declared struct {
 	pos diag.Pos
 	// defaultPos is zero if no default is given.
 	defaultPos diag.Pos
+	// overridden has the places of the defaults that the key's tree has replaced with others.
+	overridden map[diag.Pos]bool
 	// mod is the mod that declares the key.
 	mod    string
 	former []string // from renamed_from
@@ -66,7 +68,7 @@ var keyFields = []string{"type", "default", "values", "shared", "private", renam
 // its users are not blamed too.
 func (c *treeCompiler) parseKey(f ast.Field) *declared {
 	key := &blackboard.Key{Name: f.Name, Type: blackboard.Any}
-	d := &declared{key: key, pos: f.Pos, mod: c.tree.def.KeyMod(f.Name)}
+	d := &declared{key: key, pos: f.Pos, mod: c.tree.def.KeyMod(f.Name), overridden: c.tree.def.Overridden}
 	fields, isTable := f.Value.Data.([]ast.Field)
 	if !isTable {
 		fields = []ast.Field{{Name: "type", Pos: f.Pos, Value: f.Value}}
@@ -196,20 +198,22 @@ func clash(a, b *blackboard.Key) bool {
 }
 
 // warnOfTwoDefaults is for a declaration with a default, given the first such of its key.
-func (c *compiler) warnOfTwoDefaults(first, d *declared) {
+// counts says which of them does.
+func (c *compiler) warnOfTwoDefaults(first, d *declared, counts string) {
 	if pair := [2]diag.Pos{first.defaultPos, d.defaultPos}; compatible(first.key, d.key) && !first.key.Default.Equal(d.key.Default) && !c.warned[pair] {
 		c.warned[pair], c.warned[[2]diag.Pos{pair[1], pair[0]}] = true, true
 		what, hint := "key", ", pass it in with, or make the key private"
 		if d.key.Shared {
 			what, hint = "shared key", ""
 		}
-		c.faults.Warnf("key-conflict", d.defaultPos, "the %s %q starts as %.60s here, but as %.60s at %s, and only one default can count; give it in one tree%s",
-			what, d.key.Name, d.key.Default, first.key.Default, first.defaultPos, hint)
+		c.faults.Warnf("key-conflict", d.defaultPos, "the %s %q starts as %.60s here, but as %.60s at %s, and %s; give it in one tree%s",
+			what, d.key.Name, d.key.Default, first.key.Default, first.defaultPos, counts, hint)
 	}
 }
 
 // subtreeDefaults returns the first declaration with a default of each key, not shared, that
-// a tree's subtrees add to an agent. It warns of the others that differ.
+// a tree's subtrees add to an agent. It warns of those that differ from the one that counts,
+// unless that one overrides them.
 func (c *compiler) subtreeDefaults(t *Tree, depth int) []*declared {
 	list, known := c.defaults[t]
 	if known || depth > ast.MaxLevels {
@@ -219,10 +223,18 @@ func (c *compiler) subtreeDefaults(t *Tree, depth int) []*declared {
 	own := func(d *declared) bool { return d.hasDefault() && !d.key.Shared && !d.key.Private }
 	firsts := map[string]*declared{}
 	add := func(d *declared) {
-		if first := firsts[d.key.Name]; first != nil {
-			c.warnOfTwoDefaults(first, d)
-		} else if len(list) < ast.MaxKeys {
+		first := firsts[d.key.Name]
+		if first == nil && len(list) < ast.MaxKeys {
 			firsts[d.key.Name], list = d, append(list, d)
+		}
+		counts := "that default counts, as its tree comes first"
+		if i, declares := t.keyIndex[d.key.Name]; declares && own(t.declared[i]) {
+			first, counts = t.declared[i], "that default counts, as its tree runs this one"
+		} else if declares && !t.declared[i].key.Private {
+			counts = "neither default counts, as the tree that runs both declares the key too"
+		}
+		if first != nil && !first.overridden[d.defaultPos] {
+			c.warnOfTwoDefaults(first, d, counts)
 		}
 	}
 	seen := map[*Tree]bool{}
@@ -240,11 +252,6 @@ func (c *compiler) subtreeDefaults(t *Tree, depth int) []*declared {
 		}
 		with := n.Arg("with")
 		seen[n.Subtree] = with == nil || len(with.Fields) == 0
-	}
-	for _, d := range t.declared {
-		if below := firsts[d.key.Name]; below != nil && own(d) {
-			c.warnOfTwoDefaults(d, below)
-		}
 	}
 	c.defaults[t] = list
 	return list

@@ -119,7 +119,7 @@ func (c *compiler) share(d *declared) {
 		d.shared.mods = append(d.shared.mods, d.mod)
 	}
 	if c.mustAgree(d.shared.declared[0], d); d.hasDefault() {
-		c.warnOfTwoDefaults(d.shared.given, d)
+		c.warnOfTwoDefaults(d.shared.given, d, "the default of whichever tree is used first counts")
 	}
 }
 

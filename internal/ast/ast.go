@@ -34,6 +34,8 @@ type Tree struct {
 	// Keys declares the blackboard. A value is the name of a type, or a table
 	// with the fields type, default, values, shared, private, renamed_from and note.
 	Keys []Field
+	// Overridden has the places of the defaults that later declarations of their keys have replaced.
+	Overridden map[diag.Pos]bool
 	// Root is nil if the file was too faulty to give one. The tree's name is
 	// then still known, so that its users are not blamed as well.
 	Root *Node
@@ -77,6 +79,8 @@ type Literal struct {
 	Pos diag.Pos
 	// Data is a bool, a float64, a string, a []Literal or a []Field.
 	Data any
+	// Dotted is set for a table that is only named on the way to a field, as a is in a.b = 1.
+	Dotted bool
 }
 
 // IsTable tells whether the literal has fields.

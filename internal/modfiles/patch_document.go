@@ -15,6 +15,9 @@ import (
 // maxPathParts bounds a path, and with it how deep patches can nest a document.
 const maxPathParts = 100
 
+// maxSpellChecks bounds the new fields of one document that are compared with its others.
+const maxSpellChecks = 200
+
 // splitPath cuts a path at the dots that are not in double quotes. It returns false
 // for an empty part, or a quote that is not closed.
 func splitPath(path string) (parts []string, ok bool) {
@@ -144,6 +147,7 @@ type documentDraft struct {
 	top         *entry
 	faults      *fault.List
 	suggestions int
+	newFields   int // that were checked for spelling
 }
 
 func newDocumentDraft(doc *Document, faults *fault.List) *documentDraft {
@@ -227,8 +231,8 @@ func (d *documentDraft) apply(f *Patch, e *edit) {
 	}
 	at, above := way[len(way)-1], way[:len(way)-1]
 	verb, value, by := e.action.Name, e.action.Value, f.authorAt(e.action.Pos)
-	if verb == set && d.doc.folder == Blackboards && len(e.path) == 2 && !at.Value.IsTable() {
-		at.Value.Data, at.opened = keyDeclaration(at.Field), false // a key that was written as its type alone
+	if verb == set {
+		d.spellOutKey(at, e.path)
 	}
 	if whyNot := whyNotAt(way, verb); whyNot != "" {
 		d.faults.Errorf("bad-structure", e.action.Pos, "%s cannot be used on %s: %s", verb, describePath(e.path), whyNot)
@@ -236,15 +240,7 @@ func (d *documentDraft) apply(f *Patch, e *edit) {
 	}
 	switch verb {
 	case set:
-		at.open()
-		for _, field := range value.Data.([]ast.Field) {
-			old := at.byName[field.Name]
-			if old == nil {
-				old = at.add(field)
-			}
-			d.overwrite(old, field, f.authorAt(field.Pos), append(slices.Clip(e.path), field.Name))
-		}
-		at.noteChange(by)
+		d.set(f, e, at, e.action, slices.Clone(e.path))
 	case replace:
 		d.overwrite(at, ast.Field{Name: at.Name, Pos: e.action.Pos, Value: value}, by, e.path)
 	case appendItem:
@@ -256,6 +252,57 @@ func (d *documentDraft) apply(f *Patch, e *edit) {
 	}
 	for _, outer := range above {
 		outer.noteChange(by)
+	}
+}
+
+// spellOutKey makes a table of a blackboard's key that was written as its type alone.
+func (d *documentDraft) spellOutKey(at *entry, path []string) {
+	if d.doc.folder == Blackboards && len(path) == 2 && !at.Value.IsTable() {
+		at.Value.Data, at.opened = keyDeclaration(at.Field), false
+	}
+}
+
+// set gives a table the fields of another. A dotted key leads further in, as a longer path would.
+func (d *documentDraft) set(f *Patch, e *edit, table *entry, from ast.Field, path []string) {
+	table.open()
+	for _, field := range from.Value.Data.([]ast.Field) {
+		old, path := table.byName[field.Name], append(path, field.Name)
+		if old == nil {
+			if !e.optional {
+				d.warnOfNearMiss(table, field, path[:len(path)-1])
+			}
+			old = table.add(ast.Field{Name: field.Name, Pos: field.Pos, Value: ast.Literal{Pos: field.Value.Pos, Data: []ast.Field{}}})
+		}
+		if !field.Value.Dotted {
+			d.overwrite(old, field, f.authorAt(field.Pos), path)
+		} else if d.spellOutKey(old, path); old.Value.IsTable() {
+			d.set(f, e, old, field, path)
+		} else {
+			d.faults.Errorf("bad-structure", field.Pos, "a dotted key leads only through tables, and %s is %s; set it whole, or reach an item of a list with path",
+				describePath(path), tomldoc.Describe(old.Value))
+		}
+	}
+	table.noteChange(f.authorAt(from.Pos))
+}
+
+// warnOfNearMiss is for a new field in a table that takes any name, where nothing else would notice a slip.
+func (d *documentDraft) warnOfNearMiss(table *entry, field ast.Field, path []string) {
+	anyName := d.doc.folder == Data || slices.Contains(path, "props") || slices.Contains(path, "params")
+	if !anyName || d.newFields == maxSpellChecks {
+		return
+	}
+	d.newFields++
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	var known []string
+	for _, inner := range table.inner {
+		// The patch's own names and the next of a numbered series are meant.
+		if inner.Pos.File != field.Pos.File && stem(inner.Name) != stem(field.Name) {
+			known = append(known, inner.Name)
+		}
+	}
+	if hint := fault.Suggest(field.Name, known); hint != "" {
+		d.faults.Warnf("unknown-field", field.Pos, "this adds a new field %s to %s of %q (if that is meant, give the edit optional = true)%s",
+			quote(field.Name), describePath(path), d.doc.fullName(), hint)
 	}
 }
 

@@ -1,6 +1,7 @@
 package modfiles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,7 @@ type treeDraft struct {
 	replacers   map[*ast.Node]author
 	losses      []lostNode
 	suggestions int
+	extends     bool
 
 	keyIndex  map[string]int
 	patchedIn map[string]author // the keys that patches added
@@ -55,6 +57,7 @@ func warnOfConflict(earlier, later author, change string, faults *fault.List) {
 func (b *treeBuilder) newDraft(original *ast.Tree) *treeDraft {
 	tree := *original
 	tree.Keys, tree.KeyMods, tree.Root = nil, map[string]string{}, cloneNode(tree.Root)
+	tree.Overridden = map[diag.Pos]bool{}
 	return &treeDraft{
 		treeBuilder: b, tree: &tree, size: countNodes(tree.Root),
 		setters: map[setting]author{}, replacers: map[*ast.Node]author{},
@@ -141,7 +144,8 @@ func (d *treeDraft) replace(by author, at *nodePlace, node *ast.Node) {
 		warnOfConflict(earlier, by, "replace "+quote(at.path()), d.faults)
 	}
 	for _, field := range at.def.Fields {
-		if earlier := d.setters[setting{node: at.def, field: field.Name}]; earlier.clashesWith(by) {
+		whole, part := setting{node: at.def, field: field.Name}, setting{node: at.def, field: field.Name + "."}
+		if earlier := cmp.Or(d.setters[whole], d.setters[part]); earlier.clashesWith(by) {
 			warnOfConflict(earlier, by, "change "+quote(at.path()), d.faults)
 		}
 	}

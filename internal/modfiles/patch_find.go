@@ -185,6 +185,9 @@ func (d *treeDraft) suggestTree(name string) string {
 	for _, tree := range d.All {
 		root := &nodePlace{def: tree.Root, repeat: 1}
 		if tree.Root != nil && slices.ContainsFunc(matchNodes(root, name), func(p *nodePlace) bool { return p.def.Name == name }) {
+			if d.extends { // a patch would change the subtree for the original too
+				return fmt.Sprintf(`; the tree %q has one, so extend that too, and give the node that runs it set = { tree = "NAME" }`, fullName(tree))
+			}
 			return fmt.Sprintf("; the tree %q has one, and needs a patch of its own", fullName(tree))
 		}
 	}

@@ -26,8 +26,11 @@ func (d *treeDraft) set(f *Patch, at *nodePlace, fields []ast.Field) {
 			d.setArguments(f, at, field)
 			continue
 		}
+		if field.Name == "with" && !d.scripted(def.Type) {
+			field.Value.Dotted = false // the old arguments go, however the new ones are written
+		}
 		by, label := f.authorAt(field.Pos), at.label()
-		d.claim(setting{node: def, field: field.Name}, by, path)
+		d.claimParts(f, at, path, "", field)
 		switch text, _ := field.Value.Data.(string); field.Name {
 		case "type":
 			def.Type, def.TypePos = text, field.Value.Pos
@@ -62,10 +65,10 @@ func (d *treeDraft) setArguments(f *Patch, at *nodePlace, with ast.Field) {
 		merged = slices.Clone(old)
 	}
 	for _, argument := range with.Value.Data.([]ast.Field) {
-		d.claim(setting{node: at.def, field: "with." + argument.Name}, f.authorAt(argument.Pos), at.path())
+		d.claimParts(f, at, at.path(), "with.", argument)
 		merged = withField(merged, argument)
 	}
-	with.Value.Data = merged
+	with.Value.Data, with.Value.Dotted = merged, false
 	at.def.Fields = withField(at.def.Fields, with)
 }
 
@@ -75,13 +78,56 @@ func hasName(name string) func(ast.Field) bool {
 	return func(f ast.Field) bool { return f.Name == name }
 }
 
-// withField replaces the field of that name, or adds it.
+// withField replaces the field of that name, or adds it. A dotted key keeps the rest of a table.
 func withField(fields []ast.Field, field ast.Field) []ast.Field {
-	if i := slices.IndexFunc(fields, hasName(field.Name)); i >= 0 {
-		fields[i] = field
-		return fields
+	i := slices.IndexFunc(fields, hasName(field.Name))
+	if i < 0 {
+		return append(fields, field)
 	}
-	return append(fields, field)
+	fields[i] = merge(fields[i], field)
+	return fields
+}
+
+// merge returns what a field is after a change. It leaves the old one's tables as they were.
+func merge(old, change ast.Field) ast.Field {
+	kept, isTable := old.Value.Data.([]ast.Field)
+	if !isTable || !change.Value.Dotted {
+		return change
+	}
+	kept, index := slices.Clone(kept), map[string]int{}
+	for i, field := range kept {
+		index[field.Name] = i
+	}
+	for _, field := range change.Value.Data.([]ast.Field) {
+		if i, known := index[field.Name]; known {
+			kept[i] = merge(kept[i], field)
+		} else {
+			kept = append(kept, field)
+		}
+	}
+	change.Value.Data = kept
+	return change
+}
+
+// claimParts claims a field of a node or, if it is a dotted key, only what that leads to.
+// It warns too where one mod sets a table whole and another a part of it.
+func (d *treeDraft) claimParts(f *Patch, at *nodePlace, owner, prefix string, field ast.Field) {
+	v, by := setting{node: at.def, field: prefix + field.Name}, f.authorAt(field.Pos)
+	parts := setting{node: at.def, field: v.field + "."}
+	if !field.Value.Dotted {
+		if earlier := d.setters[parts]; earlier.clashesWith(by) {
+			d.setters[v] = earlier
+		}
+		d.claim(v, by, owner)
+		return
+	}
+	if d.setters[v].clashesWith(by) {
+		warnOfConflict(d.setters[v], by, fmt.Sprintf("set %s of %s", quote(v.field), quote(owner)), d.faults)
+	}
+	d.setters[parts] = by
+	for _, inner := range field.Value.Data.([]ast.Field) {
+		d.claimParts(f, at, owner, parts.field, inner)
+	}
 }
 
 // claim notes who sets a value of owner's, and warns if another mod has done so.

@@ -102,11 +102,13 @@ func (b *treeBuilder) extend(file *treeFile, parent *ast.Tree, from *treeDraft) 
 	tree := *file.Tree
 	tree.Root, tree.Lenient = parent.Root, file.Lenient || parent.Lenient && !file.saysStrict
 	d := b.newDraft(&tree)
+	d.extends = true
 	for _, key := range parent.Keys {
 		d.addKey(key, cmp.Or(parent.KeyMods[key.Name], parent.Mod))
 	}
-	if from != nil && b.charge(file.extension.target.pos, size{values: len(from.losses) + len(from.included)}) {
+	if from != nil && b.charge(file.extension.target.pos, size{values: len(from.losses) + len(from.included) + len(parent.Overridden)}) {
 		d.losses, d.included = slices.Clip(from.losses), maps.Clone(from.included)
+		maps.Copy(d.tree.Overridden, parent.Overridden)
 	}
 	return d
 }

@@ -119,6 +119,9 @@ func (d *treeDraft) redeclare(by author, old *ast.Field, key ast.Field) bool {
 				key.Name, describeType(field.Value), describeType(merged[i].Value), old.Pos)
 			return false
 		default:
+			if i >= 0 && field.Name == "default" {
+				d.tree.Overridden[merged[i].Pos] = true
+			}
 			d.claimField(by, key.Name, field)
 			merged = withField(merged, field)
 		}

@@ -105,7 +105,7 @@ func (j *joiner) items(array *Node, decoded any) []ast.Literal {
 }
 
 func (j *joiner) literal(n *Node, decoded any) ast.Literal {
-	literal := ast.Literal{Pos: n.Value.pos(j.file)}
+	literal := ast.Literal{Pos: n.Value.pos(j.file), Dotted: n.Form == DottedTable || n.Form == ImpliedTable}
 	switch n.Form {
 	case Scalar:
 		literal.Data = j.scalar(n, decoded)

@@ -53,6 +53,8 @@ func TestEditsOfData(t *testing.T) {
 	for edit, want := range map[string]string{
 		`set = { bear = 1 }`:                                  wolf + packs + dotted + " bear=1",
 		`path = "wolf", set = { speed = 4, eats = [] }`:       "wolf=(speed=4 eats=()) " + packs + dotted,
+		`set = { wolf.speed = 4, wolf.den.size = 2 }`:         "wolf=(speed=4 eats=(hen hare) den=(size=2)) " + packs + dotted,
+		`set = { wolf = { speed = 4 } }`:                      "wolf=(speed=4) " + packs + dotted,
 		`path = "wolf.speed", replace = 5`:                    "wolf=(speed=5 eats=(hen hare)) " + packs + dotted,
 		`path = "wolf.eats", append = "cow"`:                  "wolf=(speed=3 eats=(hen hare cow)) " + packs + dotted,
 		`path = "wolf.eats.hare", insert_before = "cow"`:      "wolf=(speed=3 eats=(hen cow hare)) " + packs + dotted,

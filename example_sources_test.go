@@ -14,7 +14,7 @@ func ExampleLoadSources() {
 
 	mods, err := btlua.LoadSources([]btlua.Source{
 		{Name: "base", FS: base},
-		{Name: "wolves", Zip: upload, Optional: true, Limits: btlua.Limits{Instructions: 100_000}},
+		{Name: "wolves", Zip: upload, Optional: true, Limits: btlua.Limits{Instructions: 100_000, LoadInstructions: 1_000_000}},
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -143,7 +143,12 @@ func (g game) Spawning(h *host.Host, tree string, pawn any, keys map[string]any)
 	return s, nil
 }
 
+var errOtherHost = fault.New("bad-argument", "the agent belongs to another host; after a restore, find it again with Host.Agent")
+
 func (game) Set(h *host.Host, agent *Agent, key string, value any) error {
+	if agent != nil && agent.Host() != h {
+		return errOtherHost
+	}
 	v, err := govalue.From(h, reflect.ValueOf(value))
 	if err != nil {
 		return fmt.Errorf("the key %q: %w", key, err)
@@ -152,6 +157,9 @@ func (game) Set(h *host.Host, agent *Agent, key string, value any) error {
 }
 
 func (game) Send(h *host.Host, agent *Agent, name string, payload any) error {
+	if agent != nil && agent.Host() != h {
+		return errOtherHost
+	}
 	v, err := govalue.From(h, reflect.ValueOf(payload))
 	if err != nil {
 		return fmt.Errorf("the message %q: %w", name, err)

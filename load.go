@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
@@ -91,7 +92,13 @@ func (m *Mods) Library() *host.Library { return m.library }
 // Tree finds a tree by "mod:tree" or just "tree", as for [host.Agent.Run]. If several mods have a
 // bare name, a required source comes before an optional one, then a mod before those that depend
 // on it, and then an earlier source before a later one.
-func (m *Mods) Tree(name string) (*host.Tree, error) { return m.library.Tree("", name) }
+func (m *Mods) Tree(name string) (*host.Tree, error) {
+	t, err := m.library.Tree("", name)
+	if mod, _, qualified := strings.Cut(name, ":"); qualified {
+		err = m.explainMissing(mod, err)
+	}
+	return t, err
+}
 
 // Warnings returns the faults that did not keep the mods from loading.
 func (m *Mods) Warnings() diag.List { return diag.List(slices.Clone(m.warnings)) }

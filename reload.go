@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/fault"
 )
 
 // Reloaded tells what a reload did.
@@ -20,6 +21,9 @@ type Reloaded struct {
 	Added, Deleted []string
 	// Scenes lists those among them that take effect only when a scene is next started.
 	Scenes []string
+	// LeftOut names the optional sources that are newly left out, or for other faults than
+	// before. Their files are in none of the lists.
+	LeftOut []string
 	// Kept counts the running agents that go on from where they were, and Lost those
 	// whose running node or tree is gone.
 	Kept, Lost int
@@ -30,7 +34,7 @@ func (r Reloaded) String() string {
 	changed := slices.DeleteFunc(slices.Clone(r.Files), func(name string) bool {
 		return slices.Contains(r.Added, name) || slices.Contains(r.Deleted, name)
 	})
-	lists := slices.Concat(listFiles("changed", changed), listFiles("added", r.Added), listFiles("deleted", r.Deleted))
+	lists := slices.Concat(listFiles("changed", changed), listFiles("added", r.Added), listFiles("deleted", r.Deleted), listFiles("left out", r.LeftOut))
 	text := cmp.Or(strings.Join(lists, "; "), "no file has changed")
 	text += fmt.Sprintf("; %d of %d agents kept their place", r.Kept, r.Kept+r.Lost)
 	if len(r.Scenes) > 0 {
@@ -61,6 +65,9 @@ func listFiles(verb string, files []string) []string {
 //
 //	h.Reload(h.Mods().Reread())
 func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
+	if loadErr == nil && (mods == nil || mods.library == nil) {
+		loadErr = fault.New("bad-argument", "there are no mods to reload; give Reload the results of Mods.Reread, Mods.With or a load")
+	}
 	if loadErr != nil {
 		h.Emit(trace.Event{Kind: trace.Reload, OK: new(false), Text: loadErr.Error()})
 		return Reloaded{}, loadErr
@@ -72,6 +79,12 @@ func (h *Host) Reload(mods *Mods, loadErr error) (Reloaded, error) {
 	}
 	r := changesBetween(old, mods)
 	r.Kept, r.Lost = moved.Kept, moved.Lost
+	for _, left := range mods.leftOut {
+		if !slices.ContainsFunc(old.leftOut, func(was LeftOut) bool { return was.Source == left.Source && was.cause() == left.cause() }) {
+			r.LeftOut = append(r.LeftOut, left.Source)
+			h.Emit(trace.Event{Kind: trace.Warning, Code: left.Faults[0].Code, Text: left.cause(), Hint: left.Faults[0].Hint})
+		}
+	}
 	h.Emit(trace.Event{Kind: trace.Reload, OK: new(true), Text: r.String()})
 	return r, nil
 }
@@ -111,6 +124,8 @@ func changesBetween(old, now *Mods) (r Reloaded) {
 		switch {
 		case !had:
 			r.Added = append(r.Added, name)
+		case !has && slices.ContainsFunc(now.leftOut, func(l LeftOut) bool { return strings.HasPrefix(name, l.Source+"/") }):
+			continue
 		case !has:
 			r.Deleted = append(r.Deleted, name)
 		case bytes.Equal(was.Data, is.Data):

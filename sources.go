@@ -42,6 +42,24 @@ type LeftOut struct {
 	Faults diag.List
 }
 
+// cause tells of the first fault.
+func (l LeftOut) cause() string {
+	return fmt.Sprintf("the source %q is left out: %s: %s", l.Source, l.Faults[0].Pos, l.Faults[0].Message)
+}
+
+// explainMissing rewords an error about a mod, if that is missing because it was left out.
+func (m *Mods) explainMissing(name string, err error) error {
+	if err == nil || slices.ContainsFunc(m.mods, func(loaded *mod) bool { return loaded.Name == name }) {
+		return err
+	}
+	for _, left := range m.leftOut {
+		if left.Source == name || slices.Contains(left.Mods, name) {
+			return fault.New(fault.Of(err).Code, "the mod %q is not loaded, since %s", name, left.cause())
+		}
+	}
+	return err
+}
+
 // LoadSources is [Load] for several sources at once. It fails only for the faults of those that
 // are required. An optional one that is faulty is left out whole, with those that depend on it.
 func LoadSources(sources []Source, options ...Option) (*Mods, error) {

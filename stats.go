@@ -52,5 +52,5 @@ func (h *Host) Stats() Stats {
 // fail, those that are running too, and its wraps and handlers are passed over. Its trees, its
 // patches and its state stay. The switch is saved, recorded, and kept through a reload.
 func (h *Host) SwitchScripts(mod string, on bool) error {
-	return backend.SwitchScripts(h.Host, mod, on)
+	return h.mods.explainMissing(mod, backend.SwitchScripts(h.Host, mod, on))
 }

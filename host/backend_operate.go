@@ -32,21 +32,25 @@ func (Backend) SwitchScripts(h *Host, mod string, on bool) error {
 	return h.listener.Switched(Context{agent: cmp.Or(h.active, &h.nobody)}, mod, on)
 }
 
-// TraceOf returns the options' Trace, or else what stands in for it.
+// TraceOf returns the options' Trace, or else what stands in for it, for a caller that sets a Trace
+// of its own. The host itself writes to a Logger that is set.
 func (Backend) TraceOf(o Options) func(*trace.Event) {
-	if o.Trace == nil {
-		return func(e *trace.Event) { logEvent(o.Logger, e) }
+	switch {
+	case o.Trace != nil:
+		return o.Trace
+	case o.Logger != nil:
+		return func(*trace.Event) {}
 	}
-	return o.Trace
+	return func(e *trace.Event) { logEvent(nil, e) }
 }
 
 // TellOfQuarantine writes the event for a quarantine of a mod's code that begins at a node.
 func (Backend) TellOfQuarantine(c Context, mod, text string) {
-	if h := c.agent.host; h.options.Trace != nil && h.options.replays != 1 {
+	if h := c.agent.host; h.options.replays != 1 {
 		e := c.agent.event(trace.Quarantine, c.site)
 		if e.Text = clip(text); mod != e.Mod {
 			e.Mod, e.TreeMod = mod, e.Mod
 		}
-		h.options.Trace(e)
+		h.writeEvent(e)
 	}
 }

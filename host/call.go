@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,7 +18,7 @@ import (
 
 // Call is work of the game's that a node waits for. Its methods may be called from any
 // goroutine, at any time. The first answer is taken as the next frame begins, if the
-// node still waits; any other does nothing.
+// node still waits; any other does nothing. Nothing waits for the zero Call.
 type Call struct {
 	// A Call does not lead to its host, so one that is never answered keeps no host alive.
 	id     int64
@@ -27,29 +28,48 @@ type Call struct {
 }
 
 // Context is cancelled once the node no longer waits, for whatever reason.
-func (c *Call) Context() context.Context { return c.ctx }
+func (c *Call) Context() context.Context { return cmp.Or(c.ctx, context.Background()) }
 
 // Return answers the call. The values are copied in the next frame, and must not change
 // until then. If the last is an error that is not nil, Return does as Fail.
 func (c *Call) Return(values ...any) {
-	if len(values) > 0 {
-		if err, failed := values[len(values)-1].(error); failed {
-			c.Fail(err)
-			return
+	values = slices.Clone(values)
+	if last := len(values) - 1; last >= 0 {
+		if err, isError := values[last].(error); isError {
+			if !isNil(err) {
+				c.Fail(err)
+				return
+			}
+			values[last] = nil
 		}
 	}
-	c.reply(reply{values: slices.Clone(values)})
+	c.reply(reply{values: values})
 }
 
-// Fail answers the call with a failure. A script gets nil and the error's text.
+// isNil also knows the nil of a concrete type, such as a function's result of the type *MyError.
+func isNil(err error) bool {
+	switch v := reflect.ValueOf(err); v.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Func:
+		return v.IsNil()
+	default:
+		return err == nil
+	}
+}
+
+// Fail answers the call with a failure. A script gets nil and the error's text; for a Go
+// task the text goes to the trace, as a log.
 func (c *Call) Fail(err error) {
-	if err == nil {
+	if isNil(err) {
 		err = errors.New("failed")
 	}
-	c.reply(reply{failed: true, text: fmt.Sprint(err)}) // which also survives a nil pointer
+	c.reply(reply{failed: true, text: fmt.Sprint(err)}) // which survives a panic in Error
 }
 
 func (c *Call) reply(r reply) {
+	if c.inbox == nil {
+		return
+	}
+	c.inbox.unanswered.Delete(c.id)
 	if c.closed.Swap(true) {
 		return
 	}
@@ -63,6 +83,9 @@ func (c *Call) reply(r reply) {
 type inbox struct {
 	mu      sync.Mutex
 	replies []reply
+	// unanswered has the context.CancelFunc of each such call by its id, for when the host is
+	// collected. It is an object of its own, since the values of a reply may lead to the host.
+	unanswered *sync.Map
 }
 
 // reply is an answer as the game gave it.
@@ -118,7 +141,6 @@ type pendingCall struct {
 // calls is made when a host first needs it.
 type calls struct {
 	inbox   *inbox
-	root    context.Context
 	lastID  int64
 	byID    map[int64]*pendingCall
 	byAgent map[*Agent][]*pendingCall
@@ -129,14 +151,22 @@ type calls struct {
 
 func (h *Host) needCalls() *calls {
 	if h.calls == nil {
-		root, cancel := context.WithCancel(context.Background())
-		runtime.AddCleanup(h, func(cancel context.CancelFunc) { cancel() }, cancel)
+		in := &inbox{unanswered: &sync.Map{}}
+		runtime.AddCleanup(h, cancelAll, in.unanswered)
 		h.calls = &calls{
-			inbox: &inbox{}, root: root, byID: map[int64]*pendingCall{}, byAgent: map[*Agent][]*pendingCall{},
+			inbox: in, byID: map[int64]*pendingCall{}, byAgent: map[*Agent][]*pendingCall{},
 			byMod: map[string]int{}, refusals: map[int64]Answer{},
 		}
 	}
 	return h.calls
+}
+
+// cancelAll runs outside any bubble of testing/synctest, where to cancel a context of the bubble's
+// can be fatal. So it gets only the calls that someone may still work on.
+func cancelAll(unanswered *sync.Map) {
+	for _, cancel := range unanswered.Range {
+		cancel.(context.CancelFunc)()
+	}
 }
 
 func (c Context) beginCall(mod string, caller Caller) *pendingCall {
@@ -144,7 +174,8 @@ func (c Context) beginCall(mod string, caller Caller) *pendingCall {
 	cs := h.needCalls()
 	cs.lastID++
 	p := &pendingCall{Call: &Call{id: cs.lastID, inbox: cs.inbox}, node: c, mod: mod, caller: caller}
-	p.ctx, p.cancel = context.WithCancel(cs.root)
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	cs.inbox.unanswered.Store(p.id, p.cancel)
 	p.closed.Store(h.options.replays != 0) // the recording has the answer
 	cs.byID[p.id], cs.byAgent[c.agent] = p, append(cs.byAgent[c.agent], p)
 	cs.byMod[mod]++
@@ -158,6 +189,7 @@ func (cs *calls) end(p *pendingCall) {
 	}
 	p.closed.Store(true)
 	p.cancel()
+	cs.inbox.unanswered.Delete(p.id)
 	delete(cs.byID, p.id)
 	cs.byMod[p.mod]--
 	a := p.node.agent
@@ -213,9 +245,7 @@ func (c Context) Await() *Call {
 		c.Error(errCannotAwait)
 		ctx, cancel := context.WithCancel(context.Background())
 		cancel()
-		call := &Call{ctx: ctx}
-		call.closed.Store(true)
-		return call
+		return &Call{ctx: ctx}
 	}
 	c = Context{agent: a, site: c.present()}
 	for _, p := range a.pendingCalls() {
@@ -296,6 +326,7 @@ func (h *Host) answer(p *pendingCall, answer Answer) {
 	case p.caller != nil:
 		p.caller.Answered(p.node, answer)
 	case answer.Failed:
+		p.node.Log("the call failed: " + answer.Text)
 		a.conclude(p.node.site, Failed)
 	default:
 		a.conclude(p.node.site, Succeeded)

@@ -22,7 +22,8 @@ type Options struct {
 	// Trace is given every event as it happens. It must not keep the pointer or
 	// call the host.
 	Trace func(*trace.Event)
-	// Logger is given the errors and warnings if there is no Trace; nil means slog.Default().
+	// Logger is given the errors, warnings and quarantines. If it is nil and there is no
+	// Trace, they go to slog.Default().
 	Logger *slog.Logger
 	// Traced, if set, chooses the agents to trace as they are spawned. Of the
 	// others, Trace gets only logs, warnings and errors.

@@ -3,9 +3,12 @@ package calls_test
 import (
 	"errors"
 	"runtime"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"testing/synctest"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
@@ -21,6 +24,8 @@ func TestAnswers(t *testing.T) {
 		"values":        {func(c *btlua.Call) { c.Return(1, nil, "x") }, []string{"1\tnil\tx", "succeeded"}},
 		"failure":       {func(c *btlua.Call) { c.Fail(errors.New("no way")) }, []string{"nil\tno way", "succeeded"}},
 		"an error last": {func(c *btlua.Call) { c.Return(1, errors.New("no way")) }, []string{"nil\tno way", "succeeded"}},
+		"a nil pointer": {func(c *btlua.Call) { c.Return(1, (*strconv.NumError)(nil)) }, []string{"1\tnil", "succeeded"}},
+		"fails for nil": {func(c *btlua.Call) { c.Fail((*strconv.NumError)(nil)) }, []string{"nil\tfailed", "succeeded"}},
 		"twice":         {func(c *btlua.Call) { c.Return(1); c.Return(2); c.Fail(nil) }, []string{"1", "succeeded"}},
 		"no data":       {func(c *btlua.Call) { c.Return(make(chan int)) }, []string{"wrong-type: *t.lua:3", "failed"}},
 	} {
@@ -121,7 +126,11 @@ func TestARestoreInterruptsACall(t *testing.T) {
 		r.restore()
 		r.restore()
 		d.calls[0].Return("for the old host")
-		r.step(printed("nil\tinterrupted", "succeeded", "failed")...)
+		want := printed("nil\tinterrupted", "succeeded", "failed")
+		if want[0] == "failed" { // a Go task
+			want = []string{"the call failed: interrupted", "failed"}
+		}
+		r.step(want...)
 		r.replay()
 	})
 }
@@ -203,4 +212,36 @@ func TestACallDoesNotKeepItsHost(t *testing.T) {
 		}
 	}
 	t.Error("the call of a host that is gone was not cancelled")
+}
+
+func TestTheZeroCallDoesNothing(t *testing.T) {
+	var call btlua.Call
+	call.Return(1)
+	call.Fail(nil)
+	if cancelled(&call) {
+		t.Error("its context is done")
+	}
+}
+
+// To cancel a bubble's context from outside would end the process.
+func TestAHostOfABubbleCanBeCollected(t *testing.T) {
+	var collected atomic.Bool
+	synctest.Test(t, func(t *testing.T) {
+		var d desk
+		r := start(t, files(task("game.ask() game.ask()")), d.module())
+		runtime.AddCleanup(r.Host.Host, func(b *atomic.Bool) { b.Store(true) }, &collected)
+		for i := range 2 { // the second answer is never taken
+			r.step()
+			d.calls[i].Context().Done()
+			d.calls[i].Return()
+		}
+	})
+	for range 100 {
+		done := collected.Load()
+		runtime.GC()
+		if runtime.Gosched(); done {
+			return
+		}
+	}
+	t.Error("the host was not collected")
 }

@@ -167,3 +167,62 @@ func TestAddingAModKeepsTheMeaningOfABareKey(t *testing.T) {
 	ok(h.Set(agent, "alert", 2))
 	same(t, "the base's and the stranger's", []int{must(btlua.Get[int](agent, "base:alert")), must(btlua.Get[int](agent, "a:alert"))}, []int{2, 0})
 }
+
+func TestALoggerHearsOfEachThingOnce(t *testing.T) {
+	mods := withBase(upload("x", script(`bt.task("Spin").ReceiveExecute = function() while true do end end`).with(tree("spin", `{ type = "Spin" }`))))
+	for _, tell := range []func(*trace.Event){nil, func(*trace.Event) {}} {
+		var log strings.Builder
+		options := btlua.Options{Trace: tell, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+		for _, h := range []*btlua.Host{must(mods.NewHost(options)), must(mods.Record(btlua.Beginning{SceneOptions: btlua.SceneOptions{Options: options}}))} {
+			log.Reset()
+			h.Emit(trace.Event{Kind: trace.Warning, Text: "mind"})
+			same(t, "the warning", strings.Count(log.String(), "level=WARN msg=mind code=game frame=0\n"), 1)
+			log.Reset()
+			must(h.Spawn("spin", nil, nil))
+			step(h, 30)
+			same(t, "quarantines", []any{statsOf(h, "x").Quarantines > 0, strings.Count(log.String(), "level=WARN")}, []any{true, statsOf(h, "x").Quarantines})
+		}
+	}
+}
+
+func TestAnAgentOfAnotherHostIsAnError(t *testing.T) {
+	mods := withBase()
+	h, other := must(mods.NewHost(btlua.Options{})), must(must(mods.NewHost(btlua.Options{})).Spawn("guard", nil, nil))
+	for i, err := range []error{h.Set(other, "n", 1), h.Send(other, "hello", nil), h.Host.Set(other, "n", 1), h.Host.Send(other, "hello", nil)} {
+		if err == nil || !strings.Contains(err.Error(), "another host") {
+			t.Errorf("call %d gave %v", i, err)
+		}
+	}
+}
+
+func TestAReloadWithoutModsIsAnError(t *testing.T) {
+	h := must(withBase().NewHost(btlua.Options{}))
+	for _, mods := range []*btlua.Mods{nil, {}} {
+		if _, err := h.Reload(mods, nil); err == nil || h.Mods() == mods {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAReloadTellsWhyASourceIsLeftOut(t *testing.T) {
+	var warnings []string
+	mods := withBase(upload("w", tree("x", `{ type = "Wait", seconds = 1 }`)))
+	h := must(mods.NewHost(btlua.Options{Trace: func(e *trace.Event) {
+		if e.Kind == trace.Warning {
+			warnings = append(warnings, e.Code+": "+e.Text)
+		}
+	}}))
+	r := must(h.Reload(mods.With(map[string]string{"w/trees/x.toml": "root = {"})))
+	same(t, "the reload", r.String(), "left out: w; 0 of 0 agents kept their place")
+	must(h.Reload(h.Mods().With(nil)))
+	const cause = `the source "w" is left out: w/trees/x.toml:1`
+	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], "syntax: "+cause) {
+		t.Errorf("got %q", warnings)
+	}
+	_, ofSpawn := h.Spawn("w:x", nil, nil)
+	for _, err := range []error{ofSpawn, h.SwitchScripts("w", false)} {
+		if err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v", err)
+		}
+	}
+}

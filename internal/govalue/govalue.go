@@ -202,7 +202,7 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 	case kind == reflect.Bool:
 		return blackboard.BoolValue(v.Bool()), nil
 	case v.CanInt() && (v.Int() >= maxWhole || v.Int() <= -maxWhole), v.CanUint() && v.Uint() >= maxWhole:
-		return blackboard.Value{}, fault.New("out-of-range", "the %s %d is too large for a number in Lua, which would change it; pass it as a string", t, v)
+		return blackboard.Value{}, fault.New("out-of-range", "the %s %d is too large for a number in Lua, which would change it; pass it as a string", t, v.Interface())
 	case v.CanInt():
 		return blackboard.FloatValue(float64(v.Int())), nil
 	case v.CanUint():

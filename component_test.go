@@ -30,6 +30,10 @@ type Game struct {
 	index   map[btlua.ActorID]int
 }
 
+func (g *Game) First() *Health { return &g.healths[0] }
+func (g *Game) Strip()         { clear(g.index) }
+func (h *Health) Hurt()        { h.HP-- }
+
 func (g *Game) Heal(h *Health, by [2]float32) { h.HP += float64(by[0]) }
 
 var gameOptions = []btlua.Option{
@@ -40,7 +44,10 @@ var gameOptions = []btlua.Option{
 		return nil
 	}),
 	btlua.Component("motion", func(w *Game, _ btlua.ActorID) *Motion { return &w.motion }),
-	btlua.Expose[*Game]("Heal"),
+	btlua.Component("heading", func(w *Game, _ btlua.ActorID) *Heading { return &w.motion.Heading }),
+	btlua.Component("odd", func(Game, btlua.ActorID) *Health { return nil }),
+	btlua.Expose[*Game]("Heal", "First", "Strip"),
+	btlua.Expose[*Health]("Hurt"),
 }
 
 func newGame() *Game {
@@ -95,10 +102,16 @@ func TestAComponentThatWasKeptFollowsItsActor(t *testing.T) {
 
 func TestValuesOfTheGamesOwnTypes(t *testing.T) {
 	for body, want := range map[string]string{
-		`pawn.motion.heading = bt.vec(3, 4) print(pawn.motion.heading:Length())`: "5",
-		`pawn.motion.heading = { 1, 2 } print(pawn.motion.heading.y)`:            "2",
-		`pawn.motion.heading = bt.vec(1, 2, 3)`:                                  "vector with a z of 0 expected",
-		`world:Heal(pawn.health, bt.vec(5, 0)) print(pawn.health.hp)`:            "15",
+		`pawn.motion.heading = bt.vec(3, 4) print(pawn.motion.heading:Length())`:       "5",
+		`pawn.motion.heading = { 1, 2 } print(pawn.motion.heading.y)`:                  "2",
+		`pawn.motion.heading = bt.vec(1, 2, 3)`:                                        "vector with a z of 0 expected",
+		`world:Heal(pawn.health, bt.vec(5, 0)) print(pawn.health.hp)`:                  "15",
+		`pawn.heading = { 3, 4 } print(pawn.heading:Length() + pawn.motion.heading.x)`: "8",
+		`pawn.heading = { 1e300, 4 }`:                                                  "vector within the range of float32 expected",
+		`local h = world:First()`:                                                      "since a component may move",
+		`local h = pawn.health world:Strip() h:Hurt()`:                                 `cannot call Hurt, since "actor 1" no longer has that component`,
+		`local h = pawn.health world:Strip() world:Heal(h, { 1, 2 })`:                  "no longer has that component",
+		`print(pawn.odd)`:                       "needs a world that is a btlua_test.Game, and this host has a *btlua_test.Game",
 		`pawn.health = 3`:                       "the component health cannot be set",
 		`print(pawn.motion.owner)`:              "the int64 76561198000000001 is too large for a number in Lua",
 		`pawn.motion.owner = 76561198000000001`: "which Lua may have rounded",

@@ -242,6 +242,9 @@ const tagsAreReadOnly = "an actor's tags are read-only; use AddTag(tag) and Remo
 var actorMethods = []string{"IsValid", "HasTag", "AddTag", "RemoveTag", "IsA", "Teleport", "Destroy"}
 
 func (rt *runtime) refuseActorField(L *lua.LState, a *actor, name string) {
+	if c := rt.scripts.components[name]; c != nil {
+		rt.vm.Fail(L, "world-lacks", "the component %s needs a world that is a %s, and this host has a %T", name, c.World, rt.host.World())
+	}
 	rt.vm.Fail(L, "unknown-field", "an actor has no field %.80q%s", name, cmp.Or(rt.suggestMember(a, name), rt.whyNothingIsExposed(a), rt.whyHidden(a, name)))
 }
 

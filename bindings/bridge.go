@@ -105,7 +105,7 @@ func (rt *runtime) goValueOf(v lua.LValue) any {
 
 // bridgeGet serves an __index from what the game has exposed, or returns nil.
 func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
-	if len(rt.scripts.exposed) == 0 {
+	if len(rt.scripts.exposed)+len(rt.scripts.components) == 0 {
 		return nil
 	}
 	name, _ := L.Get(2).(lua.LString)
@@ -129,9 +129,9 @@ func (rt *runtime) getMember(L *lua.LState, value any, name string, ref *compone
 		case writable && ref != nil:
 			return &rt.refIn(ref.actor, ref, name).self
 		case writable:
-			field = field.Addr() // so that its own fields can be written
+			return rt.readGo(L, field.Addr(), nil) // so that its own fields can be written
 		}
-		return rt.readGo(L, field)
+		return rt.readGo(L, field, rt.scripts.componentTypes)
 	}
 	if _, isMethod := x.methods[name]; isMethod {
 		return rt.goMethod(methodKey{reflect.TypeOf(value), name})
@@ -139,9 +139,9 @@ func (rt *runtime) getMember(L *lua.LState, value any, name string, ref *compone
 	return nil
 }
 
-func (rt *runtime) readGo(L *lua.LState, v reflect.Value) lua.LValue {
+func (rt *runtime) readGo(L *lua.LState, v reflect.Value, moving []reflect.Type) lua.LValue {
 	rt.vm.Charge(L, bridgeCost, 0)
-	value, err := govalue.From(rt.host, v)
+	value, err := govalue.FromGame(rt.host, v, moving)
 	rt.check(L, err)
 	return rt.read(L, value)
 }
@@ -150,7 +150,7 @@ func (rt *runtime) readGo(L *lua.LState, v reflect.Value) lua.LValue {
 func (rt *runtime) writeGo(L *lua.LState, v lua.LValue, to reflect.Value) error {
 	rt.vm.Charge(L, bridgeCost, 0)
 	if ref, isComponent := userValue[*componentRef](v); isComponent {
-		return govalue.Into(rt.host, blackboard.ObjectValue(rt.resolve(ref)), to)
+		return govalue.Into(rt.host, blackboard.ObjectValue(rt.need(L, ref, "pass on "+ref.name)), to)
 	}
 	value, err := rt.fromLua(L, v, blackboard.Any)
 	if err != nil {
@@ -161,8 +161,8 @@ func (rt *runtime) writeGo(L *lua.LState, v lua.LValue, to reflect.Value) error 
 
 // bridgeSet serves a __newindex, and tells whether the game has exposed that name.
 func (rt *runtime) bridgeSet(L *lua.LState) bool {
-	if len(rt.scripts.components) > 0 {
-		rt.refuseComponent(L, ShowKey(L.Get(2)))
+	if len(rt.scripts.components) > 0 && rt.setComponent(L, ShowKey(L.Get(2))) {
+		return true
 	}
 	value := rt.goValueOf(L.Get(1))
 	x := rt.exposedOf(value)
@@ -208,6 +208,8 @@ func (rt *runtime) callGo(L *lua.LState, x *exposed, m reflect.Method) int {
 	if rt.exposedOf(receiver) != x {
 		if a, isActor := userValue[*actor](L.Get(1)); isActor {
 			rt.refuseStale(L, a, "call "+m.Name+" on")
+		} else if ref, isComponent := userValue[*componentRef](L.Get(1)); isComponent {
+			rt.need(L, ref, "call "+m.Name)
 		}
 		missingColon(rt.vm, L, "x", m.Name)
 	}
@@ -258,7 +260,7 @@ func (rt *runtime) giveResults(L *lua.LState, function string, code reflect.Valu
 	}
 	rt.chargeSince(L, work)
 	for _, result := range results {
-		L.Push(rt.readGo(L, result))
+		L.Push(rt.readGo(L, result, rt.scripts.componentTypes))
 	}
 	return len(results)
 }

@@ -42,7 +42,7 @@ func (s *Scripts) GameTypes() (types []GameType) {
 		for _, name := range slices.Sorted(maps.Keys(x.methods)) {
 			g.Methods = append(g.Methods, x.methods[name])
 		}
-		if slices.ContainsFunc(s.options.Components, func(c Component) bool { return c.Type == t }) {
+		if slices.Contains(s.componentTypes, t) {
 			g.Role = AsComponent
 		} else if govalue.StandsForActor(t) {
 			g.Role = AsActor
@@ -63,10 +63,10 @@ func (s *Scripts) seemsWorld(t reflect.Type) bool {
 	if t.Kind() != reflect.Pointer || t.Elem().Kind() != reflect.Struct || t.Elem().PkgPath() == contextType.PkgPath() || govalue.StandsForActor(t) {
 		return false
 	}
-	var given []reflect.Type
-	for _, c := range s.options.Components {
-		given = append(given, c.Type)
+	if slices.ContainsFunc(s.options.Components, func(c Component) bool { return c.World == t }) {
+		return true
 	}
+	given := slices.Clone(s.componentTypes)
 	for _, m := range s.options.Modules {
 		for _, member := range m.Members {
 			if v := reflect.ValueOf(member); v.Kind() == reflect.Func {
@@ -108,12 +108,13 @@ func (s *Scripts) checkMembers(files []*compile.Usage, faults *fault.List) {
 	for _, u := range files {
 		for _, r := range u.Members {
 			owner, known := "the world", ofWorld
-			if component, isComponent := strings.CutPrefix(r.Global, "pawn."); isComponent && s.components[component] != nil {
+			switch component, isComponent := strings.CutPrefix(r.Global, "pawn."); {
+			case isComponent && s.components[component] != nil && !s.components[component].isValue:
 				owner, known = "the component "+component, s.exposed[s.components[component].Type].names()
-			} else if r.Global == "pawn" {
-				owner, known = "an actor", ofPawn
-			} else if isComponent {
+			case isComponent:
 				continue
+			case r.Global == "pawn":
+				owner, known = "an actor", ofPawn
 			}
 			if slices.Contains(known, r.Field) || found == maxSuggestions {
 				continue

@@ -164,7 +164,7 @@ func (g *gameCall) Convert(values []any) (converted []blackboard.Value, err erro
 	converted = make([]blackboard.Value, len(values))
 	err = govalue.Try(func() (err error) {
 		for i := 0; i < len(values) && err == nil; i++ {
-			converted[i], err = govalue.From(g.node.rt.host, reflect.ValueOf(values[i]))
+			converted[i], err = govalue.FromGame(g.node.rt.host, reflect.ValueOf(values[i]), g.node.rt.scripts.componentTypes)
 		}
 		return err
 	})

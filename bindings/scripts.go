@@ -28,13 +28,15 @@ type Scripts struct {
 	types      []*host.Type
 	steps      []*query.Step
 	components map[string]*Component
-	exposed    map[reflect.Type]*exposed
-	luaTypes   map[*host.Type]*luaType
-	lineages   map[string]Lineage // by the full name of the class
-	classes    int
-	abandoned  bool
-	modules    []*GameModule
-	functions  map[string]*Function // by names such as "game.damage"
+	// componentTypes are the pointers that scripts must not keep.
+	componentTypes []reflect.Type
+	exposed        map[reflect.Type]*exposed
+	luaTypes       map[*host.Type]*luaType
+	lineages       map[string]Lineage // by the full name of the class
+	classes        int
+	abandoned      bool
+	modules        []*GameModule
+	functions      map[string]*Function // by names such as "game.damage"
 	// versions is what bt.mods shows. dataFiles has the entries of data by their full names.
 	versions  blackboard.Value
 	data      *ast.Index[dataFile]

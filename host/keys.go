@@ -242,7 +242,7 @@ func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
 	if err := a.mayChange(); err != nil {
 		return err
 	}
-	a.storeOf(s).Put(s.key, a.shape.at(s), v)
+	a.put(s, v)
 	return a.changed(s, by)
 }
 

@@ -79,7 +79,7 @@ func (s *restorer) key(from int, to *slot) {
 		s.warnf("the key %q is now %s, so it is reset", to.key.Name, to.key.Describe())
 	default:
 		value, _ = to.key.Convert(value)
-		s.store.Put(to.key, s.Agent.shape.at(to), value)
+		s.put(to, value)
 	}
 }
 

@@ -2,10 +2,8 @@ package host
 
 import (
 	"maps"
-	"slices"
 	"strconv"
 
-	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
@@ -21,6 +19,7 @@ type worldState struct {
 	// objects holds what SetObject was given. It is swept when it has sweepAt entries.
 	objects map[world.ActorID]any
 	sweepAt int
+	holders holders
 }
 
 func (h *Host) attachWorld() {
@@ -135,30 +134,7 @@ func (h *Host) stepWorld() {
 			_ = a.Remove() // cannot fail between agents' turns
 		}
 	}
-	h.forget(h.Gone)
-}
-
-// forget clears every key that holds an actor which is gone.
-func (h *Host) forget(gone func(world.ActorID) bool) {
-	nesting := h.nesting
-	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
-	crowd := len(h.agents)
-	if h.budgeted { // a restored host has no removed agents
-		crowd = h.Len()
-	}
-	h.work += int64(crowd) / 16
-	for _, a := range h.agents {
-		for _, p := range a.shape.parts {
-			for _, s := range p.actorSlots {
-				id := world.ActorID(a.storeOf(s).Words[a.shape.at(s)])
-				if id != 0 && !a.removed && gone(id) && a.write(s, blackboard.Value{}, nil) != nil {
-					a.forgetAnswers(a.shape.holder(s).bit)
-					a.storeOf(s).Words[a.shape.at(s)] = 0 // the limit on posts refused the write, so no watcher is told
-				}
-			}
-		}
-	}
-	h.nesting = nesting
+	h.forget(h.agents, h.Gone)
 }
 
 // listener keeps the world's callbacks out of the host's own API.
@@ -166,7 +142,7 @@ type listener struct{ *Host }
 
 func (l listener) Destroyed(actor world.ActorID) {
 	defer l.endInternal(l.beginInternal())
-	l.forget(func(id world.ActorID) bool { return id == actor })
+	l.forget(l.mayHold(actor), func(id world.ActorID) bool { return id == actor })
 	a := l.pawns[actor]
 	if a != nil && a.Remove() != nil {
 		l.posted = append(l.posted, posting{a, job{kind: jobRemove}}) // even beyond the limit on posts
@@ -214,11 +190,4 @@ func (a *Agent) awaitIsDue(s *site) bool {
 func (a *Agent) callAwait(s *site) Status {
 	a.flags[a.shape.pos(s)] &^= isPrompted
 	return s.hooks.Await(Context{agent: a, site: s})
-}
-
-// noteActorKey lets the part find its keys that can hold an actor.
-func (p *part) noteActorKey(key *slot) {
-	if key.key.Type == blackboard.Actor && !slices.Contains(p.actorSlots, key) {
-		p.actorSlots = append(p.actorSlots, key)
-	}
 }

@@ -4,6 +4,7 @@ package govalue
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host"
@@ -174,9 +175,19 @@ func typeOf(t reflect.Type, depth int) blackboard.Type {
 
 // From copies a Go value. A pointer is kept by identity: as an actor if it stands
 // for one, and otherwise as an object. Of a struct, only tagged fields are copied.
-func From(h *host.Host, v reflect.Value) (blackboard.Value, error) { return from(h, v, 0) }
+func From(h *host.Host, v reflect.Value) (blackboard.Value, error) { return FromGame(h, v, nil) }
 
-func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
+// FromGame is From, but keeps no pointer of the types that the game may move.
+func FromGame(h *host.Host, v reflect.Value, moving []reflect.Type) (blackboard.Value, error) {
+	return from(source{h, moving}, v, 0)
+}
+
+type source struct {
+	*host.Host
+	moving []reflect.Type
+}
+
+func from(h source, v reflect.Value, depth int) (blackboard.Value, error) {
 	if !v.IsValid() {
 		return blackboard.Value{}, nil
 	}
@@ -197,12 +208,17 @@ func from(h *host.Host, v reflect.Value, depth int) (blackboard.Value, error) {
 		return blackboard.ActorValue(blackboard.ActorID(v.Uint())), nil
 	case kind == reflect.Interface:
 		return from(h, v.Elem(), depth)
+	case kind == reflect.Pointer && slices.Contains(h.moving, t) && !v.IsNil():
+		if id := ActorOf(v.Interface()); id != 0 {
+			return blackboard.ActorValue(id), nil
+		}
+		return blackboard.Value{}, fault.New("wrong-type", "a script cannot be given a %s, since a component may move; give it the actor, or a copy", t)
 	case kind == reflect.Pointer || t.Implements(handleType):
-		return fromReference(h, v), nil
+		return fromReference(h.Host, v), nil
 	case kind == reflect.Bool:
 		return blackboard.BoolValue(v.Bool()), nil
 	case v.CanInt() && (v.Int() >= maxWhole || v.Int() <= -maxWhole), v.CanUint() && v.Uint() >= maxWhole:
-		return blackboard.Value{}, fault.New("out-of-range", "the %s %d is too large for a number in Lua, which would change it; pass it as a string", t, v.Interface())
+		return blackboard.Value{}, fault.New("out-of-range", "the %s %d is too large for a number in Lua, which would change it; the game must give it as a string", t, v.Interface())
 	case v.CanInt():
 		return blackboard.FloatValue(float64(v.Int())), nil
 	case v.CanUint():
@@ -231,7 +247,7 @@ func fromReference(h *host.Host, v reflect.Value) blackboard.Value {
 	return blackboard.ObjectValue(v.Interface())
 }
 
-func fromCollection(h *host.Host, v reflect.Value, depth int) (_ blackboard.Value, err error) {
+func fromCollection(h source, v reflect.Value, depth int) (_ blackboard.Value, err error) {
 	var list []blackboard.Value
 	var entries []blackboard.Entry
 	convert := func(part reflect.Value) (value blackboard.Value) {

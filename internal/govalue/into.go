@@ -69,6 +69,11 @@ func intoAxes(v blackboard.Value, to reflect.Value) error {
 		return mismatch(to.Type(), v)
 	}
 	for i := range count() {
+		if axis(i).OverflowFloat(axes[i]) {
+			return fault.New("out-of-range", "vector within the range of %s expected, got %s", axis(i).Kind(), v)
+		}
+	}
+	for i := range count() {
 		axis(i).SetFloat(axes[i])
 	}
 	return nil

@@ -38,7 +38,7 @@ func Game(scripts *bindings.Scripts) []byte {
 		}
 	}
 	for _, c := range scripts.Components() {
-		g.printf("\n---@class bt.Actor\n---@field public %s %s # nil if the actor has none\n", c.Name, className(c.Type))
+		g.printf("\n---@class bt.Actor\n---@field public %s %s # nil if the actor has none\n", c.Name, g.typeName(c.Type.Elem()))
 	}
 	if g.out == nil {
 		return nil

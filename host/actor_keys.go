@@ -1,0 +1,98 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/world"
+)
+
+// holders knows which agents may have an actor in a key of their own. It is made when an
+// actor is destroyed, only added to, and dropped once most of it may be stale.
+type holders struct {
+	agents map[world.ActorID][]int
+	room   int
+}
+
+// noteActorKey lets the part find its keys that can hold an actor.
+func (p *part) noteActorKey(key *slot) {
+	if key.key.Type == blackboard.Actor && !slices.Contains(p.actorSlots, key) {
+		p.actorSlots = append(p.actorSlots, key)
+	}
+}
+
+// put stores a key's value, and tells nobody.
+func (a *Agent) put(s *slot, v blackboard.Value) {
+	a.storeOf(s).Put(s.key, a.shape.at(s), v)
+	if index := &a.host.holders; s.typ == blackboard.Actor && index.agents != nil && v.Type() != 0 {
+		index.agents[v.Actor()] = append(index.agents[v.Actor()], a.id)
+		if index.room--; index.room < 0 {
+			index.agents = nil
+		}
+	}
+}
+
+func (a *Agent) actorIn(s *slot) world.ActorID {
+	return world.ActorID(a.storeOf(s).Words[a.shape.at(s)])
+}
+
+func (h *Host) indexHolders() {
+	h.holders = holders{agents: map[world.ActorID][]int{}, room: 64}
+	for a := range h.Agents() {
+		h.holders.room++
+		for _, p := range a.shape.parts {
+			for _, s := range p.actorSlots {
+				if id := a.actorIn(s); id != 0 && !s.shared {
+					h.holders.agents[id] = append(h.holders.agents[id], a.id)
+					h.holders.room++
+				}
+			}
+		}
+	}
+}
+
+// mayHold lists, in order, at least those agents that have a destroyed actor in a key.
+func (h *Host) mayHold(actor world.ActorID) (agents []*Agent) {
+	if !h.Gone(actor) { // then a watcher can still write it into any key
+		return h.agents
+	}
+	for _, s := range h.sharedKeys {
+		if s.typ == blackboard.Actor && world.ActorID(h.shared.Words[s.at]) == actor {
+			return h.agents
+		}
+	}
+	if h.holders.agents == nil {
+		h.indexHolders()
+	}
+	ids := h.holders.agents[actor]
+	delete(h.holders.agents, actor)
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if a := h.Agent(id); a != nil {
+			agents = append(agents, a)
+		}
+	}
+	return agents
+}
+
+// forget clears every key of some agents that holds an actor which is gone.
+func (h *Host) forget(agents []*Agent, gone func(world.ActorID) bool) {
+	nesting := h.nesting
+	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
+	crowd := len(h.agents)
+	if h.budgeted { // a restored host has no removed agents
+		crowd = h.Len()
+	}
+	h.work += int64(crowd) / 16 // as if all were looked at, which the index cannot always spare
+	for _, a := range agents {
+		for _, p := range a.shape.parts {
+			for _, s := range p.actorSlots {
+				if id := a.actorIn(s); id != 0 && !a.removed && gone(id) && a.write(s, blackboard.Value{}, nil) != nil {
+					a.forgetAnswers(a.shape.holder(s).bit)
+					a.put(s, blackboard.Value{}) // the limit on posts refused the write, so no watcher is told
+				}
+			}
+		}
+	}
+	h.nesting = nesting
+}

@@ -168,11 +168,12 @@ func (s *modSource) read(candidates []candidate) []*Mod {
 	readers := make([]modReader, len(candidates))
 	for i, p := range candidates {
 		mods[i] = &Mod{Folder: p.name, Dir: p.dir, Zip: p.zipOnDisk}
-		if s.name != "" && len(candidates) == 1 {
+		switch {
+		case s.name != "" && len(candidates) == 1:
 			mods[i].Prefix = s.name
-		} else if s.name != "" || namesakes[p.name] > 1 {
+		case s.name != "" || namesakes[p.name] > 1:
 			mods[i].Prefix = p.given
-		} else if len(candidates) > 1 {
+		case len(candidates) > 1:
 			mods[i].Prefix = p.name
 		}
 		readers[i] = modReader{modSource: s, from: p, mod: mods[i]}

@@ -21,7 +21,7 @@ func TestADestroyedActorLeavesEveryKeyHoweverItGotThere(t *testing.T) {
 	}
 	mods, err := btlua.Load(fstest.MapFS{
 		"trees/main.toml":  {Data: []byte(`blackboard = { a = "actor", b = "actor", all = { type = "actor", shared = true } }` + "\n" + `root = { type = "Wait" }`)},
-		"scenes/main.toml": {Data: []byte(`actors = []`)},
+		"scenes/main.toml": {Data: []byte(`rows = ["..", ".."]`)},
 	})
 	check(err)
 	scene, err := mods.Scene("main")

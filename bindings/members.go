@@ -42,11 +42,12 @@ func (s *Scripts) GameTypes() (types []GameType) {
 		for _, name := range slices.Sorted(maps.Keys(x.methods)) {
 			g.Methods = append(g.Methods, x.methods[name])
 		}
-		if slices.Contains(s.componentTypes, t) {
+		switch {
+		case slices.Contains(s.componentTypes, t):
 			g.Role = AsComponent
-		} else if govalue.StandsForActor(t) {
+		case govalue.StandsForActor(t):
 			g.Role = AsActor
-		} else if s.seemsWorld(t) {
+		case s.seemsWorld(t):
 			g.Role = AsWorld
 		}
 		types = append(types, g)

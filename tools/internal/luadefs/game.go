@@ -18,6 +18,9 @@ type game struct {
 	types []bindings.GameType
 }
 
+// builtInClasses are those that also get the members of a game's type.
+var builtInClasses = map[bindings.Role]string{bindings.AsActor: "bt.Actor", bindings.AsWorld: "bt.World"}
+
 // Game defines the game's modules, components and exposed types. It returns nil if there are none.
 func Game(scripts *bindings.Scripts) []byte {
 	g := game{types: scripts.GameTypes()}
@@ -29,12 +32,9 @@ func Game(scripts *bindings.Scripts) []byte {
 		g.members(t, className(t.Type))
 	}
 	for _, t := range g.types {
-		if t.Role == bindings.AsActor {
-			g.printf("\n---@class bt.Actor\n")
-			g.members(t, "bt.Actor")
-		} else if t.Role == bindings.AsWorld {
-			g.printf("\n---@class bt.World\n")
-			g.members(t, "bt.World")
+		if class := builtInClasses[t.Role]; class != "" {
+			g.printf("\n---@class %s\n", class)
+			g.members(t, class)
 		}
 	}
 	for _, c := range scripts.Components() {

@@ -2,13 +2,15 @@
 // self. It is not promised to games, which reach it through package btlua.
 //
 //	loading     scripts.go (for all hosts), runtime.go (for one, with bt), require.go
-//	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go
+//	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go, mistakes.go
 //	running     node.go, self.go, wait.go
 //	conditions  condition.go (read tracking), memo.go (answers that agents share)
-//	script API  agent.go, actor.go, world.go, bridge.go, component.go, members.go (the game's types)
+//	script API  agent.go, actor.go, world.go
+//	the game    bridge.go, component.go, module.go, module_check.go, members.go (checks at load)
 //	other mods  events.go, data.go, migrate.go
 //	values      values.go (with vectors), views.go, arguments.go, show.go
-//	limits      limits.go (budgets and quarantine), audit.go (memory that is kept)
+//	limits      limits.go (budgets and quarantine), limits_load.go, audit.go (memory that is kept),
+//	            operate.go (figures and switches)
 //	state       save.go, restore.go, reload.go, kept.go, version1.go
 //	tools       driver.go (one interpreter for several hosts)
 package bindings

@@ -20,7 +20,10 @@
 //	keys.go       reading, writing and watching keys
 //	shared.go     the values of shared keys, also through a migration
 //	world.go      pawns, actors, and news from the world
+//	actor_keys.go clearing the keys that hold an actor which is gone
+//	call.go       work of the game's that a node waits for
 //	events.go     the trace, errors and logs
+//	log.go        those for log/slog
 //	profile.go    timing hooks
 //
 // What a node uses:
@@ -29,6 +32,8 @@
 //	hooks.go    Hooks
 //	args.go     a node's arguments, and their checks
 //	context.go  Context, and recovery from a hook's panic
+//	run.go      which run of a task a kept Context names
+//	game.go     the host's methods that take Go values
 //	timer.go    ticks and alarms
 //
 // From a tree's definition to an agent's memory:
@@ -68,5 +73,6 @@
 //	backend_input.go    the inputs that a recording holds
 //	backend_events.go   what scripts hear of as events
 //	backend_monitor.go  hearing the executor's decisions
+//	backend_operate.go  figures and switches for an operator
 //	backend_stub.go     replacing a node's hooks in a test
 package host

@@ -13,3 +13,5 @@ not_globals = { "coroutine", "debug", "dofile", "io", "loadfile", "os", "package
 unused_args = false
 
 files["**/tests/**/*.lua"] = { std = "+busted" }
+files["examples/server"] = { read_globals = { "game" } } -- the server's module
+exclude_files = { "examples/server/uploads/broken" } -- broken on purpose

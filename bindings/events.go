@@ -11,7 +11,6 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
-	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // A handler is a class of its own, with one callback and one node for all agents. So it has a
@@ -102,23 +101,7 @@ func (rt *runtime) copyPayload(L *lua.LState, v lua.LValue) lua.LValue {
 	if v == lua.LNil {
 		v = rt.vm.Table(0, 0)
 	}
-	var copyOf func(v lua.LValue, depth int) lua.LValue
-	copyOf = func(v lua.LValue, depth int) lua.LValue {
-		from := ContentOf(v)
-		if from == nil || from.Metatable.Type() == lua.LTTable {
-			return v
-		}
-		if depth > maxTableDepth {
-			rt.vm.Fail(L, "limit", "the payload: %v", errTableTooDeep)
-		}
-		rt.vm.Charge(L, 8, 128)
-		to := rt.vm.Table(0, 0)
-		for key, item := range sandbox.Pairs(L, from) {
-			sandbox.RawSet(L, to, key, copyOf(item, depth+1))
-		}
-		return to
-	}
-	return copyOf(v, 1)
+	return rt.deepCopy(L, v, "the payload", true, 1)
 }
 
 // handle runs handlers. Their logs and errors are told of as c's.

@@ -280,21 +280,22 @@ func (rt *runtime) copy(L *lua.LState) int {
 	if ContentOf(L.Get(1)) == nil {
 		rt.args(L, "bt.copy").Wrong(1, "table")
 	}
-	return give(L, rt.deepCopy(L, L.Get(1), 1))
+	return give(L, rt.deepCopy(L, L.Get(1), "bt.copy", false, 1))
 }
 
-func (rt *runtime) deepCopy(L *lua.LState, v lua.LValue, depth int) lua.LValue {
+// deepCopy names the copy as what in an error. With keepInstances, a table that has a metatable is not copied.
+func (rt *runtime) deepCopy(L *lua.LState, v lua.LValue, what string, keepInstances bool, depth int) lua.LValue {
 	from := ContentOf(v)
-	if from == nil {
+	if from == nil || keepInstances && from.Metatable.Type() == lua.LTTable {
 		return v
 	}
 	if depth > maxTableDepth {
-		rt.vm.Fail(L, "limit", "bt.copy: %v", errTableTooDeep)
+		rt.vm.Fail(L, "limit", "%s: %v", what, errTableTooDeep)
 	}
 	rt.vm.Charge(L, 8, 128)
 	to := rt.vm.Table(0, 0)
 	for key, item := range sandbox.Pairs(L, from) {
-		sandbox.RawSet(L, to, key, rt.deepCopy(L, item, depth+1))
+		sandbox.RawSet(L, to, key, rt.deepCopy(L, item, what, keepInstances, depth+1))
 	}
 	return to
 }

@@ -11,7 +11,30 @@ import (
 // actor is destroyed, only added to, and dropped once most of it may be stale.
 type holders struct {
 	agents map[world.ActorID][]int
+	// squads has the same for the values that squads share, whose members come and go.
+	squads map[world.ActorID][]*squadValue
 	room   int
+}
+
+func (index *holders) noteSquad(v *squadValue) {
+	if id := v.value.Actor(); id != 0 && index.agents != nil {
+		index.squads[id] = append(index.squads[id], v)
+		index.useRoom()
+	}
+}
+
+func (index *holders) useRoom() {
+	if index.room--; index.room < 0 {
+		*index = holders{}
+	}
+}
+
+// unlessGone returns a value, or unset for an actor that is gone.
+func (h *Host) unlessGone(v blackboard.Value) blackboard.Value {
+	if v.Type() == blackboard.Actor && h.Gone(v.Actor()) {
+		return blackboard.Value{}
+	}
+	return v
 }
 
 // noteActorKey lets the part find its keys that can hold an actor.
@@ -23,26 +46,35 @@ func (p *part) noteActorKey(key *slot) {
 
 // put stores a key's value, and tells nobody.
 func (a *Agent) put(s *slot, v blackboard.Value) {
-	a.storeOf(s).Put(s.key, a.shape.at(s), v)
-	if index := &a.host.holders; s.typ == blackboard.Actor && index.agents != nil && v.Type() != 0 {
+	index := &a.host.holders
+	if s.shared {
+		a.host.shared.Put(s.key, s.at, v)
+	} else if m := a.membership(s); m != nil {
+		m.value = v
+		index.noteSquad(m.squadValue)
+	} else if a.store.Put(s.key, a.shape.at(s), v); v.Type() == blackboard.Actor && index.agents != nil {
 		index.agents[v.Actor()] = append(index.agents[v.Actor()], a.id)
-		if index.room--; index.room < 0 {
-			index.agents = nil
-		}
+		index.useRoom()
 	}
 }
 
 func (a *Agent) actorIn(s *slot) world.ActorID {
-	return world.ActorID(a.storeOf(s).Words[a.shape.at(s)])
+	if s.apart {
+		return a.load(s).Actor()
+	}
+	return world.ActorID(a.store.Words[a.shape.at(s)])
 }
 
 func (h *Host) indexHolders() {
-	h.holders = holders{agents: map[world.ActorID][]int{}, room: 64}
+	h.holders = holders{agents: map[world.ActorID][]int{}, squads: map[world.ActorID][]*squadValue{}, room: 64 + 2*len(h.squadValues)}
+	for _, v := range h.squadValues {
+		h.holders.noteSquad(v)
+	}
 	for a := range h.Agents() {
 		h.holders.room++
 		for _, p := range a.shape.parts {
 			for _, s := range p.actorSlots {
-				if id := a.actorIn(s); id != 0 && !s.shared {
+				if id := a.actorIn(s); id != 0 && !s.shared && a.membership(s) == nil {
 					h.holders.agents[id] = append(h.holders.agents[id], a.id)
 					h.holders.room++
 				}
@@ -65,7 +97,13 @@ func (h *Host) mayHold(actor world.ActorID) (agents []*Agent) {
 		h.indexHolders()
 	}
 	ids := h.holders.agents[actor]
+	for _, v := range h.holders.squads[actor] {
+		if len(v.members) > 0 && v.value.Actor() == actor {
+			ids = append(ids, v.members[0].id) // one write clears it for all
+		}
+	}
 	delete(h.holders.agents, actor)
+	delete(h.holders.squads, actor)
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		if a := h.Agent(id); a != nil {

@@ -85,6 +85,7 @@ type rareState struct {
 	afterStop []job
 	cooldowns []tagged[float64]
 	subtrees  []tagged[*Tree]
+	squads    []membership
 }
 
 type tagged[T any] struct {
@@ -211,6 +212,7 @@ func (a *Agent) placeFor(task *site, tree *Tree) (*place, error) {
 		return nil, err
 	}
 	a.grow(larger, had)
+	a.regroup()
 	return larger.parts[had].places[0], nil
 }
 

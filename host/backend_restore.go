@@ -44,6 +44,7 @@ type Restoring struct {
 	followUps           []followUp
 	orphans             []trace.Event // warnings of the agents whose tree is gone
 	shared              []sharedValue
+	squads              []savedSquad
 }
 
 // beginRestore reads enough for Agent and Value to work.
@@ -161,6 +162,9 @@ func (s *Restoring) ReadAgents() {
 		return was
 	})
 	h.findHeirs(s.shared)
+	if r.Version() > 1 {
+		s.squads = wire.ReadList(r, func() savedSquad { return savedSquad{readLineage(r), r.Text(), s.Value(r), s.Value(r)} })
+	}
 	for range r.Count() {
 		p := postingSnapshot{to: s.Agent(r), writer: s.Agent(r), shared: readKeyName(r)}
 		m := cmp.Or(with[p.to], &matches{})
@@ -267,6 +271,7 @@ func (s *Restoring) Finish() Moved {
 	h := s.host
 	h.listen()
 	h.restoreShared(s.shared)
+	h.restoreSquads(s.squads)
 	for _, warning := range s.orphans[:min(len(s.orphans), 10)] {
 		h.Emit(warning)
 	}

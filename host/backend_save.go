@@ -195,6 +195,13 @@ func (s *Saving) writeHost(w *wire.Writer) (err error) {
 			err = fmt.Errorf("the shared key %q: %w", shared.name, failure)
 		}
 	})
+	wire.WriteList(w, h.savedSquads(), func(squad savedSquad) {
+		squad.write(w)
+		w.Text(squad.selectorName)
+		if failure := cmp.Or(s.Value(w, squad.selector), s.Value(w, squad.value)); failure != nil {
+			err = fmt.Errorf("the key %q of the squad %s: %w", squad.name, squad.selector, failure)
+		}
+	})
 	wire.WriteList(w, h.posted, func(p posting) {
 		posted := s.layouts.posting(p)
 		s.Agent(w, posted.to)

@@ -28,7 +28,8 @@ type compiler struct {
 	// open holds the trees being compiled, outermost first.
 	open []*Tree
 	// sharers holds each mod that declares a shared key, with the key's name.
-	sharers map[qualified]bool
+	sharers   map[qualified]bool
+	squadKeys sharedKeys // by squadKeyName
 	// defaults holds the results of subtreeDefaults.
 	defaults map[*Tree][]*declared
 	// These keep a conflict of keys from being told twice.
@@ -44,7 +45,7 @@ type compiler struct {
 
 func newCompiler(lib *Library) *compiler {
 	return &compiler{
-		library: lib, usedKeys: map[string]bool{}, outcomes: map[*Tree]Outcome{}, sharers: map[qualified]bool{},
+		library: lib, usedKeys: map[string]bool{}, outcomes: map[*Tree]Outcome{}, sharers: map[qualified]bool{}, squadKeys: sharedKeys{},
 		defaults: map[*Tree][]*declared{}, clashed: map[string]bool{}, warned: map[[2]diag.Pos]bool{}, blamed: map[qualified]bool{},
 	}
 }

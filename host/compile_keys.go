@@ -24,6 +24,9 @@ type declared struct {
 	former []string // from renamed_from
 	// shared is what a shared key is one with. sharedV1 is that in a recording of version 1.
 	shared, sharedV1 *sharedKey
+	// squad is the same for a key that squads share, and squadPos where its selector is named.
+	squad    *sharedKey
+	squadPos diag.Pos
 }
 
 func (d *declared) hasDefault() bool { return d.defaultPos != diag.Pos{} }
@@ -49,6 +52,11 @@ func (c *treeCompiler) declareKeys() {
 		}
 		if !d.key.Private {
 			c.agentKeys[f.Name] = d
+		}
+	}
+	for _, d := range t.declared {
+		if d.key.Squad != "" {
+			c.shareInSquads(d)
 		}
 	}
 }
@@ -88,9 +96,9 @@ func (c *treeCompiler) parseKey(f ast.Field) *declared {
 			d.former = c.formerNames(field.Value)
 		}
 	}
-	key.Shared, key.Private = c.keyFlag(given, "shared"), c.keyFlag(given, "private")
-	key.Note = given["note"].Value().Text()
-	if key.Shared && key.Private {
+	c.parseShared(d, given["shared"])
+	key.Private, key.Note = c.keyFlag(given, "private"), given["note"].Value().Text()
+	if (key.Shared || key.Squad != "") && key.Private {
 		c.faults.Errorf("key-conflict", f.Pos, "the key %q cannot be both shared and private", f.Name)
 	}
 	if !c.parseKeyType(key, f.Pos, given) {
@@ -188,7 +196,7 @@ func (c *treeCompiler) parseEnumValues(key *blackboard.Key, at diag.Pos, values 
 
 // compatible tells whether two declarations can be of one key.
 func compatible(a, b *blackboard.Key) bool {
-	return a.Type == b.Type && a.Shared == b.Shared && slices.Equal(a.Values, b.Values)
+	return a.Type == b.Type && a.Shared == b.Shared && a.Squad == b.Squad && slices.Equal(a.Values, b.Values)
 }
 
 // clash tells whether one agent cannot have both of two keys of one name. The shared keys
@@ -203,7 +211,7 @@ func (c *compiler) warnOfTwoDefaults(first, d *declared, counts string) {
 	if pair := [2]diag.Pos{first.defaultPos, d.defaultPos}; compatible(first.key, d.key) && !first.key.Default.Equal(d.key.Default) && !c.warned[pair] {
 		c.warned[pair], c.warned[[2]diag.Pos{pair[1], pair[0]}] = true, true
 		what, hint := "key", ", pass it in with, or make the key private"
-		if d.key.Shared {
+		if d.key.Shared || d.squad != nil {
 			what, hint = "shared key", ""
 		}
 		c.faults.Warnf("key-conflict", d.defaultPos, "the %s %q starts as %.60s here, but as %.60s at %s, and %s; give it in one tree%s",
@@ -220,7 +228,7 @@ func (c *compiler) subtreeDefaults(t *Tree, depth int) []*declared {
 		return list
 	}
 	c.defaults[t] = nil // dynamic subtrees may form a cycle
-	own := func(d *declared) bool { return d.hasDefault() && !d.key.Shared && !d.key.Private }
+	own := func(d *declared) bool { return d.hasDefault() && !d.key.Shared && d.squad == nil && !d.key.Private }
 	firsts := map[string]*declared{}
 	add := func(d *declared) {
 		first := firsts[d.key.Name]

@@ -30,10 +30,14 @@ func (keys sharedKeys) add(mod string, d *declared) *sharedKey {
 		k = &sharedKey{lineage: lineage{name: d.key.Name, mod: mod}}
 		keys[qualified{mod, d.key.Name}] = k
 	}
+	k.add(d)
+	return k
+}
+
+func (k *sharedKey) add(d *declared) {
 	if k.declared, k.former = append(k.declared, d), mergeNames(k.former, d.former); k.given == nil && d.hasDefault() {
 		k.given = d
 	}
-	return k
 }
 
 // defaultOf returns what the key starts as when it is first needed through that declaration.
@@ -92,8 +96,12 @@ func (c *compiler) findSharers(trees []*ast.Tree) {
 	for _, t := range trees {
 		for _, f := range t.Keys {
 			fields, _ := f.Value.Data.([]ast.Field)
-			if slices.ContainsFunc(fields, func(field ast.Field) bool { return field.Name == "shared" && field.Value.Data == true }) {
-				c.sharers[qualified{t.KeyMod(f.Name), f.Name}] = true
+			for _, field := range fields {
+				if selector, bySquad := field.Value.Data.(string); field.Name == "shared" && bySquad {
+					c.sharers[qualified{t.KeyMod(f.Name), squadKeyName(f.Name, selector)}] = true
+				} else if field.Name == "shared" && field.Value.Data == true {
+					c.sharers[qualified{t.KeyMod(f.Name), f.Name}] = true
+				}
 			}
 		}
 	}
@@ -126,6 +134,7 @@ func (c *compiler) share(d *declared) {
 // finishKeys does what needs the declarations of all trees.
 func (c *compiler) finishKeys() {
 	lib := c.library
+	c.finishSquadKeys()
 	for _, t := range lib.trees {
 		c.subtreeDefaults(t, 0)
 	}

@@ -197,6 +197,9 @@ func (a *Agent) syncShared() {
 	if a.sharedWrites != a.host.sharedWrites {
 		a.sharedWrites = a.host.sharedWrites
 		a.forgetAnswers(sharedBit)
+		if a.rare != nil {
+			a.syncSquads()
+		}
 	}
 }
 

@@ -65,14 +65,17 @@ func (a *Agent) emitResult(kind trace.Kind, s *site, result Status) {
 	a.host.options.Trace(e)
 }
 
-func (a *Agent) emitSet(key *slot, v blackboard.Value, by *site) {
+func (a *Agent) setEvent(key *slot, v blackboard.Value, by *site) *trace.Event {
 	h := a.host
 	e := a.event(trace.Set, by)
 	e.Key, e.Value, e.Shared = key.key.Name, v.Plain(h.ActorName), key.shared
 	if key.shared && h.options.replays != 1 && len(key.common.declared) < len(key.common.declared[0].sharedV1.declared) {
 		e.KeyMod = key.common.mod
 	}
-	a.emitFromOther(e)
+	if m := a.membership(key); m != nil {
+		e.Squad = m.label(h)
+	}
+	return e
 }
 
 func (a *Agent) emitMessage(m *message) {

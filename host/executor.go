@@ -250,6 +250,8 @@ type postbox struct {
 	// posts counts the postings since the last delivery ended.
 	posts      int
 	delivering bool
+	// round counts the batches that have been delivered.
+	round int64
 }
 
 type posting struct {
@@ -282,6 +284,7 @@ func (h *Host) deliver() {
 	for round := 0; round < deliveryRounds && len(h.posted) > 0; round++ {
 		batch := h.posted
 		h.posted = h.spare[:0]
+		h.round++
 		for _, p := range batch {
 			if p.to != nil {
 				_ = p.to.act(p.job) // cannot fail between agents' turns

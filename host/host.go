@@ -77,6 +77,7 @@ type Host struct {
 	sharedWrites uint32
 	extensions   []extension
 
+	squads
 	worldState
 	executor
 	postbox

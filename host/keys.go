@@ -208,17 +208,23 @@ func (a *Agent) Set(name string, v blackboard.Value) error {
 	return ref.Set(v)
 }
 
-func (a *Agent) storeOf(s *slot) *blackboard.Store {
+func (a *Agent) load(s *slot) blackboard.Value {
 	if s.shared {
-		return &a.host.shared
+		return a.host.shared.Load(s.key, s.at)
 	}
-	return &a.store
+	if m := a.membership(s); m != nil {
+		return m.value
+	}
+	return a.loadOwn(s)
 }
 
-func (a *Agent) load(s *slot) blackboard.Value { return a.storeOf(s).Load(s.key, a.shape.at(s)) }
+func (a *Agent) loadOwn(s *slot) blackboard.Value { return a.store.Load(s.key, a.shape.at(s)) }
 
 func (a *Agent) loadNumber(s *slot) float64 {
-	return math.Float64frombits(a.storeOf(s).Words[a.shape.at(s)])
+	if s.apart {
+		return numberOf(a.load(s))
+	}
+	return math.Float64frombits(a.store.Words[a.shape.at(s)])
 }
 
 func convert(key *blackboard.Key, v blackboard.Value) (blackboard.Value, error) {
@@ -231,9 +237,8 @@ func convert(key *blackboard.Key, v blackboard.Value) (blackboard.Value, error) 
 
 // write changes a key. by is the active agent's node that writes, if any.
 func (a *Agent) write(s *slot, v blackboard.Value, by *site) error {
-	h := a.host
-	if v.Type() == blackboard.Actor && s.key.Type == blackboard.Actor && h.Gone(v.Actor()) {
-		v = blackboard.Value{}
+	if s.typ == blackboard.Actor {
+		v = a.host.unlessGone(v)
 	}
 	v, err := convert(s.key, v)
 	if err != nil || v.Equal(a.load(s)) {
@@ -251,7 +256,7 @@ func (a *Agent) writeNumber(s *slot, n float64, by *site) error {
 	const surelyExact = 1 << 31
 	whole := n > -surelyExact && n < surelyExact && n == float64(int32(n))
 	fitsAsItIs := s.typ == blackboard.Int && whole || s.typ == blackboard.Float && !math.IsNaN(n)
-	if s.shared || !fitsAsItIs {
+	if s.apart || !fitsAsItIs {
 		return a.write(s, blackboard.FloatValue(n), by)
 	}
 	word, bits := &a.store.Words[a.shape.at(s)], math.Float64bits(n+0) // adding 0 turns -0 into 0
@@ -280,20 +285,32 @@ func (a *Agent) mayChange() error {
 	return nil
 }
 
-// changed must follow the change of a key's value. It drops kept answers, traces the
-// write, and has the watchers told.
+// changed must follow the change of a key's value.
 func (a *Agent) changed(s *slot, by *site) error {
-	h, s := a.host, a.shape.holder(s)
+	if s = a.shape.holder(s); s.selects {
+		return a.selectorChanged(s, by)
+	}
+	a.noteChange(s, by)
+	if s.shared {
+		a.shareChange(s)
+	} else if m := a.membership(s); m != nil {
+		a.tellSquad(m, by)
+	}
+	return a.tellWatchers(s)
+}
+
+// noteChange drops the kept answers that depend on a key, and traces its new value.
+func (a *Agent) noteChange(s *slot, by *site) {
 	if a.keeps&s.bit != 0 {
 		a.forgetAnswers(s.bit)
 	}
 	if a.traced {
-		a.emitSet(s, a.load(s), by)
+		a.emitFromOther(a.setEvent(s, a.load(s), by))
 	}
-	if s.shared {
-		a.shareChange(s)
-	}
-	switch {
+}
+
+func (a *Agent) tellWatchers(s *slot) error {
+	switch h := a.host; {
 	case h.active == a: // the agent's own hook wrote
 		if s.watched {
 			a.notify(s)
@@ -306,7 +323,7 @@ func (a *Agent) changed(s *slot, by *site) error {
 		if !s.shared {
 			return h.post(a, job{kind: jobNotify, key: s})
 		}
-	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.shared: // the game wrote, outside any agent's turn
+	case s.watched && len(a.watchers) > 0 || a.ticking > 0 || s.apart: // the game wrote, outside any agent's turn
 		a.enter()
 		a.notify(s)
 		a.exit()
@@ -438,7 +455,7 @@ func (a *Agent) held() iter.Seq[blackboard.Value] {
 	return func(yield func(blackboard.Value) bool) {
 		for _, p := range a.shape.parts {
 			for _, s := range p.slots {
-				if _, refs := blackboard.StoreSize(s.key); refs > 0 && a.shape.holder(s) == s && !yield(a.load(s)) {
+				if _, refs := blackboard.StoreSize(s.key); refs > 0 && a.shape.holder(s) == s && !yield(a.loadOwn(s)) {
 					return
 				}
 			}
@@ -459,6 +476,11 @@ func (h *Host) held() iter.Seq[blackboard.Value] {
 	return func(yield func(blackboard.Value) bool) {
 		for _, name := range slices.Sorted(maps.Keys(h.sharedKeys)) {
 			if s := h.sharedKeys[name]; !yield(h.shared.Load(s.key, s.at)) {
+				return
+			}
+		}
+		for _, v := range h.allSquadValues() {
+			if !yield(v.value) || !yield(v.selector) {
 				return
 			}
 		}

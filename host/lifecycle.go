@@ -20,7 +20,8 @@ type Spawning struct {
 	Pawn world.ActorID
 	// Once runs the tree a single time in place of looping it.
 	Once bool
-	// Keys are written before the tree starts, in order, as Tree.FirstValue has them.
+	// Keys are written before the tree starts, as Tree.FirstValue has them: first those
+	// that name a squad, and otherwise in order.
 	Keys []KeyValue
 }
 
@@ -65,8 +66,13 @@ func (h *Host) Spawn(s Spawning) (*Agent, error) {
 	if a.pawn != 0 {
 		h.pawns[a.pawn] = a
 	}
-	for i, first := range s.Keys {
-		err = errors.Join(err, a.Set(first.Key, values[i]))
+	a.regroup()
+	for _, selectors := range [...]bool{true, false} {
+		for i, first := range s.Keys {
+			if selectors == slices.ContainsFunc(initial.parts[0].squadSlots, func(s *slot) bool { return s.key.Squad == first.Key }) {
+				err = errors.Join(err, a.Set(first.Key, values[i]))
+			}
+		}
 	}
 	return a, errors.Join(err, a.act(job{kind: jobRun, tree: s.Tree, once: s.Once}))
 }
@@ -251,6 +257,7 @@ func (a *Agent) remove() {
 		}
 		a.store.Refs[a.shape.memory(s)] = nil
 	}
+	a.leaveSquads()
 	a.rare, a.handle = nil, nil
 	delete(h.pawns, a.pawn)
 	h.removed++

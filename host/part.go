@@ -18,6 +18,8 @@ type part struct {
 	slots []*slot
 	// actorSlots lists the keys that can hold an actor, shared ones included.
 	actorSlots []*slot
+	// squadSlots lists the keys that squads share.
+	squadSlots []*slot
 	// keys holds those that are the same at every place, shared ones included, and
 	// declared lists each tree's declarations of them.
 	keys     map[string]*slot
@@ -78,8 +80,12 @@ type slot struct {
 	bit uint64
 	// initial is what a new agent finds there.
 	initial blackboard.Value
-	shared  bool
-	typ     blackboard.Type
+	// apart is set if the value may lie outside the agent: it is shared by all, or by a squad.
+	shared, apart bool
+	typ           blackboard.Type
+	// selector is the key that names the squad which shares this one, and selects marks such a key.
+	selector *slot
+	selects  bool
 	// watched is set if any node of any part can watch the key.
 	watched bool
 	// owner is the place that the key is private to, if any.
@@ -90,7 +96,7 @@ type slot struct {
 	writer  *Agent
 	// wokeIn is the last frame in which a write to a shared key woke the agents.
 	wokeIn int64
-	// common is what a shared key is in the library.
+	// common is what a key that is apart is in the library.
 	common *sharedKey
 }
 
@@ -220,6 +226,7 @@ func (l *partBuilder) place(tree *Tree, task *site) *place {
 		l.noteActorKey(s)
 		p.slots = append(p.slots, s)
 	}
+	l.tieSelectors(p)
 	sites := make([]site, len(tree.Nodes))
 	for i := range sites {
 		l.sites = append(l.sites, &sites[i])
@@ -338,7 +345,7 @@ func (l *partBuilder) allocate(s *site) {
 		}
 	}
 	s.timer, s.links, s.numbers, s.memory = none, none, none, none
-	if s.rangeAt = none; hooks.Range != nil && !s.slots[hooks.Range.Key.key].shared {
+	if s.rangeAt = none; hooks.Range != nil && !s.slots[hooks.Range.Key.key].apart {
 		r := hooks.Range
 		s.rangeAt, s.low, s.high, s.outside = s.slots[r.Key.key].at, r.Min, r.Max, r.Outside != s.invert
 	}

@@ -110,6 +110,7 @@ func (r *reloading) move(lost map[*Agent]bool, rebind func(Context, any) any) (m
 		h.emitOutlines(old)
 	}
 	shared := h.moveSharedKeys(old)
+	h.restoreSquads(h.savedSquads())
 	h.moveRepeats()
 
 	var followUps []followUp
@@ -158,7 +159,7 @@ func (a *Agent) moveMemory(to *site, memory any, rebind func(Context, any) any) 
 
 func (h *Host) finishMove(followUps []followUp) (moved Moved) {
 	for _, u := range followUps {
-		if u.agent.stopped {
+		if u.agent.regroup(); u.agent.stopped {
 			continue
 		}
 		if h.running++; u.lostPlace {

@@ -75,7 +75,7 @@ func (s *restorer) key(from int, to *slot) {
 	case to == nil && (was.owner == none || s.places[was.owner] != nil):
 		s.warnf("the key %q is gone, so its value is dropped", was.name)
 	case to == nil:
-	case !fits(to, value):
+	case !fitsKey(to.key, value):
 		s.warnf("the key %q is now %s, so it is reset", to.key.Name, to.key.Describe())
 	default:
 		value, _ = to.key.Convert(value)
@@ -294,14 +294,14 @@ func (s *restorer) attachments() {
 	watch(s.task)
 }
 
-// fits tells whether a key can keep a value that it had before a migration.
-func fits(s *slot, v blackboard.Value) bool {
-	neverUnset := s.typ&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Enum) != 0
+// fitsKey tells whether a key can keep a value that it had before a migration.
+func fitsKey(key *blackboard.Key, v blackboard.Value) bool {
+	neverUnset := key.Type&(blackboard.Bool|blackboard.Number|blackboard.String|blackboard.Enum) != 0
 	if v.Type() == 0 {
 		return !neverUnset
 	}
-	_, err := s.key.Convert(v)
-	return err == nil && v.Type() == s.typ
+	_, err := key.Convert(v)
+	return err == nil && v.Type() == key.Type
 }
 
 // requests keeps the pending request and the held plan if they still make sense,

@@ -158,7 +158,7 @@ func (s *shape) agrees(p *part) error {
 				d.key.Name, d.key.Describe(), d.tree.Name, has.key.Describe())
 		}
 	}
-	return nil
+	return p.checkSelectors()
 }
 
 func (s *shape) copyFor(owner any) *shape {
@@ -175,13 +175,16 @@ func (s *shape) append(p *part) {
 	s.size, s.words, s.refs = at.pos+int32(len(p.sites)), at.words+p.words, at.refs+p.refs
 	for name, key := range p.keys {
 		if has := s.key(name); has != nil {
-			has.watched = has.watched || key.watched
+			has.watched, has.selects = has.watched || key.watched, has.selects || key.selects
 			continue
 		}
 		if s.addedKeys == nil {
 			s.addedKeys = map[string]*slot{}
 		}
 		s.addedKeys[name] = key
+	}
+	for _, key := range p.squadSlots { // an argument may lend the selector from another part
+		s.holder(key.selector).selects = true
 	}
 }
 

@@ -26,7 +26,7 @@ func (h *Host) sharedSlot(d *declared) *slot {
 	if s := h.sharedKeys[name]; s != nil {
 		return s
 	}
-	s := &slot{key: key, typ: key.Type, shared: true, bit: sharedBit, initial: common.defaultOf(d), common: common}
+	s := &slot{key: key, typ: key.Type, shared: true, apart: true, bit: sharedBit, initial: common.defaultOf(d), common: common}
 	if words, _ := blackboard.StoreSize(key); words > 0 {
 		s.at = int32(len(h.shared.Words))
 		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
@@ -150,7 +150,7 @@ func (h *Host) restoreShared(values []sharedValue) {
 		}
 		kept := false
 		for _, k := range was.heirs {
-			if s := h.sharedSlot(k.declared[0]); fits(s, was.value) {
+			if s := h.sharedSlot(k.declared[0]); fitsKey(s.key, was.value) {
 				value, _ := s.key.Convert(was.value)
 				h.shared.Put(s.key, s.at, value)
 				kept = true

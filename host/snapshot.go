@@ -365,7 +365,7 @@ func (a *Agent) capture(c *layout, to *snapshot) {
 	}
 	for i, s := range c.slots {
 		if to.values[i] = (blackboard.Value{}); !s.shared && !s.repeated {
-			to.values[i] = a.load(s.slot)
+			to.values[i] = a.loadOwn(s.slot)
 		}
 	}
 	if p := a.plan; p != nil {

@@ -177,6 +177,7 @@ type Library struct {
 	relations relations
 	// sharedV1 has the shared keys as version 1 knew them: one of each name, under no mod.
 	shared, sharedV1 sharedKeys
+	squadKeys        []*sharedKey
 }
 
 // qualified names a tree or a type with its mod.

@@ -26,6 +26,8 @@ type Key struct {
 	// Mod is the mod that a shared key belongs to: the one that declares it here, or a
 	// dependency of that which declares it too. Shared keys of one Name and Mod are one key.
 	Mod string
+	// Squad names another key. All agents for whom that is equal, and not empty, have one value of this.
+	Squad string
 	// Private gives the key a value of its own at each place where its tree runs.
 	Private bool
 	Note    string
@@ -56,6 +58,9 @@ func (k *Key) Describe() string {
 	}
 	if k.Type == Enum {
 		text += " of " + quoteAll(k.Values)
+	}
+	if k.Squad != "" {
+		text += fmt.Sprintf(" shared by %q", k.Squad)
 	}
 	return text
 }

@@ -90,6 +90,8 @@ type Event struct {
 	Shared bool `json:"shared,omitempty"`
 	// KeyMod is the mod that the shared key belongs to, if an unrelated mod has one of the same name.
 	KeyMod string `json:"key_mod,omitempty"`
+	// Squad names the squad whose key was set. Each member has an event of its own for it.
+	Squad string `json:"squad,omitempty"`
 
 	// OK tells whether a reload took place.
 	OK *bool `json:"ok,omitempty"`

@@ -19,7 +19,11 @@ func (a *Account) describeSet(e *trace.Event) string {
 	if tree := a.run.FirstTree(e.Agent); a.table.named && tree != nil && tree.Key(e.Key) != nil {
 		value = describeBriefly(tree.Key(e.Key).Type, e.Value)
 	}
-	return e.Key + " = " + fault.ClipRunes(value, maxValueLength) + a.writerOf(e, "written by")
+	text := e.Key + " = " + fault.ClipRunes(value, maxValueLength)
+	if e.Squad != "" {
+		text += " for the squad " + fault.ClipRunes(e.Squad, maxValueLength)
+	}
+	return text + a.writerOf(e, "written by")
 }
 
 func (a *Account) describeMessage(e *trace.Event) string {

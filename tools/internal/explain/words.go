@@ -168,6 +168,9 @@ func (t *explainer) write(at int, fact string) {
 			who += fmt.Sprintf(" of agent %d", writer)
 		}
 	}
+	if e.Squad != "" {
+		fact += " for the squad " + e.Squad
+	}
 	r.Text = fmt.Sprintf("%s, written %s in frame %d.", fact, who, e.Frame)
 	t.add(r)
 }

@@ -120,7 +120,7 @@ func key() object {
 		"type":         keyType,
 		"default":      explained("The key's first value.", object{}),
 		"values":       explained("The values of an enum.", listOf(typed("string"))),
-		"shared":       flag("All agents have one value, which belongs to the mod and those that depend on it."),
+		"shared":       explained("With true, all agents have one value. With the name of a key, all agents for whom that key is equal do.", object{"type": []string{"boolean", "string"}}),
 		"private":      flag("Each place that runs this tree as a subtree has a key of its own."),
 		"renamed_from": renamedFrom,
 		"note":         note,

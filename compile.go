@@ -144,7 +144,7 @@ func (c *compiler) compileTrees(files modfiles.Patched) (*query.Catalog, *host.L
 		Depends:    c.depends,
 		Prefer:     c.prefer,
 		KeyUsers:   &ast.KeyUsers[*host.Type]{Mentions: c.scripts.Mentions, Opaque: c.settings.types},
-		Types:      slices.Concat(nodes.All(), queries.Types(), c.settings.types, c.scripts.Types()),
+		Types:      slices.Concat(nodes.All(), []*host.Type{c.scripts.IfType(c.defs.ModAt)}, queries.Types(), c.settings.types, c.scripts.Types()),
 		Trees:      c.classes.excuseTrees(trees.All),
 		KeepFaulty: true,
 	})

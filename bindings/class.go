@@ -39,6 +39,8 @@ type class struct {
 	chains  []*chain
 	// strayExtends is set if the option seems to stand among the parameters.
 	strayExtends bool
+	// isTest is set for the class that stands for the test of an If.
+	isTest bool
 
 	// The callbacks are read once the files have run, so later changes to the
 	// table do not count.

@@ -12,6 +12,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/compile"
 	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
@@ -81,6 +82,11 @@ func (rt *runtime) codeVersion(m *modState, library *host.Library) uint64 {
 	}
 	for _, name := range slices.Sorted(maps.Keys(rt.dataRead)) {
 		fmt.Fprint(hash, rt.scripts.dataFiles[name].Plain(nil))
+	}
+	for _, c := range rt.classes {
+		if c.isTest && c.mod == m {
+			fmt.Fprint(hash, compile.InfoOf(c.plain[performConditionCheck].Proto).Code, " ")
+		}
 	}
 	for _, tree := range library.Trees() {
 		for _, n := range tree.Nodes {

@@ -164,6 +164,9 @@ func (n *node) fail(cb callback, err *sandbox.Error) {
 	failure := FailureOf(err)
 	if err.Overrun && !n.quarantined {
 		failure.Message = fmt.Sprintf("%s:%s %s", n.class.name, cb, err.Message)
+		if n.class.isTest {
+			failure.Message = n.class.name + " " + err.Message
+		}
 		n.quarantine(ofNode, failure)
 		return
 	}

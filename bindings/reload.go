@@ -49,6 +49,10 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	rt.vm.ForgetConstants()
 	edited := !slices.EqualFunc(old.mods, s.mods, (*compiledMod).equal) || !maps.EqualFunc(old.dataFiles, s.dataFiles, blackboard.Value.Equal) ||
 		!slices.EqualFunc(old.modules, s.modules, (*GameModule).alike)
+	if !edited { // the files do not run again, but the trees may have other tests
+		rt.classes = rt.classes[:s.classes]
+		rt.addTests()
+	}
 	if rt.replaysVersion1() {
 		rt.reloadV1(edited, next)
 		return
@@ -144,7 +148,7 @@ func (s *Scripts) Rebind(to host.Context, memory any) bool {
 		n.forget()
 		n.self.Metatable = lua.LNil
 	default:
-		n.bind(s.luaTypes[to.Node().Type].site(to), to)
+		n.bind(s.luaTypeOf(to.Node()).site(to), to)
 	}
 	return isScript
 }

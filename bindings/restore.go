@@ -217,7 +217,7 @@ func (v *Restoring) Object(r *wire.Reader) any {
 // Memory reads a node's Memory, and tells whether the node is a script's.
 func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 	rt := v.rt
-	its := rt.scripts.luaTypes[c.Node().Type]
+	its := rt.scripts.luaTypeOf(c.Node())
 	if its == nil {
 		return nil, false
 	}

@@ -202,6 +202,7 @@ func (rt *runtime) load(faults *fault.List) {
 	if rt.host != nil && rt.replaysVersion1() {
 		rt.nameAsV1()
 	}
+	rt.addTests()
 }
 
 // finishLoading names what the files have made. From now on, what is written there is state.

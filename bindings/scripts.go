@@ -33,7 +33,8 @@ type Scripts struct {
 	exposed        map[reflect.Type]*exposed
 	luaTypes       map[*host.Type]*luaType
 	lineages       map[string]Lineage // by the full name of the class
-	classes        int
+	classes        int                // that the files define
+	tests          *ifTests
 	abandoned      bool
 	modules        []*GameModule
 	functions      map[string]*Function // by names such as "game.damage"
@@ -56,6 +57,8 @@ type compiledMod struct {
 	// usage has an entry for each file, unless broken tells that some did not compile.
 	usage  []*compile.Usage
 	broken bool
+	// libraryFields has the names in bt and in math, once the files have run.
+	libraryFields map[string][]string
 }
 
 // compile returns nil for a file with a syntax error.
@@ -93,7 +96,7 @@ func markLibraryWarnings(mods []Mod, faults fault.List) {
 // that it found, so that trees can still be checked.
 func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	var faults fault.List
-	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}}
+	s := &Scripts{options: options, exposed: map[reflect.Type]*exposed{}, luaTypes: map[*host.Type]*luaType{}, tests: &ifTests{}}
 	for _, e := range options.Exposed {
 		s.exposed[e.Type] = expose(e, &faults)
 	}
@@ -121,6 +124,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	}
 	for _, m := range probe.modOrder {
 		s.checkModuleUse(m.compiledMod, &faults)
+		m.noteLibraryFields()
 		if !m.broken { // or what seems undefined may be in the broken file
 			m.env.WarnOfUndefined(m.usage, []string{"bt", "math", "string", "table"}, &faults)
 			s.checkMembers(m.usage, &faults)
@@ -182,7 +186,7 @@ func (s *Scripts) attach(rt *runtime) error {
 	if faults.HasErrors() {
 		return diag.List(faults)
 	}
-	if len(rt.classes) != s.classes {
+	if len(rt.classes) != s.classes+len(s.tests.list) {
 		return fault.New("bad-option", "the scripts defined other classes than when they were loaded")
 	}
 	backend.SetExtension(rt.host, s, rt)

@@ -126,7 +126,7 @@ func (c *treeCompiler) newNode(def *ast.Node, t *Type, parent *Node, keys *Tree)
 		Tree: c.tree, Type: t, TypeName: def.Type, Mod: def.Mod, Name: def.Name, Note: def.Note, Pos: def.Pos,
 		Parent: parent, lent: keys != c.tree,
 	}
-	def = c.takeFormerNames(n, def)
+	def = escapeCode(c.takeFormerNames(n, def), t)
 	args = &Args{node: n, def: def, scope: keys, faults: &c.faults, usedKeys: c.usedKeys, hints: &c.hints}
 	sound = t.Name != "" && args.parse()
 	if !sound || t.Mod != "" {

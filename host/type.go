@@ -99,6 +99,7 @@ type Type struct {
 	// See Backend.SetVersion and Backend.SetConditionVersion.
 	version, conditionVersion string
 	wrappedBy                 string
+	code                      string // see Backend.TakesCode
 }
 
 // form marks the types that the executor carries out itself.

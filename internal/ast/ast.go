@@ -81,6 +81,8 @@ type Literal struct {
 	Data any
 	// Dotted is set for a table that is only named on the way to a field, as a is in a.b = 1.
 	Dotted bool
+	// Written is a string as it stands in the file, if that is more than its text between two quotes.
+	Written string
 }
 
 // IsTable tells whether the literal has fields.

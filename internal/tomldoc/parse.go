@@ -109,6 +109,9 @@ func (j *joiner) literal(n *Node, decoded any) ast.Literal {
 	switch n.Form {
 	case Scalar:
 		literal.Data = j.scalar(n, decoded)
+		if text, isText := literal.Data.(string); isText && n.Value.End-n.Value.Start != len(text)+len(`""`) {
+			literal.Written = j.text[n.Value.Start:n.Value.End]
+		}
 	case Array, TableArray:
 		literal.Data = j.items(n, decoded)
 	default:

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/compile"
 )
@@ -26,6 +27,16 @@ func Compile(name string, source []byte) (*Chunk, *Error) {
 		return nil, &Error{File: name, Line: 1, Code: "go-error", Message: errLayout.Error()}
 	}
 	file, err := compile.Source(name, source, intrinsics)
+	return newChunk(name, file, err)
+}
+
+// CompileExpression is Expression.Function for this package. Env.Function makes the chunk callable.
+func CompileExpression(e *compile.Expression, parameters string, spell func(name string) string, place func(offset int) diag.Pos) (*Chunk, *Error) {
+	file, err := e.Function(parameters, spell, place, intrinsics)
+	return newChunk(place(0).File, file, err)
+}
+
+func newChunk(name string, file *compile.File, err *compile.Error) (*Chunk, *Error) {
 	if err != nil {
 		return nil, &Error{File: name, Line: err.Line, Column: err.Column, Code: err.Cause.Code, Message: err.Cause.Text, Hint: err.Cause.Hint}
 	}

@@ -83,6 +83,9 @@ func compileAll(o origin) (*Mods, fault.List) {
 	return m, nil
 }
 
+// Queries is for world:Query.
+func (g game) Queries() *query.Catalog { return g.mods.queries }
+
 // compiler holds what stays the same while files are compiled with all their patches,
 // and then with fewer to place the blame for a fault.
 type compiler struct {

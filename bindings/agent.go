@@ -112,9 +112,8 @@ func (rt *runtime) refuseKeyAsField(L *lua.LState, a *agent) {
 	}
 }
 
-// findTree finds a tree by the name that the running script's mod has for it.
-func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
-	mod := ""
+// callingMod returns the mod in which the running script's names are looked up.
+func (rt *runtime) callingMod(L *lua.LState) (mod string) {
 	if n := rt.call.node; n != nil {
 		mod = n.class.mod.name
 		if n.class.parent != nil || rt.vm.Payer() != "" { // the code may be another mod's than the class
@@ -124,7 +123,12 @@ func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
 	} else if rt.driver != nil {
 		mod = rt.driver.mod
 	}
-	tree, err := rt.host.Library().Tree(mod, name)
+	return mod
+}
+
+// findTree finds a tree by the name that the running script's mod has for it.
+func (rt *runtime) findTree(L *lua.LState, name string) (*host.Tree, error) {
+	tree, err := rt.host.Library().Tree(rt.callingMod(L), name)
 	if err != nil {
 		rt.vm.Charge(L, missCost, 0)
 	}
@@ -172,7 +176,7 @@ const missCost = 2000
 
 // findKey gives a node its own agent's keys as they are named where it stands.
 func (rt *runtime) findKey(a *host.Agent, name string) (host.Ref, error) {
-	if n := rt.call.node; n != nil && n.context.Agent() == a && n.class.kind != handler {
+	if n := rt.call.node; n != nil && n.context.Agent() == a && n.class.kind != handler && backend.HasNode(n.context) {
 		return n.context.Key(name)
 	}
 	return a.Key(name)

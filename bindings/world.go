@@ -103,7 +103,7 @@ func (rt *runtime) twoPlaces(L *lua.LState, function string) (from, to world.Vec
 }
 
 func (rt *runtime) newWorld() lua.LValue {
-	functions := map[string]lua.LGFunction{}
+	functions := map[string]lua.LGFunction{"Query": rt.query}
 	for name, method := range map[string]func(L *lua.LState, function string) lua.LValue{
 		"Find": rt.find, "Near": rt.near, "CanSee": rt.canSee, "PathLength": rt.pathLength,
 		"MakeNoise": rt.makeNoise, "Spawn": rt.spawn,

@@ -17,6 +17,9 @@ type Game interface {
 // SetGame must come before the library has a host.
 func (Backend) SetGame(l *Library, g Game) { l.game = g }
 
+// Game returns what SetGame was given.
+func (Backend) Game(l *Library) Game { return l.game }
+
 // PutOff counts the turns that WorkPerFrame put off in the last frame, and in all.
 func (Backend) PutOff(h *Host) (last int, total int64) { return h.putOff, h.totalPutOff }
 

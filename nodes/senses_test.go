@@ -22,6 +22,10 @@ func TestSight(t *testing.T) {
 		{looking(", forget_after = 0.5"), cues{4: away}, "1 nobody=thief; 8 nobody=<nil>"},
 		{looking(", forget_after = 0.5"), cues{4: away, 6: put(thief, 4, 0), 7: away}, "1 nobody=thief; 11 nobody=<nil>"},
 		{looking(", forget_after = 0.5"), cues{1: away, 9: set("nobody", blackboard.ActorValue(dog))}, "14 nobody=<nil>"},
+		{looking(", range = 4, lose_range = 6"), cues{3: put(thief, 6, 0), 5: put(thief, 6.5, 0), 6: put(thief, 5, 0), 8: put(thief, 4, 0)}, "1 nobody=thief; 5 nobody=<nil>; 8 nobody=thief"},
+		{looking(", range = 4, lose_range = 6"), cues{3: put(thief, 5, 0), 4: put(dog, 2, 0), 6: put(dog, -2, 0)}, "1 nobody=thief; 4 nobody=dog; 6 nobody=thief"},
+		{looking(", range = 3, lose_range = 6"), nil, ""},
+		{looking(", range = 3, lose_range = 6"), cues{3: set("nobody", blackboard.ActorValue(thief))}, ""},
 		{looking(""), cues{3: stop, 4: away}, "1 nobody=thief; 3 aborted"},
 	})
 }

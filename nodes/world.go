@@ -8,6 +8,11 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
+var backend host.Backend
+
+// replaysVersion1 tells whether the host replays a recording of that version, and must do as it did.
+func replaysVersion1(c host.Context) bool { return backend.Replays(c.Host()) == 1 }
+
 // need returns the world as the interface T, or an error that says how to get one.
 func need[T any](c host.Context) (T, error) {
 	w := c.Host().World()

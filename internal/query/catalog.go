@@ -39,7 +39,7 @@ func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQuerie
 		gameQueries: slices.Clone(gameQueries),
 	}
 	var faults fault.List
-	for _, step := range slices.Concat([]*Step{grid, ring, actors, distance, pathLength, visible}, steps) {
+	for _, step := range slices.Concat([]*Step{grid, ring, actors, distance, pathLength, visible, dot, random}, steps) {
 		c.addStep(step, &faults)
 	}
 	slices.SortStableFunc(c.steps, func(a, b *Step) int {

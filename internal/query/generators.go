@@ -31,7 +31,7 @@ var grid = &Step{
 		if !found {
 			return nil, err
 		}
-		s, spacing, reach := scratchOf(c), args[2].Number(), gridReach(args)
+		s, spacing, reach := hostScratchOf(c), args[2].Number(), gridReach(args)
 		s.places = s.places[:0]
 		for y := -int(reach); y <= int(reach); y++ {
 			half := halfRow(reach, y)
@@ -79,7 +79,7 @@ var ring = &Step{
 		if !found {
 			return nil, err
 		}
-		s, radius, count := scratchOf(c), args[1].Number(), int(args[2].Number())
+		s, radius, count := hostScratchOf(c), args[1].Number(), int(args[2].Number())
 		s.places = s.places[:0]
 		for i := range count {
 			s.places = append(s.places, world.Place{Point: centre.Add(spoke(i, count).Scale(radius))})
@@ -123,7 +123,7 @@ var actors = &Step{
 		if !found {
 			return nil, err
 		}
-		s, tags, class := scratchOf(c), args[2].Tags(), args[3].Text()
+		s, tags, class := hostScratchOf(c), args[2].Tags(), args[3].Text()
 		if err := h.CheckClass(class); err != nil {
 			c.Warn(err)
 		}

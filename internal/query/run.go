@@ -21,6 +21,14 @@ type run struct {
 	alive []int
 	// measures has a row for each test, with a column for each item.
 	measures []float64
+	// pay is set in a script's run, and called for each item that is generated or measured.
+	pay func()
+}
+
+func (r *run) charge() {
+	if r.pay != nil {
+		r.pay()
+	}
 }
 
 // answer runs a query, and returns the items that pass, scored, in the generator's
@@ -44,7 +52,7 @@ func (r *run) answer(c host.Context, q *query, inputs []input) ([]world.Item, er
 	// A scripted test may have destroyed an actor that had already passed.
 	r.alive = slices.DeleteFunc(r.alive, func(i int) bool { return !locate(c, &r.items[i].Place) })
 	for t, u := range q.tests {
-		r.score(r.row(t), r.setting(u, settingWeight).Number())
+		r.score(r.row(t), r.setting(u, settingWeight).Number(), r.setting(u, settingNormalize).Text() == absolute)
 	}
 	r.show(c, q)
 	for at, i := range r.alive {
@@ -121,6 +129,7 @@ func (r *run) generate(c host.Context, u *use) error {
 	ground, _ := c.Host().World().(world.Ground)
 	r.items, r.alive = r.items[:0], r.alive[:0]
 	for _, place := range places {
+		r.charge()
 		switch p := place.Point; {
 		case place.Actor != 0:
 			if !locate(c, &place) {
@@ -148,7 +157,7 @@ func (r *run) test(c host.Context, u *use, measures []float64) error {
 			continue // so that a script is never given an actor that is gone
 		}
 		measure, err := u.step.Measure(c, args, r.items[i].Place)
-		if err != nil {
+		if r.charge(); err != nil {
 			return err
 		}
 		var passes bool
@@ -195,10 +204,14 @@ func (f *filter) judge(measure blackboard.Value) (n float64, passes bool, err er
 }
 
 // score adds one test's share: nothing for the worst item alive, and the size of
-// the weight for the best. Products go through float64() so that none is fused
-// with a sum, which would rank items differently on another processor.
-func (r *run) score(measures []float64, weight float64) {
+// the weight for the best. With fromZero the scale begins at 0, unless a measure is
+// lower. Products go through float64() so that none is fused with a sum, which would
+// rank items differently on another processor.
+func (r *run) score(measures []float64, weight float64, fromZero bool) {
 	low, high := math.Inf(1), math.Inf(-1)
+	if fromZero {
+		low = 0
+	}
 	for _, i := range r.alive {
 		measures[i] = float64(measures[i] / 2) // so that high - low cannot overflow
 		low, high = min(low, measures[i]), max(high, measures[i])
@@ -218,9 +231,7 @@ func (r *run) score(measures []float64, weight float64) {
 // scratch is the memory that one node uses again from run to run, for all of a
 // host's agents.
 type scratch struct {
-	// These are filled and read with no script running in between.
-	places    []world.Place
-	near      []world.ActorID
+	// arguments is filled and read with no script running in between.
 	arguments []world.Argument
 	// idle holds the runs that are not in use. A scripted step can set off the same
 	// node again, which then takes another.
@@ -234,6 +245,26 @@ func scratchOf(c host.Context) *scratch {
 	if !ok {
 		s = &scratch{inputs: map[*query][]input{}}
 		*c.Cache() = s
+	}
+	return s
+}
+
+// hostScratch is what all of a host's queries share, since a script runs one without a node.
+type hostScratch struct {
+	// These are filled and read with no script running in between.
+	places []world.Place
+	near   []world.ActorID
+	// nesting counts the calls of Query.All that are in progress.
+	nesting int
+}
+
+type scratchKey struct{}
+
+func hostScratchOf(c host.Context) *hostScratch {
+	s, ok := backend.Extension(c.Host(), scratchKey{}).(*hostScratch)
+	if !ok {
+		s = &hostScratch{}
+		backend.SetExtension(c.Host(), scratchKey{}, s)
 	}
 	return s
 }
@@ -263,7 +294,7 @@ func need[T any](c host.Context, step string) (T, error) {
 	return ability, nil
 }
 
-// A RunHook is shown each run of a mod's query: all that the generator offered,
+// A RunHook is shown each run of a mod's query by a node: all that the generator offered,
 // and the indices of the items that passed and were scored. It must neither change
 // nor keep the slices.
 type RunHook func(c host.Context, query string, items []world.Item, passed []int)
@@ -274,7 +305,7 @@ type observerKey struct{}
 func Observe(h *host.Host, hook RunHook) { backend.SetExtension(h, observerKey{}, hook) }
 
 func (r *run) show(c host.Context, q *query) {
-	if hook, _ := backend.Extension(c.Host(), observerKey{}).(RunHook); hook != nil {
+	if hook, _ := backend.Extension(c.Host(), observerKey{}).(RunHook); hook != nil && r.pay == nil {
 		hook(c, q.def.Name, r.items, r.alive)
 	}
 }

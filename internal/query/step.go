@@ -66,6 +66,13 @@ const (
 	settingMin
 	settingMax
 	settingWeight
+	settingNormalize
+)
+
+// The values of "normalize".
+const (
+	relative = "relative"
+	absolute = "absolute"
 )
 
 // maxWeight bounds a weight, so that no sum of scores can overflow.
@@ -79,15 +86,19 @@ var testSettings = []host.Param{
 		Name: "weight", Type: blackboard.Float, Optional: true, Min: new(-maxWeight), Max: new(maxWeight),
 		Doc: "How much the test counts. Above 0 it prefers more, or true; below 0 less, or false.",
 	},
+	settingNormalize: {
+		Name: "normalize", Type: blackboard.Enum, Values: []string{relative, absolute}, Default: blackboard.StringValue(relative),
+		Doc: "Where the scale of scores begins: at the lowest measure among the items, or at 0.",
+	},
 }
 
 // TestSettings returns the parameters that every test has beside its own.
 func TestSettings() []host.Param { return slices.Clone(testSettings) }
 
 // Reserved tells whether query files use a name, so that no generator or test
-// may give it to a parameter.
+// may give it to a parameter. One may be called "normalize", and then hides that setting.
 func Reserved(name string) bool {
-	return name == "type" || name == "note" || paramIndex(testSettings, name) >= 0
+	return name == "type" || name == "note" || paramIndex(testSettings[:settingNormalize], name) >= 0
 }
 
 func paramIndex(params []host.Param, name string) int {

@@ -106,6 +106,12 @@ function world:Find(name) end
 ---@return bt.Actor[]
 function world:Near(place, radius) end
 
+---Runs a mod's query at once, for the agent whose callback this is.
+---@param name string A file in `queries/`, or `mod:name`.
+---@param with? table<string, any> Values for the query's parameters.
+---@return (bt.Vector|bt.Actor)[] items All that pass, best first.
+function world:Query(name, with) end
+
 ---Whether nothing blocks the line between two places. Range and facing do not count.
 ---@param from bt.Place
 ---@param to bt.Place

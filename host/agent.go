@@ -85,6 +85,7 @@ type rareState struct {
 	afterStop []job
 	cooldowns []tagged[float64]
 	subtrees  []tagged[*Tree]
+	claims    []claimEntry
 	squads    []membership
 }
 

@@ -117,7 +117,9 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 	e := a.event(trace.Abort, t)
 	e.Cause = "the agent was stopped"
 	if p != nil {
-		e.Cause = p.cause()
+		if e.Cause = p.cause(); p.byClaim() {
+			e.Cause = claim{a, p.by}.cause()
+		}
 		if p.why < restarted {
 			e.By = p.by.nodePath()
 			if tree := p.by.node.Tree; tree != t.node.Tree {
@@ -127,7 +129,7 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 				e.Reads, e.ByWrap = a.appendReads(nil, p.by), a.changedBy(p.by)
 			}
 		}
-		if p.key != nil && p.by.kind == Decorator {
+		if p.key != nil && p.by.kind == Decorator && !p.byClaim() {
 			e.Key = p.key.key.Name
 			e.Cause += fmt.Sprintf(" when %s changed", e.Key)
 		}
@@ -174,7 +176,7 @@ func (a *Agent) claimRefused(branch *site) {
 func (a *Agent) emitRefusal(branch *site, changed *slot) {
 	d := a.host.lastTested
 	e := a.event(trace.Refused, branch)
-	e.By, e.ByWrap = d.nodePath(), a.changedBy(d)
+	e.By, e.ByWrap, e.Detail = d.nodePath(), a.changedBy(d), a.claimDetail(d)
 	if changed != nil {
 		e.Key = changed.key.Name
 	}

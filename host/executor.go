@@ -95,7 +95,7 @@ type job struct {
 // release ends a hold.
 func (a *Agent) release(hold *int) {
 	h := a.host
-	if *hold--; len(h.queue) > 0 && h.light+h.full == 0 {
+	if *hold--; (len(h.queue) > 0 || h.claims != nil) && h.light+h.full == 0 {
 		a.drain()
 	}
 }
@@ -103,6 +103,14 @@ func (a *Agent) release(hold *int) {
 func (a *Agent) drain() {
 	h := a.host
 	h.light++
+	if a.runQueue(); h.claims != nil {
+		a.settleClaims()
+	}
+	h.light--
+}
+
+func (a *Agent) runQueue() {
+	h := a.host
 	for h.head < len(h.queue) {
 		j := h.queue[h.head]
 		h.head++
@@ -111,7 +119,6 @@ func (a *Agent) drain() {
 		}
 	}
 	h.queue, h.head = h.queue[:0], 0
-	h.light--
 }
 
 // carryOut does a job whose turn in the queue has come.
@@ -225,7 +232,7 @@ func (a *Agent) exit() {
 		a.sleep()
 	}
 	h.active = nil
-	if len(h.posted) > 0 && !h.visiting {
+	if (len(h.posted) > 0 || h.claims.hasNews()) && !h.visiting {
 		h.deliver()
 	}
 }
@@ -281,7 +288,7 @@ func (h *Host) deliver() {
 		return
 	}
 	h.delivering = true
-	for round := 0; round < deliveryRounds && len(h.posted) > 0; round++ {
+	for round := 0; round < deliveryRounds && (len(h.posted) > 0 || h.claims.hasNews()); round++ {
 		batch := h.posted
 		h.posted = h.spare[:0]
 		h.round++
@@ -294,6 +301,7 @@ func (h *Host) deliver() {
 		}
 		clear(batch)
 		h.spare = batch
+		h.tellClaims()
 	}
 	h.delivering, h.posts = false, len(h.posted)
 }

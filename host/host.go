@@ -76,6 +76,7 @@ type Host struct {
 	sharedKeys   map[string]*slot
 	sharedWrites uint32
 	extensions   []extension
+	claims       *claimTable
 
 	squads
 	worldState

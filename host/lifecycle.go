@@ -247,6 +247,9 @@ func (a *Agent) remove() {
 		a.completeStop()
 		a.release(&h.full)
 	}
+	if h.claims != nil {
+		a.updateClaims()
+	}
 	a.announceRemoval()
 	for _, s := range a.shape.allSites() {
 		if s.memory == none || a.store.Refs[a.shape.memory(s)] == nil {

@@ -26,6 +26,8 @@ type part struct {
 	declared []declaration
 	// dynamic lists the RunBehaviorDynamic tasks.
 	dynamic []*site
+	// claims lists the Claim decorators.
+	claims []*site
 
 	// words counts the first timer too, which all of an agent's parts share.
 	words, refs int32
@@ -351,6 +353,11 @@ func (l *partBuilder) allocate(s *site) {
 	}
 	if hooks.Numbers > 0 {
 		s.numbers = l.takeWords(hooks.Numbers)
+	}
+	if s.node.claim != nil {
+		if l.claims = append(l.claims, s); l.host.claims == nil {
+			l.host.claims = newClaimTable()
+		}
 	}
 	if hooks.Remembers {
 		s.memory = l.takeRef()

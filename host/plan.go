@@ -147,6 +147,9 @@ func (a *Agent) commit() {
 	for _, e := range p.exits {
 		a.endTask(e.level.task, e.result)
 	}
+	if h.claims != nil {
+		a.takeClaims(p)
+	}
 	if len(p.marks) > 0 {
 		a.switchMarked(p)
 	}

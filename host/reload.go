@@ -168,11 +168,13 @@ func (h *Host) finishMove(followUps []followUp) (moved Moved) {
 			moved.Kept++
 		}
 	}
+	h.rebuildClaims(followUps)
 	h.delivering = true // what was posted before waits for the frame's end, as it would have
 	h.tell(Listener.Moved, &h.nobody)
 	for i := range followUps {
 		followUps[i].finish()
 	}
+	h.resumeClaims()
 	h.delivering = false
 	return moved
 }

@@ -38,17 +38,21 @@ func (a *Agent) serve() {
 func (a *Agent) search() *plan {
 	h := a.host
 	p := h.newPlan(&a.pending)
-	h.search = p
+	if h.search = p; h.claims != nil {
+		a.forgetPicks()
+	}
 	a.unwind(p)
 	a.walk(p)
-	h.search = nil
+	if h.search = nil; h.claims != nil {
+		a.endPreviews(0)
+	}
 	if p.postponed {
 		a.rollBack(p)
 		return nil
 	}
 	a.pending.why = noRequest
 	// The limit is read only now, since requests made meanwhile widen it.
-	if t := p.task; t != nil && (a.shape.pos(t) >= a.pending.limit || t.option != nil && a.ignoresRestart(t)) {
+	if t := p.task; t != nil && (a.shape.pos(t) >= a.pending.limit || t.option != nil && !p.byClaim() && a.ignoresRestart(t)) {
 		a.rollBack(p)
 		return nil
 	}

@@ -130,11 +130,12 @@ type Node struct {
 	Invert bool
 
 	hooks    Hooks
-	segment  string   // of the path
-	former   []string // from renamed_from
-	implicit bool     // the Sequence above a task that was given as the root
-	negated  bool     // under an odd number of negations
-	lent     bool     // a decorator of its subtree's root, which sees that tree's keys
+	claim    *claimArgs // of a Claim
+	segment  string     // of the path
+	former   []string   // from renamed_from
+	implicit bool       // the Sequence above a task that was given as the root
+	negated  bool       // under an odd number of negations
+	lent     bool       // a decorator of its subtree's root, which sees that tree's keys
 }
 
 // Arg returns the argument for a parameter or setting, or nil.
@@ -213,6 +214,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 	for _, tree := range lib.trees {
 		c.compile(tree)
 	}
+	c.checkClaims()
 	c.finishKeys()
 	c.warnOfUnusedKeys(sources.KeyUsers)
 	if (c.faults.HasErrors() || c.incomplete) && !sources.KeepFaulty {

@@ -134,6 +134,7 @@ func (h *Host) stepWorld() {
 			_ = a.Remove() // cannot fail between agents' turns
 		}
 	}
+	h.dropClaimsOn(0)
 	h.forget(h.agents, h.Gone)
 }
 
@@ -142,6 +143,7 @@ type listener struct{ *Host }
 
 func (l listener) Destroyed(actor world.ActorID) {
 	defer l.endInternal(l.beginInternal())
+	l.dropClaimsOn(actor)
 	l.forget(l.mayHold(actor), func(id world.ActorID) bool { return id == actor })
 	a := l.pawns[actor]
 	if a != nil && a.Remove() != nil {

@@ -68,7 +68,7 @@ func (c *Catalog) serviceType() *host.Type {
 	}
 }
 
-// node is one RunEQSQuery or RunEQS.
+// node is one RunEQSQuery or RunEQS, or a Claim with a query.
 type node struct {
 	catalog                             *Catalog
 	name, into, mode, clearOnFail, with *host.Arg
@@ -144,10 +144,19 @@ func (n *node) runNow(c host.Context, q *query, inputs []input) host.Status {
 	if err == nil {
 		return n.store(c, items)
 	}
+	return c.Error(q.blame(err))
+}
+
+// blame names the query in an error that has no place of its own.
+func (q *query) blame(err error) error {
 	if _, placed := errors.AsType[*host.Failure](err); !placed && !errors.Is(err, host.ErrReported) {
-		err = fmt.Errorf("the query %q: %w", q.def.Name, err)
+		return fmt.Errorf("the query %q: %w", q.def.Name, err)
 	}
-	return c.Error(err)
+	return err
+}
+
+func (n *node) errPoint() error {
+	return fault.New("wrong-type", "the query gave a point, which the actor key %q cannot hold; use a vector key", n.into.Key.Name)
 }
 
 // store writes the item that the mode picks, and gives the task's result.
@@ -167,7 +176,7 @@ func (n *node) store(c host.Context, items []world.Item) host.Status {
 		case place.Actor != 0:
 			value = blackboard.ActorValue(place.Actor)
 		default:
-			return c.Error(fault.New("wrong-type", "the query gave a point, which the actor key %q cannot hold; use a vector key", n.into.Key.Name))
+			return c.Error(n.errPoint())
 		}
 	}
 	if err := n.into.Set(c, value); err != nil {

@@ -69,6 +69,7 @@ func (t *explainer) chosen(n *node) {
 			earlierSibling := b.parent != nil && ahead.parent == b.parent && ahead.order < b.order
 			if earlierSibling && ahead.standsRefused() {
 				t.reason(ahead.refused, t.requester(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
+				t.detail(ahead.refused)
 				t.wrapBehind(ahead.refused)
 			}
 		}
@@ -239,6 +240,7 @@ func (t *explainer) passedOver(n, common, mine, theirs, focus *node) {
 	for _, b := range slices.Backward(n.ancestry()) {
 		if b.standsRefused() && mine.holds(b) {
 			t.reason(b.refused, t.requester(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
+			t.detail(b.refused)
 			t.wrapBehind(b.refused)
 			break
 		}

@@ -34,6 +34,10 @@ func (t *explainer) claimers(branch *node) (found bool) {
 // claimer explains one observer. One that tests only when a key changes may claim nothing
 // even though its condition passes.
 func (t *explainer) claimer(d, branch *node) {
+	if e := branch.refused; e != never && t.events[e].Detail != "" && t.requester(e) == d {
+		t.reason(never, d, "%s observes, and takes the agent to %s when a slot comes free.", d.label(), branch.label())
+		return
+	}
 	keys, write := d.watched(), never
 	for _, key := range keys {
 		write = max(write, t.lastWrite(key, len(t.events)))

@@ -113,6 +113,7 @@ func (t *explainer) refusal(at int) {
 		}
 		t.reason(at, d, "The condition is %s.", condition)
 	}
+	t.detail(at)
 	if e.Key != "" {
 		t.reason(at, d, "An observer had claimed the branch, because %s changed.", e.Key)
 	}
@@ -121,6 +122,13 @@ func (t *explainer) refusal(at int) {
 		if w := t.lastWrite(read.Key, len(t.events)); w > at {
 			t.write(w, fmt.Sprintf("Since then %s has become %s", read.Key, value(t.events[w].Value)))
 		}
+	}
+}
+
+// detail gives a refusing decorator's own words, if it had any.
+func (t *explainer) detail(at int) {
+	if e := &t.events[at]; e.Detail != "" {
+		t.reason(at, t.requester(at), "As of frame %d, %s.", e.Frame, e.Detail)
 	}
 }
 

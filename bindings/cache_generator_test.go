@@ -111,8 +111,13 @@ func newCacheMod(random *rand.Rand) fstest.MapFS {
 			"function C?:ReceiveExecutionStart() self.mark = math.random(0, 2) end\n",
 			"function C?:ReceiveExecutionFinish(agent) "+change()+" end\n",
 			"C?.CheckOnlyOnBlackboardChange = true\n"), "C?", fmt.Sprint("C", i)))
-		fmt.Fprintf(&branches, `  { type = "Wait", seconds = %v, decorators = [{ type = "C%d", live = "$n", which = %q, aborts = %q, invert = %v }] },`+"\n",
-			oneOf(random, 0.2, 1, 30), i, oneOf(random, "n", "m"), oneOf(random, "both", "both", "self", "lower_priority", "none"), random.IntN(3) == 0)
+		condition := fmt.Sprintf(`"C%d", live = "$n", which = %q`, i, oneOf(random, "n", "m"))
+		if random.IntN(6) == 0 {
+			condition = fmt.Sprintf(`"If", test = %q`, oneOf(random, "n > m", "alarm == 1 or flag", "f > 0 and bt.frame() % 9 < 4", "pawn and math.abs(n) == 1", "target == pawn"))
+		}
+		fmt.Fprintf(&branches, `  { type = "Wait", seconds = %v, decorators = [{ type = %s, aborts = %q, invert = %v%s }] },`+"\n",
+			oneOf(random, 0.2, 1, 30), condition, oneOf(random, "both", "both", "self", "lower_priority", "none"), random.IntN(3) == 0,
+			oneOf(random, "", "", "", ", check_every = 0.4"))
 	}
 	fmt.Fprintf(&script, "local Meddle = bt.service('Meddle')\nfunction Meddle:ReceiveTick(agent) local what = math.random(3)\n"+
 		"if what == 1 then %s elseif what == 2 then %s else %s end end\n", change(), change(), change())

@@ -19,9 +19,9 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	n := s.node(c)
 	n.changedBy = ""
 	var result lua.LValue
-	// Under a work budget, only read tracking can tell whether the call counts against it.
+	// Only read tracking can tell whether the call counts against a work budget, or begins a rest.
 	uncacheable := n.rt.uncached || known == polled && !backend.HasWorkBudget(c.Host())
-	if uncacheable || n.barred() || !n.can(cb) {
+	if uncacheable && !backend.HasCheckEvery(c.Node()) || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
 		result = n.trackCondition()
@@ -62,7 +62,7 @@ func (n *node) trackCondition() lua.LValue {
 		rt.readTrackers[depth] = &readTracker{}
 	}
 	r := rt.readTrackers[depth]
-	r.node, r.reads = n, r.reads[:0]
+	r.node, r.reads, r.mayRest = n, r.reads[:0], backend.HasCheckEvery(n.context.Node())
 	defer func() { rt.readTrackers = rt.readTrackers[:depth] }()
 
 	fn, withPawn := n.function(cb)
@@ -88,7 +88,11 @@ func (n *node) trackCondition() lua.LValue {
 	default:
 		outcome = fails
 	}
-	if outcome != polled {
+	switch {
+	case outcome == polled:
+	case rt.uncached:
+		backend.ExemptCondition(n.context)
+	default:
 		backend.KeepAnswer(n.context)
 	}
 	if shareable {
@@ -109,6 +113,9 @@ func (rt *runtime) forgetAnswers() {
 type readTracker struct {
 	node  *node
 	reads []read
+	// mayRest is set for a node with check_every, which acts later if its condition is polled. So
+	// whether it is polled must go by what a save holds, and not by the writes seen since loading.
+	mayRest bool
 }
 
 // read is a key, by the name that it has where the node stands, and its value.
@@ -119,7 +126,11 @@ type read struct {
 	small    int // the value's index in choice.small, or -1
 }
 
-func (r *readTracker) Thorough() bool { return backend.HasWorkBudget(r.node.context.Host()) }
+func (r *readTracker) Thorough() bool {
+	return !r.mayRest && backend.HasWorkBudget(r.node.context.Host())
+}
+
+func (r *readTracker) IsState(object any) bool { return r.mayRest && r.node.rt.loaded.IsState(object) }
 
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
 func (r *readTracker) Plain(v *lua.LUserData) bool {

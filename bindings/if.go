@@ -79,8 +79,16 @@ func (s *Scripts) IfType(modAt func(diag.Pos) string) *host.Type {
 	return t
 }
 
-// TestOf returns the test of an If, or nil for any other node. Its Names are the keys that it
-// uses, where the tree has keys of those names, and its Rename gives the test for a renamed key.
+// KeysOfTest lists the keys that the test of an If names. It is empty for any other node.
+func KeysOfTest(n *host.Node) []string {
+	if !backend.HasCode(n.Type) {
+		return nil
+	}
+	return backend.Reads(n)
+}
+
+// TestOf returns the test of an If, or nil for any other node. Its Rename gives the test's text
+// for a key that has another name.
 func TestOf(n *host.Node) *compile.Expression {
 	if !backend.HasCode(n.Type) {
 		return nil

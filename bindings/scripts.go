@@ -131,6 +131,7 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 		}
 	}
 	probe.checkSuperCalls(&faults)
+	probe.checkResults(&faults)
 	s.checkEventNames(&faults)
 	s.classes = len(probe.classes)
 	s.lineages = map[string]Lineage{}

@@ -38,6 +38,9 @@ func (a *Agent) switchOn(s *site) bool {
 	if s.hooks.Activate != nil {
 		s.hooks.Activate(Context{agent: a, site: s})
 	}
+	if s.hooks.Poll != nil && !s.checks {
+		a.notePoll(s, true)
+	}
 	a.watch(s)
 	return true
 }
@@ -91,11 +94,17 @@ func (a *Agent) tickAttachment(s *site) {
 			s.hooks.Tick(c, t.takeGap()/a.host.hz)
 		}
 	}
-	if s.checks {
+	rests := s.timer != none && a.rests(s)
+	if s.checks && !rests {
 		a.check(s)
 	}
-	if s.hooks.Poll != nil {
+	switch {
+	case s.hooks.Poll == nil:
+	case s.hooks.IdleUntil != nil:
 		s.hooks.Poll(c)
+	case !rests:
+		s.hooks.Poll(c)
+		a.notePoll(s, true)
 	}
 }
 

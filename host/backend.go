@@ -115,8 +115,8 @@ func (Backend) Work(h *Host) int64 { return h.work }
 // HasWorkBudget tells whether the host has a WorkPerFrame, and heeds ExemptCondition.
 func (Backend) HasWorkBudget(h *Host) bool { return h.budgeted }
 
-// ExemptCondition keeps the running condition from counting against WorkPerFrame, as
-// KeepAnswer does. It is for an answer that a host with another past might have kept.
+// ExemptCondition keeps the running condition from counting against WorkPerFrame, and from beginning
+// a rest, as KeepAnswer does. It is for an answer that a host with another past might have kept.
 func (Backend) ExemptCondition(c Context) { c.agent.host.exempt = c.site }
 
 // Size counts a tree's nodes, with those of its static subtrees.

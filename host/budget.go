@@ -73,7 +73,7 @@ func (a *Agent) checkObservers() {
 	}
 	a.enter()
 	for _, pos := range a.live {
-		if d := a.shape.site(pos); d.checks {
+		if d := a.shape.site(pos); d.checks && !a.rests(d) {
 			a.check(d)
 		}
 	}

@@ -77,15 +77,18 @@ func (a *Agent) callCondition(d *site) bool {
 	if recall := d.hooks.recall; recall != nil {
 		if pass, found := recall(Context{agent: a, site: d}); found {
 			a.keepAnswer(d, pass)
+			a.notePoll(d, false)
 			return pass != d.invert
 		}
 	}
 	before := h.spent
 	pass, err := test(Context{agent: a, site: d})
 	keep := h.keeper == d
+	free := keep || h.exempt == d
 	if h.budgeted {
-		a.countCondition(d, before, keep || h.exempt == d)
+		a.countCondition(d, before, free)
 	}
+	a.notePoll(d, !free || err != nil)
 	switch h.keeper, h.exempt = nil, nil; {
 	case err != nil:
 		Context{agent: a, site: d}.Error(err)

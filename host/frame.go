@@ -239,20 +239,19 @@ func (a *Agent) idleFrames(tested siteFlags) int64 {
 	return max(frames, 1)
 }
 
-// nextPoll tells in how many frames an attachment's Poll may do something.
+// nextPoll tells in how many frames an attachment's check or Poll may do something.
 func (a *Agent) nextPoll(s *site, tested siteFlags) int64 {
-	switch {
-	case s.checks && a.is(s, tested) && !a.checkIsSilent(s):
-		return 1
-	case s.hooks.Poll == nil:
-		return never
-	case s.hooks.IdleUntil == nil:
-		return 1
+	frames, polls := int64(never), s.hooks.Poll != nil
+	if s.checks && a.is(s, tested) && !a.checkIsSilent(s) || polls && s.hooks.IdleUntil == nil {
+		frames = min(max(a.restsUntil(s), a.seen+1)-a.seen, never)
+	}
+	if !polls || s.hooks.IdleUntil == nil || frames == 1 {
+		return frames
 	}
 	until := s.hooks.IdleUntil(Context{agent: a, site: s})
 	if math.IsInf(until, 1) {
-		return never
+		return frames
 	}
 	// Twice the tolerance: a frame too early is harmless, a frame too late is not.
-	return a.host.ticks(until-Tolerance) - a.seen
+	return min(frames, a.host.ticks(until-Tolerance)-a.seen)
 }

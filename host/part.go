@@ -378,7 +378,7 @@ func (l *partBuilder) allocate(s *site) {
 		if s.kind == Decorator && s.aborts == AbortNone {
 			return // never live
 		}
-		if timed {
+		if timed || s.node.checkEvery != nil {
 			s.timer = l.takeWords(timerWords)
 		}
 		s.ticks = timed || s.checks || hooks.Poll != nil

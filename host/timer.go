@@ -29,6 +29,8 @@ const (
 	timerAlarm          // the age at which Alarm is due, or 0
 	timerAborted        // the frame in which a task's abort began
 	timerWords
+	// timerRest is the frame in which an observer's rest ends; see check_every.go.
+	timerRest = timerAborted
 )
 
 func (a *Agent) timerAt(offset int32) *timer { return (*timer)(a.store.Words[offset:]) }

@@ -107,7 +107,7 @@ type Node struct {
 	Note string
 	Pos  diag.Pos
 	// Args has an entry for each of the type's Params, then for each of the
-	// kind's Settings.
+	// kind's Settings, of which check_every is there only if it was given.
 	Args []*Arg
 
 	// order is the node's index in Tree.Nodes; earlier means higher priority.
@@ -129,13 +129,14 @@ type Node struct {
 	Aborts AbortMode
 	Invert bool
 
-	hooks    Hooks
-	claim    *claimArgs // of a Claim
-	segment  string     // of the path
-	former   []string   // from renamed_from
-	implicit bool       // the Sequence above a task that was given as the root
-	negated  bool       // under an odd number of negations
-	lent     bool       // a decorator of its subtree's root, which sees that tree's keys
+	hooks      Hooks
+	claim      *claimArgs // of a Claim
+	segment    string     // of the path
+	former     []string   // from renamed_from
+	implicit   bool       // the Sequence above a task that was given as the root
+	negated    bool       // under an odd number of negations
+	lent       bool       // a decorator of its subtree's root, which sees that tree's keys
+	checkEvery *Arg       // its own or an operator's, if it observes and may be polled
 }
 
 // Arg returns the argument for a parameter or setting, or nil.

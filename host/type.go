@@ -174,6 +174,7 @@ var settings = [...][]Param{
 			Name: "invert", Type: blackboard.Bool, Default: blackboard.BoolValue(false), Form: LiteralOnly,
 			Doc: "Reverse the condition.",
 		},
+		checkEvery, // the last; see takeCheckEvery
 	},
 	Service: {
 		{

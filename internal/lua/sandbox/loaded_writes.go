@@ -83,6 +83,13 @@ func (x *loadObject) touch() {
 // hasState tells whether there is anything in the object that the files would not give it again.
 func (x *loadObject) hasState() bool { return x.state || x.written != nil || x.madeBy != 0 }
 
+// IsState tells whether a table or a variable is a load-time object with state. Unlike what read
+// tracking has learnt, that outlasts a reload or a restore.
+func (l *Loaded) IsState(object any) bool {
+	x := l.objects[object]
+	return x != nil && x.hasState()
+}
+
 // WrittenMods lists the mods whose load-time objects have been written.
 func (l *Loaded) WrittenMods() map[string]bool {
 	mods := map[string]bool{}

@@ -22,6 +22,8 @@ type HostReads interface {
 	Index(object, key lua.LValue) (known bool, next *lua.LTable, reason string)
 	// Thorough makes tracking go on past a table or variable that changes, for OnlyChanges.
 	Thorough() bool
+	// IsState tells whether a table or a variable is to count as changing, though no write was seen.
+	IsState(object any) bool
 }
 
 // A readTracker follows one call instruction by instruction, to learn whether its result can be
@@ -174,14 +176,15 @@ func (t *thread) trackUpvalue(f *frame, i compile.Instruction) {
 	case !layout.closed && layout.reg == t.state.reg: // a local of this very call
 	case i.Op() == lua.OP_SETUPVAL:
 		t.cannotCache("it writes the variable %s", f.Fn.Proto.DbgUpvalues[i.B()])
-	case !layout.closed || !t.vm.constants.watch(weakObject{upvalue: weak.Make(u)}, u):
+	case !layout.closed || t.tracker.IsState(u) || !t.vm.constants.watch(weakObject{upvalue: weak.Make(u)}, u):
 		t.readsChanging("it reads the variable %s, which changes", f.Fn.Proto.DbgUpvalues[i.B()])
 	}
 }
 
 // trackRead watches a table's content and metatable. key is only for the reason.
 func (t *thread) trackRead(table *lua.LTable, key lua.LValue) {
-	if t.tracker == nil || slices.Contains(t.tracker.fresh, table) || t.vm.constants.watch(weakObject{table: weak.Make(table)}, table) {
+	if t.tracker == nil || slices.Contains(t.tracker.fresh, table) ||
+		!t.tracker.IsState(table) && t.vm.constants.watch(weakObject{table: weak.Make(table)}, table) {
 		return
 	}
 	if key == nil {

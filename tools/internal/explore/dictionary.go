@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
@@ -50,7 +51,7 @@ func newDictionary(mods *btlua.Mods, r *run) (v dictionary) {
 	nodes := nodesUnder(r.agent.Tree())
 	var everything []any
 	for _, n := range nodes {
-		everything = append(everything, literalsOf(n.Args)...)
+		everything = append(everything, nodeLiterals(n)...)
 	}
 	everything = append(everything, slices.Concat(functions...)...)
 
@@ -83,6 +84,20 @@ func newDictionary(mods *btlua.Mods, r *run) (v dictionary) {
 	slices.Sort(v.waits)
 	v.waits = slices.Compact(v.waits)
 	return v
+}
+
+// nodeLiterals gives those of a node's arguments or, for an If, those within its test.
+func nodeLiterals(n *host.Node) []any {
+	if test := bindings.TestOf(n); test != nil {
+		return test.Literals()
+	}
+	return literalsOf(n.Args)
+}
+
+// isGiven tells whether a node's arguments, or the test of an If, name a key.
+func isGiven(n *host.Node, key string) bool {
+	return slices.ContainsFunc(n.Args, func(arg *host.Arg) bool { return arg.Key != nil && arg.Key.Name == key }) ||
+		slices.Contains(bindings.KeysOfTest(n), key)
 }
 
 // literalsOf leaves out enum values, which are mostly settings such as an abort mode.
@@ -127,10 +142,10 @@ func (c *candidates) addOwn(r *run, nodes []*host.Node) {
 		c.add(&c.likely, maxLikely, 0.0, "", "x", scalarOf(c.key.Default))
 	}
 	for _, n := range nodes {
-		if !slices.ContainsFunc(n.Args, func(arg *host.Arg) bool { return arg.Key != nil && arg.Key.Name == c.key.Name }) {
+		if !isGiven(n, c.key.Name) {
 			continue
 		}
-		c.add(&c.likely, maxLikely, literalsOf(n.Args)...)
+		c.add(&c.likely, maxLikely, nodeLiterals(n)...)
 		if arg := n.Arg("tree"); n.Type.Name == "RunBehaviorDynamic" && arg.Key != nil && arg.Key.Name == c.key.Name && c.key.Type == blackboard.String {
 			c.likely = treeNames(r.host.Library(), n)
 			c.close()

@@ -65,6 +65,8 @@ type Hooks struct {
 	// Leave is called when a decorator's branch is left. A search that is rolled
 	// back does not undo Enter or Leave, so they need not come in pairs.
 	Leave func(Context, Status)
+	// Repeats tells whether Leave would call Context.Repeat for a result. It must change nothing.
+	Repeats func(Context, Status) bool
 	// Process lets a decorator change the result of its branch, as that is left
 	// or refused. It is not asked about Aborted.
 	Process func(Context, Status) Status
@@ -88,6 +90,11 @@ type Hooks struct {
 	// Describe says in a few words how the node stands, for a debugger. It must
 	// change nothing.
 	Describe func(Context) string
+
+	// These serve only for warnings. Sends names a message that the node sends, and Hears the only
+	// one that its Message takes. NeedsScores marks a composite that is pointless without scores.
+	Sends, Hears *Arg
+	NeedsScores  bool
 
 	// See the methods of Backend that set these.
 	reads               []string

@@ -8,12 +8,14 @@ var conditionalLoop = &host.Type{
 	Params: keyTestParams,
 	Build: func(args *host.Args) host.Hooks {
 		test, inverted := buildKeyTest(args), args.Inverted()
+		again := func(c host.Context, result host.Status) bool {
+			pass, _ := test(c)
+			return result != host.Aborted && pass != inverted
+		}
 		return host.Hooks{
+			Repeats: again,
 			Leave: func(c host.Context, result host.Status) {
-				if !c.FirstInSearch() || result == host.Aborted {
-					return
-				}
-				if pass, _ := test(c); pass != inverted {
+				if c.FirstInSearch() && again(c, result) {
 					c.Repeat()
 				}
 			},

@@ -15,6 +15,7 @@ var cooldown = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		const wasLeft, leftAt = cooldownNumbers, cooldownNumbers + 1
 		seconds := args.Arg("seconds")
+		warnOfNegative(args, seconds, "never refuses its branch; to run that only once, give a very long time, such as 1e9")
 		hooks := coolingHooks(
 			func(c host.Context) float64 {
 				if c.Number(wasLeft) == 0 {

@@ -8,10 +8,17 @@ var loopUntil = &host.Type{
 	Params: []host.Param{resultParam("The result that ends the loop.")},
 	Build: func(args *host.Args) host.Hooks {
 		wanted := args.Arg("result")
-		return host.Hooks{Leave: func(c host.Context, result host.Status) {
-			if c.FirstInSearch() && result != host.Aborted && result != resultOf(c, wanted) {
-				c.Repeat()
-			}
-		}}
+		warnOfRivalLoop(args, wanted, "Loop", "Retry")
+		again := func(c host.Context, result host.Status) bool {
+			return result != host.Aborted && result != resultOf(c, wanted)
+		}
+		return host.Hooks{
+			Repeats: again,
+			Leave: func(c host.Context, result host.Status) {
+				if c.FirstInSearch() && again(c, result) {
+					c.Repeat()
+				}
+			},
+		}
 	},
 }

@@ -7,14 +7,15 @@ import "github.com/btlua/btlua/host"
 // All returns the built-in types.
 func All() []*host.Type {
 	return []*host.Type{
-		randomSelector, randomSequence, utilitySelector,
+		randomSelector, randomSequence, utilitySelector, resumingSequence,
 
-		blackboardDecorator, compareEntries, forceSuccess, loop, conditionalLoop, loopUntil,
+		blackboardDecorator, compareEntries, forceSuccess, loop, conditionalLoop, loopUntil, retry,
 		cooldown, tagCooldown, setTagCooldownDecorator, timeLimit, coneCheck, keepInCone,
 		checkTags, isOfClass, isAtLocation, doesPathExist, score, invert, chance,
 
 		finishWithResult, wait, waitBlackboardTime, setKey, increment, log, setTagCooldownTask,
 		moveTo, moveDirectlyToward, rotateToFace, makeNoise, playSound, playAnimation, waitForMessage,
+		sendMessage, findRandomPoint,
 
 		defaultFocus, onMessage, sight, hearing,
 	}

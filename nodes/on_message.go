@@ -15,6 +15,7 @@ var onMessage = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		message, into := args.Arg("message"), args.Arg("into")
 		return host.Hooks{
+			Hears: message,
 			Message: func(c host.Context, name string, payload blackboard.Value) host.Status {
 				if name == message.Text(c) {
 					report(c, into.Set(c, payload))

@@ -14,7 +14,11 @@ var forever = math.Inf(1)
 var (
 	neverObserves = []host.AbortMode{host.AbortNone}
 	abortsSelf    = []host.AbortMode{host.AbortSelf}
+	// stepModes are for the children of a composite that gives them no fixed priority.
+	stepModes = []host.AbortMode{host.AbortNone, host.AbortSelf}
 )
+
+var decoratorScope = flag("decorator_scope", false, "Observers inside stop observing when the composite is left.")
 
 func required(name string, t blackboard.Type, doc string) host.Param {
 	return host.Param{Name: name, Type: t, Doc: doc}
@@ -54,6 +58,32 @@ func upTo(most float64, name string, value float64, doc string) host.Param {
 	p := amount(name, value, doc)
 	p.Max = &most
 	return p
+}
+
+// writtenNumber returns an argument's number, and whether the tree gives it as a literal.
+func writtenNumber(arg *host.Arg) (float64, bool) {
+	return arg.Literal().Number(), arg.Given && arg.Key == nil
+}
+
+// mayBeTrue tells whether a flag is on, or reads a key.
+func mayBeTrue(flag *host.Arg) bool { return flag.Key != nil || flag.Literal().Bool() }
+
+// warnOfNegative is for a parameter where people write -1 and mean "for ever" or "none".
+func warnOfNegative(args *host.Args, arg *host.Arg, effect string) {
+	if n, written := writtenNumber(arg); written && n < 0 {
+		warnOfValue(args, arg, effect)
+	}
+}
+
+// warnOfZero is for a parameter where people write 0 and mean "for ever" or "none".
+func warnOfZero(args *host.Args, arg *host.Arg, effect string) {
+	if n, written := writtenNumber(arg); written && n == 0 {
+		warnOfValue(args, arg, effect)
+	}
+}
+
+func warnOfValue(args *host.Args, arg *host.Arg, effect string) {
+	args.Warnf(arg, "with %s = %s, %s %s", arg.Name, arg.Literal(), args.Node().TypeName, effect)
 }
 
 // choice is an enum whose default is its first value.

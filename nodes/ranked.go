@@ -24,8 +24,8 @@ func (a rank) compare(b rank) int {
 func rankedComposite(name, doc string, goesOn host.Status, rankOf func(c host.Context, child int) rank) *host.Type {
 	return &host.Type{
 		Kind: host.Composite, Name: name, Doc: doc, Trusted: true,
-		Modes:  []host.AbortMode{host.AbortNone, host.AbortSelf},
-		Params: []host.Param{flag("decorator_scope", false, "Observers inside stop observing when the composite is left.")},
+		Modes:  stepModes,
+		Params: []host.Param{decoratorScope},
 		Build: func(args *host.Args) host.Hooks {
 			children := args.Children()
 			// The order is a chain, so that a step costs no search: number i+1 holds

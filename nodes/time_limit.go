@@ -9,6 +9,9 @@ var timeLimit = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		const expired = 0
 		seconds := args.Arg("seconds")
+		const atOnce = "gives up its branch at once; for no limit, remove it"
+		warnOfNegative(args, seconds, atOnce)
+		warnOfZero(args, seconds, atOnce)
 		return host.Hooks{
 			Numbers:    1,
 			Condition:  func(c host.Context) (bool, error) { return c.Number(expired) == 0, nil },

@@ -11,7 +11,10 @@ var wait = &host.Type{
 	Kind: host.Task, Name: "Wait", Trusted: true,
 	Doc:    "Waits, and succeeds.",
 	Params: []host.Param{number("seconds", 5, "How long; with 0 or less it ends in the frame in which it starts."), waitDeviation},
-	Build:  func(args *host.Args) host.Hooks { return waitHooks(args.Arg("seconds"), args.Arg("deviation")) },
+	Build: func(args *host.Args) host.Hooks {
+		warnOfNegative(args, args.Arg("seconds"), "ends at once; to wait for ever, give it a Loop with infinite = true")
+		return waitHooks(args.Arg("seconds"), args.Arg("deviation"))
+	},
 }
 
 var waitBlackboardTime = &host.Type{

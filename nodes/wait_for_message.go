@@ -18,7 +18,9 @@ var waitForMessage = &host.Type{
 	Build: func(args *host.Args) host.Hooks {
 		const deadline = 0
 		message, into, timeout := args.Arg("message"), args.Arg("into"), args.Arg("timeout")
+		warnOfZero(args, timeout, "fails at once; to wait for ever, leave the timeout out")
 		return host.Hooks{
+			Hears:   message,
 			Numbers: 1,
 			Execute: func(c host.Context) host.Status {
 				var due host.Deadline

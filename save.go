@@ -70,6 +70,7 @@ func (h *Host) encode() ([][]byte, error) {
 	w.Bytes(worldData.Data())
 	agents.Finish(w)
 	scripts.Finish(w)
+	agents.WriteOrders(w)
 	return [][]byte{strings.Encode(), w.Data()}, nil
 }
 
@@ -116,12 +117,16 @@ func (m *Mods) decode(r *wire.Reader, options Options) (*Host, error) {
 		}
 		return unpackMemory(r, memories, c)
 	}
-	if agents.ReadAgents(); r.Err() != nil {
+	agents.ReadAgents()
+	if agents.ReadOrders(r); r.Err() != nil {
 		return nil, r.Err()
 	}
 	if err := errors.Join(restoreWorld(h, agents), r.Err()); err != nil {
 		return nil, fmt.Errorf("the world: %w", err)
 	}
+	_, isArena := h.World().(*arena.Arena)
+	_, isSaver := h.World().(world.Saver)
+	agents.RestorePawns(isArena || isSaver)
 	memories.FindActors()
 	scripts.Prepare()
 	agents.Finish()

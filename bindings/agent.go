@@ -61,6 +61,8 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 		"Pause":             func(_ *lua.LState, a *host.Agent) error { return a.Pause() },
 		"Resume":            func(_ *lua.LState, a *host.Agent) error { return a.Resume() },
 		"Remove":            func(_ *lua.LState, a *host.Agent) error { return a.Remove() },
+		"ClearFocus":        func(_ *lua.LState, a *host.Agent) error { backend.Aim(a, nil); return nil },
+		"SetFocus":          rt.setFocus,
 		"Run":               rt.runTree,
 		"SetDynamicSubtree": rt.setDynamicSubtree,
 		"Send":              rt.send,

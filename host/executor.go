@@ -139,6 +139,7 @@ func (a *Agent) carryOut(j job) {
 		a.stop()
 	case jobRemove:
 		a.remove()
+		a.releasePawn()
 	case jobRestart:
 		a.restart()
 	case jobRun:
@@ -194,8 +195,15 @@ func (a *Agent) act(j job) error {
 func (a *Agent) begin(j job) {
 	switch j.kind {
 	case jobPause:
-		a.paused = true
+		if !a.paused {
+			a.paused = true
+			a.pausePawn()
+		}
 	case jobResume:
+		if a.paused {
+			a.paused = false
+			a.pausePawn()
+		}
 		a.resume()
 	case jobNotify:
 		a.notify(j.key)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 )
@@ -80,6 +81,7 @@ type Host struct {
 
 	squads
 	worldState
+	pawnState
 	executor
 	postbox
 	reporter
@@ -120,6 +122,8 @@ func newForRestore(library *Library, options Options) (*Host, error) {
 	h.catalog = newCatalog(h)
 	h.scheduler.init()
 	h.attachWorld()
+	h.pauser, _ = h.options.World.(world.Pauser)
+	h.orders = map[*Agent]*orders{}
 	if options.prepare != nil {
 		options.prepare(h)
 	}

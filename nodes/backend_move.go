@@ -49,13 +49,13 @@ func (Backend) BeginMove(c host.Context, target blackboard.Value, o MoveOptions)
 		Straight: o.Straight,
 		Partial:  o.PartialPath && !o.Straight,
 	}
-	if pawn.Point.Distance(goal.Point) <= move.Within {
+	if backend.Distance(c.Host(), pawn.Point, goal.Point) <= move.Within {
 		return 0, host.Succeeded, nil
 	}
 	if !o.Track {
 		move.To.Actor = 0
 	}
-	if id := movement.BeginMove(pawn.Actor, move); id != 0 {
+	if id := backend.BeginMove(c.Agent(), movement, move); id != 0 {
 		return id, host.Running, nil
 	}
 	return 0, host.Failed, nil
@@ -64,7 +64,7 @@ func (Backend) BeginMove(c host.Context, target blackboard.Value, o MoveOptions)
 // PollMove tells how a move of the agent's pawn stands: Running, Succeeded or Failed.
 func (Backend) PollMove(c host.Context, id world.MoveID) host.Status {
 	if movement, offered := c.Host().World().(world.Movement); offered && id != 0 {
-		switch movement.MoveStatus(c.Agent().Pawn(), id) {
+		switch backend.MoveStatus(c.Agent(), movement, id) {
 		case world.Moving:
 			return host.Running
 		case world.Arrived:
@@ -77,6 +77,6 @@ func (Backend) PollMove(c host.Context, id world.MoveID) host.Status {
 // CancelMove stops a move of the agent's pawn, if it is still under way.
 func (Backend) CancelMove(c host.Context, id world.MoveID) {
 	if movement, offered := c.Host().World().(world.Movement); offered && id != 0 {
-		movement.CancelMove(c.Agent().Pawn(), id)
+		backend.CancelMove(c.Agent(), movement, id)
 	}
 }

@@ -27,7 +27,7 @@ var defaultFocus = &host.Type{
 				focus, pawn, err := needWithBody[world.Focus](c)
 				report(c, err)
 				if at := placeOf(c, key.Value(c)); pawn.found && at.found {
-					*setting(c) = focus.SetFocus(pawn.Actor, world.DefaultFocus, at.Place)
+					*setting(c) = backend.SetFocus(c.Agent(), focus, world.DefaultFocus, at.Place)
 				}
 			},
 			KeyChanged: func(c host.Context) host.Status {
@@ -36,11 +36,11 @@ var defaultFocus = &host.Type{
 					return host.Running
 				}
 				if at := placeOf(c, key.Value(c)); at.found {
-					*setting(c) = focus.SetFocus(pawn.Actor, world.DefaultFocus, at.Place)
+					*setting(c) = backend.SetFocus(c.Agent(), focus, world.DefaultFocus, at.Place)
 					return host.Running
 				}
 				// Only whoever set the slot last can clear it, so take it first.
-				*setting(c) = focus.SetFocus(pawn.Actor, world.DefaultFocus, pawn.Place)
+				*setting(c) = backend.SetFocus(c.Agent(), focus, world.DefaultFocus, pawn.Place)
 				release(c)
 				return host.Running
 			},

@@ -11,7 +11,7 @@ var isAtLocation = &host.Type{
 	Params: []host.Param{
 		required("target", blackboard.Place, "Where the pawn must be."),
 		amount("radius", 0.5, "Metres from the target that count as being there."),
-		choice("distance", "How to measure: in space, on the ground, or by height alone.", "3d", "2d", "z"),
+		choice("distance", "How to measure: in space, on the ground, or by height alone. The arena has no heights.", "3d", "2d", "z"),
 		moveOverlap,
 	},
 	Build: func(args *host.Args) host.Hooks {
@@ -23,7 +23,7 @@ var isAtLocation = &host.Type{
 				if err != nil || !pawn.found || !goal.found {
 					return false, err
 				}
-				way := goal.Point.Sub(pawn.Point)
+				way := backend.Way(c.Host(), pawn.Point, goal.Point)
 				switch distance.Text(c) {
 				case "2d":
 					way = way.Flat()

@@ -118,7 +118,7 @@ func (m *mover) redirect(c host.Context) host.Status {
 		m.keep(c, journey{id: m.move(c)})
 	}
 	was, now := held[journey](c.Memory()).goal, m.target.Value(c)
-	slight := now.Type() == blackboard.Vector && now.Vec().Distance(was.Vec()) <= minShift*m.radius.Number(c)
+	slight := now.Type() == blackboard.Vector && backend.Distance(c.Host(), was.Vec(), now.Vec()) <= minShift*m.radius.Number(c)
 	if slight || !m.observe.Bool(c) {
 		return host.Running
 	}
@@ -144,5 +144,5 @@ func describeWayTo(c host.Context, target blackboard.Value) string {
 	if !pawn.found || !goal.found {
 		return ""
 	}
-	return fmt.Sprintf("%.2f m from %s", pawn.Point.Distance(goal.Point), show(c, target))
+	return fmt.Sprintf("%.2f m from %s", backend.Distance(c.Host(), pawn.Point, goal.Point), show(c, target))
 }

@@ -31,14 +31,14 @@ var playAnimation = &host.Type{
 			Remembers: remembers,
 			NewMemory: newMemory[string],
 			Execute: func(c host.Context) host.Status {
-				effects, pawn, err := needWithPawn[world.Effects](c)
+				effects, _, err := needWithPawn[world.Effects](c)
 				if err != nil {
 					return c.Error(err)
 				}
 				if remembers {
 					*held[string](c.Memory()) = animation.Text(c)
 				}
-				seconds, known := effects.PlayAnimation(pawn, playing(c), looping.Bool(c))
+				seconds, known := backend.PlayAnimation(c.Agent(), effects, playing(c), looping.Bool(c))
 				switch {
 				case !known:
 					c.Warn(fault.New("bad-argument", "the world has no animation %.80q", playing(c)))
@@ -55,7 +55,7 @@ var playAnimation = &host.Type{
 			Tick: func(host.Context, float64) host.Status { return host.Succeeded },
 			Finished: func(c host.Context, result host.Status) {
 				if effects, offered := c.Host().World().(world.Effects); offered && result == host.Aborted {
-					effects.StopAnimation(c.Agent().Pawn(), playing(c))
+					backend.StopAnimation(c.Agent(), effects, playing(c))
 				}
 			},
 			Describe: func(c host.Context) string {

@@ -44,7 +44,7 @@ var rotateToFace = &host.Type{
 				goal := placeOf(c, target.Value(c))
 				status := standing(c, pawn, goal)
 				if status == host.Running {
-					c.SetNumber(focusID, float64(focus.SetFocus(pawn.Actor, world.TaskFocus, goal.Place)))
+					c.SetNumber(focusID, float64(backend.SetFocus(c.Agent(), focus, world.TaskFocus, goal.Place)))
 					c.SetNumber(pointX, goal.Point.X)
 					c.SetNumber(pointY, goal.Point.Y)
 					noteActor(c, actor, goal.Actor)
@@ -71,6 +71,6 @@ var rotateToFace = &host.Type{
 // clearFocus undoes a setting of the pawn's focus; an id of 0 means that none was made.
 func clearFocus(c host.Context, slot world.FocusSlot, id world.FocusID) {
 	if focus, offered := c.Host().World().(world.Focus); offered && id != 0 {
-		focus.ClearFocus(c.Agent().Pawn(), slot, id)
+		backend.ClearFocus(c.Agent(), focus, slot, id)
 	}
 }

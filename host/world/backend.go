@@ -13,8 +13,8 @@ import (
 // abilities are the interfaces that a world can have.
 var abilities = []any{
 	new(Actors), new(ClassChecker), new(Classes), new(Destroyer), new(Directory), new(Distances), new(Effects),
-	new(Focus), new(Ground), new(Hearing), new(Meter), new(Movement), new(Notifier), new(Objects), new(Paths),
-	new(Placer), new(Props), new(Proximity), new(Queries), new(Saver), new(Spawner), new(Stepper), new(Tagger),
+	new(Flat), new(Focus), new(Ground), new(Hearing), new(Meter), new(Movement), new(Notifier), new(Objects), new(Paths),
+	new(Pauser), new(Placer), new(Props), new(Proximity), new(Queries), new(Saver), new(Spawner), new(Stepper), new(Tagger),
 	new(Vision),
 }
 

@@ -68,6 +68,20 @@ type Ground interface {
 	Walkable(at Vec) bool
 }
 
+// Flat is a world in which a pawn that stands below a point has reached it.
+type Flat interface {
+	// IgnoresHeights has nodes and queries measure distances on the ground, if it is true.
+	IgnoresHeights() bool
+}
+
+// Pauser holds the pawns of paused agents. In a world that is none, the host cancels what
+// built-in nodes and scripts have ordered as a pause begins, and orders it again as that ends.
+type Pauser interface {
+	// PausePawn holds a pawn's move, turn and animation where they are, also those that
+	// begin meanwhile, or lets them go on. A restore tells of every pawn anew.
+	PausePawn(pawn ActorID, paused bool)
+}
+
 // FocusSlot is one of the two things that a pawn can turn towards.
 type FocusSlot uint8
 

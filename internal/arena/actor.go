@@ -15,6 +15,8 @@ type actor struct {
 	move      move
 	focus     [world.TaskFocus + 1]focus
 	animation animation
+	paused    bool
+	pausedAt  float64 // on the arena's clock
 
 	// Its links into the arena's indexes.
 	bucket         int

@@ -31,7 +31,7 @@ func (a *Arena) PlayAnimation(pawn world.ActorID, name string, looping bool) (se
 	if who.animation.name != name {
 		who.animation.name = strings.Clone(name)
 	}
-	who.animation.ends, who.animation.looping = a.now+seconds, looping
+	who.animation.ends, who.animation.looping, who.pausedAt = a.now+seconds, looping, a.now
 	return seconds, true
 }
 
@@ -44,7 +44,7 @@ func (a *Arena) StopAnimation(pawn world.ActorID, name string) {
 
 // Playing returns the animation that an actor is playing, or "".
 func (a *Arena) Playing(id world.ActorID) string {
-	if who := a.actors.get(id); who != nil && (who.animation.looping || a.now+epsilon < who.animation.ends) {
+	if who := a.actors.get(id); who != nil && (who.animation.looping || a.now+epsilon < a.animationEnd(who)) {
 		return who.animation.name
 	}
 	return ""

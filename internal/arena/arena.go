@@ -22,6 +22,7 @@ var _ interface {
 	world.Directory
 	world.Distances
 	world.Effects
+	world.Flat
 	world.Focus
 	world.Ground
 	world.Hearing
@@ -29,6 +30,7 @@ var _ interface {
 	world.Movement
 	world.Notifier
 	world.Paths
+	world.Pauser
 	world.Placer
 	world.Props
 	world.Proximity
@@ -114,6 +116,9 @@ func New(setup Setup) *Arena {
 
 // Map returns the map that the arena was made with.
 func (a *Arena) Map() *Map { return a.ground }
+
+// IgnoresHeights is always true.
+func (a *Arena) IgnoresHeights() bool { return true }
 
 // Derives tells whether class is ancestor, or descends from it.
 func (a *Arena) Derives(class, ancestor string) bool {

@@ -31,7 +31,7 @@ func Save(w *wire.Writer, a *Arena, value func(*wire.Writer, blackboard.Value) e
 		if w.Bool(e.actor != nil); e.actor == nil || err != nil {
 			return
 		}
-		err = e.actor.write(w, value)
+		err = a.writeActor(w, e.actor, value)
 		for who := e.actor; who != nil && e.actor.previous == nil; who = who.next {
 			byBucket = append(byBucket, who)
 		}
@@ -71,7 +71,7 @@ func (a *Arena) writeSetup(w *wire.Writer) {
 	})
 }
 
-func (who *actor) write(w *wire.Writer, value func(*wire.Writer, blackboard.Value) error) error {
+func (a *Arena) writeActor(w *wire.Writer, who *actor, value func(*wire.Writer, blackboard.Value) error) error {
 	w.Text(who.Name)
 	w.Text(who.Class)
 	writeVec(w, who.Position)
@@ -93,7 +93,7 @@ func (who *actor) write(w *wire.Writer, value func(*wire.Writer, blackboard.Valu
 		}
 	}
 	w.Text(who.animation.name)
-	w.Float(who.animation.ends)
+	w.Float(a.animationEnd(who))
 	w.Bool(who.animation.looping)
 	return nil
 }

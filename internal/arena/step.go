@@ -47,10 +47,11 @@ func (a *Arena) Step(dt float64) {
 	busy := a.active[:0]
 	for _, who := range a.active {
 		var walked world.Vec
-		if who.moving() {
+		if who.moving() && !who.paused {
 			walked = a.walk(who, float64(who.Speed*dt))
 		}
-		if who.active = a.turn(who, walked, maxTurn) || who.moving(); who.active {
+		// A paused move stays listed, so that Destroy finds it.
+		if who.active = !who.paused && a.turn(who, walked, maxTurn) || who.moving(); who.active {
 			busy = append(busy, who)
 		}
 	}

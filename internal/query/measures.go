@@ -25,7 +25,7 @@ var distance = &Step{
 		if !found {
 			return blackboard.Value{}, err
 		}
-		return blackboard.FloatValue(place.Distance(item.Point)), nil
+		return blackboard.FloatValue(backend.Distance(c.Host(), item.Point, place)), nil
 	},
 }
 
@@ -83,7 +83,7 @@ var dot = &Step{
 		if !found {
 			return blackboard.Value{}, err
 		}
-		cosine := max(-1, min(ahead.Normalized().Dot(item.Point.Sub(from).Normalized()), 1))
+		cosine := max(-1, min(ahead.Normalized().Dot(backend.Way(c.Host(), from, item.Point).Normalized()), 1))
 		if args[2].Bool() {
 			cosine = math.Abs(cosine)
 		}
@@ -98,7 +98,7 @@ func wayAhead(c host.Context, from world.Vec, viewer world.ActorID, to blackboar
 		return actor.Forward, exists, nil
 	}
 	point, found, err := pointOf(c, "Dot", to)
-	return point.Sub(from), found, err
+	return backend.Way(c.Host(), from, point), found, err
 }
 
 var random = &Step{

@@ -159,7 +159,7 @@ function Agent:Restart() end
 ---@param options? { once?: boolean } With `once`, the tree runs a single time in place of looping.
 function Agent:Run(tree, options) end
 
----Halts searches, the ticks of tasks and the notifications of keys. Services and observers still tick.
+---Halts searches, the ticks of tasks and the notifications of keys, and the pawn stands. Services and observers still tick.
 function Agent:Pause() end
 
 ---Ends a pause.
@@ -177,6 +177,14 @@ function Agent:SetDynamicSubtree(tag, tree) end
 ---@param name string
 ---@param payload? any
 function Agent:Send(name, payload) end
+
+---Keeps the pawn turned towards a place, until the focus is cleared or the agent is removed. It
+---overrides DefaultFocus and the way that the pawn walks, and gives way to RotateToFaceBBEntry.
+---@param place bt.Place? Nil, or an actor that is gone, clears the focus.
+function Agent:SetFocus(place) end
+
+---Undoes `SetFocus`.
+function Agent:ClearFocus() end
 
 ---Walks the pawn to a place, and waits as `bt.wait` does. It works only in a task of this agent.
 ---@param target? bt.Place The move fails if it is nil, or an actor that is gone.

@@ -181,7 +181,7 @@ func (c claim) cause() string {
 	case held.state() == claimGone || c.agent.host.targetGone(held.target()):
 		why = "what it held was destroyed"
 	case held.state() == claimLost:
-		why = "a changed tree left it without a slot"
+		why = "it has lost its slot"
 	}
 	return fmt.Sprintf("%s gave up %s, since %s", c.site.node.Label(), c.site.branch.node.Label(), why)
 }

@@ -52,7 +52,8 @@ const (
 	claimOffered // kept for a waiter until its search
 	claimTaken   // without a target if an Or let the branch in by another operand
 	claimGone    // taken, and the actor has been destroyed since
-	claimLost    // taken, but a reload has left no room for it
+	claimLost    // taken, but there is no room for it, as after a reload
+	claimLapsed  // given back, though the flow has not left the branch; see lapseClaims
 )
 
 // A claimRecord is one slot of a target, which has that many slots by the node's account.
@@ -295,140 +296,6 @@ func (c claim) valueOf(t target) blackboard.Value {
 		return blackboard.VectorValue(actor.Position)
 	}
 	return blackboard.ActorValue(place.Actor)
-}
-
-// eachClaim calls f for the agent's Claim nodes, always in the same order.
-func (a *Agent) eachClaim(f func(claim)) {
-	for _, p := range a.shape.parts {
-		for _, s := range p.claims {
-			f(claim{a, s})
-		}
-	}
-}
-
-// forgetPicks begins a search. What an earlier one picked went with its plan.
-func (a *Agent) forgetPicks() {
-	a.eachClaim(func(c claim) {
-		if next := c.record(nextAt); next.taken() {
-			*next = claimRecord{}
-		}
-	})
-}
-
-// takeClaims begins a commit: the branches that the plan enters take their slots.
-func (a *Agent) takeClaims(p *plan) {
-	a.eachClaim(func(c claim) {
-		next := *c.record(nextAt)
-		if *c.record(nextAt) = (claimRecord{}); !next.taken() || !c.site.branch.holds(p.task) {
-			return
-		}
-		held := c.record(heldAt)
-		if held.target() != next.target() {
-			c.words()[sinceAt] = uint64(a.host.frame)
-		}
-		*c.record(lastAt), *held = *held, next
-		if into := c.args().into; into.Key != nil && next.target().kind != 0 {
-			c.context().reportIf(into.Set(c.context(), c.valueOf(next.target())))
-		}
-	})
-}
-
-// settleClaims is called as the last hold ends, so it follows whatever is done for an agent.
-func (a *Agent) settleClaims() {
-	if a.removed {
-		return
-	}
-	if a.plan != nil && (a.waiting || a.paused) {
-		a.eachClaim(claim.checkPlan)
-	}
-	a.updateClaims()
-	acted := false
-	a.eachClaim(func(c claim) {
-		if c.words()[retestAt] != 0 || c.mustLeave() {
-			acted = true
-			c.react()
-		}
-	})
-	if a.runQueue(); acted && !a.removed {
-		a.updateClaims()
-	}
-}
-
-// checkPlan drops a plan whose target has changed or gone while it waited.
-func (c claim) checkPlan() {
-	next := c.record(nextAt)
-	if !next.taken() || next.target().kind == 0 || c.agent.plan == nil || !c.site.branch.holds(c.agent.plan.task) {
-		return
-	}
-	if next.state() == claimGone || c.args().find == nil && c.named() != next.target() {
-		c.agent.searchAgain()
-	}
-}
-
-// expire drops the records that no longer stand.
-func (c claim) expire() {
-	a, held, next := c.agent, c.record(heldAt), c.record(nextAt)
-	if held.state() != claimNone && !c.runs() {
-		if c.mainAborts() {
-			*c.record(lastAt) = *held
-		}
-		*held = claimRecord{}
-	}
-	if last := c.record(lastAt); last.state() != claimNone && !c.mainAborts() {
-		*last = claimRecord{}
-	}
-	switch {
-	case next.state() == claimNone:
-	case next.taken() && a.plan != nil && c.site.branch.holds(a.plan.task):
-	case next.state() == claimOffered && a.pending.jumps() && !a.paused:
-	default:
-		if *next = (claimRecord{}); a.paused {
-			c.words()[retestAt] = 1
-		}
-	}
-}
-
-// react acts on news: a waiter tries for its branch, and a holder that must leave does.
-func (c claim) react() {
-	a, h, b := c.agent, c.agent.host, c.site.branch
-	c.words()[retestAt] = 0
-	switch {
-	case h.full > 0 || h.search != nil: // the agent is between two places
-		c.words()[retestAt] = 1
-	case c.waits():
-		c.record(answerAt).setState(claimNone)
-		first := a.shape.first(b)
-		outranked := a.pending.why != noRequest && a.pending.origin < first || a.plan != nil && (a.plan.task == nil || a.planOutranks(claimed, first))
-		if a.paused || outranked {
-			c.words()[retestAt] = 1
-		} else {
-			a.signal(c.site, Pass) // which tests the whole gate, in its order
-		}
-	case !c.mustLeave() || !c.runs():
-	case a.plan != nil && a.plan.by == c.site:
-	case a.pending.why == givenUp && a.pending.by.branch.holds(b):
-	case a.pending.why != withdrawn || a.pending.by != c.site:
-		// The search comes to the branch anew, which fails unless there is another slot for it.
-		a.fileRequest(withdrawn, c.site, Running)
-	}
-}
-
-// byClaim tells whether a Claim has asked to leave its running branch.
-func (r *request) byClaim() bool { return r.why == withdrawn && r.by.node.claim != nil }
-
-// poll is the Tick of a node with a query, since no world tells of items that appear or move.
-func (c claim) poll() {
-	if c.schedulePoll(); c.waits() {
-		c.react()
-	}
-}
-
-func (c claim) schedulePoll() {
-	ticks := int64(never)
-	if c.waits() {
-		ticks = max(c.agent.host.ticks(c.args().checkEvery.Number(c.context())), 1)
-	}
-	c.agent.setNextTick(c.site, ticks)
 }
 
 // checkClaims refuses a Claim that would let its branch run just when it can hold nothing.

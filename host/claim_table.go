@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/btlua/btlua/host/world"
@@ -253,29 +252,43 @@ func (h *Host) tellClaims() {
 
 // handOn offers a target's free slots to its waiters in turn, until none is left.
 func (h *Host) handOn(news freeing, round int64) {
-	t := h.claims
-	if h.targetGone(news.target) || !t.hasRoom(news.target, nil, maxSlots) {
+	t, at := h.claims, news.target
+	if h.targetGone(at) {
 		return
 	}
-	for _, w := range t.waitersFor(news.target) {
+	ask := func(w *waiter) bool {
 		// A branch that has just failed must not take its own slot again and again.
 		hadItsTurn := w.releasedIn == round || w.at.compare(news.after) <= 0
-		if w.agent.removed || hadItsTurn && !w.refused() {
-			continue
-		}
-		if w.offer(news.target) && !t.hasRoom(news.target, nil, maxSlots) {
-			return
+		return !w.agent.removed && (!hadItsTurn || w.refused()) && w.offer(at)
+	}
+	full := !t.hasRoom(at, nil, maxSlots)
+	if !full {
+		full = slices.ContainsFunc(t.waitersFor(at), func(w *waiter) bool { return ask(w) && !t.hasRoom(at, nil, maxSlots) })
+	}
+	if !full {
+		return
+	}
+	// A holder needs no further slot, so it may now pass a Claim that allows fewer.
+	for _, a := range t.targets[at].holders() {
+		for i := 0; !a.removed && i < len(a.rare.claims); i++ {
+			if w := a.rare.claims[i].waiter; w != nil && w.refused() && w.wants(at) {
+				w.offer(at)
+			}
 		}
 	}
+}
+
+func (w *waiter) wants(at target) bool {
+	word, bit := at.filterBit()
+	return w.target == at || w.target.kind == 0 && w.offered()[word]&bit != 0
 }
 
 // waitersFor lists, in their order, the waiters that may want a target.
 func (t *claimTable) waitersFor(at target) []*waiter {
 	named := t.queues[at]
 	list := slices.Clone(named)
-	word, bit := at.filterBit()
 	for _, w := range t.queues[target{}] {
-		if w.offered()[word]&bit != 0 {
+		if w.wants(at) {
 			list = append(list, w)
 		}
 	}
@@ -337,112 +350,4 @@ func (h *Host) dropClaimsOn(actor world.ActorID) {
 	if h.claims.hasNews() && h.active == nil && !h.visiting {
 		h.deliver()
 	}
-}
-
-// rebuildClaims makes the table after a reload or a restore. Where the trees now leave too few
-// slots, those who have held theirs longest keep them. It calls no hook.
-func (h *Host) rebuildClaims(followUps []followUp) {
-	if h.claims == nil {
-		return
-	}
-	var all []claim
-	for _, u := range followUps {
-		if u.agent.rare != nil {
-			u.agent.rare.claims = nil
-		}
-		u.agent.eachClaim(func(c claim) {
-			c.revise(u.with.gateChanged[c.agent.shape.pos(c.site.branch)])
-			all = append(all, c)
-		})
-	}
-	slices.SortStableFunc(all, func(c, d claim) int { return c.ticket().compare(d.ticket()) })
-	trial := newClaimTable()
-	fits := func(c claim, r *claimRecord) bool {
-		room := r.target().kind == 0 || trial.hasRoom(r.target(), c.agent, r.slots())
-		if room {
-			trial.add(c.agent, r.hold())
-		}
-		return room
-	}
-	for _, c := range all {
-		if held := c.record(heldAt); held.taken() && held.state() != claimLost && !fits(c, held) {
-			held.setState(claimLost)
-		}
-	}
-	for _, c := range all { // these count until their aborts end
-		trial.add(c.agent, c.record(heldAt).hold())
-		trial.add(c.agent, c.record(lastAt).hold())
-	}
-	for _, c := range all {
-		if a, next := c.agent, c.record(nextAt); next.state() != claimNone && !fits(c, next) {
-			if next.taken() {
-				a.searchAgain()
-			}
-			*next = claimRecord{}
-		}
-	}
-	h.claims = newClaimTable()
-	for _, u := range followUps {
-		u.agent.updateClaims()
-	}
-}
-
-// searchAgain turns a held plan back into its request.
-func (a *Agent) searchAgain() {
-	if a.plan != nil {
-		a.pending = a.plan.request
-		a.pending.limit = noLimit
-		a.dropPlan()
-	}
-}
-
-// revise fits a node's records to its tree as it is now. edited tells that its gate has changed.
-func (c claim) revise(edited bool) {
-	c.expire()
-	held, next := c.record(heldAt), c.record(nextAt)
-	for _, r := range [...]*claimRecord{held, next, c.record(lastAt)} {
-		if r.state() != claimNone && c.args().slots.Key == nil {
-			r.setSlots(c.slots())
-		}
-		if r.state() == claimTaken && c.agent.host.targetGone(r.target()) {
-			r.setState(claimGone)
-		}
-	}
-	if !edited || c.stubbed() {
-		return
-	}
-	if c.runs() && (!held.taken() || c.args().find == nil && c.named() != held.target()) {
-		held.setState(claimLost) // the node is new, or names another target
-	}
-	if next.taken() {
-		c.agent.searchAgain()
-		*next = claimRecord{}
-	}
-}
-
-// resumeClaims follows rebuildClaims once hooks may be called. If nothing has changed since
-// the save, it does nothing.
-func (h *Host) resumeClaims() {
-	t := h.claims
-	if t == nil {
-		return
-	}
-	for a := range h.Agents() {
-		a.eachClaim(func(c claim) {
-			if c.mustLeave() {
-				t.shaken = append(t.shaken, a)
-			}
-		})
-	}
-	h.tellClaims()
-	waiters := slices.Concat(slices.Collect(maps.Values(t.queues))...)
-	slices.SortFunc(waiters, func(v, w *waiter) int {
-		return cmp.Or(compareWaiters(v, w), int(v.agent.shape.pos(v.site)-w.agent.shape.pos(w.site)))
-	})
-	for _, w := range waiters {
-		if w.target.kind != 0 && !w.agent.removed && w.refused() {
-			w.offer(w.target) // its holder's branch may be gone
-		}
-	}
-	h.tellClaims()
 }

@@ -209,7 +209,7 @@ func (a *Agent) appendReads(reads []trace.Read, d *site) []trace.Read {
 		}
 	}
 	for _, arg := range d.node.Args {
-		if arg.Key != nil {
+		if arg.Key != nil && (d.node.claim == nil || arg != d.node.claim.into) {
 			add(d.slots[arg.key])
 		}
 	}

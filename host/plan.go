@@ -12,8 +12,12 @@ type plan struct {
 	carried Status
 	// postponed ends the search early. It is rolled back, and a later turn searches anew.
 	postponed bool
-	serial    int64
-	steps     int
+	// circled is the parallel that postponed it, if one did.
+	circled *site
+	// landed is set once a Claim's jump has reached its branch. The search then goes on as any other.
+	landed bool
+	serial int64
+	steps  int
 	// unwound is the branch of the anchor that the search left first.
 	unwound *site
 	// task is the task to start, or nil if the tree ends.
@@ -59,6 +63,7 @@ func (h *Host) newPlan(r *request) *plan {
 	h.plans = h.plans[:len(h.plans)-1]
 	h.searches++
 	p.request, p.serial, p.steps, p.postponed, p.unwound, p.task = *r, h.searches, 0, false, nil, nil
+	p.circled, p.landed = nil, false
 	p.marks, p.exits, p.undo = p.marks[:0], p.exits[:0], p.undo[:0]
 	return p
 }

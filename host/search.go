@@ -45,9 +45,12 @@ func (a *Agent) search() *plan {
 	a.walk(p)
 	if h.search = nil; h.claims != nil {
 		a.endPreviews(0)
+		p.postponed = p.postponed || a.lacksSlot(p)
 	}
 	if p.postponed {
-		a.rollBack(p)
+		if a.rollBack(p); p.circled != nil && h.claims != nil {
+			a.lapseClaims(p.circled)
+		}
 		return nil
 	}
 	a.pending.why = noRequest
@@ -264,7 +267,7 @@ const nextFailed = -2
 // choose returns the child that a composite tries next, or nil. previous has
 // just ended or been refused, and is nil at the first choice.
 func (a *Agent) choose(p *plan, c, previous *site) *site {
-	if p.jumps() {
+	if p.jumps() && !p.landed {
 		if c.tracks {
 			a.setWord(a.link(c, linkRepeat), 0)
 		}
@@ -273,7 +276,7 @@ func (a *Agent) choose(p *plan, c, previous *site) *site {
 			for b.parent != c {
 				b = b.parent
 			}
-			c.seenIn = p.serial
+			c.seenIn, p.landed = p.serial, p.byClaim() && b == p.by.branch
 			return b
 		}
 	}

@@ -212,7 +212,7 @@ func (a *Agent) chooseInParallel(p *plan, c, previous *site) *site {
 	switch main, background := c.children[0], c.children[1]; {
 	case previous == nil:
 		return main
-	case p.jumps() || a.mainRefused(c):
+	case p.jumps() && !p.landed || a.mainRefused(c):
 	case a.is(main, isRunning):
 		next = background
 	case previous == main && !a.is(main, isAside) && a.lastResult(main) == Succeeded && a.delayed(c):
@@ -221,7 +221,7 @@ func (a *Agent) chooseInParallel(p *plan, c, previous *site) *site {
 		next = a.takeRepeat(c)
 	}
 	if next == previous && choseBefore {
-		p.postponed = true // going round in circles: try again in the next frame
+		p.postponed, p.circled = true, c // going round in circles: try again in the next frame
 	}
 	return next
 }

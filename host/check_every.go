@@ -28,10 +28,16 @@ func (n *Node) takeCheckEvery() {
 // settleCheckEvery comes once the abort mode is known, and keeps the setting only where it can act.
 // A Poll with an IdleUntil is as good as an event.
 func (c *treeCompiler) settleCheckEvery(n *Node, scope gateScope) {
+	if n.claim != nil && n.claim.checkEvery.Given { // a parameter of its own, since it has a default
+		n.checkEvery = n.claim.checkEvery
+	}
 	if n.checkEvery == nil {
 		n.checkEvery = scope.checkEvery
 	} else {
 		c.warnUnlessObserving(n, n)
+	}
+	if n.claim != nil && n.checkEvery != nil {
+		n.claim.checkEvery = n.checkEvery
 	}
 	if polled := n.hooks.Checks || n.hooks.Poll != nil && n.hooks.IdleUntil == nil; !polled || n.Aborts == AbortNone {
 		n.checkEvery = nil

@@ -98,6 +98,16 @@ actors = [{ name = "a", at = [0, 0], tree = "main" }]`
 	}
 }
 
+func TestAWaitingClaimRunsItsQueryOnlySoOften(t *testing.T) {
+	const claim = `{ type = "Claim", query = "none", into = "foe", aborts = "lower_priority"`
+	for _, decorator := range []string{claim + `, check_every = 0.4 }`, `{ type = "And", check_every = 0.4, of = [` + claim + ` }] }`} {
+		files := guarded(decorator)
+		files["queries/none.toml"] = `generator = { type = "Nothing" }`
+		files["nodes/n.lua"] = `local G = bt.generator("Nothing") function G:ProvideItems() print("?") return {} end`
+		expect(t, start(t, files).to(12).story(), "1 ?, 1 idle, 5 ?, 9 ?")
+	}
+}
+
 func TestAShorterIntervalActsAfterAnEdit(t *testing.T) {
 	for name, update := range updates {
 		g := start(t, guarded(observing("bt.time() > 0 and night", ", check_every = 60")))
@@ -114,6 +124,8 @@ func TestCheckEveryNeedsAnObserver(t *testing.T) {
 		`{ type = "If", test = "night", check_every = 1 }`:                                           "this If does not observe",
 		`{ type = "Not", check_every = 1, of = [{ type = "If", test = "night" }] }`:                  "this Not does not observe",
 		`{ type = "Not", aborts = "self", of = [{ type = "If", test = "night", check_every = 1 }] }`: "",
+		`{ type = "Claim", target = "$foe", check_every = 1 }`:                                       "this Claim does not observe",
+		`{ type = "Claim", target = "$foe" }`:                                                        "",
 		`{ type = "If", test = "night", aborts = "self", check_every = -1 }`:                         "at least 0",
 	} {
 		if got := faults(guarded(decorator)); len(got) != min(len(want), 1) || want != "" && !strings.Contains(got[0], want) {

@@ -37,6 +37,7 @@ type forecast struct {
 // surveyBranch warns of what has no effect in a branch, and foretells its end.
 func (c *compiler) surveyBranch(n *Node) forecast {
 	c.warnOfIdleScores(n)
+	c.warnOfMissingScores(n)
 	f := forecast{n.hooks.Outcome, n.Type.Kind == Task}
 	switch n.Type.form {
 	case formSelector:
@@ -132,6 +133,16 @@ func (c *compiler) warnOfIdleScores(branch *Node) {
 			c.faults.Warnf("no-effect", d.Pos, "%s has no effect, since only the first score of a branch counts; keep one of them", d.TypeName)
 		}
 		scored = scored || d.hooks.Score != nil
+	}
+}
+
+func (c *compiler) warnOfMissingScores(n *Node) {
+	scored := func(child *Node) bool {
+		return slices.ContainsFunc(child.Decorators, func(d *Node) bool { return d.hooks.Score != nil })
+	}
+	if n.hooks.NeedsScores && len(n.Children) > 0 && !slices.ContainsFunc(n.Children, scored) {
+		c.faults.Warnf("no-effect", n.Pos, "no child of this %s has a score, so it tries them in the written order; "+
+			`give them decorators = [{ type = "Score", value = ... }], or use a Selector`, n.TypeName)
 	}
 }
 

@@ -122,7 +122,7 @@ func checkMod(mod *randmod.Mod) (first recording, err error) {
 // needWorld lists the types that random mods leave out, since those run without a world.
 var needWorld = []string{
 	"IsBBEntryOfClass", "MoveTo", "MoveDirectlyToward", "RotateToFaceBBEntry", "MakeNoise", "PlaySound", "PlayAnimation",
-	"DefaultFocus", "Sight", "Hearing",
+	"DefaultFocus", "Sight", "Hearing", "FindRandomPoint",
 }
 
 func TestRandomMods(t *testing.T) {

@@ -218,6 +218,7 @@ func compileLibrary(sources ast.Sources[*Type]) (*Library, fault.List) {
 	c.checkClaims()
 	c.finishKeys()
 	c.warnOfUnusedKeys(sources.KeyUsers)
+	c.warnOfUnheardMessages(sources.KeyUsers)
 	if (c.faults.HasErrors() || c.incomplete) && !sources.KeepFaulty {
 		return nil, c.faults.Sorted()
 	}

@@ -37,6 +37,7 @@ func (g *generator) builtinTask() table {
 		table{"type", "Increment", "key", pick(g, "n", "own"), "by", pick(g, 1, -1)},
 		table{"type", "Log", "text", "$" + k.name},
 		table{"type", "WaitForMessage", "message", "ping", "into", "n", "timeout", g.seconds()},
+		table{"type", "SendMessage", "message", pick(g, "ping", "done"), "payload", pick[any](g, 1, "$n")},
 		g.tagCooldown("SetTagCooldown"),
 		table{"type", spawner.Name, "tree", pick(g, treeNames...)},
 	)
@@ -103,7 +104,8 @@ func (g *generator) leafDecorator() (node table, modes []string) {
 		table{"type", "Invert"},
 		table{"type", "Chance", "probability", pick[any](g, 0.3, 0.8, "$delay")},
 		table{"type", "Score", "value", pick[any](g, 0, 3, "$n", "$pace")},
-		table{"type", "Loop", "count", pick[any](g, 0, 2, 3, "$n")},
+		table{"type", "Loop", "count", pick[any](g, 0, 2, 3, "$n"), "stop_on_failure", pick[any](g, false, true, "$a")},
+		table{"type", "Retry", "count", pick[any](g, 1, 3, "$n")},
 		table{"type", "Loop", "infinite", true, "timeout", pick(g, -1, 0.5)},
 		g.keyTest("ConditionalLoop"),
 		table{"type", "LoopUntil", "result", g.result()},

@@ -14,6 +14,7 @@ var (
 	childModes = map[string][]string{
 		"Selector": allModes, "Sequence": {"none", "self"}, "SimpleParallel": {"none"}, backwards.Name: {"none", "self"},
 		"RandomSelector": {"none", "self"}, "RandomSequence": {"none", "self"}, "UtilitySelector": {"none", "self"},
+		"ResumingSequence": {"none", "self"},
 	}
 )
 
@@ -60,8 +61,8 @@ func (g *generator) attach(node table, modes []string, isRoot bool) table {
 
 func (g *generator) composite(depth int) table {
 	name := pick(g, "Selector", "Selector", "Selector", "Sequence", "Sequence", "SimpleParallel", "SimpleParallel", backwards.Name)
-	if g.chance(0.15) {
-		name = pick(g, "RandomSelector", "RandomSequence", "UtilitySelector")
+	if g.chance(0.3) {
+		name = pick(g, "RandomSelector", "RandomSequence", "UtilitySelector", "UtilitySelector", "UtilitySelector", "ResumingSequence", "ResumingSequence")
 	}
 	node, modes := table{"type", name}, childModes[name]
 	if name == "SimpleParallel" {

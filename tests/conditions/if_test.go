@@ -136,6 +136,12 @@ func TestTheKeysOfATestAreUsed(t *testing.T) {
 	expect(t, bindings.TestOf(n).Rename("hunger", "need"), "need > 1 and foe.night or mode == 'run' or need < 0")
 }
 
+func TestIfDescribesItselfByItsKeys(t *testing.T) {
+	g := start(t, guarded(observing("hunger > 60 and not night or foe and mode == 'run'", "")))
+	g.set("hunger", 7)
+	expect(t, g.to(1).Agent(1).Live()[0].Describe(), "hunger = 7, night = false, foe = nil, mode = idle")
+}
+
 func TestAnErrorNamesTheLineInTheTree(t *testing.T) {
 	g := start(t, guarded("{ type = \"If\", invert = true, test = \"\"\"\nhunger == 0 and \\\n  foe.health > 1\"\"\" }"))
 	expect(t, g.to(1).story(), "1 trees/main.toml:4: attempt to index field 'foe' (a nil value), 1 idle")

@@ -85,6 +85,20 @@ func TestASearchThatComesToNothingTakesAndWritesNothing(t *testing.T) {
 	w.expectClaims("bed1 3 waiting 2")
 }
 
+func TestAnOfferThatNobodyCanUseComesToRest(t *testing.T) {
+	const claim = `{ type = "Claim", ` + ofQuery + `, slots = 2, check_every = 1e9 }`
+	w := newTown(t, 3, `{ type = "Sequence", decorators = [`+claim+`, `+claim+`, { type = "Claim", target = [0, 0], aborts = "both" }],
+		children = [{ type = "Work", decorators = [{ type = "Blackboard", key = "open" }] }] },`+idle, 0, 0, 0, 0)
+	w.set(1, "open", true)
+	w.StepTo(2)
+	w.Must(w.Agent(1).Remove())
+	w.StepTo(40)
+	w.Events = nil
+	w.StepTo(50)
+	w.expectClaims("")
+	w.Expect("", "refused", "start")
+}
+
 func TestAFailingBranchDoesNotTakeItsOwnSlotBack(t *testing.T) {
 	w := newTown(t, 1, sleep(ofKey, `, frames = 1, end = "fail"`)+idle, 1)
 	w.StepTo(30)

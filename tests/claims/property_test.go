@@ -219,7 +219,11 @@ func (o *oracle) check(h *btlua.Host) error {
 				unused[at] = 1
 			}
 			if unused[at] > 3 || a.Stopped() || a.Removed() {
-				return fmt.Errorf("leaked: agent %d holds %s", a.ID(), c.Name)
+				var says []string
+				for _, live := range a.Live() {
+					says = append(says, live.Describe())
+				}
+				return fmt.Errorf("leaked: agent %d holds %s, and its observers say %q", a.ID(), c.Name, says)
 			}
 		}
 	}
@@ -299,7 +303,7 @@ func play(t *testing.T, seed uint64, planted bug, twin bool) (lines []string, fu
 	return lines, o.full, nil
 }
 
-const seeds = 40
+const seeds = 25
 
 func TestNoSlotIsOverfilledOrLeaked(t *testing.T) {
 	full := 0

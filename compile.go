@@ -128,7 +128,7 @@ func (c *compiler) compileQueries(files modfiles.Patched) (*query.Catalog, fault
 		}
 		defs = append(defs, def)
 	}
-	catalog, found := query.Compile(c.depends, slices.Concat([]*query.Step{query.Unclaimed}, c.scripts.Steps()), defs, c.settings.queries)
+	catalog, found := query.Compile(c.depends, c.scripts.Steps(), defs, c.settings.queries)
 	return catalog, append(faults, c.classes.excuseQueries(defs, found)...)
 }
 
@@ -147,7 +147,7 @@ func (c *compiler) compileTrees(files modfiles.Patched) (*query.Catalog, *host.L
 		Depends:    c.depends,
 		Prefer:     c.prefer,
 		KeyUsers:   &ast.KeyUsers[*host.Type]{Mentions: c.scripts.Mentions, Opaque: c.settings.types},
-		Types:      slices.Concat(nodes.All(), []*host.Type{c.scripts.IfType(c.defs.ModAt), queries.ClaimType()}, queries.Types(), c.settings.types, c.scripts.Types()),
+		Types:      slices.Concat(nodes.All(), []*host.Type{c.scripts.IfType(c.defs.ModAt)}, queries.Types(), c.settings.types, c.scripts.Types()),
 		Trees:      c.classes.excuseTrees(trees.All),
 		KeepFaulty: true,
 	})

@@ -39,7 +39,7 @@ func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQuerie
 		gameQueries: slices.Clone(gameQueries),
 	}
 	var faults fault.List
-	for _, step := range slices.Concat([]*Step{grid, ring, actors, distance, pathLength, visible, dot, random}, steps) {
+	for _, step := range slices.Concat([]*Step{grid, ring, actors, distance, pathLength, visible, unclaimed, dot, random}, steps) {
 		c.addStep(step, &faults)
 	}
 	slices.SortStableFunc(c.steps, func(a, b *Step) int {
@@ -52,11 +52,11 @@ func Compile(depends map[string][]string, steps []*Step, defs []*Def, gameQuerie
 		c.defined[def.Name], c.defined[def.Mod+":"+def.Name] = true, true
 		c.names = append(c.names, def.Name)
 	}
-	c.types = []*host.Type{c.taskType(), c.serviceType()}
+	c.types = []*host.Type{c.taskType(), c.serviceType(), c.claimType()}
 	return c, faults.Sorted()
 }
 
-// Types returns the node types RunEQSQuery and RunEQS, which run these queries.
+// Types returns the node types RunEQSQuery, RunEQS and Claim, which run these queries.
 func (c *Catalog) Types() []*host.Type { return slices.Clone(c.types) }
 
 // Steps lists the generators and tests by mod, kind and name.

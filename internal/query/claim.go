@@ -13,8 +13,7 @@ func slotsParam(doc string) host.Param {
 	return host.Param{Name: "slots", Type: blackboard.Int, Default: blackboard.IntValue(1), Min: new(1.0), Max: new(1e9), Doc: doc}
 }
 
-// Unclaimed is the test for items with a free slot.
-var Unclaimed = &Step{
+var unclaimed = &Step{
 	Name: "Unclaimed", builtin: true, cost: costArithmetic, gives: blackboard.Bool,
 	Doc:    "Tells whether a Claim would find a free slot at an item. What the agent itself holds counts as free.",
 	Params: []host.Param{slotsParam("How many agents an item has room for.")},
@@ -23,8 +22,7 @@ var Unclaimed = &Step{
 	},
 }
 
-// ClaimType returns the decorator Claim, which can run these queries.
-func (c *Catalog) ClaimType() *host.Type {
+func (c *Catalog) claimType() *host.Type {
 	return &host.Type{
 		Kind: host.Decorator, Name: "Claim",
 		Doc: "Passes if an actor or a point has a free slot, and holds that while its branch runs. With a query it takes " +

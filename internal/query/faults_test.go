@@ -131,7 +131,7 @@ c.toml:1:22: error: the generator "Given" is in the mod "m", which "stranger" do
 	for _, step := range catalog.Steps() {
 		names = append(names, step.Name)
 	}
-	if got, want := strings.Join(names, " "), "Actors Grid Ring Distance Dot PathLength Random Visible Given"; got != want {
+	if got, want := strings.Join(names, " "), "Actors Grid Ring Distance Dot PathLength Random Unclaimed Visible Given"; got != want {
 		t.Errorf("the steps are %s, want %s", got, want)
 	}
 }

@@ -68,7 +68,7 @@ func compileAll(o origin) (*Mods, fault.List) {
 		}
 		return found
 	})
-	faults = append(faults, blamed...)
+	faults = slices.Concat(faults, blamed, c.scripts.CheckQueries(m.queries))
 
 	m.sceneIndex = ast.NewIndex[*Scene]("scene", c.depends)
 	m.sceneIndex.Prefer = c.prefer

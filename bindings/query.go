@@ -80,7 +80,11 @@ func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []black
 		s.setArg(p.Name, args[i])
 	}
 	s.context = ctx
-	return s.start(cb, c.plain[cb], append([]lua.LValue{s.view, rt.agentOf(ctx.Agent()).self}, extra...))
+	querier := lua.LNil // world:Query can be called outside any agent
+	if ctx.Agent().ID() != 0 {
+		querier = rt.agentValue(ctx.Agent())
+	}
+	return s.start(cb, c.plain[cb], append([]lua.LValue{s.view, querier}, extra...))
 }
 
 func (c *class) wrongResult(cb callback, wanted string, got lua.LValue) error {

@@ -2,10 +2,13 @@ package bindings
 
 import (
 	"maps"
+	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/query"
 )
 
@@ -70,4 +73,29 @@ func (rt *runtime) itemList(L *lua.LState, items []world.Item) lua.LValue {
 		}
 	}
 	return list
+}
+
+// CheckQueries warns of the literal names in world:Query that name no query.
+func (s *Scripts) CheckQueries(catalog *query.Catalog) (faults fault.List) {
+	for _, x := range s.exposed {
+		if slices.Contains(x.names(), "Query") { // the game's method takes the place of ours
+			return nil
+		}
+	}
+	for _, m := range s.mods {
+		for _, u := range m.usage {
+			for _, name := range u.Calls.Queries {
+				mod, _, qualified := strings.Cut(name.Field, ":")
+				if qualified && !slices.ContainsFunc(s.mods, func(m *compiledMod) bool { return m.name == mod }) {
+					continue // the script may ask bt.mods first
+				}
+				if _, err := catalog.Lookup(m.name, name.Field); err != nil {
+					if faults.Warnf("", name.Pos, "%v", err); len(faults) == maxSuggestions {
+						return faults
+					}
+				}
+			}
+		}
+	}
+	return faults
 }

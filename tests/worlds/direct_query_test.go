@@ -3,6 +3,9 @@ package worlds
 import (
 	"strings"
 	"testing"
+
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/tests/internal/rig"
 )
 
 // ask runs code with a query q of those tests, over the points x = 2, 3 and 4 of the yard's last row.
@@ -58,5 +61,30 @@ func TestMistakesWithQueriesFromLua(t *testing.T) {
 		if got := ask(t, `{ type = "Nest", depth = "$far", keep = true }`, code); !strings.Contains(got, cause) {
 			t.Errorf("%s\ngot  %s\nwant %s", code, got, cause)
 		}
+	}
+}
+
+func TestAQueryInAHandlerRunsForItsAgentOrNone(t *testing.T) {
+	files := task("")
+	files["queries/q.toml"] = `generator = { type = "Who" }`
+	files["nodes/who.lua"] = `local Who = bt.generator("Who")
+		function Who:ProvideItems(agent) print(agent and agent.bb.ward.name) end
+		bt.on("start", function() world:Query("q") end)
+		bt.on("agent_added", function(e) if e.agent.id == 2 then world:Query("q") end end)`
+	if got, want := start(t, files).stepTo(1).said(), "nil\nhen"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnUnknownQueryInLuaIsFoundAtLoad(t *testing.T) {
+	mods, err := btlua.Load(rig.Files{
+		"queries/near.toml": `generator = { type = "Ring", radius = 1 }`,
+		"nodes/ask.lua":     `return function(x) return world:Query("near"), world:Query("naer"), world:Query("ne" .. x), world:Query("absent:q") end`,
+	}.FS())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := mods.Warnings(); len(found) != 1 || found[0].Code != "unknown-query" || !strings.Contains(found[0].Hint, `"near"`) {
+		t.Errorf("got the warnings %v", found)
 	}
 }

@@ -19,6 +19,8 @@ type Calls struct {
 	// Heard has the literal names in bt.on, as Fields, and Raised those in bt.raise.
 	Heard  []Read
 	Raised []string
+	// Queries has the literal names in world:Query, as Fields.
+	Queries []Read
 	// FinishesOthers tells whether FinishExecute is called on anything but self.
 	FinishesOthers bool
 	// texts are the strings outside bt.on, and heads those that begin a name in bt.raise.
@@ -50,6 +52,10 @@ func (l *listing) findCalls(file string) Calls {
 		before, after := l.get(i-1).kind, l.get(i+1).kind
 		switch {
 		case t.kind == parse.TString:
+			inQuery := before == '(' && l.get(i-2).text == "Query" && l.get(i-3).kind == ':' && l.get(i-4).text == "world" && l.isVariable(i-4)
+			if inQuery && (after == ',' || after == ')') && len(c.Queries) < maxCalls {
+				c.Queries = append(c.Queries, read("", t))
+			}
 			function := ""
 			if before == '(' && l.get(i-3).kind == '.' && l.get(i-4).text == "bt" {
 				function = l.get(i - 2).text

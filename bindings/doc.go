@@ -2,10 +2,11 @@
 // self. It is not promised to games, which reach it through package btlua.
 //
 //	loading     scripts.go (for all hosts), runtime.go (for one, with bt), require.go
-//	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go, mistakes.go
+//	classes     class.go, declare.go, extend.go, wrap.go (with wrap.lua), hooks.go, query.go, mistakes.go,
+//	            results.go (callbacks that return nothing)
 //	running     node.go, self.go, wait.go
-//	conditions  condition.go (read tracking), memo.go (answers that agents share)
-//	script API  agent.go, actor.go, world.go
+//	conditions  condition.go (read tracking), memo.go (answers that agents share), if.go
+//	script API  agent.go, focus.go, actor.go, world.go, world_query.go
 //	the game    bridge.go, component.go, module.go, module_check.go, members.go (checks at load)
 //	other mods  events.go, data.go, migrate.go
 //	values      values.go (with vectors), views.go, arguments.go, show.go

@@ -19,6 +19,9 @@
 //	lifecycle.go  spawning, commands such as Stop, and messages
 //	keys.go       reading, writing and watching keys
 //	shared.go     the values of shared keys, also through a migration
+//	squad.go      the values of keys that squads share
+//	claim*.go     Claim: its state, what an agent still holds, and who waits
+//	pawn.go       what a pawn does for its agent, and pausing that
 //	world.go      pawns, actors, and news from the world
 //	actor_keys.go clearing the keys that hold an actor which is gone
 //	call.go       work of the game's that a node waits for
@@ -49,8 +52,10 @@
 //	scheduler.go   which agents are awake
 //	budget.go      WorkPerFrame and slowed agents
 //	condition.go   testing decorators, and kept answers
+//	check_every.go resting between polls
 //	request.go     signals, and which request wins
 //	search.go      finding the next task
+//	repeat.go      running a branch again
 //	plan.go        the search's result, and its commit
 //	task.go        starting, aborting and ending tasks, parallels and subtrees
 //	attachment.go  switching services and observers on and off
@@ -75,4 +80,8 @@
 //	backend_monitor.go  hearing the executor's decisions
 //	backend_operate.go  figures and switches for an operator
 //	backend_stub.go     replacing a node's hooks in a test
+//	backend_claims.go   a Claim's hooks and wording
+//	backend_pawn.go     moves and focus, for package nodes
+//	backend_context.go  a Context outside any hook
+//	backend_expression.go  the keys that an If reads
 package host

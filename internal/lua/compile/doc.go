@@ -6,6 +6,7 @@
 // so the bytecode for a given source must not change.
 //
 //	compile.go       the steps, in order
+//	expression.go    one expression, as the test of an If
 //	syntax.go        explains the parser's errors, with the help of tokens.go
 //	rewrite.go       corrections to the syntax tree, and limits
 //	repair.go        corrections to the bytecode

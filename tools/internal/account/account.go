@@ -218,7 +218,11 @@ func (a *Account) tellStory(e *trace.Event) {
 		a.running[idOf(e)] = task{started: a.running[idOf(e)].started, aborted: e.Frame}
 		a.table.row(e, "aborted", display.Magenta, e.Cause)
 	case trace.Set:
-		a.table.row(e, "sets", display.Yellow, a.describeSet(e))
+		if e.Squad != "" && e.Writer != 0 { // the node is the writer's, which has a row of its own
+			a.table.row(&trace.Event{Frame: e.Frame, Time: e.Time, Agent: e.Agent}, "learns", display.Yellow, a.describeSet(e))
+		} else {
+			a.table.row(e, "sets", display.Yellow, a.describeSet(e))
+		}
 	case trace.Message:
 		a.table.row(e, "is sent", display.Yellow, a.describeMessage(e))
 	case trace.Log:

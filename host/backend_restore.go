@@ -448,7 +448,7 @@ func (s *Restoring) readSnapshot(r *wire.Reader, a *Agent, c *layout) *snapshot 
 func (c *layout) readRequest(r *wire.Reader) requestSnapshot {
 	sites := len(c.sites)
 	return requestSnapshot{
-		reason(r.Between(0, int64(reloaded))), readStatus(r),
+		reason(r.Between(0, int64(outscored))), readStatus(r),
 		readIndex(r, sites), readIndex(r, sites), readIndex(r, sites), readIndex(r, len(c.slots)),
 	}
 }

@@ -176,6 +176,26 @@ func guarded(hooks Hooks) Hooks {
 			return Failed
 		}
 	}
+	g.ReviewAt = guardQuestion(g.ReviewAt)
+	if hooks.Repeats != nil {
+		g.Repeats = func(c Context, result Status) bool {
+			defer c.leaveHook(c.enterHook(), nil)
+			return hooks.Repeats(c, result)
+		}
+	}
+	if hooks.Interrupted != nil {
+		g.Interrupted = func(c Context, next int) {
+			defer c.leaveHook(c.enterHook(), nil)
+			hooks.Interrupted(c, next)
+		}
+	}
+	if hooks.Review != nil {
+		g.Review = func(c Context, running, refused int) (child int) {
+			defer c.leaveHook(c.enterHook(), nil)
+			child = none // stays if the hook panics
+			return hooks.Review(c, running, refused)
+		}
+	}
 	if hooks.Next != nil {
 		g.Next = func(c Context, previous int, result Status) (next int) {
 			defer c.leaveHook(c.enterHook(), nil)

@@ -117,9 +117,7 @@ func (a *Agent) emitAbort(t *site, p *plan) {
 	e := a.event(trace.Abort, t)
 	e.Cause = "the agent was stopped"
 	if p != nil {
-		if e.Cause = p.cause(); p.byClaim() {
-			e.Cause = claim{a, p.by}.cause()
-		}
+		e.Cause = a.abortCause(p)
 		if p.why < restarted {
 			e.By = p.by.nodePath()
 			if tree := p.by.node.Tree; tree != t.node.Tree {

@@ -123,8 +123,10 @@ func (a *Agent) visit() {
 	case a.waiting || a.paused:
 	case a.plan != nil:
 		a.commit()
+	case a.task != nil && a.task.reviewer != nil:
+		a.serveWithReviews()
 	case a.pending.why != noRequest:
-		a.serve()
+		a.serve(&a.pending)
 	}
 	a.tickTasks()
 
@@ -224,6 +226,9 @@ func (a *Agent) idleFrames(tested siteFlags) int64 {
 	if !a.paused {
 		if t := a.task; t != nil && a.is(t, isActive) {
 			frames = a.nextDue(t)
+		}
+		if a.task != nil && a.task.reviewer != nil {
+			frames = min(frames, a.nextReview())
 		}
 		for _, t := range a.mains() {
 			frames = min(frames, a.nextDue(t))

@@ -84,6 +84,16 @@ type Hooks struct {
 	// Next chooses a composite's next child by index, or none with -1. previous
 	// is the child that has just ended with result, or -1 on entry.
 	Next func(c Context, previous int, result Status) int
+	// Interrupted tells a composite that a search is leaving its child from outside. next is
+	// that child if it is cut short. If its last task had ended just before, next is the one
+	// that would have followed, or -1; to find out, Next of a Trusted type may be asked early.
+	Interrupted func(c Context, next int)
+	// Review lets a composite name a child to take over from the running one, or none with -1.
+	// refused is -1 at first. If the child has no task that may run, Review is asked again with it.
+	Review func(c Context, running, refused int) int
+	// ReviewAt returns the simulated time at which Review is next due; a composite needs both or
+	// neither. It must change nothing, and depend only on the node's Numbers.
+	ReviewAt func(Context) float64
 
 	// Cleanup is called for a node that has Memory when its agent is removed.
 	Cleanup func(Context)

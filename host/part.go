@@ -124,6 +124,8 @@ type site struct {
 	// ticks is set for an attachment that has a timer or is polled.
 	ticks bool
 	main  bool // the main task of a parallel
+	// resumes is set for a branch below a composite that has an Interrupted hook.
+	resumes bool
 
 	// markAt is the index of the site's mark in the plan being made, if that
 	// entry still names it.
@@ -139,6 +141,8 @@ type site struct {
 	// follower is the task that a Sequence goes on to when this one succeeds, if
 	// nothing lies between them that a search would have to do.
 	follower *site
+	// reviewer is the nearest composite above a branch that has a Review hook, or nil.
+	reviewer *site
 
 	hooks  *Hooks
 	parent *site // the composite above a branch
@@ -328,6 +332,12 @@ func (l *partBuilder) link(s *site, n *Node, p *place) {
 		return
 	}
 	s.branch, s.decorators, s.services, s.children = s, all(n.Decorators), all(n.Services), all(n.Children)
+	if above := s.up(); above != nil {
+		s.reviewer, s.resumes = above.reviewer, above.resumes || above.kind == Composite && above.hooks.Interrupted != nil
+		if above.kind == Composite && above.hooks.Review != nil && above.hooks.ReviewAt != nil {
+			s.reviewer = above
+		}
+	}
 	for i, child := range s.children {
 		child.parent, child.index, child.main = s, int32(i), i == 0 && s.form == formParallel
 	}

@@ -31,6 +31,9 @@ type recording struct {
 	seen map[string]bool
 }
 
+// takeover is in the cause of an abort by a UtilitySelector.
+const takeover = "outscored"
+
 func record(mod *randmod.Mod, mods *btlua.Mods, sleeps bool) (r recording, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -43,6 +46,7 @@ func record(mod *randmod.Mod, mods *btlua.Mods, sleeps bool) (r recording, err e
 	options.Trace = func(e *trace.Event) {
 		checker.Observe(e)
 		r.seen[string(e.Kind)], r.seen[e.Type] = true, true
+		r.seen[takeover] = r.seen[takeover] || strings.Contains(e.Cause, takeover)
 		r.lines = append(r.lines, fmt.Sprintln(e.Frame, e.Agent, e.Kind, e.Tree, e.Node, e.Result, e.Cause, e.Key, e.Value, e.Writer, e.Words(), e.By, e.Reads, e.Stops))
 	}
 	h, err := mods.NewHost(options)
@@ -80,7 +84,7 @@ func (r *recording) inspect(a *host.Agent) {
 	if a.Slept() {
 		r.slept++
 	}
-	for _, c := range slices.Concat(a.Tasks(), a.Live()) {
+	for _, c := range slices.Concat(a.Tasks(), a.Live(), host.Backend{}.Above(a)) {
 		if text := c.Describe(); text != "" {
 			r.lines = append(r.lines, fmt.Sprintln(a.Host().Frame(), a.ID(), "shows", c.Node().Label(), text))
 		}
@@ -138,8 +142,8 @@ func TestRandomMods(t *testing.T) {
 			}
 		}
 		turns, slept = turns+r.turns, slept+r.slept
-		for name := range r.seen {
-			seen[name] = true
+		for name, was := range r.seen {
+			seen[name] = seen[name] || was
 		}
 	}
 	if *modCount < 100 {
@@ -155,7 +159,7 @@ func TestRandomMods(t *testing.T) {
 			t.Errorf("no trace has a %s", typ.Name)
 		}
 	}
-	for _, kind := range []trace.Kind{trace.Abort, trace.ServiceOff, trace.ObserverOff, trace.Set, trace.Error, trace.TreeEnd} {
+	for _, kind := range []trace.Kind{trace.Abort, trace.ServiceOff, trace.ObserverOff, trace.Set, trace.Error, trace.TreeEnd, takeover} {
 		if !seen[string(kind)] {
 			t.Errorf("no trace has the event %s", kind)
 		}

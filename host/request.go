@@ -20,6 +20,8 @@ const (
 	restarted
 	// reloaded searches again from a composite whose running child is gone.
 	reloaded
+	// outscored is for a child that takes over in its composite's review.
+	outscored
 )
 
 const noLimit = math.MaxInt32
@@ -184,4 +186,15 @@ func (a *Agent) switchOffRange(from, to int32) {
 	for _, pos := range h.positions {
 		a.switchOff(a.shape.site(pos))
 	}
+}
+
+// abortCause says in words why a plan aborts a task.
+func (a *Agent) abortCause(p *plan) string {
+	switch {
+	case p.why == outscored:
+		return a.outscoredCause(p)
+	case p.byClaim():
+		return claim{a, p.by}.cause()
+	}
+	return p.cause()
 }

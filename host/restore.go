@@ -361,6 +361,8 @@ func (s *restorer) request(from requestSnapshot) (request, bool) {
 		if sound = sound && home != nil && anchor.holds(home); r.why == claimed {
 			r.origin = s.Agent.shape.first(by.branch)
 		}
+	case outscored:
+		sound, r.origin = sound && by == by.branch && anchor == home && anchor.hooks.Review != nil, s.pos(anchor)
 	default:
 		sound = sound && anchor == by && (r.why == reloaded || by == s.top.root)
 	}

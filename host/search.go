@@ -5,24 +5,25 @@ import (
 	"github.com/btlua/btlua/internal/fault"
 )
 
-// serve makes the search for the pending request, aborts the running task if
-// the plan needs it, and commits unless that abort is latent.
-func (a *Agent) serve() {
+// serve makes the search for a request, aborts the running task if the plan needs it, and
+// commits unless that abort is latent. It returns false if the search was rolled back.
+func (a *Agent) serve(r *request) bool {
 	h := a.host
-	if r := &a.pending; r.why == taskEnded && r.result == Succeeded && r.by.follower != nil {
+	if r.why == taskEnded && r.result == Succeeded && r.by.follower != nil {
 		// The commonest search of all would find this task, and nothing else to do.
 		r.why = noRequest
 		h.full++
 		a.startTask(r.by.follower)
 		a.release(&h.full)
-		return
+		return true
 	}
 	h.light++
-	a.plan = a.search()
+	a.plan = a.search(r)
+	found := a.plan != nil
 	if a.monitored() {
-		a.tell(Decision{Kind: Searched, Passed: a.plan != nil})
+		a.tell(Decision{Kind: Searched, Passed: found})
 	}
-	if a.plan != nil {
+	if found {
 		if t := a.foregroundTask(); t != nil {
 			a.abort(t, a.plan)
 			a.waiting = a.is(t, isAborting)
@@ -32,12 +33,13 @@ func (a *Agent) serve() {
 	if a.plan != nil && !a.waiting {
 		a.commit()
 	}
+	return found
 }
 
-// search returns the plan for the pending request, or nil if it was rolled back.
-func (a *Agent) search() *plan {
+// search returns the plan for a request, or nil if it was rolled back. A plan ends the pending request.
+func (a *Agent) search(r *request) *plan {
 	h := a.host
-	p := h.newPlan(&a.pending)
+	p := h.newPlan(r)
 	if h.search = p; h.claims != nil {
 		a.forgetPicks()
 	}
@@ -55,7 +57,7 @@ func (a *Agent) search() *plan {
 	}
 	a.pending.why = noRequest
 	// The limit is read only now, since requests made meanwhile widen it.
-	if t := p.task; t != nil && (a.shape.pos(t) >= a.pending.limit || t.option != nil && !p.byClaim() && a.ignoresRestart(t)) {
+	if t := p.task; t != nil && (a.shape.pos(t) >= r.limit || t.option != nil && !p.byClaim() && a.ignoresRestart(t)) {
 		a.rollBack(p)
 		return nil
 	}
@@ -74,6 +76,9 @@ func (a *Agent) unwind(p *plan) {
 	p.carried = p.result
 	if p.jumps() {
 		p.carried = Aborted
+	}
+	if a.task != nil && a.task.resumes && (p.why != taskEnded || p.by != a.task) {
+		a.tellInterrupted(p)
 	}
 	unentered := a.current() == nil
 	if unentered && anchor == a.level.root {
@@ -270,6 +275,11 @@ func (a *Agent) choose(p *plan, c, previous *site) *site {
 	if p.jumps() && !p.landed {
 		if c.tracks {
 			a.setWord(a.link(c, linkRepeat), 0)
+		}
+		if p.why == outscored && c == p.anchor {
+			if b, chosen := a.chooseChallenger(p, previous); chosen {
+				return b
+			}
 		}
 		if previous == nil && a.shape.pos(c) < p.origin && p.origin < a.shape.past(c) {
 			b := p.by.branch

@@ -199,6 +199,9 @@ func (n *Node) signature(version1 bool, old oldNames) uint64 {
 		}
 		fmt.Fprintf(hash, "%q %q %q %v %v;", d.Type.Mod, d.Type.Name, version, d.Aborts, d.Invert)
 		for _, arg := range d.Args {
+			if d.leavesOutLaterParam(arg) {
+				continue
+			}
 			if arg.Key != nil {
 				fmt.Fprintf(hash, "$%q", cmp.Or(old.keys[arg.Key.Name], arg.Key.Name))
 			} else if arg.value.Type() != blackboard.Object {

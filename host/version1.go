@@ -64,3 +64,9 @@ func (p *part) numberBitsAfter(before *shape) {
 		n += int(boolWord(before.holder(s) == s || before.holder(s) == nil))
 	}
 }
+
+// leavesOutLaterParam tells whether an argument is the default of a parameter that a built-in
+// decorator has gained since version 1. It must not make an old save's tree look edited.
+func (n *Node) leavesOutLaterParam(arg *Arg) bool {
+	return !arg.Given && n.Type.Mod == "" && n.Type.Name == "Loop" && arg.Name == "stop_on_failure"
+}

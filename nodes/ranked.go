@@ -28,23 +28,26 @@ func rankedComposite(name, doc string, goesOn host.Status, rankOf func(c host.Co
 		Params: []host.Param{decoratorScope},
 		Build: func(args *host.Args) host.Hooks {
 			children := args.Children()
-			// The order is a chain, so that a step costs no search: number i+1 holds
-			// 1 + the child after child i, and 0 at the end.
 			return host.Hooks{
 				Numbers: children + 1,
-				Enter:   func(c host.Context) { chainChildren(c, children, rankOf) },
+				Enter:   func(c host.Context) { chainChildren(c, 0, children, rankOf) },
 				Next: func(c host.Context, previous int, result host.Status) int {
 					if previous >= 0 && (result == host.Failed) != (goesOn == host.Failed) {
 						return -1
 					}
-					return int(c.Number(previous+1)) - 1
+					return following(c, 0, previous)
 				},
 			}
 		},
 	}
 }
 
-func chainChildren(c host.Context, children int, rankOf func(host.Context, int) rank) {
+// following returns the child after another in a chain, or with -1 the first. It is -1 at the end.
+func following(c host.Context, chain, child int) int { return int(c.Number(chain+child+1)) - 1 }
+
+// chainChildren keeps an order in children+1 numbers from chain on, so that a step costs no
+// search: number i+1 holds 1 + the child after child i, and 0 at the end.
+func chainChildren(c host.Context, chain, children int, rankOf func(host.Context, int) rank) {
 	// The scratch is taken out while in use, since a script's score may bring
 	// another agent to this node.
 	scratch := held[[]rank](c.Cache())
@@ -54,10 +57,10 @@ func chainChildren(c host.Context, children int, rankOf func(host.Context, int) 
 		ranks = append(ranks, rankOf(c, child))
 	}
 	slices.SortFunc(ranks, rank.compare)
-	link := 0
+	link := chain
 	for _, r := range ranks {
 		c.SetNumber(link, float64(r.child+1))
-		link = r.child + 1
+		link = chain + r.child + 1
 	}
 	c.SetNumber(link, 0)
 	*scratch = ranks

@@ -26,7 +26,8 @@ var resumingSequence = &host.Type{
 		}
 		noted := func(c host.Context) int { return slices.Index(childIDs(c), c.Number(unfinished)) }
 		return host.Hooks{
-			Numbers: 1,
+			Numbers:     1,
+			Interrupted: note,
 			Next: func(c host.Context, previous int, result host.Status) int {
 				next := previous + 1
 				if previous < 0 {
@@ -39,8 +40,8 @@ var resumingSequence = &host.Type{
 				return next
 			},
 			Describe: func(c host.Context) string {
-				if child := noted(c); child >= 0 && !c.Occupied() {
-					return "will go on with " + c.Node().Children[child].Label()
+				if child := noted(c); child >= 0 {
+					return "after an abort, goes on with " + c.Node().Children[child].Label()
 				}
 				return ""
 			},

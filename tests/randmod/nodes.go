@@ -85,6 +85,10 @@ func (g *generator) leafDecorator() (node table, modes []string) {
 	switch roll := g.random.IntN(20); {
 	case g.chance(g.scripted):
 		return g.luaDecorator(), allModes
+	case roll < 1:
+		return table{"type", "If", "test", pick(g, "a and not b", "n > 0 or alarm", "own + n == 2")}, allModes
+	case roll < 2:
+		return table{"type", "Claim", "target", pick[any](g, places[0], "$spot", "$beacon"), "slots", pick(g, 1, 1, 2)}, allModes
 	case roll < 7:
 		return g.keyTest("Blackboard").with("notify", pick(g, "result_change", "value_change")), allModes
 	case roll < 8:

@@ -2,6 +2,7 @@ package randmod
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host"
@@ -74,12 +75,26 @@ func (g *generator) composite(depth int) table {
 	}
 	var children []any
 	for range pick(g, 0, 1, 2, 2, 2, 2, 3, 3, 3, 4) {
-		children = append(children, g.branch(depth-1, modes, false))
+		child := g.branch(depth-1, modes, false)
+		if name == "UtilitySelector" && g.chance(0.8) {
+			child = g.scored(child)
+		}
+		children = append(children, child)
+	}
+	if name == "UtilitySelector" && g.chance(0.8) {
+		node = node.with("rescore", g.seconds(), "inertia", pick[any](g, 0, 0, 0.5, "$delay"))
 	}
 	if g.calm && g.chance(0.7) { // a tree that finds nothing to run searches in every frame
 		children = append(children, table{"type", "Wait", "seconds", g.seconds()})
 	}
 	return node.with("children", children)
+}
+
+// scored gives a branch one more decorator, a score that often changes.
+func (g *generator) scored(branch table) table {
+	at := slices.Index(branch, any("decorators")) + 1
+	branch[at] = append(branch[at].([]any), table{"type", "Score", "value", pick[any](g, 0.5, 1, "$n", "$n", "$own", "$pace")})
+	return branch
 }
 
 func (g *generator) subtree() table {

@@ -45,7 +45,7 @@ func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
 	}
 	tasks, live := agent.Tasks(), agent.Live()
 	m.row, m.tasks, m.live = rowOf(agent), nodesOf(tasks, last.tasks), nodesOf(live, last.live)
-	for _, c := range slices.Concat(tasks, live) {
+	for _, c := range slices.Concat(tasks, live, backend.Above(agent)) {
 		if text := describeNow(c); text != "" {
 			m.shows = append(m.shows, shown{c.Node(), fault.Clip(text, maxDescriptionBytes)})
 		}

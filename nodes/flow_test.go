@@ -146,3 +146,18 @@ func TestWarningsOfFlow(t *testing.T) {
 		}
 	}
 }
+
+func TestSendMessageToAnother(t *testing.T) {
+	send := func(to string) string { return node(`SendMessage message = "hi", payload = 7, to = "$` + to + `"`) }
+	expectScenes(t, []scene{{send("nobody"), nil, "2 failed"}, {send("pet"), nil, "2 failed"}})
+
+	// The dog has no pet, so it waits.
+	w := newFakeWorld()
+	s := newStage(t, node(composite("Selector", send("pet"), node(`WaitForMessage message = "hi", into = "n"`))), w, w, guard)
+	_, err := s.host.Spawn(host.Spawning{Tree: s.host.Library().Trees()[0], Pawn: dog, Once: true})
+	s.must(err)
+	s.must(s.agent.Pause())
+	if got := s.play(4, cues{3: func(s *stage) { s.must(s.agent.Resume()) }}); !strings.Contains(got, "4 n=7") {
+		t.Errorf("got %s", got)
+	}
+}

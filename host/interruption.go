@@ -8,7 +8,7 @@ package host
 func (a *Agent) tellInterrupted(p *plan) {
 	result := a.untoldResult()
 	for b := a.task; b != nil && b != p.anchor; b = b.up() {
-		next := none
+		var next int
 		if result, next = a.foresee(b, result); b.parent != nil && b.parent.hooks.Interrupted != nil {
 			b.parent.hooks.Interrupted(Context{agent: a, site: b.parent}, next)
 		}

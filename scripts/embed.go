@@ -1,4 +1,4 @@
-// Package scripts carries the demo inside the command. A game has no use for it.
+// Package scripts carries the demos inside the command. A game has no use for it.
 package scripts
 
 import (
@@ -6,8 +6,8 @@ import (
 	"io/fs"
 )
 
-//go:embed heist
-var demo embed.FS
+//go:embed heist colony
+var demos embed.FS
 
-// Demo returns a folder that holds the mod heist.
-func Demo() fs.FS { return demo }
+// Demos returns a folder that holds the mods heist and colony.
+func Demos() fs.FS { return demos }

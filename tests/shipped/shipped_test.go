@@ -21,6 +21,7 @@ import (
 const (
 	scripts   = "../../scripts"
 	heist     = scripts + "/heist"
+	colony    = scripts + "/colony"
 	tutorials = scripts + "/tutorials"
 )
 
@@ -90,14 +91,16 @@ func copyOf(t *testing.T, folder string) string {
 	return dir
 }
 
-func TestHeistsTestsReachNineNodesInTen(t *testing.T) {
-	output, status := run(t, "test", copyOf(t, heist), "--cover")
-	nodes := regexp.MustCompile(`(?m)^  nodes +(\d+)%`).FindStringSubmatch(output)
-	if status != 0 || nodes == nil {
-		t.Fatalf("exit status %d:\n%s", status, output)
-	}
-	if percent, _ := strconv.Atoi(nodes[1]); percent < 90 {
-		t.Errorf("want at least 90%% of the nodes:\n%s", output)
+func TestTheDemosTestsReachTheirNodes(t *testing.T) {
+	for demo, least := range map[string]int{heist: 90, colony: 100} {
+		output, status := run(t, "test", copyOf(t, demo), "--cover")
+		nodes := regexp.MustCompile(`(?m)^  nodes +(\d+)%`).FindStringSubmatch(output)
+		if status != 0 || nodes == nil {
+			t.Fatalf("exit status %d:\n%s", status, output)
+		}
+		if percent, _ := strconv.Atoi(nodes[1]); percent < least {
+			t.Errorf("want at least %d%% of the nodes of %s:\n%s", least, demo, output)
+		}
 	}
 }
 

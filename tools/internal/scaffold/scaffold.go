@@ -58,9 +58,6 @@ var template embed.FS
 // placeholder stands for the mod's name in the template's paths and text.
 const placeholder = "MODNAME"
 
-// DemoName is the name of the demo's mod, whatever its folder is called.
-const DemoName = "heist"
-
 // NewMod writes a small mod into a folder that is empty or not yet there, and
 // returns the mod's name. The options are those with which it will be loaded.
 func NewMod(dir string, options ...btlua.Option) (name string, err error) {
@@ -76,15 +73,16 @@ func NewMod(dir string, options ...btlua.Option) (name string, err error) {
 	return name, create(dir, files, options)
 }
 
-// NewDemo is NewMod for the demo.
-func NewDemo(dir string, options ...btlua.Option) error {
-	files := filesIn(scripts.Demo(), DemoName)
+// NewDemo is NewMod for one of the demos in package scripts. The mod keeps its name,
+// whatever its folder is called.
+func NewDemo(name, dir string, options ...btlua.Option) error {
+	files := filesIn(scripts.Demos(), name)
 	for path, data := range filesIn(template, "template") {
 		if strings.HasPrefix(path, ".") { // the set-up for editors
 			files[path] = data
 		}
 	}
-	files["mod.toml"] = fmt.Appendf(nil, "name = %q\n%s", DemoName, files["mod.toml"])
+	files["mod.toml"] = fmt.Appendf(nil, "name = %q\n%s", name, files["mod.toml"])
 	return create(dir, files, options)
 }
 

@@ -32,7 +32,9 @@ func corpus(t *testing.T) map[string][]byte {
 			if err != nil {
 				t.Fatal(err)
 			}
-			files[path] = data
+			if load(data) != nil { // a tree that extends has no nodes of its own to edit
+				files[path] = data
+			}
 		}
 	}
 	for seed := range uint64(6) {

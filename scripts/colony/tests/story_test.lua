@@ -1,0 +1,5 @@
+it("the first minute has a day, a night and a raid", function()
+  local sim = bt.sim({ hz = 10, scene = "main" })
+  sim:wait(60)
+  assert.matches("Night falls.*No bed for me.*Day 2 dawns.*Get %a+!.*Back to camp", table.concat(sim:logs(), "\n"))
+end)

@@ -1,3 +1,4 @@
+// Package colony_test holds the demo in scripts/colony to what it promises.
 package colony_test
 
 import (
@@ -12,7 +13,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/scripts"
-	"github.com/btlua/btlua/tests/colony"
+	"github.com/btlua/btlua/tests/internal/colony"
 )
 
 var seeds = flag.Int("seeds", 50, "play the colony with the seeds from 1 to this")

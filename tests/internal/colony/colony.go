@@ -1,5 +1,4 @@
 // Package colony makes the demo in scripts/colony at any size, for tests and benchmarks.
-// Its own tests hold the demo to what it promises.
 package colony
 
 import (

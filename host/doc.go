@@ -56,6 +56,8 @@
 //	request.go     signals, and which request wins
 //	search.go      finding the next task
 //	repeat.go      running a branch again
+//	review.go      a composite that changes its mind
+//	interruption.go what an abort has cut short
 //	plan.go        the search's result, and its commit
 //	task.go        starting, aborting and ending tasks, parallels and subtrees
 //	attachment.go  switching services and observers on and off
@@ -82,6 +84,7 @@
 //	backend_stub.go     replacing a node's hooks in a test
 //	backend_claims.go   a Claim's hooks and wording
 //	backend_pawn.go     moves and focus, for package nodes
+//	backend_describe.go the nodes that have something to show
 //	backend_context.go  a Context outside any hook
 //	backend_expression.go  the keys that an If reads
 package host

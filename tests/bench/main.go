@@ -1,22 +1,21 @@
-// Bench runs the guards workload and prints one JSON line.
+// Bench runs a workload and prints one JSON line.
 //
-//	go run ./tests/bench -kind native|lua|polled|polled-lua -agents 10000 -frames 600 -load calm|storm
+//	go run ./tests/bench -kind foragers -agents 10000 -frames 600
 //
-// Each agent has a Selector of eight branches, of which seven observe the key
-// alert. Every branch counts, waits 0.5 s, counts and waits 1 s. Before each 60 Hz
-// frame the driver writes alert for one agent in a hundred (calm) or in four
-// (storm). The kinds native and lua are btlua; the polled ones are trees that tick
-// from the root, to compare with. docs/performance.md has the method and figures.
+// docs/performance.md describes the kinds, and has the method and figures.
 package main
 
 import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -31,23 +30,36 @@ type crowd interface {
 	work() int64
 }
 
-// kinds gives, for each name, what loads the design and returns its maker of crowds.
-var kinds = map[string]func() func() crowd{
-	"native":     func() func() crowd { return hosted("native") },
-	"lua":        func() func() crowd { return hosted("lua") },
-	"polled":     func() func() crowd { return newPolled },
-	"polled-lua": func() func() crowd { return newPolledLua },
+// A kind is a workload on one design.
+type kind struct {
+	// load returns a maker of crowds.
+	load func(settings) func() crowd
+	// guards marks those in which the driver writes the key alert.
+	guards bool
 }
+
+var kinds = map[string]kind{
+	"foragers":   {load: hosted},
+	"hoarders":   {load: hosted},
+	"native":     {hosted, true},
+	"lua":        {hosted, true},
+	"polled":     {func(settings) func() crowd { return newPolled }, true},
+	"polled-lua": {func(settings) func() crowd { return newPolledLua }, true},
+}
+
+var kindNames = strings.Join(slices.Sorted(maps.Keys(kinds)), ", ")
 
 // agentsPerWrite is the load: how many agents there are for each write in a frame.
 var agentsPerWrite = map[string]int{"calm": 100, "storm": 4}
 
 type settings struct {
-	Kind   string `json:"kind"`
-	Agents int    `json:"agents"`
-	Frames int    `json:"frames"`
-	Load   string `json:"load"`
-	Hosts  int    `json:"hosts"`
+	Kind         string `json:"kind"`
+	Agents       int    `json:"agents"`
+	Frames       int    `json:"frames"`
+	Load         string `json:"load"`
+	Hosts        int    `json:"hosts"`
+	Large        bool   `json:"large,omitempty"`
+	WorkPerFrame int    `json:"work_per_frame,omitempty"`
 }
 
 type result struct {
@@ -60,17 +72,21 @@ type result struct {
 	// Work is that of one host.
 	Work int64 `json:"work"`
 	// These are by the clock on the wall.
+	MeanFrameUs  float64 `json:"mean_frame_us"`
+	P99FrameUs   float64 `json:"p99_frame_us"`
 	WorstFrameUs float64 `json:"worst_frame_us"`
 	Seconds      float64 `json:"seconds"`
 }
 
 func main() {
 	var s settings
-	flag.StringVar(&s.Kind, "kind", "native", "native, lua, polled or polled-lua")
+	flag.StringVar(&s.Kind, "kind", "foragers", "one of "+kindNames)
 	flag.IntVar(&s.Agents, "agents", 1000, "agents on each host")
 	flag.IntVar(&s.Frames, "frames", 600, "frames at 60 Hz")
 	flag.StringVar(&s.Load, "load", "calm", "calm or storm")
 	flag.IntVar(&s.Hosts, "hosts", 1, "hosts that run at once, each on a goroutine")
+	flag.BoolVar(&s.Large, "large", false, "give the guards a service on the root and 30 more nodes")
+	flag.IntVar(&s.WorkPerFrame, "work", 0, "Options.WorkPerFrame")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.Parse()
 	if err := s.validate(flag.Args()); err != nil {
@@ -91,8 +107,10 @@ func (s settings) validate(rest []string) error {
 	switch {
 	case len(rest) > 0:
 		return fmt.Errorf("%q is not a flag", rest[0])
-	case kinds[s.Kind] == nil:
-		return fmt.Errorf("-kind must be native, lua, polled or polled-lua, not %q", s.Kind)
+	case kinds[s.Kind].load == nil:
+		return fmt.Errorf("-kind must be one of %s, not %q", kindNames, s.Kind)
+	case s.Large && s.Kind != "native" && s.Kind != "lua":
+		return fmt.Errorf("-large is for the kinds native and lua, not %q", s.Kind)
 	case agentsPerWrite[s.Load] == 0:
 		return fmt.Errorf("-load must be calm or storm, not %q", s.Load)
 	case s.Agents < 1 || s.Agents > maxCount:
@@ -106,7 +124,7 @@ func (s settings) validate(rest []string) error {
 }
 
 func measure(s settings) result {
-	newCrowd := kinds[s.Kind]()
+	newCrowd := kinds[s.Kind].load(s)
 	crowds := make([]crowd, s.Hosts)
 	for i := range crowds {
 		crowds[i] = newCrowd()
@@ -117,11 +135,11 @@ func measure(s settings) result {
 	}
 	runtime.GC() // the garbage of setting up is not the frames'
 
-	worst := make([]time.Duration, s.Hosts)
+	frames := make([]time.Duration, s.Hosts*s.Frames)
 	var running sync.WaitGroup
 	began, cpu := time.Now(), cpuTime()
 	for i, c := range crowds {
-		running.Go(func() { worst[i] = drive(c, s) })
+		running.Go(func() { drive(c, s, frames[i*s.Frames:][:s.Frames]) })
 	}
 	running.Wait()
 	cpu = cpuTime() - cpu
@@ -129,31 +147,36 @@ func measure(s settings) result {
 
 	agents := s.Agents * s.Hosts
 	r.NsPerAgentFrame = round(float64(cpu)/float64(agents)/float64(s.Frames), 100)
+	slices.Sort(frames)
+	r.MeanFrameUs = round(r.Seconds*1e6/float64(s.Frames), 1)
+	r.P99FrameUs, r.WorstFrameUs = float64(frames[len(frames)*99/100].Microseconds()), float64(slices.Max(frames).Microseconds())
 	r.BytesPerAgent = (liveHeap() - heap) / int64(agents)
-	for i, c := range crowds { // which also keeps them alive until the heap has been read
-		r.Work, r.WorstFrameUs = c.work(), max(r.WorstFrameUs, float64(worst[i].Microseconds()))
+	for _, c := range crowds { // which also keeps them alive until the heap has been read
+		r.Work = c.work()
 	}
 	return r
 }
 
-// drive returns the longest frame, with its writes.
-func drive(c crowd, s settings) (worst time.Duration) {
+// drive notes how long each frame takes, with its writes.
+func drive(c crowd, s settings, frames []time.Duration) {
 	state := uint32(1)
 	draw := func(below int) int {
 		state = state*1664525 + 1013904223
 		return int(state >> 8 % uint32(below))
 	}
-	writes := s.Agents / agentsPerWrite[s.Load]
-	for range s.Frames {
+	writes := 0
+	if kinds[s.Kind].guards {
+		writes = s.Agents / agentsPerWrite[s.Load]
+	}
+	for frame := range frames {
 		began := time.Now()
 		for range writes {
 			agent := draw(s.Agents)
 			c.setAlert(agent, draw(branches))
 		}
 		c.step()
-		worst = max(worst, time.Since(began))
+		frames[frame] = time.Since(began)
 	}
-	return worst
 }
 
 func round(x, parts float64) float64 { return math.Round(x*parts) / parts }

@@ -13,7 +13,7 @@ func sized(kind string, agents, frames int, load string, hosts int) settings {
 }
 
 func TestTheScriptedKindsGetWorkDone(t *testing.T) {
-	for _, kind := range []string{"foragers", "hoarders"} {
+	for _, kind := range []string{"foragers", "hoarders", "colony"} {
 		if work := measure(sized(kind, 50, 600, "calm", 1)).Work; work < 50 {
 			t.Errorf("%s: work is %d", kind, work)
 		}

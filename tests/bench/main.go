@@ -41,6 +41,7 @@ type kind struct {
 var kinds = map[string]kind{
 	"foragers":   {load: hosted},
 	"hoarders":   {load: hosted},
+	"colony":     {load: colonies},
 	"native":     {hosted, true},
 	"lua":        {hosted, true},
 	"polled":     {func(settings) func() crowd { return newPolled }, true},
@@ -59,7 +60,7 @@ type settings struct {
 	Load         string `json:"load"`
 	Hosts        int    `json:"hosts"`
 	Large        bool   `json:"large,omitempty"`
-	WorkPerFrame int    `json:"work_per_frame,omitempty"`
+	WorkPerFrame int64  `json:"work_per_frame,omitempty"`
 }
 
 type result struct {
@@ -86,7 +87,7 @@ func main() {
 	flag.StringVar(&s.Load, "load", "calm", "calm or storm")
 	flag.IntVar(&s.Hosts, "hosts", 1, "hosts that run at once, each on a goroutine")
 	flag.BoolVar(&s.Large, "large", false, "give the guards a service on the root and 30 more nodes")
-	flag.IntVar(&s.WorkPerFrame, "work", 0, "Options.WorkPerFrame")
+	flag.Int64Var(&s.WorkPerFrame, "work", 0, "Options.WorkPerFrame")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.Parse()
 	if err := s.validate(flag.Args()); err != nil {

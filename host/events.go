@@ -45,6 +45,9 @@ func (a *Agent) emitStart(t *site) {
 		actor, _ := a.host.Actor(a.pawn)
 		e.Pawn = actor.Name
 	}
+	if t.reviewer != nil {
+		e.Detail = a.scores(t.reviewer)
+	}
 	a.host.options.Trace(e)
 }
 

@@ -102,13 +102,18 @@ func (a *Agent) chooseChallenger(p *plan, previous *site) (b *site, chosen bool)
 	return nil, !lost
 }
 
-// outscoredCause adds the first line of what the composite has to say.
+// scores is the first line of what a composite with a review has to say.
+func (a *Agent) scores(c *site) string {
+	line, _, _ := strings.Cut(Context{agent: a, site: c}.Describe(), "\n")
+	return line
+}
+
 func (a *Agent) outscoredCause(p *plan) string {
 	text := p.by.node.Label() + " outscored the running child"
 	if p.unwound != nil {
 		text = fmt.Sprintf("%s outscored %s", p.by.node.Label(), p.unwound.node.Label())
 	}
-	if scores, _, _ := strings.Cut(Context{agent: a, site: p.anchor}.Describe(), "\n"); scores != "" {
+	if scores := a.scores(p.anchor); scores != "" {
 		text += " (" + scores + ")"
 	}
 	return clip(text)

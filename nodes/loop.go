@@ -23,6 +23,9 @@ var loop = &host.Type{
 		stopOnFailure := args.Arg("stop_on_failure")
 		warnOfLoopNumbers(args)
 		warnOfRivalLoop(args, count, "LoopUntil", "Retry")
+		if stopOnFailure.Key != nil || stopOnFailure.Literal().Bool() {
+			warnOfHiddenFailure(args, stopOnFailure)
+		}
 		hooks := host.Hooks{
 			Numbers: 2,
 			Enter: func(c host.Context) {
@@ -72,6 +75,14 @@ func warnOfLoopNumbers(args *host.Args) {
 	warnOfZero(args, count, once)
 	if timeout.Key != nil || timeout.Literal().Number() > 0 {
 		args.Warnf(timeout, "only an infinite Loop has a timeout; add infinite = true, or use a TimeLimit")
+	}
+}
+
+// warnOfHiddenFailure is for a decorator that acts on a failure, which an earlier one may take away.
+func warnOfHiddenFailure(args *host.Args, at *host.Arg) {
+	n := args.Node()
+	if slices.ContainsFunc(n.Parent.Decorators, func(d *host.Node) bool { return d.Type == forceSuccess }) {
+		args.Warnf(at, "%s never sees a failure, since the ForceSuccess before it has changed the result; put ForceSuccess after it", n.TypeName)
 	}
 }
 

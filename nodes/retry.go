@@ -20,6 +20,7 @@ var retry = &host.Type{
 			args.Errorf(count, `"count" of Retry counts the first try too, so it must be at least 1, not %v; to try for ever, use LoopUntil`, n)
 		}
 		warnOfRivalLoop(args, count, "Loop", "LoopUntil")
+		warnOfHiddenFailure(args, count)
 		again := func(c host.Context, result host.Status) bool {
 			return result == host.Failed && c.Number(tries) < count.Number(c)
 		}

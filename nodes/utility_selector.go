@@ -134,8 +134,13 @@ func (u utility) describe(c host.Context) string {
 		return ""
 	}
 	var scores []string
+	winner := int(c.Number(u.at(challenger))) - 1
+	refused := winner >= 0 // as were all that rank above one who takes over
 	for child := following(c, u.latest(), -1); child >= 0 && child < u.children && len(scores) < maxShown; child = following(c, u.latest(), child) {
 		scores = append(scores, fmt.Sprintf("%s %.6g", c.Node().Children[child].Label(), c.Number(u.scoreAt(child))))
+		if refused = refused && child != winner; refused {
+			scores[len(scores)-1] += " but refused"
+		}
 	}
 	text := strings.Join(scores, ", ")
 	if at := u.reviewAt(c); at != forever {

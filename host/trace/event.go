@@ -70,7 +70,8 @@ type Event struct {
 	ByTree string `json:"by_tree,omitempty"`
 	// ByWrap is the mod whose wrap changed the answer of the condition in By, if one did.
 	ByWrap string `json:"by_wrap,omitempty"`
-	// Detail says what stood in the way of a refused Claim: "bed2 is held by Anna".
+	// Detail says what stood in the way of a refused Claim: "bed2 is held by Anna". As a task starts
+	// below a UtilitySelector with rescore, it has the nearest one's scores.
 	Detail string `json:"detail,omitempty"`
 	// Reads has the keys that the condition behind a refusal or an abort refers to.
 	Reads []Read `json:"reads,omitempty"`

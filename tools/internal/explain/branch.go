@@ -237,6 +237,9 @@ func (t *explainer) passedOver(n, common, mine, theirs, focus *node) {
 			t.writesBehind(focus.aborted)
 		}
 	}
+	if common.Type == "UtilitySelector" && theirs.running > 0 {
+		t.scores(common, theirs)
+	}
 	for _, b := range slices.Backward(n.ancestry()) {
 		if b.standsRefused() && mine.holds(b) {
 			t.reason(b.refused, t.requester(b.refused), "When it was last tried, %s%s.", t.outcome(b.refused), values(t.events[b.refused].Reads))
@@ -245,6 +248,23 @@ func (t *explainer) passedOver(n, common, mine, theirs, focus *node) {
 			break
 		}
 	}
+}
+
+// scores tells why a UtilitySelector is at a child.
+func (t *explainer) scores(selector, child *node) {
+	nearest := func(n *node) *node {
+		for n != nil && n.Type != selector.Type {
+			n = n.parent
+		}
+		return n
+	}
+	for at, e := range slices.Backward(t.events[:child.last+1]) {
+		if e.Kind == trace.TaskStart && e.Detail != "" && at >= child.began && nearest(t.about[at]) == selector {
+			t.reason(at, selector, "In frame %d the scores were: %s. No child that may run has led %s by more than the inertia since.", e.Frame, e.Detail, child.label())
+			return
+		}
+	}
+	t.reason(never, selector, "%s tries its children from the highest score down, and scores them again only if it has rescore.", selector.label())
 }
 
 // outlook tells who has the agent, and whether an observer could bring it to n.

@@ -161,10 +161,8 @@ func (ts *ifTests) findKeys(test *ifTest, args *host.Args) (keys []string, sound
 	unknown, doubtful := 0, 0
 	for _, name := range test.expression.Names {
 		key := backend.UseKey(args, name.Text)
-		if key != nil && key.Type == blackboard.Enum && name.Compared && doubtful < maxTestFaults && !slices.Contains(key.Values, name.With) {
+		if key != nil && doubtful < maxTestFaults && test.warnOfUse(name, key, faults) {
 			doubtful++
-			faults.Warnf("wrong-type", test.place(name.WithOffset), "the key %q is never %.60q%s", key.Name, name.With,
-				cmp.Or(fault.Suggest(name.With, key.Values), "; it is "+key.Describe()))
 		}
 		switch {
 		case seen[name.Text]:
@@ -178,6 +176,24 @@ func (ts *ifTests) findKeys(test *ifTest, args *host.Args) (keys []string, sound
 		seen[name.Text] = true
 	}
 	return keys, unknown == 0
+}
+
+// warnOfUse tells whether it has warned of a use of a key that always comes out the same.
+func (t *ifTest) warnOfUse(name compile.Name, key *blackboard.Key, faults *fault.List) bool {
+	const neverText = blackboard.Bool | blackboard.Number | blackboard.Vector | blackboard.Actor | blackboard.Table | blackboard.Tags
+	switch {
+	case key.Type == blackboard.Any:
+		return false
+	case name.Compared && (key.Type&neverText != 0 || key.Type == blackboard.Enum && !slices.Contains(key.Values, name.With)):
+		faults.Warnf("wrong-type", t.place(name.WithOffset), "the key %q is never %.60q%s", key.Name, name.With,
+			cmp.Or(fault.Suggest(name.With, key.Values), "; it is "+key.Describe()))
+	case name.Tested && key.Type&(blackboard.Number|blackboard.String|blackboard.Enum) != 0:
+		faults.Warnf("wrong-type", t.place(name.Offset), "the key %q is %s, which in Lua is always true; compare it, as in %[1]s ~= %[3]s",
+			key.Name, key.Type.Article(), key.Empty())
+	default:
+		return false
+	}
+	return true
 }
 
 // adviseOnName gives the hint for an unknown name. earlier are the keys that come before it.

@@ -26,6 +26,9 @@ func (Backend) ClaimHooks(args *Args, find func(Context) ([]world.Item, error)) 
 			return result
 		},
 		KeyChanged: func(c Context) Status {
+			if held := claimOf(c).record(heldAt); held.taken() {
+				held.setSlots(claimOf(c).slots())
+			}
 			claimOf(c).react()
 			return Running
 		},

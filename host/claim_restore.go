@@ -78,13 +78,21 @@ func (c claim) revise(edited bool) {
 	if !edited || c.stubbed() {
 		return
 	}
-	if c.runs() && (!held.taken() || c.args().find == nil && c.named() != held.target()) {
-		held.setState(claimLost) // the node is new, or names another target
+	if c.runs() && (!held.taken() || !c.keyNames(held.target())) {
+		held.setState(claimLost) // the node is new, or has another key
 	}
 	if next.taken() {
 		c.agent.searchAgain()
 		*next = claimRecord{}
 	}
+}
+
+// keyNames tells whether the node's target or into stands for what it holds.
+func (c claim) keyNames(held target) bool {
+	if c.args().find == nil {
+		return c.named() == held
+	}
+	return held.kind == 0 || c.args().into.Value(c.context()).Equal(c.valueOf(held))
 }
 
 // resumeClaims follows rebuildClaims once hooks may be called. If nothing has changed since

@@ -118,6 +118,8 @@ func (c claim) expire() {
 	case next.state() == claimNone:
 	case next.taken() && a.plan != nil && c.site.branch.holds(a.plan.task):
 	case next.state() == claimOffered && a.pending.jumps() && !a.paused:
+	case next.state() == claimTaken && a.pending.why == claimed && a.pending.by.branch.holds(c.site.branch) && !a.paused:
+		next.setState(claimOffered) // the branch was claimed again while its plan waited
 	default:
 		if *next = (claimRecord{}); a.paused {
 			c.words()[retestAt] = 1
@@ -155,7 +157,7 @@ func (r *request) byClaim() bool { return r.why == withdrawn && r.by.node.claim 
 
 // poll is the Tick of a node with a query, since no world tells of items that appear or move.
 func (c claim) poll() {
-	if c.schedulePoll(); c.waits() {
+	if c.schedulePoll(); c.waits() && c.record(nextAt).state() == claimNone {
 		c.react()
 	}
 }

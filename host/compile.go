@@ -306,6 +306,7 @@ func (c *treeCompiler) checkArguments(sub *Tree, args *Args) {
 			continue
 		}
 		key := sub.Keys[index]
+		c.checkSelectorArgument(sub, arg, args)
 		switch {
 		case key.Type == blackboard.Any:
 		case arg.Key == nil:

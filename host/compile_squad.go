@@ -47,8 +47,10 @@ func (c *treeCompiler) shareInSquads(d *declared) {
 	switch selector := t.Keys[i]; {
 	case selector.Shared || selector.Squad != "":
 		c.faults.Errorf("key-conflict", d.squadPos, "the key %q is shared by %q, which is shared itself; a squad is named by a key of the agent's own", name, selector.Name)
+	case selector.Private:
+		c.faults.Errorf("key-conflict", d.squadPos, "the key %q is shared by %q, which is private; a squad is named by a key that all the agent's trees see", name, selector.Name)
 	case selector.Type&selectorTypes == 0:
-		c.faults.Errorf("wrong-type", d.squadPos, "the key %q is shared by %q, which is %s; a squad is named by a string, a number, an enum or an actor",
+		c.faults.Errorf("wrong-type", d.squadPos, "the key %q is shared by %q, which is %s; a squad is named by a string, a number, an enum, a class or an actor",
 			name, selector.Name, selector.Describe())
 	}
 	c.usedKeys[d.key.Squad] = true
@@ -89,13 +91,13 @@ func (l *partBuilder) tieSelectors(p *place) {
 	}
 }
 
-// checkSelectors fails if a subtree's argument has made a selector of a key that is not the agent's own.
-func (p *part) checkSelectors() error {
-	for _, s := range p.squadSlots {
-		if s.selector.apart {
-			return fault.New("key-conflict", "the key %q is shared by %q, for which the shared key %q is passed; a squad is named by a key of the agent's own",
-				s.key.Name, s.key.Squad, s.selector.key.Name)
+// checkSelectorArgument refuses to bind a selector in one subtree alone, since an agent is in one squad wherever it runs.
+func (c *treeCompiler) checkSelectorArgument(sub *Tree, arg *Arg, args *Args) {
+	for _, key := range sub.Keys {
+		if key.Squad == arg.Name && !slices.ContainsFunc(args.Arg("with").Fields, func(other *Arg) bool { return other.Name == key.Name }) {
+			c.faults.Errorf("key-conflict", arg.Pos, "the key %q names the squad that shares %q in the tree %q, so it cannot be passed; write the agent's own key %[1]q",
+				arg.Name, key.Name, sub.Name)
+			return
 		}
 	}
-	return nil
 }

@@ -342,7 +342,8 @@ func (a *Agent) retestGates(b *site, m *matches) {
 			a.fileRequest(claimed, d, Running)
 		}
 	}
-	if d := observer(b, AbortSelf); d != nil && !a.gate(b) {
+	restarts := func(d *site) bool { return d.node.claim != nil && claim{a, d}.mustLeave() }
+	if d := observer(b, AbortSelf); d != nil && !slices.ContainsFunc(b.decorators, restarts) && !a.gate(b) {
 		a.fileRequest(givenUp, d, Failed)
 	}
 }

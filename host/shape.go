@@ -158,7 +158,7 @@ func (s *shape) agrees(p *part) error {
 				d.key.Name, d.key.Describe(), d.tree.Name, has.key.Describe())
 		}
 	}
-	return p.checkSelectors()
+	return nil
 }
 
 func (s *shape) copyFor(owner any) *shape {
@@ -182,9 +182,6 @@ func (s *shape) append(p *part) {
 			s.addedKeys = map[string]*slot{}
 		}
 		s.addedKeys[name] = key
-	}
-	for _, key := range p.squadSlots { // an argument may lend the selector from another part
-		s.holder(key.selector).selects = true
 	}
 }
 

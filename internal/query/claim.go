@@ -53,7 +53,9 @@ func (c *Catalog) buildClaim(args *host.Args) host.Hooks {
 		args.Errorf(name, `a Claim with "query" needs "into", the key for the item that it takes`)
 	case name.Given:
 		n := &node{catalog: c, name: name, into: into, with: with}
-		n.bindForClaim(args)
+		if n.bindForClaim(args); into.Key != nil && into.Key.Shared {
+			args.Warnf(into, "all agents share the key %q, so each Claim overwrites the others' items; use a key of the agent's own", into.Key.Name)
+		}
 		return backend.ClaimHooks(args, n.claimable)
 	}
 	for _, arg := range []*host.Arg{into, with} {

@@ -72,6 +72,35 @@ func TestAPlanThatWaitsKeepsItsSlotUntilItIsDropped(t *testing.T) {
 	w.expectClaims("bed1 3 waiting 2")
 }
 
+func TestASlotStaysSetAsideWhileItsBranchIsClaimedAgain(t *testing.T) {
+	for _, claim := range []string{ofQuery + ", check_every = 0", ofKey} {
+		w := newTown(t, 1, `{ type = "Work", name = "sleep", frames = 3, decorators = [{ type = "Claim", `+claim+` },
+			{ type = "If", test = "bt.time() >= 0", aborts = "lower_priority" }] }, { type = "Work", name = "idle", abort = 10 }`, 1, 1, 1)
+		w.StepTo(60)
+		var sleepers []int
+		for _, e := range w.Events {
+			if e.Kind == trace.TaskStart && e.Name == "sleep" {
+				sleepers = append(sleepers, e.Agent)
+			}
+		}
+		if got := fmt.Sprint(sleepers); !strings.HasPrefix(got, "[1 2 3 1") {
+			t.Errorf("%s: the agents slept in the order %s", claim, got)
+		}
+	}
+}
+
+func TestAnEditOfIntoStartsTheBranchAgain(t *testing.T) {
+	w := newTown(t, 1, sleep(ofQuery, "")+idle, 0)
+	w.StepTo(2)
+	files := filesWith(sleep(strings.Replace(ofQuery, `"bed"`, `"cot"`, 1), "") + idle)
+	files["trees/main.toml"] = strings.Replace(files["trees/main.toml"], `bed = "actor"`, `cot = "actor"`, 1)
+	must(w.Reload(w.Mods().With(files)))
+	w.StepTo(4)
+	if got := must(w.Agent(1).Get("cot")); !got.Equal(bed(1)) {
+		t.Errorf("the new key holds %v", got)
+	}
+}
+
 func TestASearchThatComesToNothingTakesAndWritesNothing(t *testing.T) {
 	w := newTown(t, 1, `{ type = "Sequence", decorators = [{ type = "Claim", `+ofQuery+` }], children = [
 		{ type = "Work", name = "sleep", decorators = [{ type = "Blackboard", key = "bed" }, { type = "Blackboard", key = "open" }] }] },`+idle, 0, 0, 0)

@@ -144,6 +144,13 @@ func TestFaultsOfSquadKeys(t *testing.T) {
 	}
 }
 
+func TestASubtreeCannotBeGivenAnotherSquad(t *testing.T) {
+	files := rig.Files{"trees/sub.toml": squadKeys + idle, "trees/main.toml": squadKeys + `root = { type = "RunBehavior", tree = "sub", with = { squad = "b" } }`}
+	if _, err := btlua.Load(files.FS()); err == nil || !strings.Contains(err.Error(), `"squad" names the squad that shares "order"`) {
+		t.Error(err)
+	}
+}
+
 func TestSquadsThatAreLeftDoNotPileUp(t *testing.T) {
 	g := start(t, rig.Files{"trees/main.toml": squadKeys + idle}, "main")
 	g.Host = must(g.Mods().NewHost(g.options()))

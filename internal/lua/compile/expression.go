@@ -40,6 +40,8 @@ type Name struct {
 	Compared   bool
 	With       string
 	WithOffset int
+	// Tested tells whether only its truth can matter, as after not.
+	Tested bool
 }
 
 // ExpressionError says at which byte and why a text is no expression.
@@ -62,12 +64,23 @@ func ParseExpression(text string) (*Expression, *ExpressionError) {
 	if blamed, cause := e.diagnose(err); cause != nil {
 		return nil, &ExpressionError{e.offset(blamed), cause}
 	}
+	depth := 0
 	for i, t := range e.listing.tokens {
-		if e.isName(i) {
-			e.Names = append(e.Names, e.nameAt(i, t))
+		if depth += nestingStep(t); e.isName(i) {
+			e.Names = append(e.Names, e.nameAt(i, t, depth))
 		}
 	}
 	return e, nil
+}
+
+func nestingStep(t token) int {
+	switch t.kind {
+	case '(', '[', '{':
+		return 1
+	case ')', ']', '}':
+		return -1
+	}
+	return 0
 }
 
 func (e *Expression) offset(t token) int {
@@ -89,11 +102,8 @@ func (e *Expression) diagnose(err error) (blamed token, cause *fault.Error) {
 	}
 	depth := 0
 	for i := 1; i <= refused && i < len(l.tokens); i++ {
+		depth += nestingStep(l.tokens[i])
 		switch t := l.tokens[i]; t.kind {
-		case '(', '[', '{':
-			depth++
-		case ')', ']', '}':
-			depth--
 		case ',', ';':
 			if depth == 0 {
 				return t, fault.New("syntax", "syntax error near '%c': there can be only one expression; join two with 'and' or 'or'", t.kind)
@@ -166,7 +176,7 @@ func (t token) spelling() string {
 	return t.text
 }
 
-func (e *Expression) nameAt(i int, t token) Name {
+func (e *Expression) nameAt(i int, t token, depth int) Name {
 	l := e.listing
 	name := Name{Text: t.text, Offset: e.offset(t)}
 	if l.get(i+1).kind == '.' {
@@ -174,6 +184,8 @@ func (e *Expression) nameAt(i int, t token) Name {
 	}
 	// Next to anything else, an operand may be only a part of its side.
 	bounds := []int{parse.TReturn, parse.EOF, parse.TAnd, parse.TOr, ',', ';', '}', ']', ')'}
+	left := l.get(i - 1).kind
+	name.Tested = (left == parse.TNot || depth == 0 && slices.Contains(bounds, left)) && slices.Contains(bounds, l.get(i+1).kind)
 	for _, other := range []int{i - 2, i + 2} {
 		operator, before, after := l.get((i+other)/2).kind, l.get(min(i, other)-1).kind, l.get(max(i, other)+1).kind
 		if l.get(other).kind == parse.TString && (operator == parse.TEqeq || operator == parse.TNeq) &&

@@ -15,12 +15,12 @@ import (
 // those keys is written, and other agents with the same values reuse it.
 func (s *luaType) condition(c host.Context) (bool, error) {
 	const cb = performConditionCheck
-	known := s.known(c)
 	n := s.node(c)
-	n.changedBy = ""
+	polls := n.polls
+	n.polls, n.changedBy = false, ""
 	var result lua.LValue
 	// Only read tracking can tell whether the call counts against a work budget, or begins a rest.
-	uncacheable := n.rt.uncached || known == polled && !backend.HasWorkBudget(c.Host())
+	uncacheable := n.rt.uncached || polls && !backend.HasWorkBudget(c.Host())
 	if uncacheable && !backend.HasCheckEvery(c.Node()) || n.barred() || !n.can(cb) {
 		result = n.run(cb)
 	} else if n.begin() {
@@ -32,26 +32,22 @@ func (s *luaType) condition(c host.Context) (bool, error) {
 	return lua.LVAsBool(result) || !n.can(cb), nil
 }
 
-// recall is a decorator's Recall hook.
+// recall is a decorator's Recall hook. It looks an agent up in the memo, unless that has state in self.
 func (s *luaType) recall(c host.Context) (answer, found bool) {
-	known := s.known(c)
-	return known == passes, known == passes || known == fails
-}
-
-// known looks an agent up in the memo. An agent with state in self cannot share answers.
-func (s *luaType) known(c host.Context) outcome {
 	site, _ := (*c.Cache()).(*site)
 	if site == nil || site.class.quarantined() || site.rt.uncached {
-		return undecided
+		return false, false
 	}
 	hasState := s.has[initializeMemory] || s.has[cleanupMemory]
 	if n := site.own(c); n != nil {
 		hasState = !n.begun || n.quarantined || !sandbox.Empty(&n.self) || len(n.barredWraps) > 0 || n.changedBy != ""
 	}
 	if hasState {
-		return undecided
+		return false, false
 	}
-	return site.lookUp(c)
+	known := site.lookUp(c)
+	site.polls = known == polled
+	return known == passes, known == passes || known == fails
 }
 
 func (n *node) trackCondition() lua.LValue {
@@ -96,7 +92,7 @@ func (n *node) trackCondition() lua.LValue {
 		backend.KeepAnswer(n.context)
 	}
 	if shareable {
-		n.remember(n.context.Agent().ID(), withPawn, r.reads, outcome)
+		n.remember(n.context, withPawn, r.reads, outcome)
 	}
 	return result
 }
@@ -135,7 +131,7 @@ func (r *readTracker) IsState(object any) bool { return r.mayRest && r.node.rt.l
 // Plain holds for a vector, and for any actor but the pawn, which differs from agent to agent.
 func (r *readTracker) Plain(v *lua.LUserData) bool {
 	switch value := v.Value.(type) {
-	case vector:
+	case *vector:
 		return true
 	case *actor:
 		return value.id != r.node.context.Agent().Pawn()
@@ -158,7 +154,7 @@ func (r *readTracker) Index(object, key lua.LValue) (known bool, next *lua.LTabl
 	}
 	own := n.context.Agent()
 	switch value := data.Value.(type) {
-	case vector:
+	case *vector:
 		return true, nil, ""
 	case *agent:
 		if value.Agent == own && name == "bb" {

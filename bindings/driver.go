@@ -100,8 +100,8 @@ func Unwrap(v lua.LValue) any {
 		return value.Agent
 	case *actor:
 		return value.id
-	case vector:
-		return blackboard.Vec(value)
+	case *vector:
+		return value.Vec
 	default:
 		return value
 	}

@@ -34,8 +34,11 @@ type choice struct {
 	key     string
 	// declared tells apart the keys that agents who ran different trees have under one name.
 	declared *blackboard.Key
-	values   []blackboard.Value
-	next     []*choice
+	// known stands for key and declared if isKnown, which is when the node's own tree has the key.
+	known   host.NodeKey
+	isKnown bool
+	values  []blackboard.Value
+	next    []*choice
 	// small is a shortcut to next for a bool, an enum value or a small whole number.
 	small *[maxValues]*choice
 }
@@ -61,8 +64,9 @@ func (s *site) root(withPawn bool) *choice {
 }
 
 func (c *choice) follow(value blackboard.Value) *choice {
+	number := value.Number()
 	for i := range c.values {
-		if identical(c.values[i], value) {
+		if c.values[i].Number() == number && identical(c.values[i], value) {
 			return c.next[i]
 		}
 	}
@@ -84,9 +88,12 @@ func identical(a, b blackboard.Value) bool {
 func (s *site) lookUp(c host.Context) outcome {
 	at := s.root(s.class.withPawn[performConditionCheck] != nil && c.Agent().Pawn() != 0)
 	for at.next != nil {
-		ref, err := c.Key(at.key)
-		if err != nil || ref.Key() != at.declared {
-			return undecided
+		ref := at.known.Of(c.Agent())
+		if !at.isKnown {
+			var err error
+			if ref, err = c.Key(at.key); err != nil || ref.Key() != at.declared {
+				return undecided
+			}
 		}
 		backend.DependOn(c, ref)
 		var next *choice
@@ -110,8 +117,8 @@ func smallIndex(ref host.Ref) (int, bool) {
 	return int(n), isNumber && n >= 0 && n < maxValues && n == float64(int(n))
 }
 
-func (s *site) remember(agent int, withPawn bool, reads []read, result outcome) {
-	at := s.root(withPawn)
+func (s *site) remember(c host.Context, withPawn bool, reads []read, result outcome) {
+	at, agent := s.root(withPawn), c.Agent().ID()
 	for _, r := range reads {
 		if at.outcome != undecided || at.next != nil && (at.key != r.key || at.declared != r.declared) {
 			return
@@ -131,6 +138,7 @@ func (s *site) remember(agent int, withPawn bool, reads []read, result outcome) 
 				at.small[r.small] = next
 			}
 			at.key, at.declared = r.key, r.declared
+			at.known, at.isKnown = backend.NodeKey(c, r.key)
 			at.values, at.next = append(at.values, r.value), append(at.next, next)
 		}
 		at = next

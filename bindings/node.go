@@ -20,7 +20,10 @@ type site struct {
 	// fixed is where self finds its literal parameters, its methods and then its class.
 	fixed *lua.LTable
 	keyed map[lua.LValue]*host.Arg
+	keys  []knownKey
 	memo  memo
+	// polls is set from when the memo says that an agent's condition is polled until that is called.
+	polls bool
 	// owners counts the agents that have a node of their own; the others borrow spare.
 	owners int
 	spare  *node

@@ -60,6 +60,9 @@ type runtime struct {
 
 	call      call
 	lastDelta lua.LValue
+	// The first vectorsLeft of vectors are yet to be used.
+	vectors     *vectorBlock
+	vectorsLeft int
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
 	auditor

@@ -93,7 +93,7 @@ func (v *Saving) own(value lua.LValue) any {
 		}
 	case *lua.LUserData:
 		switch value.Value.(type) {
-		case vector, *componentRef, *actor, *agent, *board, object:
+		case *vector, *componentRef, *actor, *agent, *board, object:
 			return value.Value
 		case declaration:
 			if !v.rt.loaded.Has(value) {
@@ -140,9 +140,9 @@ func (v *Saving) Write(w *wire.Writer, value lua.LValue) (withContent bool, err 
 	case blackboard.Value:
 		w.Count(savedValue)
 		err = v.host.Value(w, own)
-	case vector:
+	case *vector:
 		w.Count(savedValue)
-		err = v.host.Value(w, blackboard.VectorValue(blackboard.Vec(own)))
+		err = v.host.Value(w, blackboard.VectorValue(own.Vec))
 	case actorTags:
 		w.Count(savedActorTags)
 		wire.WriteList(w, own.Tags(), w.Text)

@@ -43,8 +43,8 @@ func writeValue(out *strings.Builder, v lua.LValue, depth int) {
 	default:
 		value, _ := userValue[any](v)
 		switch value := value.(type) {
-		case vector:
-			out.WriteString("vector " + blackboard.VectorValue(blackboard.Vec(value)).String())
+		case *vector:
+			out.WriteString("vector " + blackboard.VectorValue(value.Vec).String())
 		case *actor:
 			out.WriteString("actor " + value.name)
 		case *agent:

@@ -137,6 +137,9 @@ func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
 	return data
 }
 
+// Made must be told of a userdata that the host has made in memory of its own, in place of UserData.
+func (vm *VM) Made(data *lua.LUserData) { vm.noteMade(data) }
+
 // Call runs fn, which may not suspend, and returns its first result or LNil. Made from within
 // another call, it draws on that call's budget.
 func (vm *VM) Call(fn *lua.LFunction, args ...lua.LValue) (lua.LValue, *Error) {

@@ -1,0 +1,147 @@
+package bindings
+
+import (
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
+)
+
+// findKey gives a node its own agent's keys as they are named where it stands.
+func (rt *runtime) findKey(a *host.Agent, name string) (host.Ref, error) {
+	if n := rt.call.node; n != nil && n.context.Agent() == a && n.class.kind != handler && backend.HasNode(n.context) {
+		return n.context.Key(name)
+	}
+	return a.Key(name)
+}
+
+// keyArgument finds the key that an __index or __newindex of agent.bb asks for.
+func (rt *runtime) keyArgument(L *lua.LState) host.Ref {
+	b, _ := userValue[*board](L.Get(1))
+	name, isName := L.Get(2).(lua.LString)
+	if !isName {
+		rt.vm.Fail(L, "wrong-type", "the name of a key is a string, not a %s", typeName(L.Get(2)))
+	}
+	return rt.mustFindKey(L, b.Agent, string(name))
+}
+
+func (rt *runtime) mustFindKey(L *lua.LState, a *host.Agent, name string) host.Ref {
+	ref, err := rt.findKey(a, name)
+	if err != nil {
+		rt.vm.Charge(L, missCost, 0)
+		rt.vm.Fail(L, "unknown-key", "%v", err)
+	}
+	return ref
+}
+
+func (rt *runtime) newBoardMeta() *lua.LTable {
+	return rt.table(map[string]lua.LGFunction{
+		"__index": func(L *lua.LState) int { return give(L, rt.readKey(L, rt.keyArgument(L))) },
+		"__newindex": func(L *lua.LState) int {
+			rt.writeKey(L, rt.keyArgument(L), L.Get(3))
+			return 0
+		},
+		"__tostring": func(L *lua.LState) int { return give(L, lua.LString("blackboard")) },
+	})
+}
+
+// knownKey is a key that a node's code has used.
+type knownKey struct {
+	name string
+	host.NodeKey
+}
+
+// maxKnownKeys bounds what a site remembers, since a script can compute names without end.
+const maxKnownKeys = 16
+
+// ownKey is mustFindKey for the running node's agent. A name is nearly always a constant of the
+// code, so its address tells it from the others.
+func (n *node) ownKey(L *lua.LState, name string) host.Ref {
+	for i := range n.keys {
+		if k := &n.keys[i]; unsafe.StringData(k.name) == unsafe.StringData(name) && len(k.name) == len(name) {
+			return k.Of(n.context.Agent())
+		}
+	}
+	if len(n.keys) < maxKnownKeys && n.class.kind <= host.Service && backend.HasNode(n.context) {
+		if key, found := backend.NodeKey(n.context, name); found {
+			n.keys = append(n.keys, knownKey{name, key})
+		}
+	}
+	return n.rt.mustFindKey(L, n.context.Agent(), name)
+}
+
+// running returns the handle of the agent whose callback runs, or nil.
+func (rt *runtime) running() *agent {
+	if rt.call.node == nil {
+		return nil
+	}
+	handle, _ := (*backend.Handle(rt.call.node.context.Agent())).(*agent)
+	return handle
+}
+
+// getField is the sandbox's short cut to the running agent's bb and its keys. It compares
+// addresses, since in a crowd reading the userdata would miss the processor's cache.
+func (rt *runtime) getField(L *lua.LState, object *lua.LUserData, name string) lua.LValue {
+	switch own := rt.running(); {
+	case own == nil:
+	case object == &own.storage[1]:
+		return rt.readKey(L, rt.call.node.ownKey(L, name))
+	case object == &own.storage[0] && name == "bb":
+		return &own.storage[1]
+	}
+	if len(rt.scripts.components) > 0 {
+		return rt.getComponent(L, object, name)
+	}
+	return nil
+}
+
+// setField is the sandbox's short cut to writing one of the running agent's keys.
+func (rt *runtime) setField(L *lua.LState, object *lua.LUserData, name string, value lua.LValue) bool {
+	if own := rt.running(); own == nil || object != &own.storage[1] {
+		return false
+	}
+	rt.writeKey(L, rt.call.node.ownKey(L, name), value)
+	return true
+}
+
+func (rt *runtime) readKey(L *lua.LState, ref host.Ref) lua.LValue {
+	switch backend.TypeOf(ref) {
+	case blackboard.Int, blackboard.Float:
+		n, _ := ref.Number()
+		return luaNumber(n)
+	case blackboard.Bool:
+		n, _ := ref.Number()
+		return lua.LBool(n != 0)
+	case blackboard.Vector:
+		v, isSet := backend.Vector(ref)
+		if !isSet {
+			return lua.LNil
+		}
+		rt.vm.Charge(L, 0, vectorBytes)
+		return rt.newVector(v)
+	}
+	return rt.read(L, ref.Get())
+}
+
+func (rt *runtime) writeKey(L *lua.LState, ref host.Ref, v lua.LValue) {
+	before := rt.work()
+	var err error
+	if n, isNumber := v.(lua.LNumber); isNumber {
+		err = ref.SetNumber(float64(n))
+	} else if vec, isVector := asVector(v); isVector {
+		rt.chargeCopy(L, plainValueBytes)
+		err = backend.SetVector(ref, vec)
+	} else {
+		value, wrong := rt.fromLua(L, v, backend.TypeOf(ref))
+		if wrong != nil {
+			rt.vm.Fail(L, "wrong-type", "cannot write the key %q, which is %s: %v", ref.Key().Name, ref.Key().Describe(), wrong)
+		}
+		err = ref.Set(value)
+	}
+	if err != nil {
+		rt.check(L, err)
+	}
+	rt.chargeSince(L, before)
+}

@@ -176,7 +176,7 @@ func (t *thread) trackUpvalue(f *frame, i compile.Instruction) {
 	case !layout.closed && layout.reg == t.state.reg: // a local of this very call
 	case i.Op() == lua.OP_SETUPVAL:
 		t.cannotCache("it writes the variable %s", f.Fn.Proto.DbgUpvalues[i.B()])
-	case !layout.closed || t.tracker.IsState(u) || !t.vm.constants.watch(weakObject{upvalue: weak.Make(u)}, u):
+	case !layout.closed || t.tracker.IsState(u) || !t.vm.constants.watchUpvalue(u):
 		t.readsChanging("it reads the variable %s, which changes", f.Fn.Proto.DbgUpvalues[i.B()])
 	}
 }
@@ -184,7 +184,7 @@ func (t *thread) trackUpvalue(f *frame, i compile.Instruction) {
 // trackRead watches a table's content and metatable. key is only for the reason.
 func (t *thread) trackRead(table *lua.LTable, key lua.LValue) {
 	if t.tracker == nil || slices.Contains(t.tracker.fresh, table) ||
-		!t.tracker.IsState(table) && t.vm.constants.watch(weakObject{table: weak.Make(table)}, table) {
+		!t.tracker.IsState(table) && t.vm.constants.watchTable(table) {
 		return
 	}
 	if key == nil {
@@ -326,6 +326,37 @@ type constants struct {
 	// filter has a bit for the address of each that is still constant, so that nearly every write
 	// is ruled out with one test. A false hit only costs time.
 	filter [64]uint64
+	// recent has some entries of written by address, since making a weak pointer is slow.
+	recent [64]recentObject
+}
+
+type recentObject struct {
+	weakObject
+	written bool
+}
+
+func (c *constants) recentAt(object any) *recentObject {
+	at, _ := filterBit(object, len(c.recent))
+	return &c.recent[at]
+}
+
+// watchTable tells whether a table still counts as constant, and if so watches it from now on.
+func (c *constants) watchTable(table *lua.LTable) bool {
+	r := c.recentAt(table)
+	if r.table.Value() != table {
+		r.weakObject = weakObject{table: weak.Make(table)}
+		r.written = !c.watch(r.weakObject, table)
+	}
+	return !r.written
+}
+
+func (c *constants) watchUpvalue(u *lua.Upvalue) bool {
+	r := c.recentAt(u)
+	if r.upvalue.Value() != u {
+		r.weakObject = weakObject{upvalue: weak.Make(u)}
+		r.written = !c.watch(r.weakObject, u)
+	}
+	return !r.written
 }
 
 // filterBit places an object in a filter whose number of words is a power of two.
@@ -334,7 +365,6 @@ func filterBit(object any, words int) (word int, bit uint64) {
 	return int(hash>>30) & (words - 1), 1 << (hash >> 58)
 }
 
-// watch tells whether an object still counts as constant, and if so watches it from now on.
 func (c *constants) watch(name weakObject, object any) bool {
 	written, known := c.written[name]
 	if known || len(c.written) == maxConstants {
@@ -363,20 +393,30 @@ func (vm *VM) noteWrite(table *lua.LTable) { vm.noteFieldWrite(table, nil) }
 // noteFieldWrite is noteWrite for one field.
 func (vm *VM) noteFieldWrite(table *lua.LTable, key lua.LValue) {
 	vm.noteLoadedWrite(table, key)
-	if vm.constants.mayHold(table) {
-		vm.markWritten(weakObject{table: weak.Make(table)})
+	if !vm.constants.mayHold(table) {
+		return
+	}
+	if r := vm.constants.recentAt(table); !r.written || r.table.Value() != table {
+		vm.markWritten(weakObject{table: weak.Make(table)}, r)
 	}
 }
 
 func (vm *VM) noteUpvalueWrite(u *lua.Upvalue) {
 	vm.noteLoadedWrite(u, lua.LNil)
-	if vm.constants.mayHold(u) {
-		vm.markWritten(weakObject{upvalue: weak.Make(u)})
+	if !vm.constants.mayHold(u) {
+		return
+	}
+	if r := vm.constants.recentAt(u); !r.written || r.upvalue.Value() != u {
+		vm.markWritten(weakObject{upvalue: weak.Make(u)}, r)
 	}
 }
 
-func (vm *VM) markWritten(name weakObject) {
-	if written, known := vm.constants.written[name]; known && !written {
+func (vm *VM) markWritten(name weakObject, recent *recentObject) {
+	written, known := vm.constants.written[name]
+	if known {
+		*recent = recentObject{name, true}
+	}
+	if known && !written {
 		vm.constants.written[name] = true
 		if vm.Changed != nil {
 			vm.Changed()

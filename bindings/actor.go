@@ -68,7 +68,7 @@ func (rt *runtime) actorField(L *lua.LState, a *actor, name string) lua.LValue {
 	case name == "name":
 		return lua.LString(a.name)
 	case name == "agent" && rt.host.AgentOf(a.id) != nil && !rt.host.Gone(a.id):
-		return rt.agentOf(rt.host.AgentOf(a.id)).self
+		return rt.agentValue(rt.host.AgentOf(a.id))
 	case name == "agent" || !exists:
 		return lua.LNil
 	case name == "class":
@@ -78,11 +78,11 @@ func (rt *runtime) actorField(L *lua.LState, a *actor, name string) lua.LValue {
 	case name == "forward":
 		return rt.read(L, blackboard.VectorValue(state.Forward))
 	case name == "speed":
-		return luaNumber(state.Speed)
+		return rt.vm.Number(state.Speed)
 	case name == "tags":
 		return rt.tagList(L, state.Tags)
 	}
-	return luaNumber(state.Radius)
+	return rt.vm.Number(state.Radius)
 }
 
 // tagList is sorted, as a key's tags are, and is a list even if it is empty.
@@ -113,7 +113,7 @@ func (rt *runtime) newActorMeta() *lua.LTable {
 		"__index": func(L *lua.LState) int {
 			a, _ := userValue[*actor](L.Get(1))
 			name := ShowKey(L.Get(2))
-			if value := rt.bridgeGet(L); value != nil {
+			if value := rt.bridgeGet(L, L.Get(1), nameIn(L)); value != nil {
 				return give(L, value)
 			}
 			if value := rt.actorField(L, a, name); value != nil {

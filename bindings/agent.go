@@ -22,9 +22,8 @@ func (rt *runtime) chargeSince(L *lua.LState, work int64) {
 // agent is an agent as scripts hold it.
 type agent struct {
 	*host.Agent
-	self, board *lua.LUserData
-	// storage[0] is *self and storage[1] is *board, to save allocations.
-	storage [2]lua.LUserData
+	self, board lua.LUserData
+	polled      *polledCall
 }
 
 // board is the Go value of agent.bb.
@@ -38,19 +37,26 @@ func (rt *runtime) agentOf(a *host.Agent) *agent {
 	known, _ := (*handle).(*agent)
 	if known == nil {
 		known = &agent{Agent: a}
-		known.storage = [2]lua.LUserData{{Value: known, Metatable: rt.agentMeta}, {Value: (*board)(known), Metatable: rt.boardMeta}}
-		known.self, known.board = &known.storage[0], &known.storage[1]
+		known.self = lua.LUserData{Value: known, Metatable: rt.agentMeta}
+		known.board = lua.LUserData{Value: (*board)(known), Metatable: rt.boardMeta}
 		*handle = known
 	}
 	return known
 }
 
-// agentValue is agentOf(a).self. In a crowd, reading the handle would miss the cache.
-func (rt *runtime) agentValue(a *host.Agent) *lua.LUserData {
-	if known, _ := (*backend.Handle(a)).(*agent); known != nil {
-		return &known.storage[0]
+func (rt *runtime) agentValue(a *host.Agent) *lua.LUserData { return &rt.agentOf(a).self }
+
+// agentField returns a field of an agent, or nil.
+func (rt *runtime) agentField(a *agent, name string) lua.LValue {
+	switch name {
+	case "bb":
+		return &a.board
+	case "id":
+		return rt.vm.Number(float64(a.ID()))
+	case "pawn":
+		return rt.actorOf(a.Pawn())
 	}
-	return rt.agentOf(a).self
+	return nil
 }
 
 func (rt *runtime) newAgentMeta() *lua.LTable {
@@ -79,13 +85,8 @@ func (rt *runtime) newAgentMeta() *lua.LTable {
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
 			a, _ := userValue[*agent](L.Get(1))
-			switch name, _ := L.Get(2).(lua.LString); name {
-			case "bb":
-				return give(L, a.board)
-			case "id":
-				return give(L, luaNumber(float64(a.ID())))
-			case "pawn":
-				return give(L, rt.actorOf(a.Pawn()))
+			if value := rt.agentField(a, nameIn(L)); value != nil {
+				return give(L, value)
 			}
 			if methods.RawGet(L.Get(2)) == lua.LNil {
 				rt.refuseKeyAsField(L, a)

@@ -136,3 +136,9 @@ func give(L *lua.LState, v lua.LValue) int {
 	L.Push(v)
 	return 1
 }
+
+// nameIn returns the key that an __index or __newindex was called for, or "" if it is no string.
+func nameIn(L *lua.LState) string {
+	name, _ := L.Get(2).(lua.LString)
+	return string(name)
+}

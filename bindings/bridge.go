@@ -18,7 +18,7 @@ import (
 // exposed is a checked Exposure.
 type exposed struct {
 	name    string
-	fields  map[string]govalue.Field
+	fields  map[string]*govalue.Field
 	methods map[string]reflect.Method
 }
 
@@ -35,7 +35,7 @@ func expose(e Exposure, faults *fault.List) *exposed {
 		fail("it must be a pointer to a struct")
 		return nil
 	}
-	x := &exposed{name: e.Type.Elem().Name(), fields: map[string]govalue.Field{}, methods: map[string]reflect.Method{}}
+	x := &exposed{name: e.Type.Elem().Name(), fields: map[string]*govalue.Field{}, methods: map[string]reflect.Method{}}
 	for _, f := range govalue.Fields(e.Type.Elem()) {
 		_, taken := x.fields[f.Label]
 		switch {
@@ -48,7 +48,7 @@ func expose(e Exposure, faults *fault.List) *exposed {
 		case len(f.Options) > 0 && !slices.Equal(f.Options, []string{"readonly"}):
 			fail("the tag of its field %s may have only a name and readonly", f.Name)
 		}
-		x.fields[f.Label] = f
+		x.fields[f.Label] = &f
 	}
 	for _, name := range e.Methods {
 		m, found := e.Type.MethodByName(name)
@@ -73,7 +73,7 @@ func expose(e Exposure, faults *fault.List) *exposed {
 	return x
 }
 
-func isReadOnly(f govalue.Field) bool { return slices.Contains(f.Options, "readonly") }
+func isReadOnly(f *govalue.Field) bool { return slices.Contains(f.Options, "readonly") }
 
 func (x *exposed) names() []string {
 	if x == nil {
@@ -104,17 +104,16 @@ func (rt *runtime) goValueOf(v lua.LValue) any {
 }
 
 // bridgeGet serves an __index from what the game has exposed, or returns nil.
-func (rt *runtime) bridgeGet(L *lua.LState) lua.LValue {
+func (rt *runtime) bridgeGet(L *lua.LState, object lua.LValue, name string) lua.LValue {
 	if len(rt.scripts.exposed)+len(rt.scripts.components) == 0 {
 		return nil
 	}
-	name, _ := L.Get(2).(lua.LString)
-	if data, isData := L.Get(1).(*lua.LUserData); isData && len(rt.scripts.components) > 0 {
-		if value := rt.getComponent(L, data, string(name)); value != nil {
+	if data, isData := object.(*lua.LUserData); isData && len(rt.scripts.components) > 0 {
+		if value := rt.getComponent(L, data, name); value != nil {
 			return value
 		}
 	}
-	return rt.getMember(L, rt.goValueOf(L.Get(1)), string(name), nil)
+	return rt.getMember(L, rt.goValueOf(object), name, nil)
 }
 
 // getMember returns a field or a method of a game's value, or nil. ref is set if that is in a component.
@@ -307,7 +306,7 @@ func (rt *runtime) newObjectMeta() *lua.LTable {
 	}
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
-			if value := rt.bridgeGet(L); value != nil {
+			if value := rt.bridgeGet(L, L.Get(1), nameIn(L)); value != nil {
 				return give(L, value)
 			}
 			return refuse(L)

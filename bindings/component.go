@@ -98,7 +98,7 @@ func (rt *runtime) resolve(ref *componentRef) any {
 		return component
 	}
 	outer := rt.resolve(ref.outer)
-	if x := rt.exposedOf(outer); x != nil && x.fields[ref.name].Type != nil {
+	if x := rt.exposedOf(outer); x != nil && x.fields[ref.name] != nil {
 		if field, err := reflect.ValueOf(outer).Elem().FieldByIndexErr(x.fields[ref.name].Index); err == nil {
 			return field.Addr().Interface()
 		}

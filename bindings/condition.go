@@ -91,8 +91,8 @@ func (n *node) trackCondition() lua.LValue {
 	default:
 		backend.KeepAnswer(n.context)
 	}
-	if shareable {
-		n.remember(n.context, withPawn, r.reads, outcome)
+	if shareable && !n.remember(n.context, withPawn, r.reads, outcome) && outcome == polled {
+		n.rememberPolled(rt.agentOf(n.context.Agent()), withPawn, r.reads)
 	}
 	return result
 }
@@ -205,8 +205,9 @@ func (r *readTracker) readKey(name string) (whyUncached string) {
 		return "it reads very many keys"
 	default:
 		backend.DependOn(c, ref)
-		small, isSmall := smallIndex(ref)
-		if !isSmall {
+		n, isNumber := ref.Number()
+		small, isSmall := smallIndex(n)
+		if !isNumber || !isSmall {
 			small = -1
 		}
 		r.reads = append(r.reads, read{name, ref.Key(), ref.Get(), small})

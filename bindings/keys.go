@@ -81,25 +81,33 @@ func (rt *runtime) running() *agent {
 	return handle
 }
 
-// getField is the sandbox's short cut to the running agent's bb and its keys. It compares
-// addresses, since in a crowd reading the userdata would miss the processor's cache.
+// getField is the sandbox's short cut to the fields of our own values. It knows the running agent
+// by its address, since in a crowd reading the userdata would miss the processor's cache.
 func (rt *runtime) getField(L *lua.LState, object *lua.LUserData, name string) lua.LValue {
 	switch own := rt.running(); {
 	case own == nil:
-	case object == &own.storage[1]:
+	case object == &own.board:
 		return rt.readKey(L, rt.call.node.ownKey(L, name))
-	case object == &own.storage[0] && name == "bb":
-		return &own.storage[1]
+	case object == &own.self && name == "bb":
+		return &own.board
 	}
-	if len(rt.scripts.components) > 0 {
-		return rt.getComponent(L, object, name)
+	switch value := object.Value.(type) {
+	case *vector:
+		return rt.axis(value, name)
+	case *agent:
+		return rt.agentField(value, name)
+	case *actor:
+		if exposed := rt.bridgeGet(L, object, name); exposed != nil {
+			return exposed
+		}
+		return rt.actorField(L, value, name)
 	}
-	return nil
+	return rt.bridgeGet(L, object, name)
 }
 
 // setField is the sandbox's short cut to writing one of the running agent's keys.
 func (rt *runtime) setField(L *lua.LState, object *lua.LUserData, name string, value lua.LValue) bool {
-	if own := rt.running(); own == nil || object != &own.storage[1] {
+	if own := rt.running(); own == nil || object != &own.board {
 		return false
 	}
 	rt.writeKey(L, rt.call.node.ownKey(L, name), value)
@@ -110,7 +118,7 @@ func (rt *runtime) readKey(L *lua.LState, ref host.Ref) lua.LValue {
 	switch backend.TypeOf(ref) {
 	case blackboard.Int, blackboard.Float:
 		n, _ := ref.Number()
-		return luaNumber(n)
+		return rt.vm.Number(n)
 	case blackboard.Bool:
 		n, _ := ref.Number()
 		return lua.LBool(n != 0)

@@ -2,6 +2,7 @@ package bindings
 
 import (
 	"math"
+	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
@@ -34,11 +35,10 @@ type choice struct {
 	key     string
 	// declared tells apart the keys that agents who ran different trees have under one name.
 	declared *blackboard.Key
-	// known stands for key and declared if isKnown, which is when the node's own tree has the key.
-	known   host.NodeKey
-	isKnown bool
-	values  []blackboard.Value
-	next    []*choice
+	// known is a shortcut to the key, if the node's own tree has it.
+	known  host.NodeKey
+	values []blackboard.Value
+	next   []*choice
 	// small is a shortcut to next for a bool, an enum value or a small whole number.
 	small *[maxValues]*choice
 }
@@ -64,13 +64,38 @@ func (s *site) root(withPawn bool) *choice {
 }
 
 func (c *choice) follow(value blackboard.Value) *choice {
-	number := value.Number()
 	for i := range c.values {
-		if c.values[i].Number() == number && identical(c.values[i], value) {
+		if identical(c.values[i], value) {
 			return c.next[i]
 		}
 	}
 	return nil
+}
+
+// followNumber is follow for a key that holds a number or an enum value.
+func (c *choice) followNumber(n float64) *choice {
+	for i := range c.values {
+		if c.values[i].Number() == n {
+			return c.next[i]
+		}
+	}
+	return nil
+}
+
+func (c *choice) followKey(at host.Context) *choice {
+	ref, err := at.Key(c.key)
+	if err != nil || ref.Key() != c.declared {
+		return nil
+	}
+	backend.DependOn(at, ref)
+	n, isNumber := ref.Number()
+	if !isNumber {
+		return c.follow(ref.Get())
+	}
+	if i, isSmall := smallIndex(n); isSmall {
+		return c.small[i]
+	}
+	return c.followNumber(n)
 }
 
 // identical is stricter than Equal, since a script can tell -0 from 0 in a vector.
@@ -86,25 +111,23 @@ func identical(a, b blackboard.Value) bool {
 
 // lookUp returns the outcome for an agent's keys.
 func (s *site) lookUp(c host.Context) outcome {
-	at := s.root(s.class.withPawn[performConditionCheck] != nil && c.Agent().Pawn() != 0)
-	for at.next != nil {
-		ref := at.known.Of(c.Agent())
-		if !at.isKnown {
-			var err error
-			if ref, err = c.Key(at.key); err != nil || ref.Key() != at.declared {
-				return undecided
-			}
-		}
-		backend.DependOn(c, ref)
-		var next *choice
-		if i, isSmall := smallIndex(ref); isSmall {
-			next = at.small[i]
+	withPawn := s.class.withPawn[performConditionCheck] != nil && c.Agent().Pawn() != 0
+	at := s.root(withPawn)
+	for at != nil && at.next != nil {
+		// The host has known since the choice was made that the node depends on such a key.
+		if n, isNumber := at.known.Number(c.Agent()); !isNumber {
+			at = at.followKey(c)
+		} else if i, isSmall := smallIndex(n); isSmall {
+			at = at.small[i]
 		} else {
-			next = at.follow(ref.Get())
+			at = at.followNumber(n)
 		}
-		if at = next; at == nil {
-			return undecided
+	}
+	if at == nil || at.outcome == undecided {
+		if s.pollsAgain(c, withPawn) {
+			return polled
 		}
+		return undecided
 	}
 	if at.onlyFor != 0 && at.onlyFor != c.Agent().ID() {
 		return undecided
@@ -112,22 +135,27 @@ func (s *site) lookUp(c host.Context) outcome {
 	return at.outcome
 }
 
-func smallIndex(ref host.Ref) (int, bool) {
-	n, isNumber := ref.Number()
-	return int(n), isNumber && n >= 0 && n < maxValues && n == float64(int(n))
+func smallIndex(n float64) (int, bool) {
+	return int(n), n >= 0 && n < maxValues && n == float64(int(n))
 }
 
-func (s *site) remember(c host.Context, withPawn bool, reads []read, result outcome) {
+// fitsInMemo tells whether a value may be kept, and compared by its content.
+func fitsInMemo(v blackboard.Value) bool {
+	const byIdentity = blackboard.Object | blackboard.Table | blackboard.Tags
+	return v.Type()&byIdentity == 0 && v.Size() <= maxValueBytes
+}
+
+// remember returns false if the memo has no room for the outcome.
+func (s *site) remember(c host.Context, withPawn bool, reads []read, result outcome) bool {
 	at, agent := s.root(withPawn), c.Agent().ID()
 	for _, r := range reads {
 		if at.outcome != undecided || at.next != nil && (at.key != r.key || at.declared != r.declared) {
-			return
+			return true
 		}
 		next := at.follow(r.value)
 		if next == nil {
-			const byIdentity = blackboard.Object | blackboard.Table | blackboard.Tags
-			if s.memo.choices == maxChoices || len(at.values) == maxValues || r.value.Type()&byIdentity != 0 || r.value.Size() > maxValueBytes {
-				return
+			if s.memo.choices == maxChoices || len(at.values) == maxValues || !fitsInMemo(r.value) {
+				return false
 			}
 			next = &choice{}
 			s.memo.choices++
@@ -138,7 +166,7 @@ func (s *site) remember(c host.Context, withPawn bool, reads []read, result outc
 				at.small[r.small] = next
 			}
 			at.key, at.declared = r.key, r.declared
-			at.known, at.isKnown = backend.NodeKey(c, r.key)
+			at.known, _ = backend.NodeKey(c, r.key)
 			at.values, at.next = append(at.values, r.value), append(at.next, next)
 		}
 		at = next
@@ -152,4 +180,50 @@ func (s *site) remember(c host.Context, withPawn bool, reads []read, result outc
 	case at.onlyFor != agent:
 		at.onlyFor = 0
 	}
+	return true
+}
+
+// polledCall is what one agent's condition had read when it turned out to be polled, for values that
+// the memo has no room for. With the same values it would be polled again, so it need not be tracked.
+type polledCall struct {
+	site     *site
+	epoch    int
+	withPawn bool
+	reads    []read
+	next     *polledCall
+}
+
+// Bounds on what one agent remembers so.
+const maxPolledCalls, maxPolledReads = 4, 4
+
+func (s *site) rememberPolled(a *agent, withPawn bool, reads []read) {
+	if len(reads) > maxPolledReads || slices.ContainsFunc(reads, func(r read) bool { return !fitsInMemo(r.value) }) {
+		return
+	}
+	at := &a.polled
+	for n := 1; *at != nil && (*at).site != s && (*at).epoch == s.rt.epoch && n < maxPolledCalls; n++ {
+		at = &(*at).next
+	}
+	if *at == nil {
+		*at = &polledCall{}
+	}
+	p := *at
+	p.site, p.epoch, p.withPawn, p.reads = s, s.rt.epoch, withPawn, append(p.reads[:0], reads...)
+}
+
+func (s *site) pollsAgain(c host.Context, withPawn bool) bool {
+	p := s.rt.agentOf(c.Agent()).polled
+	for p != nil && p.site != s {
+		p = p.next
+	}
+	if p == nil || p.epoch != s.rt.epoch || p.withPawn != withPawn {
+		return false
+	}
+	for i := range p.reads {
+		r := &p.reads[i]
+		if ref, err := c.Key(r.key); err != nil || ref.Key() != r.declared || !identical(ref.Get(), r.value) {
+			return false
+		}
+	}
+	return true
 }

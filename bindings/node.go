@@ -205,15 +205,7 @@ func (n *node) tick(dt float64) host.Status {
 			return host.Running
 		}
 	}
-	return n.status(receiveTick, n.run(receiveTick, n.rt.boxedDelta(dt)))
-}
-
-// boxedDelta returns dt as a Lua value. It is nearly always the same, so this saves an allocation.
-func (rt *runtime) boxedDelta(dt float64) lua.LValue {
-	if rt.lastDelta != lua.LNumber(dt) {
-		rt.lastDelta = lua.LNumber(dt)
-	}
-	return rt.lastDelta
+	return n.status(receiveTick, n.run(receiveTick, n.rt.vm.Number(dt)))
 }
 
 func (n *node) score() float64 {

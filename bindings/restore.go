@@ -179,9 +179,9 @@ func (v *Restoring) foreign(r *wire.Reader, isSelf bool) lua.LValue {
 		return nil
 	default:
 		if a := v.host.Agent(r); a != nil && kind == savedAgent {
-			return rt.agentOf(a).self
+			return rt.agentValue(a)
 		} else if a != nil {
-			return rt.agentOf(a).board
+			return &rt.agentOf(a).board
 		}
 	}
 	r.Failf("a script holds a value that makes no sense")

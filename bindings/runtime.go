@@ -58,8 +58,7 @@ type runtime struct {
 	// before tells of the mods as they were, during a reload or a restore.
 	before []modSummary
 
-	call      call
-	lastDelta lua.LValue
+	call call
 	// The first vectorsLeft of vectors are yet to be used.
 	vectors     *vectorBlock
 	vectorsLeft int
@@ -260,13 +259,13 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 			if rt.vm.NoteGame(); rt.loading {
 				return give(L, lua.LNumber(0))
 			}
-			return give(L, lua.LNumber(rt.host.Time()))
+			return give(L, rt.vm.Number(rt.host.Time()))
 		},
 		"frame": func(L *lua.LState) int {
 			if rt.vm.NoteGame(); rt.loading {
 				return give(L, lua.LNumber(0))
 			}
-			return give(L, luaNumber(float64(rt.host.Frame())))
+			return give(L, rt.vm.Number(float64(rt.host.Frame())))
 		},
 	})
 	bt.RawSetString("vec", rt.vm.Pure(rt.vec))

@@ -3,6 +3,7 @@ package bindings
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -27,21 +28,6 @@ var (
 const readOnly = "this table is read-only, since it is a copy of a key, a prop, a parameter, a message or a value of the game's; " +
 	"change a bt.copy of it, and assign that"
 
-// smallNumbers saves boxing the numbers that keys hold most often.
-var smallNumbers = func() (numbers [1024]lua.LValue) {
-	for i := range numbers {
-		numbers[i] = lua.LNumber(i)
-	}
-	return numbers
-}()
-
-func luaNumber(f float64) lua.LValue {
-	if f > 0 && f < float64(len(smallNumbers)) && f == float64(int(f)) {
-		return smallNumbers[int(f)]
-	}
-	return lua.LNumber(f)
-}
-
 // object is a game's value. Scripts see only what the game has exposed of it.
 type object struct{ value any }
 
@@ -52,7 +38,7 @@ func (rt *runtime) toLua(v blackboard.Value) lua.LValue {
 	case blackboard.Bool:
 		return lua.LBool(v.Bool())
 	case blackboard.Int, blackboard.Float:
-		return luaNumber(v.Number())
+		return rt.vm.Number(v.Number())
 	case blackboard.String, blackboard.Enum, blackboard.Class:
 		return lua.LString(v.Text())
 	case blackboard.Vector:
@@ -74,7 +60,7 @@ func (rt *runtime) objectToLua(value any) lua.LValue {
 	case lua.LValue:
 		return value
 	case *host.Agent:
-		return rt.agentOf(value).self
+		return rt.agentValue(value)
 	}
 	return rt.vm.UserData(object{value}, rt.objectMeta)
 }
@@ -241,13 +227,17 @@ func (c *copier) table(t *lua.LTable, depth int) (blackboard.Value, error) {
 func (rt *runtime) member(L *lua.LState, owner string, methods *lua.LTable, fields ...string) lua.LValue {
 	method := methods.RawGet(L.Get(2))
 	if method == lua.LNil {
-		name := ShowKey(L.Get(2))
-		for known := range Entries(methods) {
-			fields = append(fields, known.String())
-		}
-		rt.vm.Fail(L, rt.fieldErrorCode(L, "unknown-field"), "%s has no field %.80q%s", owner, name, fault.Suggest(name, fields))
+		rt.refuseMember(L, owner, methods, slices.Clone(fields))
 	}
 	return method
+}
+
+func (rt *runtime) refuseMember(L *lua.LState, owner string, methods *lua.LTable, known []string) {
+	name := ShowKey(L.Get(2))
+	for method := range Entries(methods) {
+		known = append(known, method.String())
+	}
+	rt.vm.Fail(L, rt.fieldErrorCode(L, "unknown-field"), "%s has no field %.80q%s", owner, name, fault.Suggest(name, known))
 }
 
 // ShowKey gives a table's key for an error, without an address.

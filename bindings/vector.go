@@ -16,8 +16,21 @@ func (*vector) LuaType() string { return "vector" }
 // String goes into the hashes that saves hold of conditions, so it must not change.
 func (v *vector) String() string { return fmt.Sprintf("{%v %v %v}", v.X, v.Y, v.Z) }
 
-// vectorBytes is what a script is charged for a new vector.
-const vectorBytes = 72
+// axis returns x, y or z, or nil for another name.
+func (rt *runtime) axis(v *vector, name string) lua.LValue {
+	switch name {
+	case "x":
+		return rt.vm.Number(v.X)
+	case "y":
+		return rt.vm.Number(v.Y)
+	case "z":
+		return rt.vm.Number(v.Z)
+	}
+	return nil
+}
+
+// What a script is charged for computing a vector, in instructions, and for a new one.
+const vectorCost, vectorBytes = 4, 72
 
 // vectorBlock lets a few vectors share an allocation. One that is kept keeps the whole block, so a
 // larger one would let a script hold more memory than the sandbox promises.
@@ -38,7 +51,7 @@ func (rt *runtime) newVector(value blackboard.Vec) lua.LValue {
 }
 
 func (rt *runtime) giveVector(L *lua.LState, v blackboard.Vec) int {
-	rt.vm.Charge(L, 4, vectorBytes)
+	rt.vm.Charge(L, vectorCost, vectorBytes)
 	return give(L, rt.newVector(v))
 }
 
@@ -69,25 +82,20 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 		return v
 	}
 	methods := rt.pureTable(map[string]lua.LGFunction{
-		"Length":     func(L *lua.LState) int { return give(L, lua.LNumber(receiver(L, "Length", 0).Length())) },
+		"Length":     func(L *lua.LState) int { return give(L, rt.vm.Number(receiver(L, "Length", 0).Length())) },
 		"Normalized": func(L *lua.LState) int { return rt.giveVector(L, receiver(L, "Normalized", 0).Normalized()) },
 		"Distance": func(L *lua.LState) int {
-			return give(L, lua.LNumber(receiver(L, "Distance", 1).Distance(rt.args(L, "v:Distance").Vector(2))))
+			return give(L, rt.vm.Number(receiver(L, "Distance", 1).Distance(rt.args(L, "v:Distance").Vector(2))))
 		},
 		"Dot": func(L *lua.LState) int {
-			return give(L, lua.LNumber(receiver(L, "Dot", 1).Dot(rt.args(L, "v:Dot").Vector(2))))
+			return give(L, rt.vm.Number(receiver(L, "Dot", 1).Dot(rt.args(L, "v:Dot").Vector(2))))
 		},
 	})
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
-			v, _ := asVector(L.Get(1))
-			switch name, _ := L.Get(2).(lua.LString); name {
-			case "x":
-				return give(L, luaNumber(v.X))
-			case "y":
-				return give(L, luaNumber(v.Y))
-			case "z":
-				return give(L, luaNumber(v.Z))
+			v, _ := userValue[*vector](L.Get(1))
+			if axis := rt.axis(v, nameIn(L)); axis != nil {
+				return give(L, axis)
 			}
 			return give(L, rt.member(L, "a vector", methods, "x", "y", "z"))
 		},
@@ -95,10 +103,10 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 			rt.vm.Fail(L, "read-only", "a vector cannot be changed; make a new one with bt.vec")
 			return 0
 		},
-		"__add": rt.vectorOperator("add", false, func(a, b float64) float64 { return a + b }),
-		"__sub": rt.vectorOperator("subtract", false, func(a, b float64) float64 { return a - b }),
-		"__mul": rt.vectorOperator("multiply", true, func(a, b float64) float64 { return a * b }),
-		"__div": rt.vectorOperator("divide", true, func(a, b float64) float64 { return a / b }),
+		"__add": rt.vectorOperator("add", lua.OP_ADD),
+		"__sub": rt.vectorOperator("subtract", lua.OP_SUB),
+		"__mul": rt.vectorOperator("multiply", lua.OP_MUL),
+		"__div": rt.vectorOperator("divide", lua.OP_DIV),
 		"__unm": func(L *lua.LState) int {
 			v, _ := asVector(L.Get(1))
 			return rt.giveVector(L, blackboard.Vec{}.Sub(v))
@@ -116,25 +124,46 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 	})
 }
 
-// vectorOperator works axis by axis. With scales, a number counts for each axis.
-func (rt *runtime) vectorOperator(verb string, scales bool, op func(a, b float64) float64) lua.LGFunction {
+// vectorOperator makes the metamethod for an instruction.
+func (rt *runtime) vectorOperator(verb string, op int) lua.LGFunction {
 	return func(L *lua.LState) int {
-		var sides [2]blackboard.Vec
-		for i := range sides {
-			v, ok := asVector(L.Get(i + 1))
-			if n, isNumber := L.Get(i + 1).(lua.LNumber); isNumber && scales {
-				v, ok = blackboard.Vec{X: float64(n), Y: float64(n), Z: float64(n)}, true
-			}
-			if !ok {
-				rt.vm.Fail(L, "wrong-type", "cannot %s a %s and a %s", verb, typeName(L.Get(1)), typeName(L.Get(2)))
-			}
-			sides[i] = v
+		result := rt.vectorArithmetic(L, op, L.Get(1), L.Get(2))
+		if result == nil {
+			rt.vm.Fail(L, "wrong-type", "cannot %s a %s and a %s", verb, typeName(L.Get(1)), typeName(L.Get(2)))
 		}
-		a, b := sides[0], sides[1]
-		result := blackboard.Vec{X: op(a.X, b.X), Y: op(a.Y, b.Y)}
-		if a.Z != 0 || b.Z != 0 { // flat vectors stay flat, also when divided
-			result.Z = op(a.Z, b.Z)
-		}
-		return rt.giveVector(L, result)
+		return give(L, result)
 	}
+}
+
+// vectorArithmetic does OP_ADD, OP_SUB, OP_MUL or OP_DIV axis by axis, or returns nil for wrong operands.
+func (rt *runtime) vectorArithmetic(L *lua.LState, op int, left, right lua.LValue) lua.LValue {
+	a, leftFits := asOperand(op, left)
+	b, rightFits := asOperand(op, right)
+	if !leftFits || !rightFits {
+		return nil
+	}
+	var v blackboard.Vec
+	switch op {
+	case lua.OP_ADD:
+		v = blackboard.Vec{X: a.X + b.X, Y: a.Y + b.Y, Z: a.Z + b.Z}
+	case lua.OP_SUB:
+		v = blackboard.Vec{X: a.X - b.X, Y: a.Y - b.Y, Z: a.Z - b.Z}
+	case lua.OP_MUL:
+		v = blackboard.Vec{X: a.X * b.X, Y: a.Y * b.Y, Z: a.Z * b.Z}
+	default:
+		v = blackboard.Vec{X: a.X / b.X, Y: a.Y / b.Y, Z: a.Z / b.Z}
+	}
+	if a.Z == 0 && b.Z == 0 { // flat vectors stay flat, also when divided
+		v.Z = 0
+	}
+	rt.vm.Charge(L, vectorCost, vectorBytes)
+	return rt.newVector(v)
+}
+
+// asOperand lets a number count for each axis in a product or a quotient.
+func asOperand(op int, v lua.LValue) (blackboard.Vec, bool) {
+	if n, isNumber := v.(lua.LNumber); isNumber {
+		return blackboard.Vec{X: float64(n), Y: float64(n), Z: float64(n)}, op == lua.OP_MUL || op == lua.OP_DIV
+	}
+	return asVector(v)
 }

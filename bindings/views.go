@@ -68,7 +68,7 @@ func (rt *runtime) view(v blackboard.Value) lua.LValue {
 func (rt *runtime) viewContent(data *blackboard.Data) *lua.LTable {
 	content := rt.vm.Table(len(data.List), len(data.Entries))
 	for i, item := range data.List {
-		sandbox.Fill(content, luaNumber(float64(i+1)), rt.toLua(item))
+		sandbox.Fill(content, rt.vm.Number(float64(i+1)), rt.toLua(item))
 	}
 	for _, e := range data.Entries {
 		sandbox.Fill(content, rt.toLua(e.Key), rt.toLua(e.Value))

@@ -123,10 +123,14 @@ func (rt *runtime) newWorld() lua.LValue {
 	methods := rt.methodTable(functions)
 	return rt.vm.UserData(theWorld{}, rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
-			if value := rt.bridgeGet(L); value != nil {
+			if value := rt.bridgeGet(L, L.Get(1), nameIn(L)); value != nil {
 				return give(L, value)
 			}
-			return give(L, rt.member(L, "the world", methods, rt.exposedOf(rt.goValueOf(L.Get(1))).names()...))
+			method := methods.RawGet(L.Get(2))
+			if method == lua.LNil {
+				rt.refuseMember(L, "the world", methods, rt.exposedOf(rt.goValueOf(L.Get(1))).names())
+			}
+			return give(L, method)
 		},
 		"__newindex": func(L *lua.LState) int {
 			if !rt.bridgeSet(L) {

@@ -8,7 +8,11 @@ import (
 
 // NodeKey is what a name means at one node, for every agent there. Keeping it in the node's Cache
 // saves finding the key again.
-type NodeKey struct{ slot *slot }
+type NodeKey struct {
+	slot *slot
+	// word is 1 + where the key lies in every agent's words, if it is a bool, a number or an enum.
+	word int32
+}
 
 // NodeKey finds the key that Context.Key would, if that is the same for every agent at the node.
 func (Backend) NodeKey(c Context, name string) (NodeKey, bool) {
@@ -17,11 +21,23 @@ func (Backend) NodeKey(c Context, name string) (NodeKey, bool) {
 	if !declared || p.slots[i].byName {
 		return NodeKey{}, false
 	}
-	return NodeKey{p.slots[i]}, true
+	k := NodeKey{slot: p.slots[i]}
+	if s := k.slot; s.typ&(blackboard.Bool|blackboard.Number|blackboard.Enum) != 0 && !s.apart && s.added == nil {
+		k.word = s.at + 1
+	}
+	return k, true
 }
 
 // Of returns the key of an agent that is at the node.
 func (k NodeKey) Of(a *Agent) Ref { return Ref{a, k.slot} }
+
+// Number is a quick Ref.Number. It returns false for some keys for which that would not.
+func (k NodeKey) Number(a *Agent) (float64, bool) {
+	if k.word == 0 {
+		return 0, false
+	}
+	return math.Float64frombits(a.store.Words[k.word-1]), true
+}
 
 // TypeOf is a quick Key().Type.
 func (Backend) TypeOf(r Ref) blackboard.Type { return r.slot.typ }

@@ -213,7 +213,7 @@ func from(h source, v reflect.Value, depth int) (blackboard.Value, error) {
 			return blackboard.ActorValue(id), nil
 		}
 		return blackboard.Value{}, fault.New("wrong-type", "a script cannot be given a %s, since a component may move; give it the actor, or a copy", t)
-	case kind == reflect.Pointer || t.Implements(handleType):
+	case kind == reflect.Pointer || t.NumMethod() > 0 && t.Implements(handleType):
 		return fromReference(h.Host, v), nil
 	case kind == reflect.Bool:
 		return blackboard.BoolValue(v.Bool()), nil

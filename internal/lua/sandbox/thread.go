@@ -71,12 +71,11 @@ func (t *thread) call(fn *lua.LFunction, args []lua.LValue) {
 	s.reg.top = 1 + int(fn.Proto.NumUsedRegisters) // a thread has at least 256
 	s.reg.array[0] = fn
 	locals, given := s.reg.array[1:s.reg.top], min(len(args), int(fn.Proto.NumParameters))
-	for i := range locals {
-		if i < given {
-			locals[i] = orNil(args[i])
-		} else {
-			locals[i] = lua.LNil
-		}
+	for i, arg := range args[:given] {
+		locals[i] = orNil(arg)
+	}
+	for i, none := given, lua.LNil; i < len(locals); i++ {
+		locals[i] = none
 	}
 	stack := s.stack.frames
 	stack.array[0], stack.sp = frame{Fn: fn, LocalBase: 1, NArgs: len(args), NRet: lua.MultRet}, 1

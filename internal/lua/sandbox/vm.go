@@ -82,6 +82,8 @@ type VM struct {
 
 	files         map[string]*Env // by the name of every chunk that has run
 	builders      stringBuilders
+	numbers       *numberBlock // of which the first numbersLeft are yet to be used
+	numbersLeft   int
 	serials       serials
 	defaultRandom rand.PCG
 }

@@ -1,0 +1,26 @@
+package sandbox
+
+import (
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// numberBlock lets numbers share an allocation, as those that gopher-lua computes do. It is no
+// larger than one of gopher-lua's.
+type numberBlock [32]float64
+
+// Number is lua.LNumber(n) as an LValue, which would otherwise take an allocation of its own.
+func (vm *VM) Number(n float64) lua.LValue {
+	if i := int(n); i > 0 && i < len(smallIntegers) && float64(i) == n {
+		return smallIntegers[i]
+	}
+	if vm.numbersLeft == 0 {
+		vm.numbers, vm.numbersLeft = new(numberBlock), len(numberBlock{})
+	}
+	vm.numbersLeft--
+	slot, boxed := &vm.numbers[vm.numbersLeft], smallIntegers[0]
+	*slot = n
+	(*[2]unsafe.Pointer)(unsafe.Pointer(&boxed))[1] = unsafe.Pointer(slot) // an interface is a type and a pointer
+	return boxed
+}

@@ -12,9 +12,11 @@ import (
 
 // auditor enforces the cap on what scripts keep. Nothing can be kept that was not
 // allocated, so it measures only once enough has been allocated to pass the cap.
+// An audit does that at once, and a survey that finds room to spare takes its place.
 type auditor struct {
 	// headroom is how many bytes may be allocated before the next audit.
 	headroom int64
+	survey   survey
 	// all lists the nodes oldest first, so that an audit always blames the same one.
 	all []*node
 	// boards is the account of all keys and messages, whichever mod wrote them.
@@ -55,9 +57,25 @@ func (rt *runtime) noteWritten(bytes int64) {
 	}
 }
 
-func (rt *runtime) audit() {
+// scale is a sandbox.Sizer or a sandbox.Snapshot.
+type scale interface {
+	Weigh(lua.LValue) int64
+	WeighText(string) int64
+	WeighEnv(*sandbox.Env) int64
+	WeighSuspended(*sandbox.Suspended) int64
+}
+
+// mayKeepBy returns the limit on kept memory. The spawned agents must have been recounted.
+func (rt *runtime) mayKeepBy(l Limits) int64 {
+	return keptLimit(l, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids))
+}
+
+// slackOf is how far an account may pass its limit unnoticed. It keeps audits from following each other closely.
+func slackOf(limit int64) int64 { return limit / 8 }
+
+// audit returns the bytes that all accounts keep.
+func (rt *runtime) audit() (kept int64) {
 	rt.spawned.recount(rt.host)
-	limitBy := func(l Limits) int64 { return keptLimit(l, rt.host.Len()-len(rt.spawned.ids), len(rt.spawned.ids)) }
 	rt.all = slices.DeleteFunc(rt.all, func(n *node) bool { return n.removed })
 	sizer := sandbox.NewSizer()
 	common, inNodes := map[*modState]int64{}, map[*modState]int64{}
@@ -70,9 +88,9 @@ func (rt *runtime) audit() {
 		inNodes[n.class.mod] += held[i]
 	}
 
-	rt.headroom = limitBy(rt.scripts.options.Limits)
+	rt.headroom = rt.mayKeepBy(rt.scripts.options.Limits)
 	for _, m := range rt.modOrder {
-		limit := limitBy(m.limits)
+		limit := rt.mayKeepBy(m.limits)
 		for i := 0; i < len(rt.all) && common[m]+inNodes[m] > limit; i++ {
 			if n := rt.all[i]; n.class.mod == m && n.barred() && !m.off {
 				n.release()
@@ -89,20 +107,27 @@ func (rt *runtime) audit() {
 			}
 		}
 		rt.judge(&m.account, fmt.Sprintf("the mod %q keeps", m.name), common[m]+inNodes[m], limit, share)
+		kept += common[m] + inNodes[m]
 	}
 	copied, objects := rt.weighBoards(sizer)
-	rt.judge(&rt.boards, "keys and messages hold", copied+objects, limitBy(rt.scripts.options.Limits), func(i int) int64 {
+	rt.judge(&rt.boards, "keys and messages hold", copied+objects, rt.mayKeepBy(rt.scripts.options.Limits), func(i int) int64 {
 		if objects > copied { // an object is not copied, and can grow after it was written
 			return rt.all[i].allocated
 		}
 		return rt.all[i].written
 	})
+	rt.forgetAllocations()
+	return kept + copied + objects
+}
+
+// forgetAllocations ends an audit or a survey.
+func (rt *runtime) forgetAllocations() {
 	for _, w := range rt.wraps {
 		w.allocated, w.last = 0, nil
 	}
 	for _, n := range rt.all {
 		n.allocated, n.written = 0, 0
-		if n.barred() && !n.class.mod.off && n.class.mod.tolerated+rt.boards.tolerated > 0 {
+		if n.class.mod.tolerated+rt.boards.tolerated > 0 && n.barred() && !n.class.mod.off {
 			n.release()
 		}
 	}
@@ -120,7 +145,7 @@ func (n *node) release() {
 // judge quarantines the node or class with the greatest share in an account that is over
 // the limit. If the account still grows after that, the next culprit's whole mod is quarantined.
 func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(node int) int64) {
-	slack := limit / 8 // also keeps audits from following each other closely
+	slack := slackOf(limit)
 	rt.headroom = min(rt.headroom, max(limit-kept, slack))
 	if kept <= limit {
 		a.tolerated = 0
@@ -174,7 +199,7 @@ func (rt *runtime) culprit(share func(node int) int64) (*node, scope) {
 }
 
 // weighMod measures what a mod keeps outside its nodes.
-func (rt *runtime) weighMod(sizer *sandbox.Sizer, m *modState) int64 {
+func (rt *runtime) weighMod(sizer scale, m *modState) int64 {
 	bytes := sizer.WeighEnv(m.env) + sizer.Weigh(m.bt)
 	for _, value := range m.required {
 		bytes += sizer.Weigh(value)
@@ -202,7 +227,7 @@ func (rt *runtime) weighMod(sizer *sandbox.Sizer, m *modState) int64 {
 	return bytes
 }
 
-func (n *node) weigh(sizer *sandbox.Sizer) (bytes int64) {
+func (n *node) weigh(sizer scale) (bytes int64) {
 	if !sandbox.Empty(&n.self) {
 		bytes = sizer.Weigh(&n.self)
 	}
@@ -212,7 +237,7 @@ func (n *node) weigh(sizer *sandbox.Sizer) (bytes int64) {
 	return bytes
 }
 
-func (rt *runtime) weighBoards(sizer *sandbox.Sizer) (bytes, objects int64) {
+func (rt *runtime) weighBoards(sizer scale) (bytes, objects int64) {
 	seen := map[*blackboard.Data]bool{}
 	for v := range backend.Held(rt.host) {
 		switch v.Type() {

@@ -139,8 +139,8 @@ func (n *node) charge(cb callback) bool {
 		n.class.lastAllocated = cb
 		rt.headroom -= spent.Bytes
 	}
-	if rt.headroom < 0 && rt.call.node == nil {
-		rt.audit()
+	if rt.headroom < rt.survey.startAt && rt.call.node == nil {
+		rt.watchMemory(spent.Instructions)
 	}
 	return !n.barred()
 }

@@ -43,6 +43,7 @@ func (rt *runtime) beginLoading() {
 		}
 	}
 	rt.mayKeep = rt.maxKept
+	rt.planSurvey(rt.survey.expected - rt.survey.startAt) // the limits may have changed
 }
 
 // limitsOfPayer returns those of the mod whose wrap or node is about to run.

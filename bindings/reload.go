@@ -42,6 +42,7 @@ func (s *Scripts) Swap(old *Scripts, h *host.Host, next *host.Library) {
 	rt := old.runtimeOf(h)
 	backend.SetExtension(h, old, nil)
 	backend.SetExtension(h, s, rt)
+	rt.survey.finish() // what follows changes tables unnoticed
 	mods, tables := rt.modSummaries(), maps.Collect(literals(h.Library()))
 	data := rt.dataInUse()
 	rt.scripts, rt.lostSelves, rt.before = s, map[string]bool{}, mods

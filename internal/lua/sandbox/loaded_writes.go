@@ -14,6 +14,8 @@ type watched struct {
 	filter []uint64
 	// entered counts the objects in the filter, some of which may be watched no longer.
 	entered int
+	// snapshot is told of every write, while there is one.
+	snapshot *Snapshot
 }
 
 func (w *watched) add(list []*loadObject) {
@@ -50,6 +52,9 @@ func (l *Loaded) Close() {
 // those that did are then found by comparing.
 func (vm *VM) noteLoadedWrite(object any, key lua.LValue) {
 	w := &vm.watched
+	if w.snapshot != nil {
+		w.snapshot.noteWrite(object)
+	}
 	if w.filter == nil {
 		return
 	}

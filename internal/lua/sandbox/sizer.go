@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"reflect"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -18,13 +17,15 @@ const (
 // A Sizer measures what scripts keep. It counts each object once, for the first value that leads
 // to it, in the same units as the budget of bytes. Use it only between calls.
 type Sizer struct {
-	seen    map[unsafe.Pointer]bool
+	counted addressSet
+	// pending has the tables, functions and long strings that are yet to be counted. It takes the
+	// place of recursion, since a script can chain a million tables.
 	pending []lua.LValue
 	bytes   int64
 }
 
 // NewSizer returns a Sizer that has counted nothing yet.
-func NewSizer() *Sizer { return &Sizer{seen: map[unsafe.Pointer]bool{}} }
+func NewSizer() *Sizer { return &Sizer{counted: addressSet{}} }
 
 // Weigh returns the bytes that a value keeps alive, less those counted before.
 func (s *Sizer) Weigh(v lua.LValue) int64 {
@@ -43,6 +44,11 @@ func (s *Sizer) WeighEnv(e *Env) int64 { return s.Weigh(e.globals) }
 
 // WeighSuspended is Weigh for a waiting call.
 func (s *Sizer) WeighSuspended(call *Suspended) int64 {
+	s.addSuspended(call)
+	return s.drain()
+}
+
+func (s *Sizer) addSuspended(call *Suspended) {
 	s.bytes += int64(cap(call.frames))*frameBytes + int64(cap(call.registers.array))*listItemBytes
 	for i := range call.frames {
 		s.add(call.frames[i].Fn)
@@ -50,54 +56,108 @@ func (s *Sizer) WeighSuspended(call *Suspended) int64 {
 	for _, v := range call.registers.array {
 		s.add(v)
 	}
-	return s.drain()
-}
-
-// first tells whether an object has not been met before.
-func (s *Sizer) first(object unsafe.Pointer) bool {
-	known := len(s.seen)
-	s.seen[object] = true
-	return len(s.seen) > known
 }
 
 func (s *Sizer) addText(text string) {
-	if len(text) < sharedStringBytes || s.first(unsafe.Pointer(unsafe.StringData(text))) {
+	if len(text) < sharedStringBytes {
 		s.bytes += stringBytes + int64(len(text))
+	} else {
+		s.pending = append(s.pending, lua.LString(text))
 	}
 }
 
 func (s *Sizer) add(v lua.LValue) {
 	switch object := v.(type) {
 	case lua.LString:
-		s.addText(string(object))
+		if len(object) < sharedStringBytes {
+			s.bytes += stringBytes + int64(len(object))
+		} else {
+			s.pending = append(s.pending, v)
+		}
 	case *lua.LUserData:
 		s.bytes += userDataBytes
-	case *lua.LFunction, *lua.LTable:
-		if address := reflect.ValueOf(v).UnsafePointer(); address != nil && s.first(address) {
+	case *lua.LFunction:
+		if object != nil {
+			s.pending = append(s.pending, v)
+		}
+	case *lua.LTable:
+		if object != nil {
 			s.pending = append(s.pending, v)
 		}
 	}
 }
 
-// drain follows what is pending, without recursion, since a script can chain a million tables.
 func (s *Sizer) drain() int64 {
 	for len(s.pending) > 0 {
-		v := s.pending[len(s.pending)-1]
-		s.pending = s.pending[:len(s.pending)-1]
-		if table, ok := v.(*lua.LTable); ok {
-			s.openTable(table)
-			continue
+		s.countNext(nil, nil)
+	}
+	return s.take()
+}
+
+// take returns the bytes counted since it was last called.
+func (s *Sizer) take() int64 {
+	bytes := s.bytes
+	s.bytes = 0
+	return bytes
+}
+
+// countNext counts one pending object. What is in tables and variables is counted in place of what
+// those hold now.
+func (s *Sizer) countNext(tables map[uintptr]content, variables map[*lua.Upvalue]lua.LValue) {
+	last := len(s.pending) - 1
+	v := s.pending[last]
+	s.pending[last], s.pending = nil, s.pending[:last]
+	switch object := v.(type) {
+	case lua.LString:
+		if s.counted.add(addressOf(unsafe.StringData(string(object)))) {
+			s.bytes += stringBytes + int64(len(object))
 		}
-		s.bytes += closureBytes
-		for _, u := range v.(*lua.LFunction).Upvalues {
-			if s.bytes += upvalueBytes; u != nil {
+	case *lua.LTable:
+		if !s.counted.add(addressOf(object)) {
+			return
+		}
+		if was, changed := tables[addressOf(object)]; changed {
+			s.bytes, s.pending = s.bytes+was.bytes, append(s.pending, was.objects...)
+		} else {
+			s.openTable(object)
+		}
+	case *lua.LFunction:
+		if !s.counted.add(addressOf(object)) {
+			return
+		}
+		s.bytes += closureBytes + int64(len(object.Upvalues))*upvalueBytes
+		for _, u := range object.Upvalues {
+			if was, changed := variables[u]; changed {
+				s.add(was)
+			} else if u != nil {
 				s.add(u.Value())
 			}
 		}
 	}
-	bytes := s.bytes
-	s.bytes = 0
-	return bytes
+}
+
+func addressOf[T any](object *T) uintptr { return uintptr(unsafe.Pointer(object)) }
+
+// addressSet has a bit for every 32 bytes of the heap, which is less than any object that is put in
+// it. Objects that were made together lie together, so this misses the cache less than a map would.
+type addressSet map[uintptr]*[32]uint64
+
+func (set addressSet) has(address uintptr) bool {
+	page := set[address>>16]
+	return page != nil && page[address>>11&31]&(1<<(address>>5&63)) != 0
+}
+
+// add tells whether the address is new.
+func (set addressSet) add(address uintptr) bool {
+	page := set[address>>16]
+	if page == nil {
+		page = new([32]uint64)
+		set[address>>16] = page
+	}
+	word, bit := &page[address>>11&31], uint64(1)<<(address>>5&63)
+	isNew := *word&bit == 0
+	*word |= bit
+	return isNew
 }
 
 func (s *Sizer) openTable(table *lua.LTable) {

@@ -86,17 +86,18 @@ func (h *Host) indexHolders() {
 // mayHold lists, in order, at least those agents that have a destroyed actor in a key.
 func (h *Host) mayHold(actor world.ActorID) (agents []*Agent) {
 	if !h.Gone(actor) { // then a watcher can still write it into any key
+		h.countLooks(h.Len())
 		return h.agents
-	}
-	for _, s := range h.sharedKeys {
-		if s.typ == blackboard.Actor && world.ActorID(h.shared.Words[s.at]) == actor {
-			return h.agents
-		}
 	}
 	if h.holders.agents == nil {
 		h.indexHolders()
 	}
 	ids := h.holders.agents[actor]
+	for _, s := range h.sharedKeys {
+		if s.typ == blackboard.Actor && world.ActorID(h.shared.Words[s.at]) == actor {
+			ids = append(ids, h.firstWith(s)) // one write clears it for all
+		}
+	}
 	for _, v := range h.holders.squads[actor] {
 		if len(v.members) > 0 && v.value.Actor() == actor {
 			ids = append(ids, v.members[0].id) // one write clears it for all
@@ -113,19 +114,49 @@ func (h *Host) mayHold(actor world.ActorID) (agents []*Agent) {
 	return agents
 }
 
+// firstWith returns the id of the first agent that has a shared key for actors, or 0.
+func (h *Host) firstWith(shared *slot) (id int) {
+	var lacks *shape
+	looks := 0
+	defer func() { h.countLooks(looks) }()
+	for a := range h.Agents() {
+		if looks++; a.shape == lacks {
+			continue
+		}
+		for _, p := range a.shape.parts {
+			if slices.ContainsFunc(p.actorSlots, func(s *slot) bool { return s.shared && s.at == shared.at }) {
+				return a.id
+			}
+		}
+		lacks = a.shape
+	}
+	return 0
+}
+
+// looksPerUnit is how many looks at agents are a unit of work, as one write is.
+const looksPerUnit = 16
+
+// countLooks counts looks at agents as work. Version 1 counted one at each, in forget.
+func (h *Host) countLooks(agents int) {
+	if h.options.replays != 1 {
+		h.work += int64(agents) / looksPerUnit
+	}
+}
+
 // forget clears every key of some agents that holds an actor which is gone.
 func (h *Host) forget(agents []*Agent, gone func(world.ActorID) bool) {
 	nesting := h.nesting
 	h.nesting = min(nesting, maxNesting-1) // these writes must not be refused
-	crowd := len(h.agents)
-	if h.budgeted { // a restored host has no removed agents
-		crowd = h.Len()
+	if h.options.replays == 1 {
+		h.work += int64(len(h.agents)) / looksPerUnit
 	}
-	h.work += int64(crowd) / 16 // as if all were looked at, which the index cannot always spare
 	for _, a := range agents {
 		for _, p := range a.shape.parts {
 			for _, s := range p.actorSlots {
-				if id := a.actorIn(s); id != 0 && !a.removed && gone(id) && a.write(s, blackboard.Value{}, nil) != nil {
+				if id := a.actorIn(s); id == 0 || a.removed || !gone(id) {
+					continue
+				}
+				if h.countLooks(looksPerUnit); a.write(s, blackboard.Value{}, nil) != nil {
 					a.forgetAnswers(a.shape.holder(s).bit)
 					a.put(s, blackboard.Value{}) // the limit on posts refused the write, so no watcher is told
 				}

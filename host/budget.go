@@ -9,6 +9,9 @@ import (
 // turnCost is the work that a turn counts for, apart from what its nodes spend.
 const turnCost = 10
 
+// worldCost is the work that a unit of a world.Meter counts for: about the instructions that take as long.
+const worldCost = 10
+
 // Spend counts work against Options.WorkPerFrame. A unit is about one instruction
 // of a script.
 func (c Context) Spend(work int64) { c.agent.host.spent += work }
@@ -22,6 +25,9 @@ func (c Context) Spend(work int64) { c.agent.host.spent += work }
 func (h *Host) visitWithinBudget(awake *agentSet) {
 	at, _ := slices.BinarySearchFunc(h.agents, h.nextInLine, func(a *Agent, id int) int { return a.id - id })
 	h.firstInLine, h.nextInLine, h.spent, h.putOff = int32(at), 0, 0, 0
+	if h.searcher != nil { // the last search can go far over, and must not starve the agents
+		h.spent = min(h.searcher.Searched()*worldCost, h.options.WorkPerFrame/2)
+	}
 	for _, span := range [...][2]int32{{h.firstInLine, pastAll}, {0, h.firstInLine}} {
 		for i := awake.after(span[0] - 1); i < span[1]; i = awake.after(i) {
 			awake.remove(i)
@@ -40,7 +46,9 @@ func (a *Agent) offerTurn() {
 		if busy {
 			h.spent += turnCost
 		}
+		h.metered = h.worldWork()
 		a.visit()
+		h.spent += (h.worldWork() - h.metered) * worldCost
 		return
 	}
 	if !busy {
@@ -55,6 +63,22 @@ func (a *Agent) offerTurn() {
 	if h.scheduler.next.add(a.index); h.nextInLine == 0 {
 		h.nextInLine = a.id
 	}
+}
+
+// worldWork reads the world's meter. It is 0 without one, or without a work budget.
+func (h *Host) worldWork() int64 {
+	if h.meter == nil {
+		return 0
+	}
+	return h.meter.Work()
+}
+
+// searchBudget gives the world's own step half of a frame's work, in the units of its meter.
+func (h *Host) searchBudget() int64 {
+	if !h.budgeted {
+		return 0
+	}
+	return max(h.options.WorkPerFrame/2/worldCost, 1)
 }
 
 // busy tells whether the agent has more to do in this frame than to test conditions

@@ -13,6 +13,10 @@ import (
 type worldState struct {
 	actors  world.Actors
 	stepper world.Stepper
+	// meter and searcher are set only under a work budget. metered is the meter's total that has been counted.
+	meter    world.Meter
+	searcher world.Budgeted
+	metered  int64
 	// notified is set if the world says when things end, so nothing need be polled.
 	notified bool
 	pawns    map[world.ActorID]*Agent
@@ -28,12 +32,19 @@ func (h *Host) attachWorld() {
 	h.stepper, _ = w.(world.Stepper)
 	h.pawns, h.objects = map[world.ActorID]*Agent{}, map[world.ActorID]any{}
 	_, h.notified = w.(world.Notifier)
+	if h.budgeted {
+		h.meter, _ = w.(world.Meter)
+		h.searcher, _ = w.(world.Budgeted)
+	}
 }
 
 func (h *Host) listen() {
 	w := h.options.World
 	if notifier, ok := w.(world.Notifier); ok {
 		notifier.Notify(listener{h})
+	}
+	if budgeted, ok := w.(world.Budgeted); ok {
+		budgeted.SetBudget(h.searchBudget(), h.options.replays == 1)
 	}
 	if w != nil {
 		for _, miss := range world.NearMisses(w) {
@@ -56,7 +67,10 @@ func (h *Host) Actor(id world.ActorID) (world.Actor, bool) {
 // IsA tells whether a class is another, or by the world's account derives from it.
 func (h *Host) IsA(class, ancestor string) bool {
 	if classes, ok := h.options.World.(world.Classes); ok && class != ancestor {
-		return classes.Derives(class, ancestor)
+		before := h.worldWork()
+		derives := classes.Derives(class, ancestor)
+		h.metered += h.worldWork() - before // free, since a kept answer can save it
+		return derives
 	}
 	return class == ancestor
 }

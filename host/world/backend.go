@@ -10,6 +10,15 @@ import (
 
 // What this file exports serves btlua's own packages, and is not promised.
 
+// Budgeted is a Meter whose Step searches for paths, and can put that off.
+type Budgeted interface {
+	// SetBudget bounds the work of a Step's searches, but for one; 0 is no bound. With version1, work
+	// is counted as a recording of that version needs it.
+	SetBudget(searches int64, version1 bool)
+	// Searched returns the work of the last Step's searches.
+	Searched() int64
+}
+
 // abilities are the interfaces that a world can have.
 var abilities = []any{
 	new(Actors), new(ClassChecker), new(Classes), new(Destroyer), new(Directory), new(Distances), new(Effects),

@@ -86,7 +86,8 @@ type Listener interface {
 	Destroyed(actor ActorID)
 }
 
-// Meter counts a world's work, so that a script is charged for what it asks.
+// Meter counts a world's work, so that a script is charged for what it asks, and what agents ask
+// counts against WorkPerFrame.
 type Meter interface {
 	// Work returns a running total, in units of about 100 ns. It must be counted,
 	// not timed.

@@ -1,7 +1,9 @@
 package arena
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/fault"
@@ -22,7 +24,12 @@ type actor struct {
 	bucket         int
 	previous, next *actor
 	active         bool
+	// Those that are moving to an actor form a list. chaserLink is what points to this one there.
+	firstChaser, nextChaser *actor
+	chaserLink              **actor
 }
+
+func byID(p, q *actor) int { return cmp.Compare(p.id, q.id) }
 
 var errGone = fault.New("destroyed-actor", "the actor no longer exists")
 
@@ -99,13 +106,18 @@ func (a *Arena) Destroy(id world.ActorID) {
 	delete(a.named, who.Name)
 	a.held = a.held.plus(who.usage(), -1)
 	a.endMove(who, world.MoveFailed)
-	*who = actor{id: id} // with nothing to do, it drops out of the next step
-	for _, other := range a.active {
-		if other.move.order.To.Actor == id {
-			a.endMove(other, world.MoveFailed)
-		}
+	told := len(a.ended)
+	for who.firstChaser != nil {
+		a.endMove(who.firstChaser, world.MoveFailed)
 	}
-	a.chargeVisits(len(a.active))
+	chasers := a.ended[told:]
+	slices.Sort(chasers)
+	*who = actor{id: id} // with nothing to do, it drops out of the next step
+	if a.version1 {
+		a.chargeVisits(len(a.active))
+	} else {
+		a.work += 1 + int64(len(chasers))
+	}
 	a.tellEnded()
 	if a.listener != nil {
 		a.listener.Destroyed(id)

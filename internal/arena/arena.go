@@ -16,6 +16,7 @@ import (
 
 var _ interface {
 	world.Actors
+	world.Budgeted
 	world.ClassChecker
 	world.Classes
 	world.Destroyer
@@ -60,6 +61,9 @@ type Arena struct {
 	classes    []string // sorted, with those that are only parents
 	animations map[string]float64
 	listener   world.Listener
+	// maxSearched bounds searched, the work of a step's searches, unless it is 0.
+	maxSearched, searched int64
+	version1              bool
 
 	now       float64 // seconds
 	stepped   bool
@@ -88,6 +92,7 @@ type Arena struct {
 	corners    []grid.Cell
 	route      []world.Vec
 	neighbours []neighbour
+	lost       []*actor // those that wait for a new path in this step
 }
 
 // New returns an arena without actors.
@@ -153,6 +158,14 @@ func (a *Arena) tellEnded() {
 func (a *Arena) Work() int64 {
 	return a.work + a.finder.Work()
 }
+
+// SetBudget bounds the work of a step's searches, but for one; 0 is no bound.
+func (a *Arena) SetBudget(searches int64, version1 bool) {
+	a.maxSearched, a.version1 = searches, version1
+}
+
+// Searched returns the work of the last step's searches, if they have a bound.
+func (a *Arena) Searched() int64 { return a.searched }
 
 // chargeVisits counts looks at cells, actors or noises, each far cheaper than a unit.
 func (a *Arena) chargeVisits(visits int) { a.work += 1 + int64(visits)/8 }

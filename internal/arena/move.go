@@ -41,6 +41,7 @@ func (a *Arena) BeginMove(pawn world.ActorID, order world.Move) world.MoveID {
 	a.lastMove = max(a.lastMove+1, 1)
 	id := a.lastMove
 	who.move = move{id: id, order: order, path: who.move.path}
+	a.noteChaser(who)
 	a.takeRoute(who, goal)
 	a.tellEnded()
 	return id
@@ -81,7 +82,28 @@ func (a *Arena) endMove(who *actor, status world.MoveStatus) {
 	if who.moving() {
 		who.move.status = status
 		a.ended = append(a.ended, who.id)
+		who.leaveChasers()
 	}
+}
+
+// noteChaser follows the beginning of a move.
+func (a *Arena) noteChaser(who *actor) {
+	if goal := a.actors.get(who.move.order.To.Actor); goal != nil && who.moving() && who.chaserLink == nil {
+		if who.nextChaser = goal.firstChaser; who.nextChaser != nil {
+			who.nextChaser.chaserLink = &who.nextChaser
+		}
+		goal.firstChaser, who.chaserLink = who, &goal.firstChaser
+	}
+}
+
+func (who *actor) leaveChasers() {
+	if who.chaserLink == nil {
+		return
+	}
+	if *who.chaserLink = who.nextChaser; who.nextChaser != nil {
+		who.nextChaser.chaserLink = who.chaserLink
+	}
+	who.nextChaser, who.chaserLink = nil, nil
 }
 
 // replan finds a new path for a move under way, which may end it.

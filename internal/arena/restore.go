@@ -214,6 +214,7 @@ func (a restoring) readActive() {
 	for n := a.r.Count(); n > 0 && a.r.Err() == nil; n-- {
 		if who := a.actors.get(world.ActorID(a.r.Uint())); who != nil {
 			a.activate(who)
+			a.noteChaser(who)
 		} else {
 			a.active, a.unsorted = append(a.active, destroyed), true
 		}

@@ -95,6 +95,24 @@ type neighbour struct {
 	id       world.ActorID
 }
 
+func (p neighbour) before(q neighbour) bool {
+	return p.distance < q.distance || p.distance == q.distance && p.id < q.id
+}
+
+// sortNeighbours sorts a short list by insertion, which spares a call for each comparison.
+func sortNeighbours(near []neighbour) {
+	if len(near) > 48 {
+		slices.SortFunc(near, func(p, q neighbour) int { return cmp.Or(cmp.Compare(p.distance, q.distance), cmp.Compare(p.id, q.id)) })
+		return
+	}
+	for i, n := range near {
+		for ; i > 0 && n.before(near[i-1]); i-- {
+			near[i] = near[i-1]
+		}
+		near[i] = n
+	}
+}
+
 // Near appends the actors whose centres are within radius of a point to found,
 // nearest first, and of two equally near, the lower id first.
 func (a *Arena) Near(at world.Vec, radius float64, found []world.ActorID) []world.ActorID {
@@ -125,12 +143,7 @@ func (a *Arena) Near(at world.Vec, radius float64, found []world.ActorID) []worl
 			}
 		}
 	}
-	slices.SortFunc(near, func(p, q neighbour) int {
-		if p.distance != q.distance {
-			return cmp.Compare(p.distance, q.distance)
-		}
-		return cmp.Compare(p.id, q.id)
-	})
+	sortNeighbours(near)
 	for _, n := range near {
 		found = append(found, n.id)
 	}

@@ -32,14 +32,14 @@ func (a *Arena) activate(who *actor) {
 
 // Step lets dt seconds pass. Actors walk and turn in the order of their ids.
 func (a *Arena) Step(dt float64) {
-	a.stepped, a.spawned = true, 0
+	a.stepped, a.spawned, a.searched = true, 0, 0
 	if dt <= 0 || !finite(dt) {
 		return
 	}
 	a.now += dt
 	a.noises.forget(a.now - noiseSeconds)
 	if a.unsorted {
-		slices.SortFunc(a.active, func(p, q *actor) int { return cmp.Compare(p.id, q.id) })
+		slices.SortFunc(a.active, byID)
 		a.unsorted = false
 	}
 	a.work += int64(len(a.active))
@@ -50,14 +50,39 @@ func (a *Arena) Step(dt float64) {
 		if who.moving() && !who.paused {
 			walked = a.walk(who, float64(who.Speed*dt))
 		}
-		// A paused move stays listed, so that Destroy finds it.
+		// A paused move stays listed, so that it can go on.
 		if who.active = !who.paused && a.turn(who, walked, maxTurn) || who.moving(); who.active {
 			busy = append(busy, who)
 		}
 	}
 	clear(a.active[len(busy):])
 	a.active = busy
+	a.replanWithinBudget()
 	a.tellEnded()
+}
+
+// askForPath replans a move at once and returns true, unless searches have a bound.
+func (a *Arena) askForPath(who *actor) bool {
+	if a.maxSearched == 0 {
+		a.replan(who)
+	} else if n := len(a.lost); n == 0 || a.lost[n-1] != who {
+		a.lost = append(a.lost, who)
+	}
+	return a.maxSearched == 0
+}
+
+// replanWithinBudget renews the oldest paths first, so that none waits for ever. The others ask again.
+func (a *Arena) replanWithinBudget() {
+	slices.SortFunc(a.lost, func(p, q *actor) int { return cmp.Or(cmp.Compare(p.move.planned, q.move.planned), byID(p, q)) })
+	before := a.Work()
+	for i := 0; i < len(a.lost) && a.searched < a.maxSearched; i++ {
+		if a.lost[i].moving() {
+			a.replan(a.lost[i])
+		}
+		a.searched = a.Work() - before
+	}
+	clear(a.lost)
+	a.lost = a.lost[:0]
 }
 
 // walk takes an actor up to stride metres on, and returns the way that it last went.
@@ -73,14 +98,14 @@ func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
 	}
 	if goal != m.aim && a.now-m.planned >= replanSeconds-epsilon &&
 		goal.Distance(m.aim) >= max(replanMetres, replanShare*who.Position.Distance(goal)) {
-		a.replan(who)
+		a.askForPath(who)
 	}
 	for who.moving() {
 		if m.passed == len(m.path) {
 			if goal == m.aim {
 				a.endMove(who, world.Arrived) // as near as it can come
-			} else {
-				a.replan(who)
+			} else if !a.askForPath(who) {
+				break
 			}
 			continue
 		}

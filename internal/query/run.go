@@ -25,9 +25,14 @@ type run struct {
 	pay func()
 }
 
-func (r *run) charge() {
+// itemCost is the work of generating or measuring an item, apart from what the world counts.
+const itemCost = 5
+
+func (r *run) charge(c host.Context) {
 	if r.pay != nil {
 		r.pay()
+	} else if backend.HasWorkBudget(c.Host()) {
+		c.Spend(itemCost)
 	}
 }
 
@@ -129,7 +134,7 @@ func (r *run) generate(c host.Context, u *use) error {
 	ground, _ := c.Host().World().(world.Ground)
 	r.items, r.alive = r.items[:0], r.alive[:0]
 	for _, place := range places {
-		r.charge()
+		r.charge(c)
 		switch p := place.Point; {
 		case place.Actor != 0:
 			if !locate(c, &place) {
@@ -157,7 +162,7 @@ func (r *run) test(c host.Context, u *use, measures []float64) error {
 			continue // so that a script is never given an actor that is gone
 		}
 		measure, err := u.step.Measure(c, args, r.items[i].Place)
-		if r.charge(); err != nil {
+		if r.charge(c); err != nil {
 			return err
 		}
 		var passes bool

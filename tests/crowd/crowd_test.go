@@ -1,6 +1,9 @@
 package crowd_test
 
 import (
+	"fmt"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -47,29 +50,60 @@ func TestTheCrowdMovesSeesAndHears(t *testing.T) {
 // path in the same frame. "of-real-time" is the processor time that it took, as a
 // fraction of that minute. The goals are under 0.25 for the small town, and at most
 // 15 times the small town's figure for the large, whose trips are also longer.
+// Those called "budget" have a WorkPerFrame in proportion to the town.
 func BenchmarkCrowd(b *testing.B) {
-	b.Run("1000", small.benchmark)
-	b.Run("10000", large.benchmark)
+	for _, t := range []town{small, large} {
+		b.Run(fmt.Sprint(t.agents), func(b *testing.B) { t.benchmark(b, 0) })
+		b.Run(fmt.Sprint(t.agents, "-budget"), func(b *testing.B) { t.benchmark(b, workPerAgent*int64(t.agents)) })
+	}
 }
 
-func (t town) benchmark(b *testing.B) {
+const workPerAgent = 30
+
+func (t town) benchmark(b *testing.B, workPerFrame int64) {
 	const seconds = 60
 	scene := t.load(b)
-	var spent, worst time.Duration
+	var frames []time.Duration
+	var spent time.Duration
 	for b.Loop() {
 		b.StopTimer()
-		h := start(b, scene, btlua.Options{})
+		h := start(b, scene, btlua.Options{WorkPerFrame: workPerFrame})
+		runtime.GC() // the garbage of setting up is not the frames'
 		b.StartTimer()
 		before := processorTime()
 		for range seconds * hz {
 			h.Step()
 			now := processorTime()
-			spent, worst, before = spent+now-before, max(worst, now-before), now
+			frames, spent, before = append(frames, now-before), spent+now-before, now
 		}
 		if h.Errors() > 0 || h.Running() != t.agents {
 			b.Fatalf("%d errors, and %d agents still running", h.Errors(), h.Running())
 		}
 	}
+	slices.Sort(frames)
 	b.ReportMetric(spent.Seconds()/float64(b.N*seconds), "of-real-time")
-	b.ReportMetric(worst.Seconds(), "s/worst-frame")
+	b.ReportMetric(1000*spent.Seconds()/float64(len(frames)), "ms/mean-frame")
+	b.ReportMetric(1000*frames[len(frames)*99/100].Seconds(), "ms/p99-frame")
+	b.ReportMetric(1000*frames[len(frames)-1].Seconds(), "ms/worst-frame")
+}
+
+func TestTheWorldsWorkCountsAgainstTheBudget(t *testing.T) {
+	worst := func(workPerFrame int64) (most int64) {
+		h := start(t, small.load(t), btlua.Options{WorkPerFrame: workPerFrame})
+		for range 3 * hz {
+			before := arenaOf(h.Host).Work()
+			h.Step()
+			most = max(most, arenaOf(h.Host).Work()-before)
+		}
+		for agent := range h.Agents() {
+			if goal, _ := agent.Get("goal"); !goal.IsSet() {
+				t.Fatalf("agent %d has not set off", agent.ID())
+			}
+		}
+		return most
+	}
+	// A unit of the world's is 10 of the budget. Walking is one for each, and the last turn goes over.
+	if free, bounded := worst(0), worst(40_000); bounded > 4000+1000+1000 || free < 10*bounded {
+		t.Errorf("the world's worst frame took %d units, and %d without a budget", bounded, free)
+	}
 }

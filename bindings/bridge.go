@@ -140,6 +140,9 @@ func (rt *runtime) getMember(L *lua.LState, value any, name string, ref *compone
 
 func (rt *runtime) readGo(L *lua.LState, v reflect.Value, moving []reflect.Type) lua.LValue {
 	rt.vm.Charge(L, bridgeCost, 0)
+	if n, isNumber := govalue.Number(v); isNumber {
+		return rt.vm.Number(n)
+	}
 	value, err := govalue.FromGame(rt.host, v, moving)
 	rt.check(L, err)
 	return rt.read(L, value)

@@ -182,6 +182,17 @@ func FromGame(h *host.Host, v reflect.Value, moving []reflect.Type) (blackboard.
 	return from(source{h, moving}, v, 0)
 }
 
+// Number is a quick From for most numbers. It returns false for any other value.
+func Number(v reflect.Value) (n float64, ok bool) {
+	switch {
+	case v.CanFloat():
+		n, ok = v.Float(), true
+	case v.CanInt():
+		n, ok = float64(v.Int()), v.Int() < maxWhole && v.Int() > -maxWhole
+	}
+	return n, ok && v.Type().NumMethod() == 0 // one with methods may be a handle
+}
+
 type source struct {
 	*host.Host
 	moving []reflect.Type

@@ -3,8 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
+	"unsafe"
 	"weak"
 
 	lua "github.com/yuin/gopher-lua"
@@ -361,7 +361,8 @@ func (c *constants) watchUpvalue(u *lua.Upvalue) bool {
 
 // filterBit places an object in a filter whose number of words is a power of two.
 func filterBit(object any, words int) (word int, bit uint64) {
-	hash := uint64(reflect.ValueOf(object).Pointer()) * 0x9e3779b97f4a7c15
+	address := (*[2]uintptr)(unsafe.Pointer(&object))[1] // every store asks, and reflect is not inlined
+	hash := uint64(address) * 0x9e3779b97f4a7c15
 	return int(hash>>30) & (words - 1), 1 << (hash >> 58)
 }
 

@@ -144,12 +144,17 @@ func (s *site) checksWhen(occupied bool) bool {
 	return s.aborts&AbortLowerPriority != 0
 }
 
-// sharedBit stands for all shared keys in site.reads.
+// sharedBit stands for all shared keys in site.reads; site.sharedReads tells them apart.
 const sharedBit = 1 << 63
 
 // DependOn tells the host that the answer of the running Condition hook depends
 // on one of its agent's keys.
-func (Backend) DependOn(c Context, key Ref) { c.site.reads |= key.agent.shape.holder(key.slot).bit }
+func (Backend) DependOn(c Context, key Ref) {
+	s := key.agent.shape.holder(key.slot)
+	if c.site.reads |= s.bit; s.shared {
+		c.agent.dependOnShared(c.site, s)
+	}
+}
 
 // KeepAnswer promises that what the running Condition hook is about to return
 // stands until a key given to DependOn is written, or ForgetAnswer is called. While
@@ -194,12 +199,14 @@ func (a *Agent) forgetAnswers(keys uint64) {
 	}
 }
 
-// syncShared drops the kept answers that depend on shared keys, if any such key has been
-// written since the last call. A write to the agent's own key drops them at once.
+// syncShared catches up with the writes that Host.sharedWrites counts: those of squads' keys
+// and, in a replay of version 1, of shared keys. Any other write drops kept answers at once.
 func (a *Agent) syncShared() {
 	if a.sharedWrites != a.host.sharedWrites {
 		a.sharedWrites = a.host.sharedWrites
-		a.forgetAnswers(sharedBit)
+		if a.host.options.replays == 1 {
+			a.forgetAnswers(sharedBit)
+		}
 		if a.rare != nil {
 			a.syncSquads()
 		}

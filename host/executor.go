@@ -314,17 +314,6 @@ func (h *Host) deliver() {
 	h.delivering, h.posts = false, len(h.posted)
 }
 
-// notifyAll tells the agents of a change of a shared key.
-func (h *Host) notifyAll(s *slot) {
-	writer := s.writer
-	s.unheard, s.writer = false, nil
-	for _, a := range h.agents {
-		if a != writer && a.watchesOrTicks() {
-			_ = a.act(job{kind: jobNotify, key: s}) // cannot fail between agents' turns
-		}
-	}
-}
-
 // wake has an agent visited in its next turn, in this frame or the next.
 func (a *Agent) wake() {
 	switch h := a.host; {

@@ -79,6 +79,9 @@ func (h *Host) compact() {
 		h.scheduler.wakeAt(a.index, due, h.done)
 		living = append(living, a)
 	}
+	for _, s := range h.sharedKeys {
+		s.audience.renumber(h.agents)
+	}
 	h.agents, h.removed = living, 0
 }
 
@@ -252,6 +255,9 @@ func (a *Agent) nextPoll(s *site, tested siteFlags) int64 {
 	}
 	if !polls || s.hooks.IdleUntil == nil || frames == 1 {
 		return frames
+	}
+	if len(a.host.sharedKeys) > 0 {
+		a.idleOnShared(s)
 	}
 	until := s.hooks.IdleUntil(Context{agent: a, site: s})
 	if math.IsInf(until, 1) {

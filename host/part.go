@@ -18,6 +18,8 @@ type part struct {
 	slots []*slot
 	// actorSlots lists the keys that can hold an actor, shared ones included.
 	actorSlots []*slot
+	// sharedSlots lists the keys that all agents share.
+	sharedSlots []*slot
 	// squadSlots lists the keys that squads share.
 	squadSlots []*slot
 	// keys holds those that are the same at every place, shared ones included, and
@@ -96,7 +98,9 @@ type slot struct {
 	// those of the agent writer.
 	unheard bool
 	writer  *Agent
-	// wokeIn is the last frame in which a write to a shared key woke the agents.
+	// audience is only for a shared key.
+	audience *audience
+	// wokeIn is for wakeAsInVersion1.
 	wokeIn int64
 	// common is what a key that is apart is in the library.
 	common *sharedKey
@@ -126,6 +130,8 @@ type site struct {
 	main  bool // the main task of a parallel
 	// resumes is set for a branch below a composite that has an Interrupted hook.
 	resumes bool
+	// watchesShared is set if watch has a shared key.
+	watchesShared bool
 
 	// markAt is the index of the site's mark in the plan being made, if that
 	// entry still names it.
@@ -163,11 +169,13 @@ type site struct {
 	scope *place
 
 	// reads has the bit of every key that a kept answer has depended on.
-	reads  uint64
-	seenIn int64 // the last search that asked about the site
-	path   string
-	signed uint64 // the node's signature, once it was asked for
-	cache  any
+	reads uint64
+	// sharedReads lists the shared keys among them.
+	sharedReads []*slot
+	seenIn      int64 // the last search that asked about the site
+	path        string
+	signed      uint64 // the node's signature, once it was asked for
+	cache       any
 }
 
 // none marks an offset that a site does not have.
@@ -275,6 +283,7 @@ func (l *partBuilder) slotFor(p *place, d *declared) *slot {
 	switch {
 	case key.Shared: // unrelated mods may each have one of this name
 		s = l.host.sharedSlot(d)
+		l.sharedSlots = append(l.sharedSlots, s)
 	case s == nil:
 		s = l.newSlot(key, key.Default, nil)
 		s.byName = l.added != nil
@@ -354,6 +363,7 @@ func (l *partBuilder) allocate(s *site) {
 	for _, arg := range hooks.Watch {
 		if arg.Key != nil && !slices.Contains(s.watch, s.slots[arg.key]) {
 			s.watch, s.slots[arg.key].watched = append(s.watch, s.slots[arg.key]), true
+			s.watchesShared = s.watchesShared || s.slots[arg.key].shared
 		}
 	}
 	s.timer, s.links, s.numbers, s.memory = none, none, none, none

@@ -148,10 +148,10 @@ func (h distantHeap) Pop() any {
 type agentSet struct{ words, filled []uint64 }
 
 func (s *agentSet) fit(n int) {
-	if n > len(s.words)*64 {
+	for n > len(s.words)*64 {
 		s.words = append(s.words, 0)
 	}
-	if len(s.words) > len(s.filled)*64 {
+	for len(s.words) > len(s.filled)*64 {
 		s.filled = append(s.filled, 0)
 	}
 }
@@ -159,6 +159,12 @@ func (s *agentSet) fit(n int) {
 func (s *agentSet) add(i int32) {
 	s.words[i>>6] |= 1 << (i & 63)
 	s.filled[i>>12] |= 1 << (i >> 6 & 63)
+}
+
+// include is add for a set that may not have room yet.
+func (s *agentSet) include(i int32) {
+	s.fit(int(i) + 1)
+	s.add(i)
 }
 
 func (s *agentSet) remove(i int32) {

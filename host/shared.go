@@ -26,7 +26,7 @@ func (h *Host) sharedSlot(d *declared) *slot {
 	if s := h.sharedKeys[name]; s != nil {
 		return s
 	}
-	s := &slot{key: key, typ: key.Type, shared: true, apart: true, bit: sharedBit, initial: common.defaultOf(d), common: common}
+	s := &slot{key: key, typ: key.Type, shared: true, apart: true, bit: sharedBit, initial: common.defaultOf(d), common: common, audience: &audience{}}
 	if words, _ := blackboard.StoreSize(key); words > 0 {
 		s.at = int32(len(h.shared.Words))
 		h.shared.Words = append(h.shared.Words, make([]uint64, words)...)
@@ -91,6 +91,7 @@ func (h *Host) moveSharedKeys(old *Library) []sharedValue {
 		case k == nil || sharedName(k) != name:
 			h.shared.Put(s.key, s.at, s.key.Empty())
 			delete(h.sharedKeys, name)
+			*s.audience = audience{} // a game's Ref can outlast the key
 		case k != s.common:
 			s.common = k
 			h.shared.Put(s.key, s.at, k.key().Default)

@@ -40,6 +40,29 @@ func (h *Host) visitAsInVersion1(awake *agentSet) {
 	}
 }
 
+// wakeAsInVersion1 takes a write of a shared key to concern every agent, and every kept
+// answer that depends on any shared key. The work that a recording has counted depends on it.
+func (h *Host) wakeAsInVersion1(s *slot) {
+	if h.sharedWrites++; h.active != nil {
+		h.active.syncShared()
+	}
+	if h.visiting && s.wokeIn != h.frame {
+		s.wokeIn = h.frame
+		for _, a := range h.agents {
+			h.wakeIfTicking(a)
+		}
+	}
+}
+
+// notifyAsInVersion1 is notifyAll to go with wakeAsInVersion1.
+func (h *Host) notifyAsInVersion1(s *slot, writer *Agent) {
+	for _, a := range h.agents {
+		if a != writer && (len(a.watchers) > 0 || a.ticking > 0) {
+			_ = a.act(job{kind: jobNotify, key: s}) // cannot fail between agents' turns
+		}
+	}
+}
+
 // search is catalog.find with byOrder.
 func (s *shape) search(at placeKey) *place {
 	for _, in := range s.parts {

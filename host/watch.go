@@ -1,0 +1,108 @@
+package host
+
+import (
+	"math"
+	"slices"
+)
+
+// gone marks an entry of Agent.watchers that was removed during a notification.
+const gone = math.MaxUint16
+
+func (a *Agent) watch(s *site) {
+	if len(s.watch) > 0 {
+		a.watchers = append(a.watchers, uint16(a.shape.pos(s)))
+	}
+	if s.watchesShared {
+		for _, key := range s.watch {
+			if key.shared {
+				key.audience.watchers.include(a.index)
+			}
+		}
+	}
+}
+
+func (a *Agent) unwatch(s *site) {
+	if len(s.watch) > 0 {
+		a.removeWatcher(uint16(a.shape.pos(s)))
+	}
+}
+
+func (a *Agent) removeWatcher(pos uint16) {
+	switch at := slices.Index(a.watchers, pos); {
+	case at < 0: // an instant task
+	case a.host.changed != nil:
+		a.watchers[at], a.host.unwatched = gone, true
+	default:
+		a.watchers = slices.Delete(a.watchers, at, at+1)
+	}
+}
+
+// watches tells whether a site watches a key, given as its holder.
+func (a *Agent) watches(s *site, key *slot) bool {
+	for _, watched := range s.watch {
+		if watched == key || watched.byName && a.shape.holder(watched) == key {
+			return true
+		}
+	}
+	return false
+}
+
+// notify tells a key's watchers of a change, the latest watcher first.
+func (a *Agent) notify(key *slot) {
+	if a.paused {
+		a.note(key)
+		return
+	}
+	h := a.host
+	outer := h.changed
+	h.changed = key
+	h.nesting++
+	h.work += int64(len(a.watchers))
+	for i := len(a.watchers) - 1; i >= 0; i-- {
+		pos := a.watchers[i]
+		if pos == gone {
+			continue
+		}
+		s := a.shape.site(pos)
+		switch {
+		case !a.watches(s, key):
+		case s.hooks.KeyChanged != nil:
+			a.conclude(s, s.hooks.KeyChanged(Context{agent: a, site: s}))
+		case s.kind != Decorator: // it has no condition to test
+		case a.condition(s) != s.negated:
+			a.signal(s, Pass)
+		case h.full > 0 || a.waiting || s.branch.hasAttachments || a.occupied(s.branch): // otherwise Fail would do nothing
+			a.signal(s, Fail)
+		}
+	}
+	h.nesting--
+	if h.changed = outer; outer == nil && h.unwatched {
+		a.watchers, h.unwatched = slices.DeleteFunc(a.watchers, func(pos uint16) bool { return pos == gone }), false
+	}
+}
+
+// hasWatcher tells whether any of the agent's nodes watches a key, given as its holder.
+func (a *Agent) hasWatcher(key *slot) bool {
+	return slices.ContainsFunc(a.watchers, func(pos uint16) bool {
+		return pos != gone && a.watches(a.shape.site(pos), key)
+	})
+}
+
+// note keeps a watched key's change for the end of the pause.
+func (a *Agent) note(key *slot) {
+	if a.hasWatcher(key) && !slices.Contains(a.more().noted, key) {
+		a.rare.noted = append(a.rare.noted, key)
+	}
+}
+
+func (a *Agent) resume() {
+	a.paused = false
+	if a.rare == nil {
+		return
+	}
+	noted := a.rare.noted
+	a.rare.noted = nil
+	for _, key := range noted {
+		a.notify(key)
+	}
+}

@@ -2,17 +2,56 @@ package host
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/btlua/btlua/host/trace"
 )
 
+// shortList is the length up to which a list of positions is simply searched. For a longer
+// one the sites keep indices, so that switching everything off takes linear time.
+const shortList = 64
+
 // levelEnd returns the index in the live list just past the entries of a level.
 func (a *Agent) levelEnd(level *place) int {
-	end := len(a.live)
-	for end > 0 && int32(a.live[end-1]) >= a.shape.end(level) {
-		end--
+	n, end := len(a.live), a.shape.end(level)
+	if n == 0 || int32(a.live[n-1]) < end {
+		return n
 	}
-	return end
+	return sort.Search(n, func(i int) bool { return int32(a.live[i]) >= end })
+}
+
+// liveIndex finds a live attachment in the live list.
+func (a *Agent) liveIndex(s *site) int {
+	pos := uint16(a.shape.pos(s))
+	if len(a.live) <= shortList {
+		return slices.Index(a.live, pos)
+	}
+	if int(s.liveAt) >= len(a.live) || a.live[s.liveAt] != pos {
+		for i, other := range a.live {
+			a.shape.site(other).liveAt = uint16(i)
+		}
+	}
+	return int(s.liveAt)
+}
+
+// liveAround returns part of the live list, in order, with at least all that lies in a range
+// of positions. It is valid until the next call.
+func (a *Agent) liveAround(from, to int32) []uint16 {
+	if len(a.live) <= shortList || int(to-from) >= len(a.live) {
+		return a.live
+	}
+	found := a.host.around[:0]
+	for pos := from; pos < to; pos++ {
+		if a.flags[pos]&isLive != 0 {
+			found = append(found, uint16(a.liveIndex(a.shape.site(uint16(pos)))))
+		}
+	}
+	slices.Sort(found)
+	for i, at := range found {
+		found[i] = a.live[at]
+	}
+	a.host.around = found
+	return found
 }
 
 // switchOn makes an attachment live, and tells whether it was not already.
@@ -51,9 +90,11 @@ func (a *Agent) switchOff(s *site) {
 	}
 	a.flags[a.shape.pos(s)] &^= isLive | isAwaiting | isPrompted | isAnswered | isPolled
 	// The level's last entry moves into the gap, as in Unreal.
-	last := a.levelEnd(s.place) - 1
-	a.live[slices.Index(a.live, uint16(a.shape.pos(s)))] = a.live[last]
-	a.live = slices.Delete(a.live, last, last+1)
+	gap, last := a.liveIndex(s), a.levelEnd(s.place)-1
+	if a.live[gap] = a.live[last]; len(a.live) > shortList {
+		a.shape.site(a.live[gap]).liveAt = uint16(gap)
+	}
+	a.live = without(a.live, last)
 	if s.ticks {
 		a.ticking--
 	}
@@ -72,6 +113,14 @@ func (a *Agent) switchOff(s *site) {
 	default:
 		*a.timerOf(s) = timer{}
 	}
+}
+
+// without is slices.Delete for one position. It is quicker, above all for the last.
+func without(list []uint16, at int) []uint16 {
+	if at+1 < len(list) {
+		copy(list[at:], list[at+1:])
+	}
+	return list[:len(list)-1]
 }
 
 func (a *Agent) tickAttachment(s *site) {

@@ -77,3 +77,10 @@ func (r Ref) words() *[3]uint64 {
 func vectorIn(w *[3]uint64) blackboard.Vec {
 	return blackboard.Vec{X: math.Float64frombits(w[0]), Y: math.Float64frombits(w[1]), Z: math.Float64frombits(w[2])}
 }
+
+// PollsOnlyArgs promises that Poll reads no key but those of its node's arguments, so that
+// other shared keys need not wake its agent.
+func (Backend) PollsOnlyArgs(hooks Hooks) Hooks {
+	hooks.pollsOnlyArgs = true
+	return hooks
+}

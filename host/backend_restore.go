@@ -213,7 +213,7 @@ func (s *Restoring) readAgent(r *wire.Reader, a *Agent, parts []layoutPart) *mat
 	}
 	h, c := s.host, join(s.layouts, parts)
 	from := s.readSnapshot(r, a, c)
-	a.traced = h.traces(a.id)
+	a.traced, a.index = h.traces(a.id), int32(len(h.agents)) // the index that admit will give it
 	if r.Err() != nil {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package host
 
 import (
-	"slices"
-
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -22,7 +20,7 @@ type executor struct {
 	nesting int
 	// changed is the key whose watchers are being told.
 	changed *slot
-	// unwatched is set when Agent.watchers has gaps, left during a notification.
+	// unwatched is set when the active agent's watchers have gaps.
 	unwatched bool
 
 	// caller is the node whose guarded hook is running.
@@ -49,8 +47,8 @@ type executor struct {
 
 	running int // agents that are not stopped
 	// Scratch lists, for walking over what changes meanwhile.
-	tasks     []*site
-	positions []uint16
+	tasks             []*site
+	positions, around []uint16
 }
 
 // Saves hold the numbers of these kinds.
@@ -113,7 +111,9 @@ func (a *Agent) runQueue() {
 	h := a.host
 	for h.head < len(h.queue) {
 		j := h.queue[h.head]
-		h.head++
+		if h.head++; j.kind == jobPrune && j.site.prunes > 0 {
+			j.site.prunes--
+		}
 		if !a.removed {
 			a.carryOut(j)
 		}
@@ -156,12 +156,15 @@ func (h *Host) dropQueuedRequests() {
 	}
 }
 
-// beingPruned tells whether a position lies in a composite that is queued for pruning.
-func (a *Agent) beingPruned(pos int32) bool {
-	h := a.host
-	return slices.ContainsFunc(h.queue[h.head:], func(j job) bool {
-		return j.kind == jobPrune && a.shape.pos(j.site) <= pos && pos < a.shape.past(j.site)
-	})
+// beingPruned tells whether a position, of a branch or of one of its attachments, lies in a
+// composite that is queued for pruning.
+func (a *Agent) beingPruned(branch *site, pos int32) bool {
+	for c := branch; c != nil; c = c.parent {
+		if c.prunes > 0 && a.shape.pos(c) <= pos {
+			return true
+		}
+	}
+	return false
 }
 
 // act does a job for whoever asks: under the running hold for the agent's own
@@ -236,6 +239,7 @@ func (a *Agent) enter() {
 func (a *Agent) exit() {
 	h := a.host
 	a.release(&h.light)
+	a.closeGaps()
 	if !a.removed { // or its index may be another agent's by now
 		a.sleep()
 	}

@@ -8,3 +8,6 @@ func (a *Agent) Slept() bool { return !a.stopped && a.seen < a.host.frame }
 
 // Places counts the agents that the host keeps, removed ones included.
 func (h *Host) Places() int { return len(h.agents) }
+
+// Woken tells whether the agent is to be visited in the next frame.
+func (a *Agent) Woken() bool { return a.host.scheduler.next.has(a.index) }

@@ -133,6 +133,7 @@ func (a *Agent) visit() {
 	}
 	a.tickTasks()
 
+	a.closeGaps()
 	a.sleep()
 	h.active = nil
 }

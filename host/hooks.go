@@ -80,6 +80,8 @@ type Hooks struct {
 	// time before which Poll will do nothing, so long as no key changes and
 	// nothing else happens to the agent. It must change nothing itself.
 	IdleUntil func(Context) float64
+	// See Backend.PollsOnlyArgs.
+	pollsOnlyArgs bool
 
 	// Next chooses a composite's next child by index, or none with -1. previous
 	// is the child that has just ended with result, or -1 on entry.

@@ -317,6 +317,7 @@ func (a *Agent) tellWatchers(s *slot) error {
 		} else if h.budgeted && !a.paused {
 			// Count the work that notify would. Agents share slots, so s.watched
 			// depends on other agents' trees, and this agent's work must not.
+			a.closeGaps()
 			h.work += int64(len(a.watchers))
 		}
 	case h.active != nil: // another agent's hook wrote; shareChange has posted a shared key

@@ -136,6 +136,10 @@ type site struct {
 	// markAt is the index of the site's mark in the plan being made, if that
 	// entry still names it.
 	markAt int32
+	// liveAt and watchAt are likewise its indices in a long Agent.live and Agent.watchers.
+	liveAt, watchAt uint16
+	// prunes counts the jobs in the queue that are to prune a composite.
+	prunes int32
 	// Offsets in the agent's words, and of the node's memory in its refs; or none.
 	timer, links, numbers, memory int32
 

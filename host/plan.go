@@ -110,7 +110,7 @@ func (a *Agent) mark(p *plan, s *site, kind markKind) {
 
 // sweep marks off every live attachment in a range of positions.
 func (a *Agent) sweep(p *plan, from, to int32) {
-	for _, pos := range a.live {
+	for _, pos := range a.liveAround(from, to) {
 		if from <= int32(pos) && int32(pos) < to {
 			a.mark(p, a.shape.site(pos), markOff)
 		}
@@ -120,6 +120,14 @@ func (a *Agent) sweep(p *plan, from, to int32) {
 // clear leaves nothing on in a range: it sweeps it and drops its on marks.
 func (a *Agent) clear(p *plan, from, to int32) {
 	a.sweep(p, from, to)
+	if len(p.marks) > shortList && int(to-from) < len(p.marks) {
+		for pos := from; pos < to; pos++ {
+			if at := int(a.shape.site(uint16(pos)).markAt); at < len(p.marks) && p.marks[at] == (mark{uint16(pos), markOn}) {
+				p.marks[at].kind = markDeleted
+			}
+		}
+		return
+	}
 	for i := range p.marks {
 		if m := &p.marks[i]; m.kind == markOn && from <= int32(m.pos) && int32(m.pos) < to {
 			m.kind = markDeleted

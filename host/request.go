@@ -64,7 +64,7 @@ func (a *Agent) fileRequest(why reason, by *site, result Status) {
 	if a.stopped || a.stopping || treeIsEnding {
 		return
 	}
-	if len(h.queue) > h.head && a.beingPruned(origin) {
+	if len(h.queue) > h.head && a.beingPruned(branch, origin) {
 		return
 	}
 	if a.pending.why != noRequest && a.pending.origin < origin {
@@ -162,6 +162,7 @@ func (a *Agent) signal(d *site, signal Signal) {
 			a.fileRequest(withdrawn, d, Running)
 		}
 		if branch.hasAttachments {
+			branch.prunes++
 			h.queue = append(h.queue, job{kind: jobPrune, site: branch})
 		}
 	case d.aborts != AbortSelf: // Pass, and not occupied
@@ -180,7 +181,7 @@ func (a *Agent) prune(c *site) {
 // walks a copy of the live list, since switching off changes that.
 func (a *Agent) switchOffRange(from, to int32) {
 	h := a.host
-	h.positions = slices.DeleteFunc(append(h.positions[:0], a.live...), func(pos uint16) bool {
+	h.positions = slices.DeleteFunc(append(h.positions[:0], a.liveAround(from, to)...), func(pos uint16) bool {
 		return int32(pos) < from || int32(pos) >= to
 	})
 	for _, pos := range h.positions {

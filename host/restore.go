@@ -277,8 +277,10 @@ func (s *restorer) attachments() {
 	slices.SortStableFunc(s.live, func(a, b uint16) int {
 		return cmp.Compare(shape.begin(shape.site(a).place), shape.begin(shape.site(b).place))
 	})
+	watching := map[*site]bool{}
 	watch := func(to *site) {
-		if to != nil && len(to.watch) > 0 && s.is(to, isLive|isActive) && !slices.Contains(s.watchers, uint16(s.pos(to))) {
+		if to != nil && len(to.watch) > 0 && s.is(to, isLive|isActive) && !watching[to] {
+			watching[to] = true
 			s.watch(to)
 		}
 	}

@@ -19,10 +19,9 @@ func (a *Agent) dependOnShared(d *site, key *slot) {
 	key.audience.readers.include(a.index)
 }
 
-// idleOnShared has the agent woken by the shared keys that a node's Poll can read. A
-// trusted type reads only its arguments.
+// idleOnShared has the agent woken by the shared keys that a node's Poll can read.
 func (a *Agent) idleOnShared(s *site) {
-	if !s.node.Type.Trusted {
+	if !s.hooks.pollsOnlyArgs {
 		for _, p := range a.shape.parts {
 			for _, key := range p.sharedSlots {
 				key.audience.readers.include(a.index)

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// gone marks an entry of Agent.watchers that was removed during a notification.
+// gone marks an entry of Agent.watchers that was removed during a notification, or from a long list.
 const gone = math.MaxUint16
 
 func (a *Agent) watch(s *site) {
@@ -23,18 +23,46 @@ func (a *Agent) watch(s *site) {
 
 func (a *Agent) unwatch(s *site) {
 	if len(s.watch) > 0 {
-		a.removeWatcher(uint16(a.shape.pos(s)))
+		a.removeWatcher(s)
 	}
 }
 
-func (a *Agent) removeWatcher(pos uint16) {
-	switch at := slices.Index(a.watchers, pos); {
+func (a *Agent) removeWatcher(s *site) {
+	switch at, h := a.watcherIndex(s), a.host; {
 	case at < 0: // an instant task
-	case a.host.changed != nil:
-		a.watchers[at], a.host.unwatched = gone, true
+	case h.changed != nil || len(a.watchers) > shortList && h.active == a:
+		a.watchers[at], h.unwatched = gone, true
 	default:
-		a.watchers = slices.Delete(a.watchers, at, at+1)
+		a.watchers = without(a.watchers, at)
 	}
+}
+
+// watcherIndex finds a site among the watchers, or returns -1.
+func (a *Agent) watcherIndex(s *site) int {
+	pos := uint16(a.shape.pos(s))
+	if len(a.watchers) <= shortList {
+		return slices.Index(a.watchers, pos)
+	}
+	if int(s.watchAt) < len(a.watchers) && a.watchers[s.watchAt] == pos {
+		return int(s.watchAt)
+	}
+	for i, other := range a.watchers {
+		if other != gone {
+			a.shape.site(other).watchAt = uint16(i)
+		}
+	}
+	return slices.Index(a.watchers, pos)
+}
+
+// closeGaps drops the active agent's watchers that are gone, unless they are being told.
+func (a *Agent) closeGaps() {
+	if h := a.host; h.unwatched && h.changed == nil {
+		a.dropGone()
+	}
+}
+
+func (a *Agent) dropGone() {
+	a.watchers, a.host.unwatched = slices.DeleteFunc(a.watchers, func(pos uint16) bool { return pos == gone }), false
 }
 
 // watches tells whether a site watches a key, given as its holder.
@@ -54,6 +82,7 @@ func (a *Agent) notify(key *slot) {
 		return
 	}
 	h := a.host
+	a.closeGaps()
 	outer := h.changed
 	h.changed = key
 	h.nesting++
@@ -76,9 +105,8 @@ func (a *Agent) notify(key *slot) {
 		}
 	}
 	h.nesting--
-	if h.changed = outer; outer == nil && h.unwatched {
-		a.watchers, h.unwatched = slices.DeleteFunc(a.watchers, func(pos uint16) bool { return pos == gone }), false
-	}
+	h.changed = outer
+	a.closeGaps()
 }
 
 // hasWatcher tells whether any of the agent's nodes watches a key, given as its holder.

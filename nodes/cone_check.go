@@ -27,7 +27,7 @@ var coneCheck = &host.Type{
 			args.Errorf(origin, "\"origin\" of ConeCheck is a vector, which faces no way; add a \"direction\", or give an actor")
 		}
 		changed := func(c host.Context) bool { return asNumber(c.Passes()) != c.Number(lastAnswer) }
-		return host.Hooks{
+		return backend.PollsOnlyArgs(host.Hooks{
 			Numbers: 1,
 			Condition: func(c host.Context) (bool, error) {
 				tip, seen, err := locateBoth(c, origin, observed)
@@ -47,7 +47,7 @@ var coneCheck = &host.Type{
 				}
 			},
 			IdleUntil: idleUnless(changed, origin, direction, observed),
-		}
+		})
 	},
 }
 

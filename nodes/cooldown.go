@@ -43,7 +43,7 @@ const (
 // is called when its branch is left.
 func coolingHooks(end func(host.Context) float64, start func(host.Context)) host.Hooks {
 	over := func(c host.Context) bool { return c.Time() >= end(c)-host.Tolerance }
-	return host.Hooks{
+	return backend.PollsOnlyArgs(host.Hooks{
 		Numbers:   cooldownNumbers,
 		Condition: func(c host.Context) (bool, error) { return over(c), nil },
 		Leave: func(c host.Context, _ host.Status) {
@@ -68,7 +68,7 @@ func coolingHooks(end func(host.Context) float64, start func(host.Context)) host
 			}
 			return secondsLeft(end(c) - c.Time())
 		},
-	}
+	})
 }
 
 func secondsLeft(seconds float64) string { return fmt.Sprintf("%.2f s left", seconds) }

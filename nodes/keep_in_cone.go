@@ -22,7 +22,7 @@ var keepInCone = &host.Type{
 			way, found := line(c)
 			return found && axis.Angle(way) > halfAngle.Number(c)
 		}
-		return host.Hooks{
+		return backend.PollsOnlyArgs(host.Hooks{
 			Numbers: 2,
 			Activate: func(c host.Context) {
 				axis, found := line(c)
@@ -38,6 +38,6 @@ var keepInCone = &host.Type{
 				}
 			},
 			IdleUntil: idleUnless(outside, origin, observed),
-		}
+		})
 	},
 }

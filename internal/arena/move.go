@@ -16,9 +16,18 @@ type move struct {
 	// A straight move has none.
 	path   []world.Vec
 	passed int
+	// next repeats path[passed], since reading that in every step would miss the cache.
+	next world.Vec
 	// aim is where the goal was, and planned the time, when the path was found.
 	aim     world.Vec
 	planned float64
+}
+
+// pass notes that so many points of the path are reached.
+func (m *move) pass(points int) {
+	if m.passed = points; points < len(m.path) {
+		m.next = m.path[points]
+	}
 }
 
 func (who *actor) moving() bool { return who.move.id != 0 && who.move.status == world.Moving }
@@ -117,7 +126,8 @@ func (a *Arena) replan(who *actor) {
 
 func (a *Arena) takeRoute(who *actor, goal world.Vec) {
 	m := &who.move
-	m.path, m.passed, m.aim, m.planned = append(m.path[:0], a.route...), 0, goal, a.now
+	m.path, m.aim, m.planned = append(m.path[:0], a.route...), goal, a.now
+	m.pass(0)
 	if who.Position.Distance(goal) <= m.order.Within {
 		a.endMove(who, world.Arrived)
 	} else {

@@ -188,6 +188,7 @@ func (a restoring) readMove() move {
 	}
 	m.order = world.Move{To: a.place(), Within: r.Float(), Straight: r.Bool(), Partial: r.Bool()}
 	m.path, m.aim, m.planned = wire.ReadList(r, a.openGround), a.vec(), a.amount("the time of a path")
+	m.pass(0)
 	if _, exists := a.locate(world.Place{Point: m.order.To.Point}); !exists && m.order.To.Actor == 0 || !(m.order.Within >= 0) {
 		r.Failf("a move has no goal")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/arena/internal/grid"
 )
 
 const (
@@ -109,17 +110,21 @@ func (a *Arena) walk(who *actor, stride float64) (heading world.Vec) {
 			}
 			continue
 		}
-		l := planLeg(who.Position, m.path[m.passed], goal, m.order.Within, stride)
+		l := planLeg(who.Position, m.next, goal, m.order.Within, stride)
 		if l.length > 0 {
 			heading = l.heading
-			a.spatialIndex.move(who, a.ontoGround(l.end, who.Position))
+			if grid.CellAt(l.end) == grid.CellAt(who.Position) { // it stands on open ground, so the map need not be read
+				a.spatialIndex.move(who, l.end)
+			} else {
+				a.spatialIndex.move(who, a.ontoGround(l.end, who.Position))
+			}
 		}
 		if l.arrives {
 			a.endMove(who, world.Arrived)
-		} else if l.end != m.path[m.passed] {
+		} else if l.end != m.next {
 			break
 		}
-		m.passed++
+		m.pass(m.passed + 1)
 		stride = max(stride-l.length, 0)
 	}
 	return heading

@@ -93,7 +93,13 @@ func (rt *runtime) getField(L *lua.LState, object *lua.LUserData, name string) l
 	}
 	switch value := object.Value.(type) {
 	case *vector:
-		return rt.axis(value, name)
+		if axis := rt.axis(value, name); axis != nil {
+			return axis
+		}
+		if method := rt.vectorMethods.RawGetString(name); method != lua.LNil {
+			return method
+		}
+		return nil
 	case *agent:
 		return rt.agentField(value, name)
 	case *actor:

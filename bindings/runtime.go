@@ -60,8 +60,9 @@ type runtime struct {
 
 	call call
 	// The first vectorsLeft of vectors are yet to be used.
-	vectors     *vectorBlock
-	vectorsLeft int
+	vectors       *vectorBlock
+	vectorsLeft   int
+	vectorMethods *lua.LTable
 	// nodes finds a node by its self.
 	nodes map[*lua.LTable]*node
 	auditor
@@ -109,6 +110,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	}
 	rt.headroom = keptLimit(s.options.Limits, 0, 0)
 	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
+	rt.vm.Arithmetic = rt.vectorArithmetic
 	rt.vm.NameOf, rt.vm.MethodHint = typeName, rt.hintAtActorMethod
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {

@@ -91,6 +91,7 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 			return give(L, rt.vm.Number(receiver(L, "Dot", 1).Dot(rt.args(L, "v:Dot").Vector(2))))
 		},
 	})
+	rt.vectorMethods = methods
 	return rt.table(map[string]lua.LGFunction{
 		"__index": func(L *lua.LState) int {
 			v, _ := userValue[*vector](L.Get(1))

@@ -10,14 +10,16 @@ import (
 
 // meteredOps are the instructions that allocate, are slow, or need correcting.
 const meteredOps uint64 = 1<<lua.OP_NEWTABLE | 1<<lua.OP_CLOSURE |
-	1<<lua.OP_SELF | 1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
+	1<<lua.OP_EQ | 1<<lua.OP_LT | 1<<lua.OP_LE | 1<<lua.OP_VARARG |
 	1<<lua.OP_CALL | 1<<lua.OP_TAILCALL | 1<<lua.OP_RETURN | 1<<lua.OP_CLOSE | 1<<lua.OP_POW |
 	1<<lua.OP_LOADNIL | 1<<lua.OP_MOVEN | 1<<lua.OP_FORPREP | 1<<lua.OP_SETUPVAL | compile.EmulatedOps
+
+const allOps = ^uint64(0)
 
 // hookedOps returns the instructions that Done must look at, unless reads are being tracked.
 func (vm *VM) hookedOps() uint64 {
 	if vm.Follower != nil || vm.late != nil || vm.lookup != nil {
-		return ^uint64(0)
+		return allOps
 	}
 	return meteredOps
 }
@@ -31,17 +33,11 @@ func (t *thread) Done() <-chan struct{} {
 	}
 	f := t.state.currentFrame
 	if i := f.executing(); i.Among(t.hooked) {
-		if t.vm.Follower != nil {
-			t.vm.Follower.follow(t, f, i)
+		if t.arithmetic.result != nil {
+			t.finishArithmetic(f)
 		}
-		if t.vm.late != nil {
-			t.followLate(f, i)
-		}
-		if t.vm.lookup != nil {
-			t.vm.lookup.see(t, f, i)
-		}
-		if t.tracker != nil {
-			t.track(f, i)
+		if t.hooked == allOps || t.vm.Follower != nil { // a Follower can come during a call
+			t.watch(f, i)
 		}
 		if i.Among(compile.EmulatedOps) {
 			t.emulate(f, i)
@@ -50,6 +46,22 @@ func (t *thread) Done() <-chan struct{} {
 		}
 	}
 	return nil
+}
+
+// watch shows an instruction to those who follow every one.
+func (t *thread) watch(f *frame, i compile.Instruction) {
+	if t.vm.Follower != nil {
+		t.vm.Follower.follow(t, f, i)
+	}
+	if t.vm.late != nil {
+		t.followLate(f, i)
+	}
+	if t.vm.lookup != nil {
+		t.vm.lookup.see(t, f, i)
+	}
+	if t.tracker != nil {
+		t.track(f, i)
+	}
 }
 
 // meter charges for what an instruction is about to do.
@@ -81,8 +93,8 @@ func (t *thread) meter(f *frame, i compile.Instruction) {
 		t.meterComparison(f, i, copiedPerInstruction)
 	case lua.OP_LT, lua.OP_LE:
 		t.meterComparison(f, i, bytesPerInstruction)
-	case lua.OP_SELF:
-		t.meterLookup(t.operand(f, i.B()), t.operand(f, i.C()))
+	case lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV:
+		t.beginArithmetic(f, i)
 	case lua.OP_SETUPVAL:
 		t.vm.noteUpvalueWrite(f.Fn.Upvalues[i.B()])
 	case lua.OP_NEWTABLE:

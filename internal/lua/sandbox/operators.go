@@ -21,6 +21,10 @@ func (t *thread) emulate(f *frame, i compile.Instruction) {
 		switch i.Op() {
 		case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
 			t.setRegister(f, i.A(), t.index(t.operand(f, i.B()), t.operand(f, i.C())))
+		case lua.OP_SELF:
+			object := t.operand(f, i.B())
+			t.setRegister(f, i.A(), t.index(object, t.operand(f, i.C())))
+			t.setRegister(f, i.A()+1, object)
 		case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
 			t.assign(t.operand(f, i.A()), t.operand(f, i.B()), t.operand(f, i.C()))
 		case lua.OP_SETLIST:
@@ -33,7 +37,7 @@ func (t *thread) emulate(f *frame, i compile.Instruction) {
 			t.setRegister(f, i.A(), t.remainderOf(f, i))
 		}
 		// A function ends with a return, so there is a next instruction.
-		if i = compile.Instruction(code[f.Pc]); !i.Among(compile.EmulatedOps) || t.hooked != meteredOps || t.vm.instructions <= 0 {
+		if i = compile.Instruction(code[f.Pc]); !i.Among(compile.EmulatedOps) || t.hooked == allOps || t.vm.instructions <= 0 {
 			return
 		}
 		t.vm.instructions--
@@ -56,6 +60,11 @@ func (t *thread) index(object, key lua.LValue) lua.LValue {
 		if value := rawGet(object, key); value != lua.LNil || object.Metatable == lua.LNil {
 			t.chargeKey(key)
 			return value
+		}
+		if parent, inherits := metafield(object, "__index").(*lua.LTable); inherits && keyCost(key) == 0 {
+			if value := rawGet(parent, key); value != lua.LNil { // the first step is free
+				return value
+			}
 		}
 	case *lua.LUserData:
 		if name, isName := key.(lua.LString); isName && len(name) < copiedPerInstruction && t.vm.GetField != nil {

@@ -31,6 +31,7 @@ type thread struct {
 	resultSlot resultSlot
 	hooked     uint64 // a bit for each kind of instruction that Done looks at
 	tracker    *readTracker
+	arithmetic arithmetic
 }
 
 func newThread(vm *VM) *thread {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 
 	lua "github.com/yuin/gopher-lua"
@@ -46,6 +45,10 @@ type VM struct {
 	// They must do as those would, or else return nil or false to have them called.
 	GetField func(L *lua.LState, object *lua.LUserData, name string) lua.LValue
 	SetField func(L *lua.LState, object *lua.LUserData, name string, value lua.LValue) bool
+
+	// Arithmetic is such a short cut to __add, __sub, __mul and __div, given the instruction. It may
+	// take only userdata and numbers, and charge only a few instructions.
+	Arithmetic func(L *lua.LState, op int, left, right lua.LValue) lua.LValue
 
 	// Explain makes TrackReads put its reasons in words, which takes time.
 	Explain bool
@@ -140,7 +143,11 @@ func (vm *VM) UserData(value any, meta *lua.LTable) *lua.LUserData {
 }
 
 // Made must be told of a userdata that the host has made in memory of its own, in place of UserData.
-func (vm *VM) Made(data *lua.LUserData) { vm.noteMade(data) }
+func (vm *VM) Made(data *lua.LUserData) {
+	if vm.noteMade(data); vm.depth > 0 {
+		vm.threads[vm.depth-1].hooked |= arithmeticOps
+	}
+}
 
 // Call runs fn, which may not suspend, and returns its first result or LNil. Made from within
 // another call, it draws on that call's budget.
@@ -200,7 +207,7 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 	t := vm.threads[vm.depth]
 	t.entry, t.maySuspend, t.hooked = fn, maySuspend, vm.hookedOps()
 	if vm.nextTracker != nil {
-		t.tracker, t.hooked, vm.nextTracker = vm.nextTracker, math.MaxUint64, nil
+		t.tracker, t.hooked, vm.nextTracker = vm.nextTracker, allOps, nil
 	}
 	vm.depth++
 

@@ -149,6 +149,8 @@ func (rt *runtime) judge(a *account, who string, kept, limit int64, share func(n
 	rt.headroom = min(rt.headroom, max(limit-kept, slack))
 	if kept <= limit {
 		a.tolerated = 0
+	} else if !rt.replaysVersion1() { // what has been freed is not tolerated again, nor what a forged save claims
+		a.tolerated = min(a.tolerated, kept)
 	}
 	if kept <= limit || kept <= a.tolerated+slack {
 		return

@@ -18,6 +18,9 @@ import (
 // Restoring reads the scripts' part of a save. Faults go
 // to the Reader.
 type Restoring struct {
+	// resumeAuditor is nil for a save of version 1.
+	resumeAuditor func()
+
 	rt       *runtime
 	host     *host.Restoring
 	unpacker *sandbox.Unpacker
@@ -106,6 +109,7 @@ func (v *Restoring) readMods(r *wire.Reader) []module {
 		return modSummary{name: r.Text(), version: r.Text(), quarantined: r.Bool(), hasState: r.Bool(), code: r.Hash(), overruns: readOverruns(r)}
 	})
 	v.rt.readSwitches(r)
+	v.resumeAuditor = v.rt.readAuditor(r)
 	last := 0
 	v.rt.spawned.ids = wire.ReadList(r, func() int {
 		last += int(r.Between(1, math.MaxInt32))
@@ -228,10 +232,13 @@ func (v *Restoring) Memory(r *wire.Reader, c host.Context) (any, bool) {
 		return nil, true
 	}
 	n.begun, n.quarantined = begun, quarantined
+	site := its.site(c)
 	if r.Version() > 1 {
 		n.barredWraps, n.changedBy = wire.ReadList(r, r.Text), r.Text()
+		readBytes(r, &n.allocated, &n.written)
+		last, _ := r.Below(int(callbackCount))
+		site.class.lastAllocated = callback(last)
 	}
-	site := its.site(c)
 	for count := r.Count(); count > 0 && r.Err() == nil; count-- {
 		v.readWait(r, n, c, site.class.kind)
 	}
@@ -272,6 +279,9 @@ func (v *Restoring) readWait(r *wire.Reader, n *node, c host.Context, kind host.
 func (v *Restoring) Prepare() {
 	v.rt.before = v.mods
 	v.rt.spawned.recount(v.rt.host)
+	if v.resumeAuditor != nil {
+		v.resumeAuditor()
+	}
 	v.rt.keepQuarantines(v.mods, v.rt.host.Library())
 	// A quarantined node fails when its wait is over, whatever has become of the call.
 	v.broken = slices.DeleteFunc(v.broken, func(b brokenWait) bool {

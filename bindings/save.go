@@ -201,6 +201,8 @@ func (v *Saving) Memory(w *wire.Writer, memory any) (bool, error) {
 	err := v.packer.Value(w, &n.self, nodePath{lua.LNil, n, "self"})
 	wire.WriteList(w, n.barredWraps, w.Text)
 	w.Text(n.changedBy)
+	writeBytes(w, &n.allocated, &n.written)
+	w.Count(int(n.class.lastAllocated))
 	wire.WriteList(w, n.waits, func(waiting wait) {
 		if waiting.game != nil {
 			waiting.until = 0 // a wait for nothing else is one for the game
@@ -268,6 +270,7 @@ func (v *Saving) Finish(w *wire.Writer) {
 		})
 	})
 	rt.writeSwitches(w)
+	rt.writeAuditor(w)
 	last := 0
 	wire.WriteList(w, slices.Sorted(slices.Values(rt.spawned.ids)), func(id int) {
 		w.Int(int64(id - last))

@@ -1,7 +1,9 @@
 package hostile_test
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/btlua/btlua"
@@ -41,5 +43,37 @@ func TestAModNearItsLimitMayMakeGarbage(t *testing.T) {
 	w := start(t, mod(fmt.Sprintf(victim, work, everyone, ""), tree), 20, 400, btlua.WithLimits(btlua.Limits{KeptBytes: 7_600_000, KeptBytesPerAgent: 1}))
 	if w.Errors() != 0 || w.count(20) != 400 {
 		t.Errorf("got %q after %d frames", w.texts(trace.Error), w.count(20))
+	}
+}
+
+func TestRestoresDoNotChangeWhenAHoarderIsStopped(t *testing.T) {
+	for _, keep := range []string{"self", "bt.shared"} {
+		attack := fmt.Sprintf(`%s[#%[1]s + 1] = { ("x"):rep(2000 * agent.id) .. bt.frame() } local garbage = ("y"):rep(9000)`, keep)
+		run := func(restoreEvery int64) (errors []string) {
+			w := start(t, mod(fmt.Sprintf(victim, attack, everyone, ""), tree), 3, 0, btlua.WithLimits(btlua.Limits{KeptBytes: 1 << 20}))
+			options := btlua.Options{Trace: func(e *trace.Event) { w.events = append(w.events, *e) }}
+			for w.Frame() < 150 {
+				if w.Step(); w.Frame()%restoreEvery != 0 {
+					continue
+				}
+				var save bytes.Buffer
+				err := w.Save(&save)
+				if err == nil {
+					w.Host, err = w.Mods().Restore(&save, options)
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, e := range w.events {
+				if e.Kind == trace.Error {
+					errors = append(errors, fmt.Sprint(e.Frame, e.Agent, e.Words()))
+				}
+			}
+			return errors
+		}
+		if want, got := run(1000), run(3); len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("in %s: got %q, want %q", keep, got, want)
+		}
 	}
 }

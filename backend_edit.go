@@ -1,6 +1,7 @@
 package btlua
 
 import (
+	"path"
 	"slices"
 
 	"github.com/btlua/btlua/internal/fault"
@@ -28,4 +29,14 @@ func (Backend) Edit(m *Mods, files map[string]string, deleted []string) (*Mods, 
 		}
 	}
 	return compile(o)
+}
+
+// Shown returns the name by which faults would show a file of a mod.
+func (Backend) Shown(m *Mods, name, inside string) string {
+	for _, mod := range m.mods {
+		if mod.Name == name {
+			return path.Join(mod.Prefix, inside)
+		}
+	}
+	return inside
 }

@@ -88,6 +88,23 @@ function edit(plan, fallback) {
   });
 }
 
+/**
+ * Sends any edit. The promise is rejected with the server's words if the edit is refused.
+ * @param {Edit} edit
+ * @returns {Promise<Draft>}
+ */
+export function sendEdit(edit) {
+  const tree = store.treeID;
+  const sent = queue.then(async () => {
+    /** @type {Draft} */
+    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action: "edit", edit });
+    update({ treeID: draft.open ?? store.treeID, draft, selected: draft.select ?? store.selected });
+    return draft;
+  });
+  queue = sent.then(() => {}, () => {});
+  return sent;
+}
+
 /** The latest change of a node's name. @type {{from: string, to: string} | null} */
 let renamed = null;
 

@@ -12,7 +12,7 @@
 //   POST api/control    Control        Clock
 //   POST api/set        KeyWrite       {}
 //   POST api/breakpoints Breakpoint[]  Breakpoint[], replacing all
-//   GET  api/draft?tree=ID             Draft
+//   GET  api/draft?tree=ID[&mod=NAME]  Draft
 //   POST api/draft      DraftRequest   Draft
 
 export interface Failure { error: string }
@@ -25,13 +25,15 @@ export interface Project {
   hz: number;
   trees: TreeID[];
   types: NodeType[];
+  /** In the order of loading. readOnly says why one cannot be edited. */
+  mods: { name: string; depends: string[]; readOnly?: string }[];
 }
 
 /** "mod:name" */
 export type TreeID = string;
 export type Kind = "composite" | "task" | "decorator" | "service";
 
-export interface NodeType { name: string; kind: Kind; doc: string; script: boolean; aborts: string[]; params: Param[] }
+export interface NodeType { name: string; kind: Kind; doc: string; script: boolean; mod?: string; aborts: string[]; params: Param[] }
 export interface Param {
   name: string;
   doc: string;
@@ -46,10 +48,27 @@ export interface Param {
   max?: number;
 }
 
-export interface Tree { id: TreeID; file: string; keys: { name: string; type: string }[]; root: TreeNode | null }
+export interface Tree { id: TreeID; file: string; extends?: TreeID; keys: KeyDeclaration[]; root: TreeNode | null }
+export interface KeyDeclaration {
+  name: string;
+  type: string;
+  values?: string[];
+  /** Who declares it. */
+  mod?: string;
+  file?: string;
+  /** In a draft only: the declaration's other fields, as TOML text, and what is wrong. */
+  fields?: Record<string, string>;
+  faults?: Fault[];
+}
 export interface TreeNode {
   /** Unique in its tree: the "node" of trace events. */
   path: string;
+  /** In a draft only: stays the same while edits change the path. An edit takes it in place of a path. */
+  id?: string;
+  /** The mod that wrote the node. */
+  mod?: string;
+  /** The branches that a patch has put this node in place of, or has taken out below it. They do not run. */
+  displaced?: { by: string; file: string; how: "replaced" | "removed"; node: TreeNode }[];
   kind: Kind;
   type: string;
   name?: string;
@@ -145,16 +164,65 @@ export interface KeyWrite { agent: number; key: string; text: string; was?: stri
 /** On a node (it starts or is entered) or on a key (it changes), for one agent. */
 export interface Breakpoint { agent: number; place?: Place; key?: string }
 
-export interface Draft { tree: Tree; dirty: boolean; canUndo: boolean; canRedo: boolean; faults: Fault[]; select?: string; notice?: string }
-export interface DraftRequest { tree: TreeID; action: "edit" | "undo" | "redo" | "save" | "discard"; edit?: Edit }
+/** All drafts are one set, with one history and one revision. This shows the set from one tree. */
+export interface Draft {
+  /** Rises with each change of the set. */
+  revision: number;
+  /** The tree as it would run, with its patches. */
+  tree: Tree;
+  /** The mod that edits go to. */
+  mod: string;
+  /** With the drafts. */
+  trees: TreeID[];
+  /** The blackboard files, and whether the tree names each. */
+  blackboards: { id: string; file: string; parent?: string; used: boolean; keys: KeyDeclaration[] }[];
+  /** What a save would write. */
+  files: { name: string; state: "changed" | "new" | "deleted" }[];
+  dirty: boolean;
+  canUndo: boolean;
+  canRedo: boolean;
+  faults: Fault[];
+  /** The path of a node to select, and a tree to show. */
+  select?: string;
+  open?: TreeID;
+  notice?: string;
+  /** TOML text for the clipboard. */
+  copied?: string;
+}
+/** revision is that of the Draft on which the request was planned. */
+export interface DraftRequest { tree: TreeID; mod?: string; revision?: number; action: "edit" | "undo" | "redo" | "save" | "discard"; edit?: Edit }
+export type Edit = NodeEdit | KeyEdit | TreeEdit;
+
 /**
- * node and parent are paths in the draft's tree; values are TOML text. index counts in the parent's
+ * node and parent are ids or paths in the draft's tree; values are TOML text. index counts in the parent's
  * children, decorators or services as they are drawn before the edit: the node goes before the one
  * that is there now. kind tells apart types of one name. A composite that is added to the parent ""
- * becomes the root, above the old one.
+ * becomes the root, above the old one. An edit of another mod's tree goes to a patch.
  */
-export type Edit =
+export type NodeEdit =
   | { op: "add"; parent: string; index: number; type: string; kind?: Kind; fields?: Record<string, string> }
   | { op: "move"; node: string; parent: string; index: number }
-  | { op: "delete"; node: string }
-  | { op: "set"; node: string; field: string; value: string | null };
+  | { op: "delete" | "copy" | "cut" | "duplicate"; node: string }
+  | { op: "set"; node: string; field: string; value: string | null }
+  /** Into a composite or after a task. A decorator or a service goes on the node's branch. */
+  | { op: "paste"; node: string; text: string }
+  /** Keeps the name, the attachments and the fields that the new type has too. */
+  | { op: "retype"; node: string; type: string }
+  /** Moves a branch into a new tree, which a RunBehavior runs in its place. */
+  | { op: "extract"; node: string; name: string };
+
+/** blackboard is the id of a blackboard file, which is then edited in place of the tree's own keys. */
+export type KeyEdit =
+  | { op: "add-key"; blackboard?: string; name: string; fields: Record<string, string> }
+  | { op: "set-key"; blackboard?: string; name: string; fields: Record<string, string | null> }
+  | { op: "rename-key"; blackboard?: string; name: string; to: string }
+  | { op: "delete-key"; blackboard?: string; name: string }
+  | { op: "new-blackboard"; name: string; parent?: string }
+  | { op: "rename-blackboard"; blackboard: string; to: string }
+  | { op: "delete-blackboard"; blackboard: string }
+  | { op: "use-blackboard"; blackboard: string; used: boolean };
+
+export type TreeEdit =
+  | { op: "new-tree"; name: string; extends?: TreeID }
+  | { op: "rename-tree"; to: string }
+  | { op: "delete-tree" };

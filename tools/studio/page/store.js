@@ -13,6 +13,7 @@
  * @property {boolean} follow whether the view keeps the running task in sight
  * @property {"watch" | "edit"} mode
  * @property {import("./protocol").Draft | null} draft
+ * @property {string | null} mod the mod that the designer works in, or null for each tree's own
  * @property {{kind: import("./protocol").Kind, node?: string, type?: string} | null} dragged a node, or a type from the palette
  * @property {"light" | "dark"} theme
  * @property {string | null} trouble why the state cannot be fetched, if so
@@ -31,6 +32,7 @@ export const store = {
   follow: true,
   mode: "watch",
   draft: null,
+  mod: null,
   dragged: null,
   theme: "dark",
   trouble: null,

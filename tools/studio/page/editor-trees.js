@@ -1,0 +1,4 @@
+/** @param {HTMLElement} place */
+export function mount(place) {
+  place.hidden = true;
+}

@@ -71,6 +71,9 @@ type Agent struct {
 // which is also a size that Go's allocator aligns to cache lines.
 func (a *Agent) fetch() { prefetch.Block(unsafe.Pointer(a)) }
 
+// fetchState does the same for what allocate made. It waits for the agent itself.
+func (a *Agent) fetchState() { prefetch.Block(unsafe.Pointer(unsafe.SliceData(a.store.Words))) }
+
 // rareState is what most agents never need.
 type rareState struct {
 	// mains lists the main tasks that are set aside, by level and then by age.
@@ -183,7 +186,9 @@ func (a *Agent) occupied(branch *site) bool { return branch.holds(a.task) }
 // grow gives the agent a larger shape. had is how many of its parts the agent has
 // already; the keys of the others get their first values.
 func (a *Agent) grow(to *shape, had int) {
-	a.shape = to
+	if a.shape = to; a.flags == nil {
+		a.allocate()
+	}
 	a.flags = extended(a.flags, to.size)
 	a.store.Words = extended(a.store.Words, to.words)
 	a.store.Refs = extended(a.store.Refs, to.refs)
@@ -194,6 +199,19 @@ func (a *Agent) grow(to *shape, had int) {
 			}
 		}
 	}
+}
+
+// allocate puts the agent's words, lists and flags side by side, since a turn needs them all.
+// Each moves out by itself if it grows past its share.
+func (a *Agent) allocate() {
+	const mostListed = 16
+	s, first := a.shape, a.shape.parts[0]
+	live, watchers := min(first.attachments, mostListed), min(first.watchers, mostListed)
+	block := make([]uint64, s.words+(2*(live+watchers)+s.size+7)/8)
+	rest := unsafe.Pointer(&block[s.words])
+	lists := unsafe.Slice((*uint16)(rest), live+watchers)
+	a.store.Words, a.live, a.watchers = block[:s.words:s.words], lists[:0:live], lists[live:live]
+	a.flags = unsafe.Slice((*siteFlags)(unsafe.Add(rest, 2*len(lists))), s.size)
 }
 
 // extended appends zero values to a list until it has that length.

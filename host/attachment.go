@@ -40,6 +40,10 @@ func (a *Agent) liveAround(from, to int32) []uint16 {
 	if len(a.live) <= shortList || int(to-from) >= len(a.live) {
 		return a.live
 	}
+	return a.liveIn(from, to)
+}
+
+func (a *Agent) liveIn(from, to int32) []uint16 {
 	found := a.host.around[:0]
 	for pos := from; pos < to; pos++ {
 		if a.flags[pos]&isLive != 0 {

@@ -11,7 +11,13 @@ func (a *Agent) gate(branch *site) bool {
 	}
 	a.host.work += int64(len(branch.decorators))
 	for _, d := range branch.decorators {
-		if !a.condition(d) {
+		var passed bool
+		if d.plainRange && !a.monitored() { // as condition would, without the calls
+			passed = a.wordInRange(d, d.rangeAt)
+		} else {
+			passed = a.condition(d)
+		}
+		if !passed {
 			a.host.lastTested = d
 			return false
 		}
@@ -53,10 +59,13 @@ func (a *Agent) condition(d *site) (passed bool) {
 }
 
 func (a *Agent) inRange(d *site) bool {
-	at := d.rangeAt
-	if d.added != nil {
-		at = a.shape.at(d.slots[d.hooks.Range.Key.key])
+	if d.plainRange {
+		return a.wordInRange(d, d.rangeAt)
 	}
+	return a.wordInRange(d, a.shape.at(d.slots[d.hooks.Range.Key.key]))
+}
+
+func (a *Agent) wordInRange(d *site, at int32) bool {
 	n := math.Float64frombits(a.store.Words[at])
 	inside := d.low <= n && n <= d.high
 	return inside != d.outside

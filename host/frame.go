@@ -52,6 +52,9 @@ func (h *Host) visitAll(awake *agentSet) {
 	}
 	for i := awake.take(0); i >= 0; i = awake.take(i) {
 		fetched = h.fetchAfter(awake, fetched)
+		if next := awake.after(i); next != pastAll {
+			h.agents[next].fetchState()
+		}
 		h.agents[i].visit()
 	}
 }

@@ -198,6 +198,9 @@ func (a *Agent) Get(name string) (blackboard.Value, error) {
 // Set writes a key, as Ref.Set does.
 func (a *Agent) Set(name string, v blackboard.Value) error {
 	a.fetch()
+	if a != nil {
+		a.fetchState()
+	}
 	ref, err := a.Key(name)
 	if err != nil {
 		return err

@@ -31,6 +31,8 @@ type part struct {
 	// claims lists the Claim decorators.
 	claims []*site
 
+	// attachments counts the sites that can be live, and watchers those that watch keys.
+	attachments, watchers int32
 	// words counts the first timer too, which all of an agent's parts share.
 	words, refs int32
 }
@@ -145,9 +147,11 @@ type site struct {
 
 	// A decorator with a Range passes if the word at rangeAt lies from low to high, or
 	// with outside, if not; invert is counted in. rangeAt may be none.
-	rangeAt   int32
-	outside   bool
-	low, high float64
+	rangeAt int32
+	outside bool
+	// plainRange is set if rangeAt is an index of the agent's words as it stands.
+	plainRange bool
+	low, high  float64
 	// follower is the task that a Sequence goes on to when this one succeeds, if
 	// nothing lies between them that a search would have to do.
 	follower *site
@@ -370,10 +374,13 @@ func (l *partBuilder) allocate(s *site) {
 			s.watchesShared = s.watchesShared || s.slots[arg.key].shared
 		}
 	}
+	l.attachments += int32(boolWord(s.canBeLive()))
+	l.watchers += int32(boolWord(len(s.watch) > 0))
 	s.timer, s.links, s.numbers, s.memory = none, none, none, none
 	if s.rangeAt = none; hooks.Range != nil && !s.slots[hooks.Range.Key.key].apart {
 		r := hooks.Range
 		s.rangeAt, s.low, s.high, s.outside = s.slots[r.Key.key].at, r.Min, r.Max, r.Outside != s.invert
+		s.plainRange = l.added == nil
 	}
 	if hooks.Numbers > 0 {
 		s.numbers = l.takeWords(hooks.Numbers)

@@ -94,17 +94,18 @@ func (a *Agent) dropPlan() {
 // mark notes that a node is to go on or off, or a main task to be aborted. Two
 // opposite marks cancel out.
 func (a *Agent) mark(p *plan, s *site, kind markKind) {
+	pos := uint16(a.shape.pos(s))
 	if at := int(s.markAt); at < len(p.marks) {
-		if old := &p.marks[at]; int32(old.pos) == a.shape.pos(s) && old.kind != markDeleted {
+		if old := &p.marks[at]; old.pos == pos && old.kind != markDeleted {
 			if old.kind != kind {
 				old.kind = markDeleted
 			}
 			return
 		}
 	}
-	if kind == markAbort || a.is(s, isLive) != (kind == markOn) {
+	if kind == markAbort || (a.flags[pos]&isLive != 0) != (kind == markOn) {
 		s.markAt = int32(len(p.marks))
-		p.marks = append(p.marks, mark{uint16(a.shape.pos(s)), kind})
+		p.marks = append(p.marks, mark{pos, kind})
 	}
 }
 

@@ -93,12 +93,23 @@ func (a *Agent) notify(key *slot) {
 			continue
 		}
 		s := a.shape.site(pos)
+		if s.watch[0] != key && !a.watches(s, key) {
+			continue
+		}
+		var passed bool
 		switch {
-		case !a.watches(s, key):
 		case s.hooks.KeyChanged != nil:
 			a.conclude(s, s.hooks.KeyChanged(Context{agent: a, site: s}))
+			continue
 		case s.kind != Decorator: // it has no condition to test
-		case a.condition(s) != s.negated:
+			continue
+		case s.plainRange && !a.monitored(): // as condition would, without the calls
+			passed = a.wordInRange(s, s.rangeAt)
+		default:
+			passed = a.condition(s)
+		}
+		switch {
+		case passed != s.negated:
 			a.signal(s, Pass)
 		case h.full > 0 || a.waiting || s.branch.hasAttachments || a.occupied(s.branch): // otherwise Fail would do nothing
 			a.signal(s, Fail)

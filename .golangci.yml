@@ -8,6 +8,7 @@ linters:
   default: standard
   enable:
     - errorlint
+    - forbidigo
     - gocritic
     - misspell # with no locale, so British spelling passes
     - nolintlint
@@ -20,6 +21,11 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^lua\.LTable\.(RawSet|RawSetH|RawSetString|Next)$
+          msg: the sandbox keeps keys in its own way; see its doc.go
     gocritic:
       disabled-checks: [captLocal] # gopher-lua's state is called L everywhere
     nolintlint:
@@ -48,6 +54,9 @@ linters:
       # Tests misspell names on purpose, to see the suggestions.
       - path: _test\.go
         linters: [misspell]
+      # It compares with plain gopher-lua.
+      - path: tests/bench/polled\.go
+        linters: [forbidigo]
 
 issues:
   max-issues-per-linter: 0

@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // A handler is a class of its own, with one callback and one node for all agents. So it has a
@@ -59,7 +60,7 @@ func (rt *runtime) on(m *modState) lua.LGFunction {
 		rt.vm.Charge(L, int64(100+len(rt.handlers[name])/4), 1000)
 		c := &class{index: len(rt.classes), rt: rt, mod: m, kind: handler, name: fmt.Sprintf("bt.on(%q)", name), table: rt.vm.Table(0, 1)}
 		c.pos.File, c.pos.Line = rt.vm.Where(L)
-		c.table.RawSetString(handleEvent.String(), fn)
+		sandbox.FillField(c.table, handleEvent.String(), fn)
 		list := rt.lists[[2]string{m.name, name}]
 		if list == nil {
 			list = rt.vm.Table(1, 0)
@@ -169,7 +170,7 @@ func (rt listener) tell(name string, c host.Context) {
 	}
 	payload := rt.vm.Table(0, 1)
 	if c.Agent().ID() != 0 {
-		payload.RawSetString("agent", rt.agentValue(c.Agent()))
+		sandbox.FillField(payload, "agent", rt.agentValue(c.Agent()))
 	}
 	rt.handle(rt.handlers[name], c, payload)
 }

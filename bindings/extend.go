@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // maxAncestors bounds the classes above one.
@@ -87,7 +88,7 @@ func (rt *runtime) extend(c *class) error {
 		return errTooManyAncestors(c)
 	}
 	c.parent = parent
-	c.table.RawSetString("super", parent.table)
+	sandbox.FillField(c.table, "super", parent.table)
 	if c.table.Metatable == lua.LNil {
 		c.table.Metatable = rt.inheritFrom(parent.table)
 	}

@@ -7,6 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // Moved lets each mod whose version has changed, or that is new, bring its state along.
@@ -35,8 +36,8 @@ func (rt *runtime) migrate(m *modState, c host.Context, from lua.LValue) {
 		rt.warnf("older-version", "the mod %q goes back from version %.40s to %.40s, and may not understand its state", m.name, from, m.release)
 	}
 	payload := rt.vm.Table(0, 2)
-	payload.RawSetString("from", from)
-	payload.RawSetString("to", lua.LString(m.release))
+	sandbox.FillField(payload, "from", from)
+	sandbox.FillField(payload, "to", lua.LString(m.release))
 	rt.handle(slices.DeleteFunc(slices.Clone(rt.handlers["migrate"]), func(h *class) bool { return h.mod != m }), c, payload)
 	rt.vm.Apart(func() {
 		for _, n := range slices.Clone(rt.all) {

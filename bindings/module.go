@@ -22,14 +22,14 @@ func (rt *runtime) makeModules() {
 	for _, m := range rt.scripts.modules {
 		members := rt.vm.Table(0, len(m.Constants)+len(m.Functions))
 		for _, c := range m.Constants {
-			members.RawSetString(c.Name, rt.toLua(c.Value))
+			sandbox.FillField(members, c.Name, rt.toLua(c.Value))
 		}
 		for _, f := range m.Functions {
 			name := m.Name + "." + f.Name
 			if rt.methods[name] == nil {
 				rt.methods[name] = rt.vm.Function(func(L *lua.LState) int { return rt.callModule(L, name) })
 			}
-			members.RawSetString(f.Name, rt.methods[name])
+			sandbox.FillField(members, f.Name, rt.methods[name])
 		}
 		if view := rt.gameModules[m.Name]; view != nil {
 			sandbox.Redirect(view, members, moduleName(m.Name))

@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/host/world"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 	"github.com/btlua/btlua/internal/query"
 )
 
@@ -68,7 +69,7 @@ func (rt *runtime) stepOf(c *class) *step {
 
 func (s *step) setArg(name string, v blackboard.Value) {
 	s.args[name] = v
-	s.params.RawSetString(name, s.rt.toLua(v))
+	sandbox.FillField(s.params, name, s.rt.toLua(v))
 }
 
 func (rt *runtime) runStep(c *class, cb callback, ctx host.Context, args []blackboard.Value, extra ...lua.LValue) lua.LValue {

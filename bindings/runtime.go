@@ -137,7 +137,7 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 func (rt *runtime) table(functions map[string]lua.LGFunction) *lua.LTable {
 	t := rt.vm.Table(0, len(functions))
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		t.RawSetString(name, rt.vm.Function(functions[name]))
+		sandbox.FillField(t, name, rt.vm.Function(functions[name]))
 	}
 	return t
 }
@@ -150,7 +150,7 @@ func (rt *runtime) methodTable(functions map[string]lua.LGFunction) *lua.LTable 
 		if rt.methods[name] == nil {
 			rt.methods[name] = rt.vm.Function(functions[name])
 		}
-		t.RawSetString(name, rt.methods[name])
+		sandbox.FillField(t, name, rt.methods[name])
 	}
 	return t
 }
@@ -270,13 +270,13 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 			return give(L, rt.vm.Number(float64(rt.host.Frame())))
 		},
 	})
-	bt.RawSetString("vec", rt.vm.Pure(rt.vec))
-	bt.RawSetString("data", rt.vm.Pure(rt.data(m)))
-	bt.RawSetString("mods", rt.vm.View(rt.viewContent(rt.scripts.versions.Data()), readOnly, rt.scripts.versions))
-	bt.RawSetString("wrap", rt.vm.Function(rt.wrapper(m)))
+	sandbox.FillField(bt, "vec", rt.vm.Pure(rt.vec))
+	sandbox.FillField(bt, "data", rt.vm.Pure(rt.data(m)))
+	sandbox.FillField(bt, "mods", rt.vm.View(rt.viewContent(rt.scripts.versions.Data()), readOnly, rt.scripts.versions))
+	sandbox.FillField(bt, "wrap", rt.vm.Function(rt.wrapper(m)))
 	rt.loaded.AddFixed(m.name, "bt", bt)
 	rt.loaded.AddMembers(m.name, "bt.", bt)
-	bt.RawSetString("shared", rt.vm.Table(0, 0))
+	sandbox.FillField(bt, "shared", rt.vm.Table(0, 0))
 	return bt
 }
 

@@ -13,15 +13,15 @@ func (s *site) makeSelfMeta(n *host.Node) {
 	rt, c := s.rt, s.class
 	fixed := rt.vm.Table(0, 8)
 	for name, method := range Entries(rt.selfMethods[c.kind]) {
-		fixed.RawSet(name, method)
+		sandbox.Fill(fixed, name, method)
 	}
 	keyed := map[lua.LValue]*host.Arg{}
 	for i, p := range c.params {
 		switch arg := n.Args[i]; {
 		case arg.Key == nil:
-			fixed.RawSetString(p.Name, rt.toLua(arg.Literal()))
+			sandbox.FillField(fixed, p.Name, rt.toLua(arg.Literal()))
 		case p.Form == host.KeyName:
-			fixed.RawSetString(p.Name, lua.LString(arg.Key.Name))
+			sandbox.FillField(fixed, p.Name, lua.LString(arg.Key.Name))
 		default:
 			keyed[lua.LString(p.Name)] = arg
 		}
@@ -29,10 +29,10 @@ func (s *site) makeSelfMeta(n *host.Node) {
 	fixed.Metatable = rt.inheritFrom(c.table)
 
 	meta := rt.vm.Table(0, 2)
-	meta.RawSetString("__metatable", lua.LFalse)
-	meta.RawSetString("__index", fixed)
+	sandbox.FillField(meta, "__metatable", lua.LFalse)
+	sandbox.FillField(meta, "__index", fixed)
 	if len(keyed) > 0 {
-		meta.RawSetString("__index", rt.vm.Function(func(L *lua.LState) int {
+		sandbox.FillField(meta, "__index", rt.vm.Function(func(L *lua.LState) int {
 			arg := keyed[L.Get(2)]
 			if arg == nil {
 				return give(L, sandbox.Index(L, fixed, L.Get(2)))
@@ -42,6 +42,7 @@ func (s *site) makeSelfMeta(n *host.Node) {
 			}
 			return give(L, lua.LNil)
 		}))
+
 	}
 	if c.has(performConditionCheck) {
 		// A new field could hide a parameter or a method that a kept answer has read.
@@ -56,7 +57,7 @@ func (s *site) makeSelfMeta(n *host.Node) {
 
 func (rt *runtime) inheritFrom(parent *lua.LTable) *lua.LTable {
 	meta := rt.vm.Table(0, 1)
-	meta.RawSetString("__index", parent)
+	sandbox.FillField(meta, "__index", parent)
 	return meta
 }
 

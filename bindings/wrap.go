@@ -193,9 +193,9 @@ func (ch *chain) install(on bool) {
 		switch {
 		case ch.entries[i] == nil:
 		case on:
-			ch.class.table.RawSetString(name, ch.entries[i])
+			sandbox.FillField(ch.class.table, name, ch.entries[i])
 		default:
-			ch.class.table.RawSetString(name, ch.own[i])
+			sandbox.FillField(ch.class.table, name, ch.own[i])
 		}
 	}
 }
@@ -272,32 +272,32 @@ func (rt *runtime) chainTable(ch *chain) *lua.LTable {
 	t := rt.vm.Table(len(ch.wraps), 8)
 	for _, w := range ch.wraps {
 		item := rt.vm.Table(0, 3)
-		item.RawSetString("name", lua.LString(w.name))
-		item.RawSetString("fn", w.fn)
-		item.RawSetString("ai", lua.LBool(w.takesPawn()))
+		sandbox.FillField(item, "name", lua.LString(w.name))
+		sandbox.FillField(item, "fn", w.fn)
+		sandbox.FillField(item, "ai", lua.LBool(w.takesPawn()))
 		t.Append(item)
 	}
 	for i, name := range [...]string{"plain", "ai"} {
 		if ch.wrapped[i] != nil {
-			t.RawSetString(name, ch.wrapped[i])
+			sandbox.FillField(t, name, ch.wrapped[i])
 		}
 	}
-	t.RawSetString("mark", lua.LString("within "+ch.key()))
-	t.RawSetString("needs_pawn", lua.LBool(slices.ContainsFunc(ch.wraps, (*wrap).takesPawn) || ch.wrapped[0] == nil && ch.wrapped[1] != nil))
-	t.RawSetString("is_condition", lua.LBool(ch.callback == performConditionCheck))
-	t.RawSetString("finishes", lua.LBool(ch.class.finishesBy(ch.callback)))
+	sandbox.FillField(t, "mark", lua.LString("within "+ch.key()))
+	sandbox.FillField(t, "needs_pawn", lua.LBool(slices.ContainsFunc(ch.wraps, (*wrap).takesPawn) || ch.wrapped[0] == nil && ch.wrapped[1] != nil))
+	sandbox.FillField(t, "is_condition", lua.LBool(ch.callback == performConditionCheck))
+	sandbox.FillField(t, "finishes", lua.LBool(ch.class.finishesBy(ch.callback)))
 	switch ch.callback { // so that a wrap which only passes the call on changes nothing
 	case performConditionCheck, receiveAbort:
-		t.RawSetString("default", lua.LTrue)
+		sandbox.FillField(t, "default", lua.LTrue)
 	case calculateScore:
-		t.RawSetString("default", lua.LNumber(0))
+		sandbox.FillField(t, "default", lua.LNumber(0))
 	}
 	if types := ch.resultTypes(); types != nil {
 		wants := rt.vm.Table(0, len(types))
 		for _, name := range types {
-			wants.RawSetString(name, lua.LTrue)
+			sandbox.FillField(wants, name, lua.LTrue)
 		}
-		t.RawSetString("wants", wants)
+		sandbox.FillField(t, "wants", wants)
 	}
 	ch.table = t
 	return t

@@ -50,10 +50,10 @@ func (i Instruction) Width(p *lua.FunctionProto) int {
 
 // EmulatedOps are the instructions that the sandbox executes itself. gopher-lua's % rounds
 // differently from Lua's and takes up to 2,000 steps, its # obeys __len on tables, it reaches a field
-// or a method of a userdata only through a call, and it knows nothing of sparse keys. The sandbox's hook cannot
-// cancel an instruction, so the interpreter is given OP_NOP in place of these.
+// or a method of a userdata and steps a loop only through a call, and it knows nothing of sparse keys.
+// The sandbox's hook cannot cancel an instruction, so the interpreter is given OP_NOP in place of these.
 const EmulatedOps uint64 = 1<<lua.OP_MOD | 1<<lua.OP_LEN | 1<<lua.OP_SETLIST | 1<<lua.OP_SETGLOBAL |
-	1<<lua.OP_GETTABLE | 1<<lua.OP_GETTABLEKS | 1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SELF
+	1<<lua.OP_GETTABLE | 1<<lua.OP_GETTABLEKS | 1<<lua.OP_SETTABLE | 1<<lua.OP_SETTABLEKS | 1<<lua.OP_SELF | 1<<lua.OP_TFORLOOP
 
 // blankEmulatedOps keeps the true code in the spare capacity after the end of p.Code.
 func blankEmulatedOps(p *lua.FunctionProto) {

@@ -20,8 +20,8 @@
 // RaiseError. It must not use PCall, Resume or Yield, which bypass the bookkeeping here; [VM.Call]
 // and [VM.Suspend] take their place. It must not keep the *lua.LState after it returns.
 //
-// The methods of a lua.LTable do not know how sparse keys are kept here. Unless a key is a string or
-// the table is a new list, use [RawGet], [RawSet], [Fill], [Index], [Pairs] and [Entries].
+// The methods of a lua.LTable do not know how keys are kept here. Except to read a string key or to
+// append to a new list, use [RawGet], [RawSet], [Fill], [FillField], [Index], [Pairs] and [Entries].
 //
 // # Files
 //

@@ -100,7 +100,7 @@ func init() {
 func (l library) table() *lua.LTable {
 	table := newTable(0, len(l))
 	for _, name := range slices.Sorted(maps.Keys(l)) {
-		table.RawSetString(name, l[name])
+		FillField(table, name, l[name])
 	}
 	return table
 }
@@ -120,7 +120,7 @@ func (vm *VM) NewEnv(options EnvOptions) *Env {
 	e := &Env{vm: vm, options: options, globals: copyLibrary(baseTemplate)}
 	attach(e.globals, e)
 	for _, name := range layoutOf(libraryTemplates).keys {
-		e.globals.RawSet(name, copyLibrary(libraryTemplates.RawGet(name).(*lua.LTable)))
+		rawSet(e.globals, name, copyLibrary(libraryTemplates.RawGet(name).(*lua.LTable)))
 	}
 	e.Set("print", goFunction(e.print))
 	e.Set("require", goFunction(e.require))

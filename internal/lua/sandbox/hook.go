@@ -27,23 +27,23 @@ func (vm *VM) hookedOps() uint64 {
 // Done is the hook that runs before each instruction. It never reports that the context is done,
 // but raises the overrun itself.
 func (t *thread) Done() <-chan struct{} {
-	t.vm.instructions--
-	if t.vm.instructions < 0 {
-		t.exhausted(false)
-	}
 	f := t.state.currentFrame
-	if i := f.executing(); i.Among(t.hooked) {
-		if t.arithmetic.result != nil {
-			t.finishArithmetic(f)
-		}
-		if t.hooked == allOps || t.vm.Follower != nil { // a Follower can come during a call
-			t.watch(f, i)
-		}
-		if i.Among(compile.EmulatedOps) {
-			t.emulate(f, i)
-		} else {
-			t.meter(f, i)
-		}
+	i := f.executing()
+	if t.vm.instructions--; t.vm.instructions < 0 {
+		t.exhausted(false)
+	} else if !i.Among(t.hooked) {
+		return nil
+	}
+	if t.arithmetic.result != nil {
+		t.finishArithmetic(f)
+	}
+	if t.hooked == allOps || t.vm.Follower != nil { // a Follower can come during a call
+		t.watch(f, i)
+	}
+	if i.Among(compile.EmulatedOps) {
+		t.emulate(f, i)
+	} else {
+		t.meter(f, i)
 	}
 	return nil
 }

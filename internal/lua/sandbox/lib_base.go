@@ -14,15 +14,14 @@ import (
 
 // baseLibrary is the allow-list of globals, less those that NewEnv binds to one Env.
 func baseLibrary() library {
-	next := goFunction(baseNext)
 	return library{
 		"_VERSION":     lua.LString("Lua 5.1"),
 		"assert":       goFunction(baseAssert),
 		"error":        goFunction(baseError),
 		"getmetatable": goFunction(baseGetMetatable),
 		"ipairs":       iteration(nextItemFunction, integer(0)),
-		"next":         next,
-		"pairs":        iteration(next, lua.LNil),
+		"next":         nextFunction,
+		"pairs":        iteration(nextFunction, lua.LNil),
 		"pcall":        pcallFunction,
 		"rawequal":     goFunction(baseRawEqual),
 		"rawget":       goFunction(baseRawGet),
@@ -90,6 +89,8 @@ func iteration(step *lua.LFunction, start lua.LValue) *lua.LFunction {
 		return 3
 	})
 }
+
+var nextFunction = goFunction(baseNext)
 
 func baseNext(L *lua.LState) int {
 	key, value := nextEntry(L, checkReadable(L, 1), L.Get(2))
@@ -226,7 +227,7 @@ func packArguments(L *lua.LState) int {
 	for n := 1; n <= count; n++ {
 		rawSet(table, integer(n), L.Get(n))
 	}
-	table.RawSetString("n", integer(count))
+	FillField(table, "n", integer(count))
 	L.Push(table)
 	return 1
 }

@@ -55,7 +55,7 @@ func mathLibrary() library {
 func unaryMath(cost int, f func(x float64) float64) *lua.LFunction {
 	return goFunction(func(L *lua.LState) int {
 		charge(L, cost, 0)
-		L.Push(boxNumber(f(checkNumber(L, 1))))
+		L.Push(vmOf(L).Number(f(checkNumber(L, 1))))
 		return 1
 	})
 }
@@ -63,7 +63,7 @@ func unaryMath(cost int, f func(x float64) float64) *lua.LFunction {
 func binaryMath(cost int, f func(x, y float64) float64) *lua.LFunction {
 	return goFunction(func(L *lua.LState) int {
 		charge(L, cost, 0)
-		L.Push(boxNumber(f(checkNumber(L, 1), checkNumber(L, 2))))
+		L.Push(vmOf(L).Number(f(checkNumber(L, 1), checkNumber(L, 2))))
 		return 1
 	})
 }
@@ -77,7 +77,7 @@ func extremum(beats func(x, best float64) bool) *lua.LFunction {
 				best = x
 			}
 		}
-		L.Push(boxNumber(best))
+		L.Push(vmOf(L).Number(best))
 		return 1
 	})
 }
@@ -99,7 +99,7 @@ func mathFmod(L *lua.LState) int {
 	_, high := math.Frexp(x)
 	_, low := math.Frexp(y)
 	charge(L, simpleMathCost+2*max(high-low, 0), 0) // Go subtracts once for each bit between them
-	L.Push(boxNumber(math.Mod(x, y)))
+	L.Push(vmOf(L).Number(math.Mod(x, y)))
 	return 1
 }
 
@@ -118,8 +118,8 @@ func mathModf(L *lua.LState) int {
 	if math.IsInf(x, 0) {
 		fraction = math.Copysign(0, x)
 	}
-	L.Push(boxNumber(whole))
-	L.Push(boxNumber(fraction))
+	L.Push(vmOf(L).Number(whole))
+	L.Push(vmOf(L).Number(fraction))
 	return 2
 }
 

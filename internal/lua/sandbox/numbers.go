@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"math"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -12,7 +13,7 @@ type numberBlock [32]float64
 
 // Number is lua.LNumber(n) as an LValue, which would otherwise take an allocation of its own.
 func (vm *VM) Number(n float64) lua.LValue {
-	if i := int(n); i > 0 && i < len(smallIntegers) && float64(i) == n {
+	if i := int(n); uint(i) < uint(len(smallIntegers)) && math.Float64bits(float64(i)) == math.Float64bits(n) {
 		return smallIntegers[i]
 	}
 	if vm.numbersLeft == 0 {

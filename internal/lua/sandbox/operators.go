@@ -11,7 +11,8 @@ import (
 
 // executing returns the instruction that a frame of a Lua function is at.
 func (f *frame) executing() compile.Instruction {
-	return compile.Instruction(compile.Code(f.Fn.Proto)[f.Pc-1])
+	code := f.Fn.Proto.Code
+	return compile.Instruction(code[:cap(code)][len(code)+f.Pc-1]) // compile.Code, with one check of bounds
 }
 
 // emulate executes one of the compile.EmulatedOps. Unless every instruction is being watched, it also
@@ -20,7 +21,14 @@ func (t *thread) emulate(f *frame, i compile.Instruction) {
 	for code := compile.Code(f.Fn.Proto); ; {
 		switch i.Op() {
 		case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
-			t.setRegister(f, i.A(), t.index(t.operand(f, i.B()), t.operand(f, i.C())))
+			object, key := t.operand(f, i.B()), t.operand(f, i.C())
+			value := plainGet(object, key)
+			if value == nil {
+				value = t.index(object, key)
+			}
+			t.setRegister(f, i.A(), value)
+		case lua.OP_TFORLOOP:
+			t.iterate(f, i)
 		case lua.OP_SELF:
 			object := t.operand(f, i.B())
 			t.setRegister(f, i.A(), t.index(object, t.operand(f, i.C())))
@@ -51,6 +59,82 @@ func (t *thread) setRegister(f *frame, register int, value lua.LValue) {
 		t.L.SetTop(register + 1)
 	}
 	reg.array[index], reg.top = value, max(reg.top, index+1)
+}
+
+// plainGet finds what most lookups want, and costs no more than its instruction: a table's own
+// field with a short name, or an item of its array. Otherwise it returns nil.
+func plainGet(object, key lua.LValue) lua.LValue {
+	table, isTable := object.(*lua.LTable)
+	if !isTable {
+		return nil
+	}
+	switch l := layoutOf(table); key := key.(type) {
+	case lua.LString:
+		if len(key) < copiedPerInstruction {
+			return l.strdict[string(key)]
+		}
+	case lua.LNumber:
+		if index := int(key); uint(index-1) < uint(len(l.array)) && lua.LNumber(index) == key && l.array[index-1] != lua.LNil {
+			return l.array[index-1]
+		}
+	}
+	return nil
+}
+
+// iterate is one step of a generic for. The loops of ipairs and pairs need no call.
+func (t *thread) iterate(f *frame, i compile.Instruction) {
+	first, results := i.A()+3, i.C()
+	step, state, control := t.operand(f, i.A()), t.operand(f, i.A()+1), t.operand(f, i.A()+2)
+	key, value := t.nextWithoutCall(step, state, control)
+	if t.L.SetTop(first); key != nil {
+		t.setRegister(f, first, key)
+		for n := 1; n < results; n++ {
+			t.setRegister(f, first+n, value)
+			value = lua.LNil
+		}
+	} else {
+		t.L.Push(orNil(step))
+		t.L.Push(orNil(state))
+		t.L.Push(orNil(control))
+		t.L.Call(2, results)
+		key = t.operand(f, first)
+	}
+	if key != lua.LNil {
+		t.setRegister(f, first-1, key)
+		f.Pc += compile.Instruction(f.Fn.Proto.Code[f.Pc]).Sbx()
+	}
+	f.Pc++
+}
+
+// nextWithoutCall does and charges what a step of ipairs or pairs would. Its key is nil if it takes
+// a call, which is also so wherever there may be an error, for the sake of its wording.
+func (t *thread) nextWithoutCall(step, state, control lua.LValue) (key, value lua.LValue) {
+	const ample = 1 << 10
+	table, isTable := state.(*lua.LTable)
+	fn, _ := step.(*lua.LFunction)
+	if !isTable || t.vm.instructions < ample || t.nesting > maxNesting || t.state.stack.frames.sp >= maxFrames || viewBehind(table) != nil {
+		return nil, nil
+	}
+	switch l := layoutOf(table); fn {
+	case nextItemFunction:
+		if last, isNumber := control.(lua.LNumber); isNumber && last >= 0 && last < maxIndex {
+			t.vm.instructions -= callCost
+			if value = rawItem(table, int(last)+1); value == lua.LNil {
+				return value, value
+			}
+			return t.vm.Number(float64(int(last) + 1)), value
+		}
+	case nextFunction:
+		index, known := wholeKey(control)
+		if known = known && index <= maxSparseIndex || control == lua.LNil; !known {
+			_, known = l.placeOf(control)
+		}
+		if known {
+			t.vm.instructions -= callCost
+			return nextEntry(t.L, table, control)
+		}
+	}
+	return nil, nil
 }
 
 // index is object[key].
@@ -180,7 +264,7 @@ func (t *thread) remainderOf(f *frame, i compile.Instruction) lua.LValue {
 	a, leftOK := toNumber(t.L, left)
 	b, rightOK := toNumber(t.L, right)
 	if leftOK && rightOK {
-		return boxNumber(compile.Modulo(a, b))
+		return t.vm.Number(compile.Modulo(a, b))
 	}
 	handler := metafield(left, "__mod")
 	if handler == lua.LNil {

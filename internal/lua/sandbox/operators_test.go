@@ -22,8 +22,8 @@ func TestShortCutsToFields(t *testing.T) {
 		return name == "quick"
 	}
 	slow, meta := vm.Table(0, 0), vm.Table(0, 2)
-	meta.RawSetString("__index", slow)
-	meta.RawSetString("__newindex", slow)
+	FillField(meta, "__index", slow)
+	FillField(meta, "__newindex", slow)
 	chunk, err := Compile("t.lua", []byte(`
 		local name = "quick"
 		thing.quick = thing[name] + 1

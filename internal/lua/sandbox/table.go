@@ -21,7 +21,6 @@ func newTable(array, hash int) *lua.LTable {
 	if hash > 0 {
 		layout.strdict = make(map[string]lua.LValue, hash)
 		layout.keys = make([]lua.LValue, 0, hash)
-		layout.k2i = make(map[lua.LValue]int, hash)
 	}
 	return table
 }
@@ -74,7 +73,10 @@ func (l *tableLayout) replace(key, value lua.LValue) (work int, present bool) {
 			return 0, false
 		}
 	}
-	if present = l.hashed(key) != lua.LNil; present {
+	present = l.hashed(key) != lua.LNil
+	if name, isString := key.(lua.LString); present && isString && value != lua.LNil {
+		l.strdict[string(name)] = value
+	} else if present {
 		l.setHashed(key, value)
 	}
 	return 0, present
@@ -122,7 +124,7 @@ func (t *thread) addKey(table *lua.LTable, key, value lua.LValue) {
 		t.charge(work, l.listBytes()-before)
 		return
 	}
-	if _, known := l.k2i[key]; !known {
+	if _, known := l.placeOf(key); !known {
 		if l.mostlyDead() {
 			t.charge(4*len(l.keys), l.hashedCount()*hashKeyBytes)
 			l.dropDeadKeys()
@@ -144,7 +146,7 @@ func nextEntry(L *lua.LState, table *lua.LTable, key lua.LValue) (lua.LValue, lu
 	inList, from := inList || key == lua.LNil, 0
 	if !inList || index > maxSparseIndex {
 		t.chargeKey(key)
-		if place, known := l.k2i[key]; known {
+		if place, known := l.placeOf(key); known {
 			inList, from = false, place+1
 		} else if !inList && !l.released() {
 			raisef(L, "bad-argument", "invalid key to 'next'")
@@ -234,6 +236,11 @@ func RawGet(table *lua.LTable, key lua.LValue) lua.LValue { return rawGet(table,
 // Fill is RawSet without a charge, for a table that the host is building.
 func Fill(table *lua.LTable, key, value lua.LValue) { rawSet(table, key, value) }
 
+// FillField is Fill for a name.
+func FillField(table *lua.LTable, name string, value lua.LValue) {
+	rawSet(table, lua.LString(name), value)
+}
+
 // writeEntries writes a table's content. write is given each value, and the key that leads to it.
 // Removed keys are kept, since they decide the order of pairs if they come back, and so is the end
 // of the array, which decides what later stores cost.
@@ -286,7 +293,7 @@ func readEntries(r *wire.Reader, table *lua.LTable, read func() lua.LValue) {
 		key, value := read(), read()
 		switch index, whole := wholeKey(key); {
 		case key == lua.LNil:
-			l.addEmptyPlace()
+			l.addPlace(lua.LNil)
 		case !isValidKey(key) || whole && (index <= max(maxSparseIndex, len(l.array)) || l.slot(index) != nil):
 			r.Failf("a table has the key %s out of place", describeKey(key))
 		case value == lua.LNil:

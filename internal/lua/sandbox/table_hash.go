@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -9,6 +11,9 @@ import (
 // back. A place that holds nil belongs to no key.
 const (
 	hashKeyCost = 8 // instructions, for a new key
+
+	// maxSearchedKeys is how many short keys are quicker to compare than to keep a map of their places.
+	maxSearchedKeys = 8
 
 	// maxDeadKeys is how many more removed keys than present ones a table may remember when it gains one.
 	maxDeadKeys = 32
@@ -55,29 +60,49 @@ func (l *tableLayout) setHashed(key, value lua.LValue) {
 	}
 }
 
+// placeOf finds a key's place in the order.
+func (l *tableLayout) placeOf(key lua.LValue) (place int, known bool) {
+	if l.k2i != nil {
+		place, known = l.k2i[key]
+		return place, known
+	}
+	place = slices.Index(l.keys, key)
+	return max(place, 0), place >= 0
+}
+
 // place returns a key's place in the order, and gives it the last if it has none.
 func (l *tableLayout) place(key lua.LValue) int {
-	place, known := l.k2i[key]
+	place, known := l.placeOf(key)
 	if !known {
-		if l.k2i == nil {
-			l.k2i = map[lua.LValue]int{}
-		}
-		place, l.k2i[key] = len(l.keys), len(l.keys)
-		l.keys = append(l.keys, key)
+		place = len(l.keys)
+		l.addPlace(key)
 	}
 	return place
 }
 
-// addEmptyPlace adds a place that belongs to no key.
-func (l *tableLayout) addEmptyPlace() {
-	if l.keys = append(l.keys, lua.LNil); l.k2i == nil {
-		l.k2i = map[lua.LValue]int{} // gopher-lua expects both or neither
+// addPlace adds the last place, which with nil belongs to no key.
+func (l *tableLayout) addPlace(key lua.LValue) {
+	if l.keys == nil {
+		l.keys = make([]lua.LValue, 0, 2)
+	}
+	l.keys = append(l.keys, key)
+	from := len(l.keys) - 1
+	if l.k2i == nil {
+		if name, _ := key.(lua.LString); len(l.keys) <= maxSearchedKeys && len(name) < copiedPerInstruction {
+			return
+		}
+		l.k2i, from = map[lua.LValue]int{}, 0
+	}
+	for place := from; place < len(l.keys); place++ {
+		if l.keys[place] != lua.LNil {
+			l.k2i[l.keys[place]] = place
+		}
 	}
 }
 
 // forgetKey frees the place of a removed key that now belongs to the list part.
 func (l *tableLayout) forgetKey(key lua.LValue) {
-	if place, known := l.k2i[key]; known {
+	if place, known := l.placeOf(key); known {
 		l.keys[place] = lua.LNil
 		delete(l.k2i, key)
 	}
@@ -109,7 +134,7 @@ func (l *tableLayout) dropDeadKeys() {
 func (l *tableLayout) releaseKeys() {
 	if l.sparse().ceiling(maxSparseIndex+1) == nil {
 		l.dropDeadKeys()
-		l.addEmptyPlace()
+		l.addPlace(lua.LNil)
 	}
 }
 

@@ -36,10 +36,11 @@ func TestTheShortCutForArithmeticChangesNothing(t *testing.T) {
 			}
 			return box(a - b)
 		}
-		meta.RawSetString("__sub", f.vm.Function(func(L *lua.LState) int {
+		FillField(meta, "__sub", f.vm.Function(func(L *lua.LState) int {
 			L.Push(orNil(subtract(L, lua.OP_SUB, L.Get(1), L.Get(2))))
 			return 1
 		}))
+
 		f.env.Set("box", f.vm.Function(func(L *lua.LState) int { L.Push(box(checkNumber(L, 1))); return 1 }))
 		f.env.Set("open", f.vm.Function(func(L *lua.LState) int { n, _ := unbox(L.Get(1)); L.Push(lua.LNumber(n)); return 1 }))
 		if shortCut {

@@ -89,7 +89,8 @@ func eachStepV1(object any, visit func(step string, f field)) {
 		case f.key == lua.LNil:
 			visit("metatable", f)
 		case isObject(f.key):
-			visit(fmt.Sprint("entry", layoutOf(table).k2i[f.key]), f)
+			place, _ := layoutOf(table).placeOf(f.key)
+			visit(fmt.Sprint("entry", place), f)
 		default:
 			visit(f.key.Type().String()+f.key.String(), f)
 		}
@@ -100,7 +101,7 @@ func eachStepV1(object any, visit func(step string, f field)) {
 func keptV1(table *lua.LTable, x *loadObject) *kept {
 	k := &kept{object: table, hasState: true, state: true, length: -1}
 	for _, f := range x.initial {
-		if _, known := layoutOf(table).k2i[f.key]; (known || f.key.Type() == lua.LTNumber) && rawGet(table, f.key) == lua.LNil {
+		if _, known := layoutOf(table).placeOf(f.key); (known || f.key.Type() == lua.LTNumber) && rawGet(table, f.key) == lua.LNil {
 			k.removed = append(k.removed, f.key)
 		}
 	}

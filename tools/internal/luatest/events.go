@@ -153,7 +153,7 @@ func (s *sim) plainToLua(value any) lua.LValue {
 	case map[string]any:
 		fields := s.tester.VM.Table(0, len(value))
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			fields.RawSetString(name, s.plainToLua(value[name]))
+			sandbox.FillField(fields, name, s.plainToLua(value[name]))
 		}
 		return fields
 	}
@@ -165,7 +165,7 @@ func (s *sim) eventToLua(L *lua.LState, e *trace.Event) lua.LValue {
 	fields := s.tester.VM.Table(0, 10)
 	for _, name := range eventFields {
 		if value := s.eventField(e, name); value != lua.LNil {
-			fields.RawSetString(name, value)
+			sandbox.FillField(fields, name, value)
 		}
 	}
 	return fields

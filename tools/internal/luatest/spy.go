@@ -38,7 +38,7 @@ type placedSpy struct {
 // defineSpies sets the global spy.
 func (t *tester) defineSpies() {
 	t.spyMeta = t.Functions(nil)
-	t.spyMeta.RawSetString("__index", t.Functions(map[string]lua.LGFunction{"revert": t.revertSpy, "clear": t.clearSpy}))
+	sandbox.FillField(t.spyMeta, "__index", t.Functions(map[string]lua.LGFunction{"revert": t.revertSpy, "clear": t.clearSpy}))
 	take := t.VM.Function(func(L *lua.LState) int {
 		L.Push(t.env.Function(callers))
 		L.Call(0, 1)
@@ -46,7 +46,7 @@ func (t *tester) defineSpies() {
 		L.Push(t.VM.Function(t.spyReturned))
 		L.Call(2, 2)
 		t.callSpy, t.asFunction = L.ToFunction(-2), L.Get(-1)
-		t.spyMeta.RawSetString("__call", t.callSpy)
+		sandbox.FillField(t.spyMeta, "__call", t.callSpy)
 		return 0
 	})
 	_, _ = t.VM.Call(take) // it only makes functions
@@ -108,14 +108,14 @@ func (t *tester) makeSpy(L *lua.LState, callback lua.LValue) *lua.LTable {
 	t.VM.Charge(L, commandCost, 1000)
 	spy := t.VM.Table(0, 3)
 	spy.Metatable = t.spyMeta
-	spy.RawSetString("callback", callback)
+	sandbox.FillField(spy, "callback", callback)
 	t.forgetCalls(spy)
 	return spy
 }
 
 func (t *tester) forgetCalls(spy *lua.LTable) {
-	spy.RawSetString("calls", t.VM.Table(0, 0))
-	spy.RawSetString("returnvals", t.VM.Table(0, 0))
+	sandbox.FillField(spy, "calls", t.VM.Table(0, 0))
+	sandbox.FillField(spy, "returnvals", t.VM.Table(0, 0))
 }
 
 // clearSpy is spy:clear().
@@ -183,7 +183,7 @@ func (t *tester) withoutSpies(f func()) {
 		switch now := sandbox.RawGet(p.table, p.key); {
 		case isCallable(now):
 			p.was = now
-			p.spy.RawSetString("callback", now)
+			sandbox.FillField(p.spy, "callback", now)
 		case now != lua.LNil || p.was != lua.LNil:
 			continue
 		}
@@ -230,10 +230,10 @@ func (t *tester) noteValues(L *lua.LState, list string) *lua.LTable {
 	for i := 2; i <= L.GetTop(); i++ {
 		sandbox.Fill(refs, lua.LNumber(i-1), L.Get(i))
 	}
-	refs.RawSetString("n", lua.LNumber(L.GetTop()-1))
+	sandbox.FillField(refs, "n", lua.LNumber(L.GetTop()-1))
 	entry := t.VM.Table(0, 2)
-	entry.RawSetString("vals", t.copyOf(refs))
-	entry.RawSetString("refs", refs)
+	sandbox.FillField(entry, "vals", t.copyOf(refs))
+	sandbox.FillField(entry, "refs", refs)
 	if t.spent += spiedCallCost; t.overBudget() {
 		t.haltOverBudget(L, "in keeping a spy's calls")
 	}

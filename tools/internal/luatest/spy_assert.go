@@ -179,7 +179,7 @@ var matcherWords = map[string]string{
 // newMatch makes match, or what is left of it after a word that negates.
 func (t *tester) newMatch(negated bool) *lua.LTable {
 	match := t.VM.Table(0, 1)
-	match.RawSetString("_", t.VM.UserData(&matcher{name: "_", fits: func(*lua.LState, lua.LValue) bool { return !negated }}, nil))
+	sandbox.FillField(match, "_", t.VM.UserData(&matcher{name: "_", fits: func(*lua.LState, lua.LValue) bool { return !negated }}, nil))
 	match.Metatable = t.Functions(map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
 		t.VM.Charge(L, commandCost, 1000)
 		spelt := bindings.ShowKey(L.Get(2))

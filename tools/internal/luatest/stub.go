@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/bindings"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/internal/lua/sandbox"
 )
 
 // stub is sim:stub(name, how). A name may fit nodes of several kinds, and then
@@ -96,9 +97,9 @@ func (s *sim) callStub(c host.Context, fn *lua.LFunction) lua.LValue {
 	for i, p := range n.Type.Params {
 		switch arg := n.Args[i]; {
 		case p.Form == host.KeyName && arg.Key != nil:
-			params.RawSetString(p.Name, lua.LString(arg.Key.Name))
+			sandbox.FillField(params, p.Name, lua.LString(arg.Key.Name))
 		case p.Form != host.Group:
-			params.RawSetString(p.Name, s.ToLua(arg.Value(c)))
+			sandbox.FillField(params, p.Name, s.ToLua(arg.Value(c)))
 		}
 	}
 	t.inStub++

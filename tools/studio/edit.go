@@ -3,62 +3,64 @@ package studio
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/diag"
-	"github.com/btlua/btlua/internal/fault"
+	"github.com/btlua/btlua/tools/internal/drafts"
 )
 
-// editHost is what the editor needs of the studio. Files are named as in diag.Pos.
+// editHost is what the editor needs of the studio.
 type editHost interface {
-	// between runs f at a frame boundary.
-	between(ctx context.Context, f func(h *btlua.Host) error) error
-	// loadWith loads the mods from disk, with some files replaced.
-	loadWith(overlay map[string][]byte) (*btlua.Mods, error)
+	// loaded returns the mods that the game runs.
+	loaded(ctx context.Context) (*btlua.Mods, error)
 	// reload loads the mods from disk into the host.
 	reload(ctx context.Context) error
-	// diskPath finds a tree file of a loaded mod, or says why it cannot be edited.
-	diskPath(file string) (string, error)
 }
 
-// editor keeps a draft of each tree that was opened. All browsers share them.
+// editor serves the drafts, which all browsers share.
 type editor struct {
-	host   editHost
-	mutex  sync.Mutex
-	drafts map[string]*draft // by the path on disk
+	host  editHost
+	mutex sync.Mutex
+	set   *drafts.Set[stepNote]
+	// running is what the game ran at the last request.
+	running *btlua.Mods
+	checked checkedDrafts
 }
 
-// newEditor serves GET and POST of api/draft.
-func newEditor(host editHost) http.Handler {
-	return &editor{host: host, drafts: map[string]*draft{}}
+// stepNote tells where a step of undo or redo leads.
+type stepNote struct {
+	from, to location
+}
+
+// location is a tree, and perhaps the path of a node in it.
+type location struct{ tree, path string }
+
+func newEditor(host editHost) *editor {
+	return &editor{host: host, set: drafts.NewSet[stepNote]()}
 }
 
 type draftRequest struct {
-	Tree   string    `json:"tree"`
-	Action string    `json:"action"`
-	Edit   *nodeEdit `json:"edit"`
-}
-
-type draftView struct {
-	Tree    treeView    `json:"tree"`
-	Dirty   bool        `json:"dirty"`
-	CanUndo bool        `json:"canUndo"`
-	CanRedo bool        `json:"canRedo"`
-	Faults  []faultView `json:"faults"`
-	Select  string      `json:"select,omitempty"`
-	Notice  string      `json:"notice,omitempty"`
+	Tree     string          `json:"tree"`
+	Mod      string          `json:"mod"`
+	Revision int64           `json:"revision"`
+	Action   string          `json:"action"`
+	Edit     json.RawMessage `json:"edit"`
 }
 
 // conflict refuses a request that was well formed.
 func conflict(err error) error { return httpError{err, http.StatusConflict} }
 
+// ServeHTTP serves GET and POST of api/draft.
 func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	request := draftRequest{Tree: r.URL.Query().Get("tree")}
+	request := draftRequest{Tree: r.URL.Query().Get("tree"), Mod: r.URL.Query().Get("mod")}
 	switch r.Method {
 	case http.MethodGet:
 	case http.MethodPost:
@@ -70,141 +72,119 @@ func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusMethodNotAllowed, errors.New("a draft takes GET and POST"))
 		return
 	}
-	var library *host.Library
-	err := e.host.between(r.Context(), func(h *btlua.Host) error {
-		library = h.Library()
-		return nil
-	})
-	if err != nil {
-		fail(w, http.StatusServiceUnavailable, err)
-		return
-	}
-	tree, err := library.Tree("", request.Tree)
-	if err != nil {
-		fail(w, http.StatusNotFound, err)
-		return
-	}
-	path, err := e.host.diskPath(tree.Pos.File)
-	if err != nil {
-		fail(w, http.StatusForbidden, err)
-		return
-	}
-	view, err := e.serve(r, request, path, liveTree{tree, library})
+	view, err := e.serve(r, request)
 	respond(w, view, err)
 }
 
-// liveTree is a tree as the host runs it.
-type liveTree struct {
-	*host.Tree
-	library *host.Library
-}
-
-func (e *editor) serve(r *http.Request, request draftRequest, path string, live liveTree) (draftView, error) {
+func (e *editor) serve(r *http.Request, request draftRequest) (draftView, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if request.Action == "discard" {
-		delete(e.drafts, path)
+	if err := e.follow(r.Context()); err != nil {
+		return draftView{}, err
 	}
-	d, notice, err := e.open(path, live.Pos.File)
-	if err != nil {
-		return draftView{}, conflict(err)
-	}
-	var outcome editOutcome
-	var restoredPath string
-	switch {
-	case r.Method == http.MethodGet, request.Action == "discard":
-	case request.Action == "save":
-		notice, err = e.save(r.Context(), d)
-	case notice == rereadNotice:
-		// The request was made for a tree that is no more.
-		notice += " Your last step was not carried out."
-	case request.Action == "edit" && request.Edit != nil:
-		if outcome, err = request.Edit.apply(d.draw(live)); err == nil {
-			d.file = outcome.File
-		}
-	case request.Action == "undo":
-		restoredPath, err = d.applyStep(&d.undo, &d.redo, "undo")
-	case request.Action == "redo":
-		restoredPath, err = d.applyStep(&d.redo, &d.undo, "redo")
-	default:
-		err = fmt.Errorf("the action must be edit (with an edit), undo, redo, save or discard, not %q", request.Action)
-	}
+	tree, err := e.findTree(request.Tree)
 	if err != nil {
 		return draftView{}, err
 	}
-	if request.Action != "save" || r.Method == http.MethodGet {
-		e.check(d)
-	}
-	drawn := d.draw(live)
-	var selected string
-	if n := cmp.Or(drawn.views[outcome.Node], drawn.views[drawn.nodes[restoredPath]]); n != nil {
-		selected = n.Path
-	}
-	if outcome.File != nil {
-		d.record(outcome.Undo, cmp.Or(request.Edit.Node, request.Edit.Parent), selected)
-	}
-	view := draftView{
-		Tree: drawn.tree, Dirty: d.dirty(), CanUndo: len(d.undo) > 0, CanRedo: len(d.redo) > 0,
-		Faults: []faultView{}, Select: selected, Notice: notice,
-	}
-	for _, fault := range d.faults {
-		if fault.File == d.file.Name || fault.Severity == diag.Error {
-			view.Faults = append(view.Faults, viewOfFault(fault))
+	request.Tree = tree
+	var outcome edited
+	if r.Method == http.MethodPost {
+		if outcome, err = e.act(r.Context(), request); err != nil {
+			return draftView{}, err
 		}
 	}
-	if view.Notice == "" {
-		view.Notice = outcome.notice
-	}
-	return view, nil
+	return e.answer(request, outcome)
 }
 
-const (
-	rereadNotice = "The file changed on disk, and was read again."
-	staleNotice  = "The file changed on disk, so this draft cannot be saved. Discard it to get the new text."
-)
-
-// open finds or starts the draft of a file. A draft without edits is read again if the file has changed.
-func (e *editor) open(path, file string) (d *draft, notice string, err error) {
-	if d = e.drafts[path]; d != nil {
-		if d.checkDisk() == nil {
-			return d, "", nil
-		}
-		if d.dirty() {
-			return d, staleNotice, nil
-		}
-		notice = rereadNotice
+// follow catches up with the game and the disk.
+func (e *editor) follow(ctx context.Context) error {
+	running, err := e.host.loaded(ctx)
+	if err != nil {
+		return err
 	}
-	if d, err = readDraft(path, file); err == nil {
-		e.drafts[path] = d
-	}
-	return d, notice, err
+	e.running = running
+	e.set.Follow(drafts.ReadDisk(running))
+	return nil
 }
 
-// check loads the mods as they would be if the draft were saved.
-func (e *editor) check(d *draft) {
-	mods, err := e.host.loadWith(map[string][]byte{d.file.Name: d.file.Data})
-	d.library, d.faults = nil, nil
-	if err == nil {
-		d.library, d.faults = mods.Library(), fault.List(mods.Warnings())
-	} else if !errors.As(err, (*diag.List)(&d.faults)) {
-		d.faults.Errorf("unreadable-file", diag.Pos{File: d.file.Name}, "%v", err)
-	}
+// editing starts work on a tree, which is given as "mod:name".
+func (e *editor) editing(tree, mod string) *editing {
+	own, _, _ := strings.Cut(tree, ":")
+	return &editing{files: e.set.Files(e.running), mods: e.check().mods, tree: tree, mod: cmp.Or(mod, own)}
 }
 
-func (e *editor) save(ctx context.Context, d *draft) (notice string, err error) {
-	if e.check(d); !d.dirty() {
+func (e *editor) act(ctx context.Context, request draftRequest) (outcome edited, err error) {
+	turn := func(note stepNote) stepNote {
+		outcome = edited{open: note.to.tree, selected: note.to.path}
+		return stepNote{from: note.to, to: note.from}
+	}
+	switch {
+	case request.Action == "edit" && request.Edit != nil:
+		return e.edit(request)
+	case request.Action == "save":
+		outcome.notice, err = e.save(ctx)
+	case request.Action == "undo":
+		err = e.set.Undo(turn)
+	case request.Action == "redo":
+		err = e.set.Redo(turn)
+	case request.Action == "discard":
+		here := location{tree: request.Tree}
+		e.set.Discard(stepNote{here, here})
+	default:
+		return edited{}, fmt.Errorf("the action must be edit (with an edit), undo, redo, save or discard, not %.40q", request.Action)
+	}
+	if err != nil {
+		return edited{}, conflict(err)
+	}
+	return outcome, nil
+}
+
+func (e *editor) edit(request draftRequest) (edited, error) {
+	var edit struct{ Op, Node, Parent string }
+	if err := json.Unmarshal(request.Edit, &edit); err != nil {
+		return edited{}, fmt.Errorf("cannot read the edit: %w", err)
+	}
+	all := maps.Clone(nodeEdits)
+	maps.Copy(all, keyEdits)
+	if all[edit.Op] == nil {
+		return edited{}, fmt.Errorf("an edit must be %s, not %.40q", strings.Join(slices.Sorted(maps.Keys(all)), ", "), edit.Op)
+	}
+	work := e.editing(request.Tree, request.Mod)
+	outcome, err := all[edit.Op](work, request.Edit)
+	if err != nil {
+		return edited{}, err
+	}
+	e.set.Commit(work.files.Changes(), stepNote{
+		from: location{cmp.Or(outcome.open, request.Tree), outcome.selected},
+		to:   location{request.Tree, cmp.Or(edit.Node, edit.Parent)},
+	})
+	return outcome, nil
+}
+
+func (e *editor) save(ctx context.Context) (notice string, err error) {
+	var names []string
+	for _, p := range e.set.Pending() {
+		names = append(names, p.Name)
+	}
+	if len(names) == 0 {
 		return "There is nothing to save.", nil
 	}
-	for _, fault := range d.faults {
-		if fault.Severity == diag.Error {
-			return "", conflict(fmt.Errorf("a tree with errors is not saved: %s: %s", fault.Pos, fault.Words()))
-		}
+	if fault := firstError(e.check().faults); fault != nil {
+		return "", fmt.Errorf("mods with errors are not saved: %s: %s", fault.Pos, fault.Words())
 	}
-	if err := d.write(); err != nil {
-		return "", conflict(err)
+	if err := e.set.Save(e.running); err != nil {
+		return "", err
 	}
+	saved := "Saved " + strings.Join(names, ", ")
 	if err := e.host.reload(ctx); err != nil {
-		return fmt.Sprintf("Saved %s, but the game did not reload it: %v", d.file.Name, err), nil
+		return fmt.Sprintf("%s, but the game did not reload it: %v", saved, err), nil
 	}
-	return fmt.Sprintf("Saved %s and reloaded it.", d.file.Name), nil
+	return saved + " and reloaded it.", nil
+}
+
+func firstError(faults diag.List) *diag.Fault {
+	if i := slices.IndexFunc(faults, func(f diag.Fault) bool { return f.Severity == diag.Error }); i >= 0 {
+		return &faults[i]
+	}
+	return nil
 }

@@ -1,121 +1,137 @@
 package studio
 
+// This file loads the mods with the drafts, and describes the result to the page.
+
 import (
-	"bytes"
-	"fmt"
-	"io"
-	"os"
+	"cmp"
+	"errors"
+	"path"
 	"slices"
+	"strings"
 
-	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/internal/fault"
-	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/internal/wire"
-	"github.com/btlua/btlua/tools/internal/treeedit"
 )
 
-// Limits on what a draft can undo. The oldest steps go first.
-const (
-	maxUndoSteps = 200
-	maxUndoBytes = 32 << 20
-)
-
-// draft is a tree file with edits that may not be on disk yet.
-type draft struct {
-	path       string
-	saved      []byte // what the disk held when it was last read or written
-	file       *treeedit.File
-	undo, redo []draftStep
-
-	// The result of the last load with this draft. library is nil after errors.
-	library *host.Library
-	faults  fault.List
+type draftView struct {
+	Revision    int64            `json:"revision"`
+	Tree        treeView         `json:"tree"`
+	Mod         string           `json:"mod"`
+	Trees       []string         `json:"trees"`
+	Blackboards []blackboardView `json:"blackboards"`
+	Files       []draftFileView  `json:"files"`
+	Dirty       bool             `json:"dirty"`
+	CanUndo     bool             `json:"canUndo"`
+	CanRedo     bool             `json:"canRedo"`
+	Faults      []faultView      `json:"faults"`
+	Select      string           `json:"select,omitempty"`
+	Open        string           `json:"open,omitempty"`
+	Notice      string           `json:"notice,omitempty"`
+	Copied      string           `json:"copied,omitempty"`
 }
 
-// draftStep is a way back or forth, with the paths of its node before and after it is taken.
-type draftStep struct {
-	treeedit.Splice
-	from, to string
+type draftFileView struct {
+	Name  string `json:"name"`
+	State string `json:"state"`
 }
 
-// readTreeFile reads one byte more than a tree file may have, for Parse to refuse.
-func readTreeFile(path string) ([]byte, error) {
-	// Opening a pipe would wait for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	return io.ReadAll(io.LimitReader(file, textfile.MaxSize+1))
+// checkedDrafts is the result of loading one revision of the drafts.
+type checkedDrafts struct {
+	revision int64
+	running  *btlua.Mods
+	// mods is from the last revision that loaded.
+	mods   *btlua.Mods
+	faults diag.List
+	trees  []string
 }
 
-func readDraft(path, name string) (*draft, error) {
-	data, err := readTreeFile(path)
-	if err != nil {
-		return nil, err
+// check loads the mods as they would be if the drafts were saved.
+func (e *editor) check() *checkedDrafts {
+	c := &e.checked
+	if c.revision == e.set.Revision() && c.running == e.running {
+		return c
 	}
-	file, err := treeedit.Parse(name, data)
-	if err != nil {
-		return nil, fmt.Errorf("mend the file in a text editor first: %w", err)
+	if c.running != e.running {
+		c.mods = e.running
 	}
-	return &draft{path: path, saved: data, file: file}, nil
-}
-
-func (d *draft) dirty() bool { return !bytes.Equal(d.saved, d.file.Data) }
-
-// record takes the way back from an edit, and the paths of its node around it.
-func (d *draft) record(undo treeedit.Splice, before, after string) {
-	if undo.Size() == 0 {
-		return
+	c.revision, c.running, c.trees = e.set.Revision(), e.running, []string{}
+	files := e.set.Files(e.running)
+	if mods, err := files.Load(); err == nil {
+		c.mods, c.faults = mods, mods.Warnings()
+	} else {
+		c.faults = faultsOf(err)
 	}
-	d.undo, d.redo = append(d.undo, draftStep{undo, after, before}), nil
-	kept, size := 0, 0
-	for _, step := range slices.Backward(d.undo) {
-		if size += step.Size(); kept == maxUndoSteps || size > maxUndoBytes {
-			break
+	for _, file := range files.All() {
+		folder, _, _ := strings.Cut(file.Path, "/")
+		if ext := path.Ext(file.Path); strings.EqualFold(folder, "trees") && strings.EqualFold(ext, ".toml") {
+			c.trees = append(c.trees, file.Mod+":"+strings.TrimSuffix(path.Base(file.Path), ext))
 		}
-		kept++
 	}
-	d.undo = slices.Delete(d.undo, 0, len(d.undo)-kept)
+	return c
 }
 
-// applyStep takes a step from one stack, and leaves the way back on the other. It gives the path to select.
-func (d *draft) applyStep(from, to *[]draftStep, verb string) (string, error) {
-	last := len(*from) - 1
-	if last < 0 {
-		return "", conflict(fmt.Errorf("there is nothing to %s", verb))
+func faultsOf(err error) diag.List {
+	if faults, ok := errors.AsType[diag.List](err); ok {
+		return faults
 	}
-	step := (*from)[last]
-	change, err := d.file.Apply(step.Splice)
-	if err == nil {
-		d.file, *from, *to = change.File, (*from)[:last], append(*to, draftStep{change.Undo, step.to, step.from})
-	}
-	return step.to, err
+	var faults fault.List
+	faults.Errorf("unreadable-file", diag.Pos{}, "%v", err)
+	return diag.List(faults)
 }
 
-// checkDisk compares contents, since a time stamp can miss a quick second write.
-func (d *draft) checkDisk() error {
-	data, err := readTreeFile(d.path)
-	if err == nil && !bytes.Equal(data, d.saved) {
-		err = fmt.Errorf("%s changed on disk while it was being edited here, and was not overwritten; "+
-			"discard the draft to get the new text", d.file.Name)
+// findTree gives the full name of a tree, which may be only in the drafts, or only in the game.
+func (e *editor) findTree(name string) (string, error) {
+	if slices.Contains(e.check().trees, name) {
+		return name, nil
 	}
-	return err
+	tree, err := e.running.Library().Tree("", name)
+	if err != nil {
+		return "", notFound("%v", err)
+	}
+	return tree.String(), nil
 }
 
-func (d *draft) write() error {
-	if err := d.checkDisk(); err != nil {
-		return err
+// answer shows the drafts from the tree that the request has led to.
+func (e *editor) answer(request draftRequest, outcome edited) (draftView, error) {
+	checked := e.check()
+	tree := cmp.Or(outcome.open, request.Tree)
+	if !slices.Contains(checked.trees, tree) && len(checked.trees) > 0 {
+		tree, outcome.selected = checked.trees[0], ""
 	}
-	err := wire.ReplaceFile(d.path, func(w io.Writer) error {
-		_, err := w.Write(d.file.Data)
-		return err
-	})
-	if err == nil {
-		d.saved = d.file.Data
+	work := e.editing(tree, request.Mod)
+	view := draftView{
+		Revision: e.set.Revision(), Mod: work.mod, Trees: checked.trees, Files: e.viewOfFiles(),
+		CanUndo: e.set.CanUndo(), CanRedo: e.set.CanRedo(), Faults: []faultView{},
+		Select: outcome.selected, Notice: outcome.notice, Copied: outcome.copied,
 	}
-	return err
+	if view.Dirty = len(view.Files) > 0; tree != request.Tree {
+		view.Open = tree
+	}
+	var err error
+	if view.Tree, err = work.drawTree(checked.faults); err != nil {
+		return draftView{}, err
+	}
+	view.Tree.Keys, view.Blackboards = work.drawKeys(checked.faults)
+	for _, fault := range checked.faults {
+		drafted := slices.ContainsFunc(view.Files, func(f draftFileView) bool { return f.Name == fault.File })
+		if drafted || fault.File == view.Tree.File || fault.Severity == diag.Error {
+			view.Faults = append(view.Faults, viewOfFault(fault))
+		}
+	}
+	return view, nil
+}
+
+func (e *editor) viewOfFiles() []draftFileView {
+	views := []draftFileView{}
+	for _, p := range e.set.Pending() {
+		view := draftFileView{Name: p.Name, State: "changed"}
+		if p.Draft == nil {
+			view.State = "deleted"
+		} else if p.Disk == nil {
+			view.State = "new"
+		}
+		views = append(views, view)
+	}
+	return views
 }

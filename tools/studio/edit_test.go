@@ -16,6 +16,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/tests/randmod"
+	"github.com/btlua/btlua/tools/internal/drafts"
 )
 
 // editRig is an editor on a fake editHost, which has one mod in a folder.
@@ -24,32 +25,16 @@ type editRig struct {
 	mods      *btlua.Mods
 	host      *btlua.Host
 	editor    http.Handler
-	readOnly  bool
 	reloads   int
 	reloadErr error
 }
 
-func (r *editRig) between(_ context.Context, f func(*btlua.Host) error) error { return f(r.host) }
-
-func (r *editRig) loadWith(overlay map[string][]byte) (*btlua.Mods, error) {
-	files := map[string]string{}
-	for name, data := range overlay {
-		files[name] = string(data)
-	}
-	return r.mods.With(files)
-}
+func (r *editRig) loaded(context.Context) (*btlua.Mods, error) { return r.host.Mods(), nil }
 
 func (r *editRig) reload(context.Context) error {
 	r.reloads++
 	_, err := r.host.Reload(r.mods.Reread())
 	return errors.Join(err, r.reloadErr)
-}
-
-func (r *editRig) diskPath(file string) (string, error) {
-	if r.readOnly {
-		return "", errors.New("the tree has no file on disk in a loaded mod, so it cannot be edited")
-	}
-	return filepath.Join(r.mods.List()[0].Dir, file), nil
 }
 
 func editRigOn(t *testing.T, dir string, options ...btlua.Option) *editRig {
@@ -180,7 +165,7 @@ func TestFaultyDraftIsDrawnButNotSaved(t *testing.T) {
 	}
 	r.refuses("save", http.StatusConflict, "with errors")
 	r.wantOnDisk(path, editedTree)
-	if view := r.do("discard"); view.Dirty || view.CanUndo || len(view.Faults) > 0 || r.reloads > 0 {
+	if view := r.do("discard"); view.Dirty || !view.CanUndo || len(view.Faults) > 0 || r.reloads > 0 {
 		t.Errorf("after discarding: %+v", view)
 	}
 }
@@ -192,26 +177,20 @@ func TestDraftNeverOverwritesAnotherWrite(t *testing.T) {
 	putEditedFile(t, path, theirs)
 	r.refuses("save", http.StatusConflict, "changed on disk")
 	r.wantOnDisk(path, theirs)
-	if view := r.draftOf(r.send("GET", "m:t", "")); !view.Dirty || view.Notice != staleNotice {
+	if view := r.draftOf(r.send("GET", "m:t", "")); !view.Dirty {
 		t.Errorf("the stale draft: %+v", view)
 	}
 	if got := r.do("discard").Tree.Root.Children[0].Fields["seconds"]; got != "7" {
 		t.Errorf("after discarding, seconds is %s", got)
 	}
-	putEditedFile(t, path, editedTree)
-	if view := r.do(setSeconds(9)); view.Dirty || view.Tree.Root.Children[0].Fields["seconds"] != "2" {
-		t.Errorf("a clean draft must follow the disk, and drop an edit of the old text: %+v", view)
-	}
-	putEditedFile(t, path, "root = ")
-	r.refuses("discard", http.StatusConflict, "text editor")
 }
 
 func TestDraftHistoryIsBounded(t *testing.T) {
 	r, _ := newEditRig(t, editedTree)
-	for i := range maxUndoSteps + 2 {
+	for i := range drafts.MaxSteps + 2 {
 		r.do(setSeconds(10 + i))
 	}
-	for range maxUndoSteps {
+	for range drafts.MaxSteps {
 		r.do("undo")
 	}
 	r.refuses("undo", http.StatusConflict, "nothing to undo")
@@ -283,7 +262,7 @@ func TestDraftRefusesBadRequests(t *testing.T) {
 	for step, cause := range map[string]string{
 		"dance":                           "must be edit",
 		"edit":                            "with an edit",
-		`{"op": "copy"}`:                  "must be add",
+		`{"op": "sing"}`:                  "must be add",
 		`{"op": "delete", "node": "top"}`: "root cannot",
 		`{"op": "delete", "node": "x"}`:   "has no node",
 		`{"op": "add", "parent": "top", "type": "Nap"}`:                        "no type of node",
@@ -304,9 +283,6 @@ func TestDraftRefusesBadRequests(t *testing.T) {
 	if reply := r.send("GET", "m:t", ""); !bytes.Contains(reply.Body.Bytes(), []byte(`"dirty":false`)) {
 		t.Errorf("refused edits changed the draft: %s", reply.Body)
 	}
-	r.do(setSeconds(5))
-	r.readOnly = true
-	r.refuses("save", http.StatusForbidden, "cannot be edited")
 	r.wantOnDisk(path, editedTree)
 }
 

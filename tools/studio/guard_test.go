@@ -113,13 +113,3 @@ func TestBadRequestsAreRefusedInWords(t *testing.T) {
 		t.Errorf("a form's body gave %d", reply.Code)
 	}
 }
-
-func TestOnlyTreeFilesHaveAPathOnDisk(t *testing.T) {
-	g := startGame(t, loadTown(t, map[string]string{"lib/util.lua": "return {}"}), 1, Options{}, btlua.Options{})
-	g.play(1)
-	for file, want := range map[string]bool{"trees/watchman.toml": true, "lib/util.lua": false, "trees/../x.toml": false} {
-		if _, err := g.studio.live.diskPath(file); (err == nil) != want {
-			t.Errorf("%s: the error is %v", file, err)
-		}
-	}
-}

@@ -3,10 +3,7 @@ package studio
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"path/filepath"
-	"strings"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/tools/internal/drive"
@@ -30,8 +27,6 @@ func (l *live) addRoutes(routes *http.ServeMux) {
 	routes.HandleFunc("/api/draft", func(w http.ResponseWriter, r *http.Request) {
 		if l.options.NoEditing {
 			respond(w, nil, errNoEditing)
-		} else if _, err := l.loaded(r.Context()); err != nil {
-			respond(w, nil, err)
 		} else {
 			editor.ServeHTTP(w, r)
 		}
@@ -67,34 +62,7 @@ func (l *live) set(ctx context.Context, write keyWrite) (any, error) {
 	})
 }
 
-func (l *live) loadWith(overlay map[string][]byte) (*btlua.Mods, error) {
-	mods, err := l.mods.Load().Reread()
-	if len(overlay) == 0 {
-		return mods, err
-	}
-	if err != nil {
-		mods = l.mods.Load() // the overlay may be what mends the fault on disk
-	}
-	files := make(map[string]string, len(overlay))
-	for name, data := range overlay {
-		files[name] = string(data)
-	}
-	return mods.With(files)
-}
-
 func (l *live) reload(ctx context.Context) error {
 	mods, loadErr := l.mods.Load().Reread()
 	return l.between(ctx, func(h *btlua.Host) error { return drive.Reload(h, mods, loadErr) })
-}
-
-func (l *live) diskPath(shown string) (string, error) {
-	mod, file, found := findFile(l.mods.Load(), shown)
-	if found && mod.Zip != "" {
-		return "", fmt.Errorf("%s is in %s, and a zipped mod is read-only; unpack it to edit it", shown, filepath.Base(mod.Zip))
-	}
-	name := strings.ToLower(file.Path)
-	if !found || mod.Dir == "" || !strings.HasPrefix(name, "trees/") || !strings.HasSuffix(name, ".toml") {
-		return "", errors.New("the tree has no file on disk in a loaded mod, so it cannot be edited")
-	}
-	return filepath.Join(mod.Dir, filepath.FromSlash(file.Path)), nil
 }

@@ -4,9 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/btlua/btlua"
@@ -22,7 +22,6 @@ func TestAZippedModIsReadOnly(t *testing.T) {
 	}
 	g := startGame(t, mods, 1, Options{}, btlua.Options{})
 	g.play(1)
-	if _, err := g.studio.live.diskPath("trees/watchman.toml"); err == nil || !strings.Contains(err.Error(), "town.zip, and a zipped mod is read-only") {
-		t.Errorf("got %v", err)
-	}
+	g.refuses("draft", `{"tree": "town:watchman", "action": "edit", "edit": {"op": "delete", "node": "top/flee"}}`,
+		http.StatusBadRequest, "town.zip, and a zipped mod is read-only")
 }

@@ -16,13 +16,27 @@ function enqueue(job) {
   return queue;
 }
 
+/** @type {Set<() => Promise<unknown>>} */
+const pending = new Set();
+
+/**
+ * Registers a panel in which something may be typed but not yet sent. Before a save, flush is called:
+ * it sends what is typed, and is rejected (with the focus put on the field) if that is not valid.
+ * @param {() => Promise<unknown>} flush
+ * @returns {() => void} ends the registration
+ */
+export function registerPending(flush) {
+  pending.add(flush);
+  return () => void pending.delete(flush);
+}
+
 export function loadDraft() {
   return enqueue(async () => {
     const { treeID, draft: before } = store;
     if (!treeID) return;
     try {
       /** @type {Draft} */
-      const draft = await get("draft", { tree: treeID });
+      const draft = await get("draft", { tree: treeID, mod: store.mod });
       if (treeID === store.treeID) update({ draft });
       if (draft.notice && draft.notice !== before?.notice) toast(draft.notice);
       else if (!draft.dirty) await mentionHiddenNodes(treeID, draft);
@@ -54,14 +68,19 @@ async function mentionHiddenNodes(id, draft) {
 }
 
 /** @param {"undo" | "redo" | "save" | "discard"} action */
-export function act(action) {
+export async function act(action) {
+  try {
+    if (action === "save") await Promise.all([...pending].map((flush) => flush()));
+  } catch (error) {
+    return toastError(error);
+  }
   const tree = store.treeID;
   return enqueue(async () => {
     if ((action === "undo" && !store.draft?.canUndo) || (action === "redo" && !store.draft?.canRedo)) return;
     /** @type {Draft} */
-    const draft = await post("draft", { tree, action });
+    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action });
     dismissErrors(); // the refusal of an earlier save no longer holds
-    if (tree === store.treeID) update({ draft, selected: draft.select ?? store.selected });
+    if (tree === store.treeID) update({ treeID: draft.open ?? tree, draft, selected: draft.select ?? store.selected });
     if (draft.notice) toast(draft.notice);
   });
 }
@@ -77,7 +96,7 @@ function edit(plan, fallback) {
     const edit = plan();
     if (!edit) return;
     /** @type {Draft} */
-    const draft = await post("draft", { tree, action: "edit", edit });
+    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action: "edit", edit });
     if (draft.notice) toast(draft.notice);
     if (tree !== store.treeID) return;
     if (edit.op === "set" && draft.select && draft.select !== edit.node) renamed = { from: edit.node, to: draft.select };

@@ -32,29 +32,55 @@ type drawing struct {
 }
 
 func (d *draft) draw(live liveTree) *drawing {
-	g := &drawing{
-		file: d.file, mod: live.Mod, types: cmp.Or(d.library, live.library).Types(),
-		views: map[*treeedit.Node]*nodeView{}, nodes: map[string]*treeedit.Node{}, compiled: map[diag.Pos]*host.Node{},
+	return drawFile(d.file, live.String(), cmp.Or(d.library, live.library), d.library != nil, diag.List(d.faults))
+}
+
+// drawTree draws the open tree, also while the drafts have errors. It leaves the keys to drawKeys.
+func (e *editing) drawTree(faults diag.List) (treeView, error) {
+	g, err := e.draw(faults)
+	if err != nil {
+		return treeView{}, err
 	}
-	tree := live.Tree
-	if d.library != nil {
-		if loaded, err := d.library.Tree("", live.String()); err == nil {
-			tree = loaded
-			for _, n := range tree.Nodes {
-				g.compiled[n.Pos] = n // a root task comes after the Sequence that has its position
+	return g.tree, nil
+}
+
+func (e *editing) draw(faults diag.List) (*drawing, error) {
+	for _, file := range e.files.All() {
+		if strings.HasPrefix(strings.ToLower(file.Path), "trees/") && file.Mod+":"+modfiles.File(file.File).Stem() == e.tree {
+			parsed, err := treeedit.Parse(file.Shown, file.Data)
+			if err != nil {
+				return nil, fmt.Errorf("mend the file in a text editor first: %w", err)
 			}
+			loads := !slices.ContainsFunc(faults, func(f diag.Fault) bool { return f.Severity == diag.Error })
+			return drawFile(parsed, e.tree, e.mods.Library(), loads, faults), nil
 		}
 	}
-	g.tree = viewOf(tree)
-	g.tree.Root = nil
-	if root := d.file.Root; root != nil {
+	return nil, notFound("there is no tree %.200q", e.tree)
+}
+
+func drawFile(file *treeedit.File, id string, library *host.Library, loads bool, faults diag.List) *drawing {
+	mod, _, _ := strings.Cut(id, ":")
+	g := &drawing{
+		file: file, mod: mod, types: library.Types(),
+		views: map[*treeedit.Node]*nodeView{}, nodes: map[string]*treeedit.Node{}, compiled: map[diag.Pos]*host.Node{},
+	}
+	if tree, err := library.Tree("", id); err == nil && loads {
+		for _, n := range tree.Nodes {
+			g.compiled[n.Pos] = n // a root task comes after the Sequence that has its position
+		}
+	}
+	g.tree = treeView{ID: id, File: file.Name, Keys: []keyDeclView{}}
+	if tree, err := library.Tree("", id); err == nil {
+		g.tree.Keys = viewOf(tree).Keys
+	}
+	if root := file.Root; root != nil {
 		if g.kindOf(root) == host.Task {
 			g.order++ // for the Sequence above it
 		}
 		g.tree.Root = g.branch(root, pathEscapes.Replace(root.Label()))
 	}
-	for _, fault := range d.faults {
-		for _, n := range d.file.NodesAt(fault.Pos) {
+	for _, fault := range faults {
+		for _, n := range file.NodesAt(fault.Pos) {
 			if view := g.views[n]; view != nil {
 				view.Faults = append(view.Faults, viewOfFault(fault))
 			}
@@ -180,7 +206,7 @@ func (g *drawing) fieldNames(n *treeedit.Node) []string {
 // view describes one node, without what is below it.
 func (g *drawing) view(n *treeedit.Node, path string) *nodeView {
 	view := &nodeView{
-		Path: path, Kind: g.kindOf(n).String(), Type: n.Type, Name: n.Name, Note: n.Note,
+		Path: path, Kind: g.kindOf(n).String(), Type: n.Type, Name: n.Name, Note: n.Note, Mod: g.mod,
 		File: n.Pos.File, Line: n.Pos.Line, Fields: n.Fields,
 		Lines: []string{}, Decorators: []*nodeView{}, Services: []*nodeView{}, Children: []*nodeView{},
 	}

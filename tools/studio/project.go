@@ -8,6 +8,7 @@ import (
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/tools/internal/describe"
+	"github.com/btlua/btlua/tools/internal/drafts"
 )
 
 // sourceContext is how many lines are shown to either side of one that is asked for.
@@ -20,6 +21,13 @@ type projectView struct {
 	Hz       int        `json:"hz"`
 	Trees    []string   `json:"trees"`
 	Types    []typeView `json:"types"`
+	Mods     []modView  `json:"mods"`
+}
+
+type modView struct {
+	Name     string   `json:"name"`
+	Depends  []string `json:"depends"`
+	ReadOnly string   `json:"readOnly,omitempty"`
 }
 
 type typeView struct {
@@ -27,6 +35,7 @@ type typeView struct {
 	Kind   string      `json:"kind"`
 	Doc    string      `json:"doc"`
 	Script bool        `json:"script"`
+	Mod    string      `json:"mod,omitempty"`
 	Aborts []string    `json:"aborts"`
 	Params []paramView `json:"params"`
 }
@@ -45,9 +54,17 @@ type paramView struct {
 
 // viewOfProject lists the trees and types of mods, which may be nil.
 func viewOfProject(mods *btlua.Mods) projectView {
-	view := projectView{Trees: []string{}, Types: []typeView{}}
+	view := projectView{Trees: []string{}, Types: []typeView{}, Mods: []modView{}}
 	if mods == nil {
 		return view
+	}
+	files := drafts.NewFiles(mods, nil)
+	for _, mod := range mods.List() {
+		entry := modView{Name: mod.Name, Depends: append([]string{}, mod.Depends...)}
+		if err := files.ReadOnly(mod.Name); err != nil {
+			entry.ReadOnly = err.Error()
+		}
+		view.Mods = append(view.Mods, entry)
 	}
 	for _, tree := range mods.Library().Trees() {
 		view.Trees = append(view.Trees, tree.String())
@@ -68,7 +85,7 @@ func viewOfProject(mods *btlua.Mods) projectView {
 }
 
 func viewOfType(t *host.Type) typeView {
-	view := typeView{Name: t.Name, Kind: t.Kind.String(), Doc: t.Doc, Script: t.Mod != "", Aborts: []string{}, Params: []paramView{}}
+	view := typeView{Name: t.Name, Kind: t.Kind.String(), Doc: t.Doc, Script: t.Mod != "", Mod: t.Mod, Aborts: []string{}, Params: []paramView{}}
 	if t.Kind == host.Decorator || t.Kind == host.Composite {
 		for _, mode := range backend.AbortModes(t) {
 			view.Aborts = append(view.Aborts, mode.String())
@@ -116,7 +133,21 @@ func findTree(mods *btlua.Mods, id string) (treeView, error) {
 	if err != nil {
 		return treeView{}, notFound("%v", err)
 	}
-	return viewOf(tree), nil
+	view, files := viewOf(tree), drafts.NewFiles(mods, nil)
+	// A patch that sets a node's type or tree makes it look up names in the patch's mod.
+	var credit func(n *nodeView)
+	credit = func(n *nodeView) {
+		if file, found := files.Read(n.File); found {
+			n.Mod = file.Mod
+		}
+		for _, below := range slices.Concat(n.Decorators, n.Services, n.Children) {
+			credit(below)
+		}
+	}
+	if view.Root != nil {
+		credit(view.Root)
+	}
+	return view, nil
 }
 
 // findFile looks only among the files that were loaded, and never on disk.

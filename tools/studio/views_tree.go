@@ -99,8 +99,9 @@ func viewOfFault(f diag.Fault) faultView {
 // viewOf leaves out the Sequence above a task that was given as the root.
 func viewOf(t *host.Tree) treeView {
 	view := treeView{ID: t.String(), File: t.Pos.File, Keys: []keyDeclView{}}
-	for _, key := range t.Keys {
-		view.Keys = append(view.Keys, keyDeclView{Name: key.Name, Type: key.Type.String()})
+	for i, key := range t.Keys {
+		mod, at := backend.Declared(t, i)
+		view.Keys = append(view.Keys, keyDeclView{Name: key.Name, Type: key.Type.String(), Values: key.Values, Mod: mod, File: at.File})
 	}
 	if len(t.Nodes) == 0 {
 		return view
@@ -118,7 +119,7 @@ func viewOf(t *host.Tree) treeView {
 
 func viewOfNode(n *host.Node) *nodeView {
 	view := &nodeView{
-		Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Note: n.Note,
+		Path: n.Path(), Kind: n.Type.Kind.String(), Type: n.TypeName, Name: n.Name, Note: n.Note, Mod: n.Mod,
 		Lines: append([]string{}, describe.Arguments(n)...),
 		Order: backend.Order(n), File: n.Pos.File, Line: n.Pos.Line, Patched: patchesOf(n),
 		Decorators: viewsOfNodes(n.Decorators), Services: viewsOfNodes(n.Services), Children: viewsOfNodes(n.Children),

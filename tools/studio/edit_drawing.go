@@ -4,7 +4,6 @@ package studio
 // Paths and numbers follow the compiler's rules.
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,10 +28,6 @@ type drawing struct {
 	types    []*host.Type
 	compiled map[diag.Pos]*host.Node // empty if the draft does not load
 	order    int                     // of the next node
-}
-
-func (d *draft) draw(live liveTree) *drawing {
-	return drawFile(d.file, live.String(), cmp.Or(d.library, live.library), d.library != nil, diag.List(d.faults))
 }
 
 // drawTree draws the open tree, also while the drafts have errors. It leaves the keys to drawKeys.

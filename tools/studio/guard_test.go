@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/btlua/btlua"
 )
 
 func TestOnlyThisMachineAndThisPageAreServed(t *testing.T) {

@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ func (b *breakpoint) resolve(h *btlua.Host) error {
 	if i < 0 {
 		return notFound("the tree %s has no node %.200q", tree, b.Place.Node)
 	}
-	b.Place.Tree = tree.String()
+	b.Place, b.branch = &place{tree.String(), b.Place.Node}, "" // a reply may be reading the old one
 	switch n := tree.Nodes[i]; n.Type.Kind {
 	case host.Composite:
 		b.branch = n.Path()
@@ -81,15 +82,60 @@ func (b *breakpoint) resolve(h *btlua.Host) error {
 	return nil
 }
 
-// checkBreakpoints pauses the run, which stops once the frame has ended.
-func (l *live) checkBreakpoints(e *trace.Event, past *history) {
+// resolveBreakpoints drops those that a new host has no place for. An agent may be yet to come.
+func (l *live) resolveBreakpoints() {
+	var kept []breakpoint
 	for _, b := range l.breakpoints {
-		if !l.concerns(e, b.Agent) || l.clock.hit != nil {
+		if l.host.Agent(b.Agent) == nil || b.resolve(l.host) == nil {
+			kept = append(kept, b)
+		}
+	}
+	l.breakpoints = kept
+}
+
+type abortWait struct {
+	Agent int `json:"agent"`
+}
+
+// runUntilAbort resumes the run, which pauses again once a task of the agent is aborted.
+func (l *live) runUntilAbort(ctx context.Context, wait abortWait) (any, error) {
+	var view clockView
+	err := l.between(ctx, func(h *btlua.Host) error {
+		if h.Agent(wait.Agent) == nil {
+			return notFound("there is no agent %d", wait.Agent)
+		}
+		if err := l.clock.apply(control{Paused: new(false)}); err != nil {
+			return err
+		}
+		l.watch(wait.Agent)
+		l.untilAbort = wait.Agent
+		view = l.viewOfClock()
+		return nil
+	})
+	return view, err
+}
+
+// checkBreakpoints pauses the run, which stops once the frame has ended.
+func (l *live) checkBreakpoints(e *trace.Event) {
+	if e.Kind == trace.Abort && e.Agent == l.untilAbort {
+		l.clock.pause()
+		l.untilAbort = 0
+	}
+	for _, b := range l.breakpoints {
+		past, agent := l.followed[b.Agent], l.prepared.Agent(b.Agent)
+		if past == nil || l.clock.hit != nil || !l.concerns(e, b.Agent) {
 			continue
 		}
 		if text := b.triggeredBy(e, past); text != "" {
+			hit := &hitView{Breakpoint: b, Agent: b.Agent, Name: unnamed(b.Agent), Text: text, Place: b.Place}
+			if agent != nil {
+				hit.Name = rowOf(agent).Name
+			}
+			if b.Place == nil && e.Node != "" && cmp.Or(e.Writer, e.Agent) == b.Agent {
+				hit.Place = new(placeOfEvent(e))
+			}
 			l.clock.pause()
-			l.clock.hit = &hitView{b, b.Agent, text}
+			l.clock.hit = hit
 		}
 	}
 }
@@ -106,11 +152,11 @@ func (b breakpoint) triggeredBy(e *trace.Event, past *history) string {
 	_, previous := past.lastTaskIn(at.Tree)
 	inBranch := func(path string) bool { return b.branch != "" && strings.HasPrefix(path+"/", b.branch+"/") }
 	switch {
+	case e.Kind == trace.Abort && *b.Place == place{cmp.Or(e.ByTree, at.Tree), e.By}:
+		return tell(e)
 	case at.Tree != b.Place.Tree:
 	case at == *b.Place && (e.Kind == trace.TaskStart || e.Kind == trace.ServiceOn):
 		return labelOf(e) + " started"
-	case e.Kind == trace.Abort && e.By == b.Place.Node:
-		return tell(e)
 	case e.Kind == trace.TaskStart && inBranch(at.Node) && !inBranch(previous):
 		return b.branch[strings.LastIndexByte(b.branch, '/')+1:] + " was entered"
 	}

@@ -24,6 +24,8 @@ type history struct {
 	studioOnly bool
 	// joined is the frame in which the history began.
 	joined int64
+	// outlines are the trees as they were then. Later ones are among the events.
+	outlines []trace.Event
 
 	snapshots []snapshot
 	lastAlive int64
@@ -61,12 +63,8 @@ type numbered struct {
 // eventLog is an agent's events, for use away from the game's goroutine.
 type eventLog struct {
 	before                 []*numbered
-	events                 []trace.Event
+	outlines, events       []trace.Event
 	joined, oldest, latest int64
-}
-
-func newHistory(studioOnly bool) *history {
-	return &history{studioOnly: studioOnly, retained: map[eventID]*numbered{}}
 }
 
 // joinLate makes up the events that lead to how an agent stands, since it was not
@@ -173,15 +171,15 @@ func (p *history) at(frame int64) snapshot {
 }
 
 func (p *history) eventLog(latest int64) eventLog {
-	return eventLog{slices.Collect(maps.Values(p.retained)), p.events, p.joined, p.oldest(), latest}
+	return eventLog{slices.Collect(maps.Values(p.retained)), p.outlines, p.events, p.joined, p.oldest(), latest}
 }
 
 func (s eventLog) all() []trace.Event {
-	if len(s.before) == 0 {
+	if len(s.before)+len(s.outlines) == 0 {
 		return s.events
 	}
 	slices.SortFunc(s.before, func(a, b *numbered) int { return cmp.Compare(a.number, b.number) })
-	events := make([]trace.Event, 0, len(s.before)+len(s.events))
+	events := append(make([]trace.Event, 0, len(s.outlines)+len(s.before)+len(s.events)), s.outlines...)
 	for _, e := range s.before {
 		events = append(events, e.Event)
 	}

@@ -39,20 +39,27 @@ type live struct {
 	host *btlua.Host
 	// prepared is the last host that was made with the options from listen.
 	prepared *host.Host
-	// gameTraces tells whether the game's own Trace wants an agent's events.
-	gameTraces func(agent int) bool
+	game *gameTrace
+	// outlines are those of the library outlined.
+	outlines []trace.Event
+	outlined *host.Library
 
 	clock      clock
 	generation int
+	// hosts counts those that have been attached.
+	hosts int
 	// sinceRequest is the real time since the last request.
 	sinceRequest time.Duration
 
 	followed    map[int]*history
 	watched     []int
 	breakpoints []breakpoint
+	// untilAbort is the agent whose next abort pauses the run, or 0.
+	untilAbort int
 	// notices are everyone's errors, warnings and reloads.
 	notices  []logLine
 	lastLine int
+	failed *failedReload
 	// actors are those of the last frame, in an arena that has few.
 	actors []actorView
 }
@@ -64,31 +71,32 @@ func newLive(options Options) *live {
 	}
 }
 
-func (l *live) listen(game btlua.Options) btlua.Options {
-	l.gameTraces = func(agent int) bool { return game.Trace != nil && (game.Traced == nil || game.Traced(agent)) }
-	options := game
-	backend.OnMade(&options, l.begin)
+func (l *live) listen(options btlua.Options) btlua.Options {
+	game := newGameTrace(options)
+	backend.OnMade(&options, func(h *host.Host) {
+		game.begin(h)
+		l.game = game
+		l.begin(h)
+	})
 	options.Traced = func(agent int) bool {
-		if l.followed[agent] == nil && len(l.followed) < fewAgents && l.prepared.Len() <= fewAgents {
-			l.followed[agent] = newHistory(!l.gameTraces(agent))
+		gameTraces := game.admit(agent)
+		if l.followed[agent] == nil && (len(l.followed) < fewAgents && l.prepared.Len() <= fewAgents || l.wants(agent)) {
+			l.followed[agent] = l.newHistory(!gameTraces)
 		}
-		return l.followed[agent] != nil || l.gameTraces(agent)
+		return l.followed[agent] != nil || gameTraces
 	}
 	options.Trace = func(e *trace.Event) {
 		past := l.followed[e.Agent]
 		l.handleEvent(e, past)
-		if game.Trace != nil && (past == nil || !past.studioOnly || isLine(e.Kind)) {
-			game.Trace(e)
-		}
+		game.pass(e, past != nil && past.studioOnly)
 	}
 	return options
 }
 
-// begin forgets any earlier host, as when a game loads a save.
+// begin forgets the past of any earlier host, as when a game loads a save or starts
+// again. Breakpoints stay, and the agents that were watched are followed from the start.
 func (l *live) begin(h *host.Host) {
-	if l.prepared != nil {
-		l.watched, l.breakpoints, l.notices, l.actors, l.clock.hit = nil, nil, nil, nil, nil
-	}
+	l.notices, l.actors, l.clock.hit, l.untilAbort = nil, nil, nil, 0
 	l.prepared, l.followed = h, map[int]*history{}
 	query.Observe(h, func(c host.Context, name string, items []world.Item, passed []int) {
 		if past := l.followed[c.Agent().ID()]; past != nil {
@@ -97,27 +105,26 @@ func (l *live) begin(h *host.Host) {
 	})
 }
 
-func (l *live) handleEvent(e *trace.Event, past *history) {
-	switch {
-	case e.Kind == trace.Log && past != nil:
-		l.lastLine++
-		past.logs = appendLine(past.logs, lineOf(l.lastLine, e))
-	case e.Kind == trace.Message && past != nil:
-		sender := unnamed(e.Writer)
-		if agent := l.prepared.Agent(e.Writer); agent != nil {
-			sender = rowOf(agent).Name
-		}
-		l.lastLine++
-		past.messages = appendLine(past.messages, lineOfMessage(l.lastLine, e, sender))
-	case e.Kind != trace.Log && isLine(e.Kind):
-		l.lastLine++
-		l.notices = appendLine(l.notices, lineOf(l.lastLine, e))
+func (l *live) newHistory(studioOnly bool) *history {
+	if library := l.prepared.Library(); l.outlined != library {
+		l.outlined, l.outlines = library, outlinesOf(library)
 	}
+	return &history{studioOnly: studioOnly, outlines: l.outlines, retained: map[eventID]*numbered{}}
+}
+
+func (l *live) handleEvent(e *trace.Event, past *history) {
+	if author := authorOf(e); author != 0 && len(l.followed) > 0 {
+		e = new(*e) // the game gets the original
+		if agent := l.prepared.Agent(author); agent != nil {
+			e.Pawn = rowOf(agent).Name
+		}
+	}
+	l.logEvent(e, past)
+	l.checkBreakpoints(e)
 	if past != nil {
-		l.checkBreakpoints(e, past)
 		past.add(e)
 	}
-	if e.Shared {
+	if e.Shared || e.Kind == trace.Outline {
 		for id, other := range l.followed {
 			if other != past && l.concerns(e, id) {
 				other.add(e)
@@ -145,7 +152,9 @@ func (l *live) attach(h *btlua.Host) {
 	if l.host != h {
 		l.host = h
 		l.generation++
+		l.hosts++
 		l.mods.Store(h.Mods())
+		l.resolveBreakpoints()
 		l.remember()
 	}
 }
@@ -153,6 +162,7 @@ func (l *live) attach(h *btlua.Host) {
 func (l *live) pass(elapsed time.Duration) {
 	if l.sinceRequest += min(elapsed, abandonAfter/2); l.sinceRequest > abandonAfter && !l.options.KeepPause {
 		l.clock, l.breakpoints, l.sinceRequest = clock{speed: 1, owed: l.clock.owed}, nil, 0
+		l.untilAbort = 0
 	}
 	l.clock.pass(elapsed, l.host.Hz())
 }
@@ -162,11 +172,14 @@ func (l *live) serve() {
 	if l.mailbox.serve() {
 		l.sinceRequest = 0
 	}
+	if l.clock.paused {
+		l.untilAbort = 0
+	}
 }
 
 func (l *live) noticeReload() {
 	if mods := l.host.Mods(); l.mods.Load() != mods {
-		l.mods.Store(mods)
+		l.logWarnings(l.mods.Swap(mods), mods)
 		l.generation++
 		l.remember()
 	}
@@ -232,7 +245,7 @@ func (l *live) follow(id int) *history {
 		return nil
 	}
 	if past == nil {
-		past = newHistory(!l.gameTraces(id))
+		past = l.newHistory(!l.game.wants(id))
 		l.followed[id] = past
 		agent.SetTraced(true)
 		past.joinLate(agent)

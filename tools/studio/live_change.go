@@ -23,6 +23,7 @@ func (l *live) addRoutes(routes *http.ServeMux) {
 	post(routes, "control", l.control)
 	post(routes, "set", l.set)
 	post(routes, "breakpoints", l.setBreakpoints)
+	post(routes, "until-abort", l.runUntilAbort)
 	editor := newEditor(l)
 	routes.HandleFunc("/api/draft", func(w http.ResponseWriter, r *http.Request) {
 		if l.options.NoEditing {

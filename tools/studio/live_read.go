@@ -9,6 +9,7 @@ import (
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/host/blackboard"
 	"github.com/btlua/btlua/internal/arena"
 )
 
@@ -53,6 +54,7 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 	var inArena bool
 	err := l.between(ctx, func(h *btlua.Host) error {
 		view.Clock, view.Frame, notices = l.viewOfClock(), h.Frame(), l.notices
+		view.Stale = l.staleSince()
 		view.Breakpoints = append(view.Breakpoints, l.breakpoints...)
 		if past := l.watch(agent); past != nil {
 			then, logs, messages = past.at(frame), past.logs, past.messages
@@ -60,6 +62,7 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 			if then.frame == h.Frame() {
 				then.keys = past.wholeKeys(h.Host)
 			}
+			then.keys = withOrigins(then.keys, h.Agent(agent))
 		}
 		var ground *arena.Arena
 		if ground, inArena = h.World().(*arena.Arena); inArena && view.Frame == h.Frame() {
@@ -82,9 +85,12 @@ func (l *live) viewOfClock() clockView {
 	view := clockView{
 		Frame: l.host.Frame(), Time: l.host.Time(), Oldest: l.host.Frame(),
 		Paused: l.clock.paused, Speed: l.clock.speed, Generation: l.generation, Hit: l.clock.hit,
+		Host: l.hosts, UntilAbort: l.untilAbort,
 	}
 	if len(l.watched) > 0 {
-		view.Oldest = l.followed[l.watched[len(l.watched)-1]].oldest()
+		if past := l.followed[l.watched[len(l.watched)-1]]; past != nil && len(past.snapshots) > 0 {
+			view.Oldest = past.oldest()
+		}
 	}
 	return view
 }
@@ -98,16 +104,67 @@ func (l *live) agents(ctx context.Context, search string, offset int) (agentPage
 				page.Total = h.Len()
 				break
 			}
-			if search != "" && !rowOf(agent).matches(search) {
-				continue
-			}
-			if page.Total++; page.Total > offset && len(page.Agents) < agentsPerPage {
-				page.Agents = append(page.Agents, rowOf(agent))
-			}
+			page.offer(rowOf(agent), search)
 		}
 		return nil
 	})
 	return page, err
+}
+
+// offer adds a row if it fits a search in lower case. A whole name is more exact than an id.
+func (p *agentPage) offer(row agentRow, search string) {
+	if !row.matches(search) {
+		return
+	}
+	if strings.EqualFold(row.Name, search) && !p.byName {
+		p.Exact, p.byName = row.ID, true
+	} else if p.Exact == 0 && strconv.Itoa(row.ID) == search {
+		p.Exact = row.ID
+	}
+	if p.Total++; p.Total > p.Offset && len(p.Agents) < agentsPerPage {
+		p.Agents = append(p.Agents, row)
+	}
+}
+
+// withOrigins adds whose each key is. agent is nil once it is removed.
+func withOrigins(rows []keyRow, agent *host.Agent) []keyRow {
+	if agent == nil {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	index := make(map[string]int, len(rows))
+	for i, row := range rows {
+		index[row.Name] = i
+	}
+	mods := map[*blackboard.Key]string{}
+	for _, tree := range agent.Host().Library().Trees() {
+		for i, key := range tree.Keys {
+			mods[key] = keyMod(tree, i)
+		}
+	}
+	for _, ref := range agent.Keys() {
+		key := ref.Key()
+		i, shown := index[key.Name]
+		if !shown {
+			continue
+		}
+		rows[i].Mod, rows[i].Shared, rows[i].SquadKey = cmp.Or(key.Mod, mods[key]), key.Shared, key.Squad
+		if selector, shown := index[key.Squad]; shown {
+			rows[i].Squad = squadOf(rows[selector])
+		}
+	}
+	return rows
+}
+
+// squadOf names the squad that a selector puts its agent in, or gives "" if it is empty.
+func squadOf(selector keyRow) string {
+	switch {
+	case selector.Type == "bool" && selector.Text == "false",
+		(selector.Type == "int" || selector.Type == "float") && selector.Text == "0",
+		len(selector.Values) > 0 && selector.Text == selector.Values[0]:
+		return ""
+	}
+	return selector.Text
 }
 
 func rowOf(agent *host.Agent) agentRow {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/describe"
@@ -22,6 +23,10 @@ type logLine struct {
 	File      string     `json:"file,omitempty"`
 	Line      int        `json:"line,omitempty"`
 	Traceback []string   `json:"traceback,omitempty"`
+
+	// source is the text that File had, if that is known. failedToLoad tells that no loaded mod has that text.
+	source       []byte
+	failedToLoad bool
 }
 
 // isLine tells the kinds that the log shows, which untraced agents write too.
@@ -35,7 +40,7 @@ func lineOf(id int, e *trace.Event) logLine {
 		line.Place = new(placeOfEvent(e))
 	}
 	if e.Kind == trace.Reload && e.OK != nil && !*e.OK {
-		line.Kind = trace.Error
+		line.Kind, line.Text, line.failedToLoad = trace.Error, clipped(fromFirstError(e.Words())), true
 	}
 	if line.Kind == trace.Error || line.Kind == trace.Warning {
 		line.File, line.Line = describe.Position(line.Text)
@@ -43,18 +48,35 @@ func lineOf(id int, e *trace.Event) logLine {
 	return line
 }
 
-// lineOfMessage takes the name of the agent that sent it, which counts only if one did.
-func lineOfMessage(id int, e *trace.Event, sender string) logLine {
-	return logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: tellMessage(e, sender)}
+// fromFirstError drops the warnings that a list of faults begins with.
+func fromFirstError(faults string) string {
+	before, _, found := strings.Cut(faults, ": error: ")
+	if !found {
+		return faults
+	}
+	return faults[strings.LastIndexByte(before, '\n')+1:]
 }
 
-func tellMessage(e *trace.Event, sender string) string {
+// authorOf gives the agent behind a write or a message that may reach another, or 0.
+// The studio puts its name in the Pawn of its own copy of the event.
+func authorOf(e *trace.Event) int {
+	if e.Shared {
+		return cmp.Or(e.Writer, e.Agent)
+	}
+	return e.Writer
+}
+
+func lineOfMessage(id int, e *trace.Event) logLine {
+	return logLine{ID: id, Frame: e.Frame, Agent: e.Agent, Kind: e.Kind, Text: tellMessage(e)}
+}
+
+func tellMessage(e *trace.Event) string {
 	text := e.Message
 	if e.Writer != 0 {
-		text += " from " + sender
+		text += " from " + cmp.Or(e.Pawn, unnamed(e.Writer))
 	}
 	if e.Value != nil {
-		text += ": " + describe.TOML.Spell(e.Value)
+		text += ": " + describe.Short.Spell(e.Value)
 	}
 	return clipped(text)
 }

@@ -167,11 +167,15 @@ func excerpt(mods *btlua.Mods, shown string, line int) (sourceView, error) {
 	if !found {
 		return sourceView{}, notFound("no loaded mod has the file %.200q", shown)
 	}
+	return linesAround(shown, file.Data, line), nil
+}
+
+func linesAround(shown string, data []byte, line int) sourceView {
 	view, number := sourceView{File: shown, First: max(line-sourceContext, 1), Lines: []string{}}, 0
-	for text := range bytes.Lines(bytes.TrimPrefix(file.Data, []byte("\ufeff"))) {
+	for text := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		if number++; number >= view.First && number-sourceContext <= line {
 			view.Lines = append(view.Lines, clipped(strings.TrimRight(string(text), "\r\n")))
 		}
 	}
-	return view, nil
+	return view
 }

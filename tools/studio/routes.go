@@ -30,6 +30,8 @@ type source interface {
 	agents(ctx context.Context, search string, offset int) (agentPage, error)
 	eventLog(ctx context.Context, agent int) (eventLog, error)
 	arena(ctx context.Context) (*arenaView, error)
+	// notice returns an error, a warning or a reload of the log, or the zero line if it is gone.
+	notice(ctx context.Context, id int) (logLine, error)
 }
 
 // httpError is an error with a status other than 400.
@@ -45,7 +47,7 @@ func notFound(format string, args ...any) error {
 // params holds the parameters that routes take in their address.
 type params struct {
 	url.Values
-	agent, offset, line int
+	agent, offset, line, id int
 	frame               int64
 }
 
@@ -62,7 +64,7 @@ func parseParams(r *http.Request) (q params, err error) {
 		return n
 	}
 	q.agent, q.offset, q.line = int(number("agent", 0, 32)), int(number("offset", 0, 32)), int(number("line", 0, 32))
-	q.frame = number("frame", now, 64)
+	q.id, q.frame = int(number("id", 0, 32)), number("frame", now, 64)
 	return q, err
 }
 
@@ -114,14 +116,27 @@ func readingRoutes(s source) *http.ServeMux {
 		told, err := s.eventLog(ctx, q.agent)
 		return timelineOf(told), err
 	})
-	get(routes, "source", func(ctx context.Context, q params) (any, error) {
-		mods, err := s.loaded(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return excerpt(mods, q.Get("file"), q.line)
-	})
+	get(routes, "source", func(ctx context.Context, q params) (any, error) { return sourceLines(ctx, s, q) })
 	return routes
+}
+
+// sourceLines prefers the file as it was when a line of the log was written.
+func sourceLines(ctx context.Context, s source, q params) (sourceView, error) {
+	if q.id != 0 {
+		switch line, err := s.notice(ctx, q.id); {
+		case err != nil:
+			return sourceView{}, err
+		case line.source != nil:
+			return linesAround(line.File, line.source, line.Line), nil
+		case line.failedToLoad:
+			return sourceView{}, notFound("the text that failed to load is not at hand")
+		}
+	}
+	mods, err := s.loaded(ctx)
+	if err != nil {
+		return sourceView{}, err
+	}
+	return excerpt(mods, q.Get("file"), q.line)
 }
 
 func why(ctx context.Context, s source, q params) (explain.Answer, error) {
@@ -130,8 +145,11 @@ func why(ctx context.Context, s source, q params) (explain.Answer, error) {
 		return explain.Answer{}, err
 	}
 	question := explain.Question{Agent: q.agent, Tree: q.Get("tree"), Node: q.Get("node"), Frame: told.latest, Joined: told.joined}
-	if q.frame != now {
-		question.Frame = min(max(q.frame, told.oldest), told.latest)
+	if q.frame != now && q.frame < told.oldest {
+		headline := fmt.Sprintf("Nothing is known of frame %d: the agent's history begins in frame %d.", q.frame, told.oldest)
+		return explain.Answer{Headline: headline, Reasons: []explain.Reason{}}, nil
+	} else if q.frame != now {
+		question.Frame = min(q.frame, told.latest)
 	}
 	mods, err := s.loaded(ctx)
 	if err != nil {

@@ -91,11 +91,11 @@ func tell(e *trace.Event) string {
 	case e.Kind == trace.Abort:
 		return labelOf(e) + " was aborted: " + e.Cause
 	case e.Kind == trace.Message:
-		return "message " + tellMessage(e, unnamed(e.Writer))
+		return "message " + tellMessage(e)
 	case e.Kind != trace.Set:
 		return clipped(e.Words())
 	case e.Value == nil:
 		return e.Key + " was cleared"
 	}
-	return e.Key + " = " + clipped(describe.TOML.Spell(e.Value))
+	return e.Key + " = " + clipped(describe.Short.Spell(e.Value))
 }

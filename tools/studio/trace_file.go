@@ -37,7 +37,7 @@ func OpenTrace(from io.Reader, mods *btlua.Mods, options Options) (http.Handler,
 	}
 	r.mods = mods
 	routes := readingRoutes(r)
-	for _, name := range []string{"control", "set", "breakpoints", "draft"} {
+	for _, name := range []string{"control", "set", "breakpoints", "until-abort", "draft"} {
 		routes.HandleFunc("/api/"+name, func(w http.ResponseWriter, _ *http.Request) { respond(w, nil, errOnlyTrace) })
 	}
 	return guard(options.Token, routes), nil
@@ -53,13 +53,15 @@ type traceFile struct {
 	own    map[int][]int
 	common []int
 	rows   []agentRow
+	// names has those of the agents with a pawn.
+	names map[int]string
 	// outlines has the last of each tree.
 	outlines map[string][]trace.Node
 	notices  []logLine
 }
 
 func readTraceFile(title string, from io.Reader, budget int) (*traceFile, error) {
-	r := &traceFile{title: title, own: map[int][]int{}, outlines: map[string][]trace.Node{}}
+	r := &traceFile{title: title, own: map[int][]int{}, names: map[int]string{}, outlines: map[string][]trace.Node{}}
 	var tooMuch error
 	err := explain.Scan(title, from, func(e *trace.Event) {
 		if budget -= eventSize(e) + 128*len(e.Nodes); budget >= 0 {
@@ -70,6 +72,11 @@ func readTraceFile(title string, from io.Reader, budget int) (*traceFile, error)
 	})
 	if err := cmp.Or(tooMuch, err); err != nil {
 		return nil, err
+	}
+	for _, e := range r.events {
+		if author := authorOf(e); author != 0 {
+			e.Pawn = r.names[author]
+		}
 	}
 	for _, agent := range slices.Sorted(maps.Keys(r.own)) {
 		r.rows = append(r.rows, r.replay(agent, r.own[agent], r.last().Frame).row)
@@ -82,6 +89,9 @@ func (r *traceFile) add(e *trace.Event) {
 	r.events = append(r.events, e)
 	if e.Agent > 0 {
 		r.own[e.Agent] = append(r.own[e.Agent], index)
+	}
+	if e.Kind == trace.TaskStart && e.Pawn != "" {
+		r.names[e.Agent] = e.Pawn
 	}
 	if e.Kind == trace.Outline {
 		r.outlines[placeOfEvent(e).Tree] = e.Nodes
@@ -103,6 +113,13 @@ func (r *traceFile) concerning(agent int) []int {
 }
 
 func (r *traceFile) loaded(context.Context) (*btlua.Mods, error) { return r.mods, nil }
+
+func (r *traceFile) notice(_ context.Context, id int) (logLine, error) {
+	if i := slices.IndexFunc(r.notices, func(line logLine) bool { return line.ID == id }); i >= 0 {
+		return r.notices[i], nil
+	}
+	return logLine{}, nil
+}
 
 func (r *traceFile) arena(context.Context) (*arenaView, error) { return nil, nil }
 
@@ -155,12 +172,7 @@ func (r *traceFile) agents(_ context.Context, search string, offset int) (agentP
 	page := agentPage{Offset: offset, Agents: []agentRow{}}
 	search = strings.ToLower(strings.TrimSpace(search))
 	for _, row := range r.rows {
-		if !row.matches(search) {
-			continue
-		}
-		if page.Total++; page.Total > offset && len(page.Agents) < agentsPerPage {
-			page.Agents = append(page.Agents, row)
-		}
+		page.offer(row, search)
 	}
 	return page, nil
 }
@@ -188,7 +200,7 @@ type replayed struct {
 
 func (r *traceFile) replay(agent int, indices []int, frame int64) *replayed {
 	s := &replayed{
-		row:   agentRow{ID: agent, Name: unnamed(agent), State: "running"},
+		row:   agentRow{ID: agent, Name: cmp.Or(r.names[agent], unnamed(agent)), State: "running"},
 		tasks: map[place]int{}, live: map[place]int{}, writes: map[string]*trace.Event{},
 	}
 	var library *host.Library
@@ -224,7 +236,7 @@ func (r *traceFile) replay(agent int, indices []int, frame int64) *replayed {
 		case trace.Log:
 			s.logs = appendLine(s.logs, lineOf(i+1, e))
 		case trace.Message:
-			s.messages = appendLine(s.messages, lineOfMessage(i+1, e, unnamed(e.Writer)))
+			s.messages = appendLine(s.messages, lineOfMessage(i+1, e))
 		}
 	}
 	return s
@@ -246,7 +258,10 @@ func (s *replayed) fill(view *stateView) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.writes)) {
 		e := s.writes[key]
-		view.Keys = append(view.Keys, keyRow{Name: key, Type: guessType(e.Value), Text: fault.Clip(textOf(e.Value), maxValueSize), Changed: e.Frame})
+		view.Keys = append(view.Keys, keyRow{
+			Name: key, Type: guessType(e.Value), Text: fault.Clip(textOf(e.Value), maxValueSize), Changed: e.Frame,
+			Mod: e.KeyMod, Shared: e.Shared, Squad: e.Squad,
+		})
 	}
 }
 

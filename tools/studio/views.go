@@ -25,12 +25,16 @@ type clockView struct {
 	Speed      float64  `json:"speed"`
 	Generation int      `json:"generation"`
 	Hit        *hitView `json:"hit,omitempty"`
+	Host int `json:"host"`
+	UntilAbort int `json:"untilAbort,omitempty"`
 }
 
 type hitView struct {
 	Breakpoint breakpoint `json:"breakpoint"`
 	Agent      int        `json:"agent"`
+	Name string `json:"name"`
 	Text       string     `json:"text"`
+	Place *place `json:"place,omitempty"`
 }
 
 type stateView struct {
@@ -44,6 +48,7 @@ type stateView struct {
 	Log         []logLine    `json:"log"`
 	Breakpoints []breakpoint `json:"breakpoints"`
 	Scene       *sceneView   `json:"scene,omitempty"`
+	Stale *logLine `json:"stale,omitempty"`
 }
 
 func emptyState() stateView {
@@ -64,6 +69,10 @@ type keyRow struct {
 	Text    string   `json:"text"`
 	Values  []string `json:"values,omitempty"`
 	Changed int64    `json:"changed"`
+	Mod string `json:"mod,omitempty"`
+	Shared bool `json:"shared,omitempty"`
+	SquadKey string `json:"squadKey,omitempty"`
+	Squad string `json:"squad,omitempty"`
 }
 
 type agentRow struct {
@@ -78,6 +87,9 @@ type agentPage struct {
 	Total  int        `json:"total"`
 	Offset int        `json:"offset"`
 	Agents []agentRow `json:"agents"`
+	Exact int `json:"exact,omitempty"`
+
+	byName bool // Exact was found by its name
 }
 
 type sourceView struct {

@@ -28,6 +28,8 @@ var (
 	Brief = Notation{"unset", strconv.Quote, roundedNumber, ""}
 	// TOML can be typed in again. It has no word for a gap in a list.
 	TOML = Notation{`"nil"`, tomlString, exactNumber, " "}
+	// Short is TOML with rounded numbers.
+	Short = Notation{`"nil"`, tomlString, roundedNumber, " "}
 
 	treeFile = Notation{"unset", treeString, func(n float64) string { return blackboard.FloatValue(n).String() }, " "}
 )

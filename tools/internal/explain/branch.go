@@ -45,40 +45,6 @@ func (t *explainer) running(n *node) {
 	}
 }
 
-// chosen tells what ended last before a branch began, and which branches ahead of it are closed.
-func (t *explainer) chosen(n *node) {
-	before := n.began - 1
-	for before >= 0 && (t.about[before] == nil || t.events[before].Kind != trace.TaskFinish) {
-		before--
-	}
-	var aborted *node
-	if before >= 0 && t.events[before].Result == "aborted" {
-		aborted = t.about[before]
-	}
-	switch {
-	case aborted != nil && aborted.aborted != never && aborted.aborted < n.began:
-		t.reason(aborted.aborted, t.requester(aborted.aborted), "It took over when %s.", t.abortWords(aborted.aborted))
-		t.writesBehind(aborted.aborted)
-	case t.treeEnded > before && t.treeEnded < n.began:
-		t.reason(t.treeEnded, nil, "The tree %s in frame %d, and started again.", t.events[t.treeEnded].Result, t.frame(t.treeEnded))
-	case before >= 0:
-		t.reason(before, t.about[before], "Before it, %s.", t.outcome(before))
-	}
-	for _, b := range n.ancestry() {
-		for _, ahead := range b.tree.nodes {
-			earlierSibling := b.parent != nil && ahead.parent == b.parent && ahead.order < b.order
-			if earlierSibling && ahead.standsRefused() {
-				t.reason(ahead.refused, t.requester(ahead.refused), "Ahead of it, %s%s.", t.outcome(ahead.refused), values(t.events[ahead.refused].Reads))
-				t.detail(ahead.refused)
-				t.wrapBehind(ahead.refused)
-			}
-		}
-	}
-	if len(t.Reasons) == 0 {
-		t.reason(n.began, nil, "It is the first that the search came to.")
-	}
-}
-
 func (t *explainer) agentStopped(n *node) {
 	e := &t.events[t.treeEnded]
 	if e.Result == "aborted" {

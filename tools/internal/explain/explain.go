@@ -19,7 +19,7 @@ type Question struct {
 	Frame int64
 	// Joined is the frame in which tracing began, or 0. Its events stand for earlier ones too.
 	Joined int64
-	// Library may be nil. Its trees are taken in place of the outlines among the events.
+	// Library may be nil. Its trees stand in for the outlines that the events lack.
 	Library *host.Library
 }
 
@@ -44,7 +44,8 @@ type Place struct {
 }
 
 // Why answers a question from events in the order of a trace. They may be of many
-// agents, and may begin in the middle of a run. It fails only for an unknown node.
+// agents, and may begin in the middle of a run. A write's Pawn, if it has one, names its
+// writer. It fails only for an unknown node.
 func Why(events []trace.Event, q Question) (Answer, error) {
 	end := len(events)
 	if q.Frame >= 0 {
@@ -64,6 +65,11 @@ func Why(events []trace.Event, q Question) (Answer, error) {
 	}
 	if n.WrappedBy != "" {
 		t.reason(never, n, "The class of %s is wrapped by %s.", n.label(), n.WrappedBy)
+	}
+	for _, b := range n.ancestry() {
+		if b.tree.edited {
+			t.reason(never, nil, "The tree %s has been edited since. This is about the tree as it was then.", b.tree.id)
+		}
 	}
 	return t.Answer, nil
 }

@@ -30,6 +30,8 @@ type tree struct {
 	byPath map[string]*node
 	// outlined is false for a tree that is known only by the paths in events.
 	outlined bool
+	// edited tells that the library has the tree in another form than the one that ran.
+	edited bool
 	// runner is the task that last ran the tree as a subtree, or else one that would.
 	runner *node
 	// used tells that the agent has run the tree, or could reach it.
@@ -74,7 +76,11 @@ func newForest(library *host.Library, events []trace.Event, end int) *forest {
 	}
 	if library != nil {
 		for _, t := range library.Trees() {
-			note(t.String(), backend.Outline(t))
+			if ran, traced := outlines[t.String()]; traced {
+				f.tree(t.String()).edited = !slices.Equal(ran, backend.Outline(t))
+			} else {
+				note(t.String(), backend.Outline(t))
+			}
 		}
 	}
 	for id, nodes := range outlines {

@@ -23,6 +23,8 @@ type explainer struct {
 	Answer
 	// told is the finish that the headline speaks of, or never.
 	told    int
+	// writes are those that a reason speaks of.
+	writes []int
 	joined  int64
 	hasMods bool
 }
@@ -107,11 +109,11 @@ func (t *explainer) aborting(task *node) {
 func (t *explainer) refusal(at int) {
 	e, d := &t.events[at], t.requester(at)
 	if e.Cause == "" && d != nil && !d.guessed && (d.Args != "" || d.Name != "") {
-		condition := d.Type
-		if d.Args != "" {
-			condition += " (" + d.Args + ")"
+		if then := conditionOf(t.asOf(at, d)); then == conditionOf(d.Node) {
+			t.reason(at, d, "The condition is %s.", then)
+		} else {
+			t.reason(at, d, "The condition was %s; a reload has changed it since.", then)
 		}
-		t.reason(at, d, "The condition is %s.", condition)
 	}
 	t.detail(at)
 	if e.Key != "" {
@@ -123,6 +125,26 @@ func (t *explainer) refusal(at int) {
 			t.write(w, fmt.Sprintf("Since then %s has become %s", read.Key, value(t.events[w].Value)))
 		}
 	}
+}
+
+func conditionOf(d trace.Node) string {
+	if d.Args == "" {
+		return d.Type
+	}
+	return d.Type + " (" + d.Args + ")"
+}
+
+// asOf gives a node as it was at an event, which may lie before a reload.
+func (t *explainer) asOf(at int, n *node) trace.Node {
+	for i := at; i >= 0; i-- {
+		if e := &t.events[i]; e.Kind == trace.Outline && describe.TreeOf(e) == n.tree.id {
+			if k := slices.IndexFunc(e.Nodes, func(o trace.Node) bool { return o.Path == n.Path }); k >= 0 {
+				return e.Nodes[k]
+			}
+			break
+		}
+	}
+	return n.Node
 }
 
 // detail gives a refusing decorator's own words, if it had any.
@@ -169,11 +191,12 @@ func (t *explainer) wrapBehind(at int) {
 // write adds a fact, with who made a write and when.
 func (t *explainer) write(at int, fact string) {
 	e := &t.events[at]
+	t.writes = append(t.writes, at)
 	r, who := Reason{Frame: new(e.Frame)}, "from outside the tree"
 	if e.Node != "" {
 		r.Place, who = &Place{Tree: describe.TreeOf(e), Node: e.Node}, "by "+cmp.Or(e.Name, e.Type)
 		if writer := cmp.Or(e.Writer, e.Agent); writer != t.agent {
-			who += fmt.Sprintf(" of agent %d", writer)
+			who += " of " + cmp.Or(e.Pawn, fmt.Sprint("agent ", writer))
 		}
 	}
 	if e.Squad != "" {

@@ -39,7 +39,7 @@ type live struct {
 	host *btlua.Host
 	// prepared is the last host that was made with the options from listen.
 	prepared *host.Host
-	game *gameTrace
+	game     *gameTrace
 	// outlines are those of the library outlined.
 	outlines []trace.Event
 	outlined *host.Library
@@ -59,7 +59,7 @@ type live struct {
 	// notices are everyone's errors, warnings and reloads.
 	notices  []logLine
 	lastLine int
-	failed *failedReload
+	failed   *failedReload
 	// actors are those of the last frame, in an arena that has few.
 	actors []actorView
 }

@@ -24,6 +24,7 @@ func (l *live) addRoutes(routes *http.ServeMux) {
 	post(routes, "set", l.set)
 	post(routes, "breakpoints", l.setBreakpoints)
 	post(routes, "until-abort", l.runUntilAbort)
+	l.addRunRoutes(routes)
 	editor := newEditor(l)
 	routes.HandleFunc("/api/draft", func(w http.ResponseWriter, r *http.Request) {
 		if l.options.NoEditing {

@@ -139,7 +139,7 @@ func withOrigins(rows []keyRow, agent *host.Agent) []keyRow {
 	mods := map[*blackboard.Key]string{}
 	for _, tree := range agent.Host().Library().Trees() {
 		for i, key := range tree.Keys {
-			mods[key] = keyMod(tree, i)
+			mods[key], _ = backend.Declared(tree, i)
 		}
 	}
 	for _, ref := range agent.Keys() {

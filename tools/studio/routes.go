@@ -48,7 +48,7 @@ func notFound(format string, args ...any) error {
 type params struct {
 	url.Values
 	agent, offset, line, id int
-	frame               int64
+	frame                   int64
 }
 
 func parseParams(r *http.Request) (q params, err error) {

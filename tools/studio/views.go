@@ -18,6 +18,7 @@ func placeOfNode(n *host.Node) place { return place{n.Tree.String(), n.Path()} }
 func placeOfEvent(e *trace.Event) place { return place{describe.TreeOf(e), e.Node} }
 
 type clockView struct {
+	runView
 	Frame      int64    `json:"frame"`
 	Time       float64  `json:"time"`
 	Oldest     int64    `json:"oldest"`
@@ -25,19 +26,20 @@ type clockView struct {
 	Speed      float64  `json:"speed"`
 	Generation int      `json:"generation"`
 	Hit        *hitView `json:"hit,omitempty"`
-	Host int `json:"host"`
-	UntilAbort int `json:"untilAbort,omitempty"`
+	Host       int      `json:"host"`
+	UntilAbort int      `json:"untilAbort,omitempty"`
 }
 
 type hitView struct {
 	Breakpoint breakpoint `json:"breakpoint"`
 	Agent      int        `json:"agent"`
-	Name string `json:"name"`
+	Name       string     `json:"name"`
 	Text       string     `json:"text"`
-	Place *place `json:"place,omitempty"`
+	Place      *place     `json:"place,omitempty"`
 }
 
 type stateView struct {
+	groupsView
 	Clock       clockView    `json:"clock"`
 	Frame       int64        `json:"frame"`
 	Agent       *agentRow    `json:"agent"`
@@ -48,7 +50,7 @@ type stateView struct {
 	Log         []logLine    `json:"log"`
 	Breakpoints []breakpoint `json:"breakpoints"`
 	Scene       *sceneView   `json:"scene,omitempty"`
-	Stale *logLine `json:"stale,omitempty"`
+	Stale       *logLine     `json:"stale,omitempty"`
 }
 
 func emptyState() stateView {
@@ -64,15 +66,15 @@ type showView struct {
 }
 
 type keyRow struct {
-	Name    string   `json:"name"`
-	Type    string   `json:"type"`
-	Text    string   `json:"text"`
-	Values  []string `json:"values,omitempty"`
-	Changed int64    `json:"changed"`
-	Mod string `json:"mod,omitempty"`
-	Shared bool `json:"shared,omitempty"`
-	SquadKey string `json:"squadKey,omitempty"`
-	Squad string `json:"squad,omitempty"`
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Text     string   `json:"text"`
+	Values   []string `json:"values,omitempty"`
+	Changed  int64    `json:"changed"`
+	Mod      string   `json:"mod,omitempty"`
+	Shared   bool     `json:"shared,omitempty"`
+	SquadKey string   `json:"squadKey,omitempty"`
+	Squad    string   `json:"squad,omitempty"`
 }
 
 type agentRow struct {
@@ -87,7 +89,7 @@ type agentPage struct {
 	Total  int        `json:"total"`
 	Offset int        `json:"offset"`
 	Agents []agentRow `json:"agents"`
-	Exact int `json:"exact,omitempty"`
+	Exact  int        `json:"exact,omitempty"`
 
 	byName bool // Exact was found by its name
 }

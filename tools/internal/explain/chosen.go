@@ -62,9 +62,9 @@ func (t *explainer) abortBefore(b *node) int {
 		return never
 	}
 	for at := finish - 1; at >= 0; at-- {
-		if kind := t.events[at].Kind; t.about[at] == t.about[finish] && kind == trace.Abort {
+		if kind := t.events[at].Kind; kind == trace.Abort && t.about[at] != nil && t.about[finish].holds(t.about[at]) {
 			return at
-		} else if t.about[at] == t.about[finish] && kind == trace.TaskStart {
+		} else if kind == trace.TaskStart && t.about[at] == t.about[finish] {
 			break
 		}
 	}

@@ -22,9 +22,9 @@ type explainer struct {
 	*history
 	Answer
 	// told is the finish that the headline speaks of, or never.
-	told    int
+	told int
 	// writes are those that a reason speaks of.
-	writes []int
+	writes  []int
 	joined  int64
 	hasMods bool
 }

@@ -17,8 +17,10 @@
 //	host.go       Host and its Options
 //	agent.go      Agent and its state
 //	lifecycle.go  spawning, commands such as Stop, and messages
-//	keys.go       reading, writing and watching keys
+//	keys.go       reading and writing keys
+//	watch.go      telling their watchers
 //	shared.go     the values of shared keys, also through a migration
+//	shared_change.go who hears of their changes
 //	squad.go      the values of keys that squads share
 //	claim*.go     Claim: its state, what an agent still holds, and who waits
 //	pawn.go       what a pawn does for its agent, and pausing that
@@ -82,6 +84,7 @@
 //	backend_monitor.go  hearing the executor's decisions
 //	backend_operate.go  figures and switches for an operator
 //	backend_stub.go     replacing a node's hooks in a test
+//	backend_keys.go     quick ways to keys, for scripts
 //	backend_claims.go   a Claim's hooks and wording
 //	backend_pawn.go     moves and focus, for package nodes
 //	backend_describe.go the nodes that have something to show

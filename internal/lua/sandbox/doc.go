@@ -30,8 +30,10 @@
 //	lookup                      how far up a class inherits a field
 //	env                         compiled files, a mod's globals, and warnings of undefined ones
 //	internals                   gopher-lua's private fields
-//	hook, budget, sizer         metering and coverage, and measuring what scripts keep
-//	operators                   the instructions that the hook executes, and the .. operator
+//	hook, budget                metering and coverage
+//	sizer, snapshot             measuring what scripts keep, at once or in steps
+//	operators, userdata_*       the instructions that the hook executes, and the .. operator
+//	numbers                     boxing them in blocks
 //	table*, sorted_map, view    tables, and read-only views of them
 //	lib_*                       the standard library
 //	error, explain              errors, tracebacks, and their wording

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -17,11 +18,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/tools/internal/display"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // Main runs the command that the process was given, and loads mods with the
@@ -29,6 +31,9 @@ import (
 // load, a script raised an error or output could not be written, and 2 for
 // wrong usage.
 func Main(options ...btlua.Option) int {
+	// Go collects garbage whenever the heap has doubled, which with a small mod is all the time.
+	// These bytes are never touched, so they take no memory.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	ctx, release := catchSignals()
 	defer release()
 	a := &app{stdout: streamOf(os.Stdout), stderr: streamOf(os.Stderr), options: options}

@@ -31,7 +31,7 @@
 //	env                         compiled files, a mod's globals, and warnings of undefined ones
 //	internals                   gopher-lua's private fields
 //	hook, budget                metering and coverage
-//	sizer, snapshot             measuring what scripts keep, at once or in steps
+//	sizer*                      measuring what scripts keep, at once or in steps
 //	operators, userdata_*       the instructions that the hook executes, and the .. operator
 //	numbers                     boxing them in blocks
 //	table*, sorted_map, view    tables, and read-only views of them

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/btlua/btlua"
-	"github.com/btlua/btlua/host/diag"
 	"github.com/btlua/btlua/tools/internal/drafts"
 )
 
@@ -33,18 +35,40 @@ type editor struct {
 	// running is what the game ran at the last request.
 	running *btlua.Mods
 	checked checkedDrafts
+	store   *drafts.Store[stepNote]
+	ids     nodeIDs
+
+	// These are shown until they no longer hold.
+	storeErr, damaged, saveErr, reloadErr error
+	// unreloaded is what the game ran when reloadErr came up.
+	unreloaded *btlua.Mods
 }
 
 // stepNote tells where a step of undo or redo leads.
 type stepNote struct {
 	from, to location
+	// ids are those of the tree that it leads to.
+	ids savedIDs
 }
 
 // location is a tree, and perhaps the path of a node in it.
 type location struct{ tree, path string }
 
+// draftsFolder is empty if the user has no folder for settings. A cache would not do, since it may be emptied.
+var draftsFolder = func() string {
+	settings, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(settings, "btlua", "drafts")
+}()
+
 func newEditor(host editHost) *editor {
-	return &editor{host: host, set: drafts.NewSet[stepNote]()}
+	set := drafts.NewSet[stepNote]()
+	return &editor{
+		host: host, set: set, store: drafts.NewStore(draftsFolder, set),
+		ids: nodeIDs{prefix: strconv.FormatInt(set.Revision(), 36), outlines: map[string][]*outline{}},
+	}
 }
 
 type draftRequest struct {
@@ -53,6 +77,9 @@ type draftRequest struct {
 	Revision int64           `json:"revision"`
 	Action   string          `json:"action"`
 	Edit     json.RawMessage `json:"edit"`
+	// File and Keep resolve a conflict.
+	File string `json:"file"`
+	Keep string `json:"keep"`
 }
 
 // conflict refuses a request that was well formed.
@@ -76,35 +103,61 @@ func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	respond(w, view, err)
 }
 
+// result is what a request has done.
+type result struct {
+	edited
+	change treeChange
+	// saved names the files that were written.
+	saved []string
+}
+
 func (e *editor) serve(r *http.Request, request draftRequest) (draftView, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if err := e.follow(r.Context()); err != nil {
-		return draftView{}, err
-	}
-	tree, err := e.findTree(request.Tree)
+	var done result
+	err := e.withDrafts(r.Context(), r.Method == http.MethodPost, func() (err error) {
+		if request.Tree, err = e.findTree(request.Tree); err == nil && r.Method == http.MethodPost {
+			done, err = e.act(request)
+		}
+		return err
+	})
 	if err != nil {
 		return draftView{}, err
 	}
-	request.Tree = tree
-	var outcome edited
-	if r.Method == http.MethodPost {
-		if outcome, err = e.act(r.Context(), request); err != nil {
-			return draftView{}, err
-		}
+	if len(done.saved) > 0 {
+		done.notice = e.reload(r.Context(), done.saved)
 	}
-	return e.answer(request, outcome)
+	return e.answer(request, done), nil
 }
 
-// follow catches up with the game and the disk.
-func (e *editor) follow(ctx context.Context) error {
+// status tells a page, which asks again and again, whether its draft is still the latest.
+func (e *editor) status(ctx context.Context, _ params) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	err := e.withDrafts(ctx, false, func() error { return nil })
+	return e.viewOfStatus(), err
+}
+
+// withDrafts catches up with the game, the disk and other studios, calls work, and stores the drafts.
+func (e *editor) withDrafts(ctx context.Context, mayEdit bool, work func() error) error {
 	running, err := e.host.loaded(ctx)
 	if err != nil {
 		return err
 	}
-	e.running = running
-	e.set.Follow(drafts.ReadDisk(running))
-	return nil
+	if e.running = running; running != e.unreloaded {
+		e.reloadErr, e.unreloaded = nil, nil
+	}
+	e.storeErr = e.store.With(running, mayEdit, func() {
+		e.set.Follow(drafts.ReadDisk(running))
+		err = work()
+	})
+	if _, ok := errors.AsType[*drafts.DamagedError](e.storeErr); ok {
+		e.damaged, e.storeErr = e.storeErr, nil
+	}
+	if len(e.set.Pending()) == 0 {
+		e.saveErr = nil
+	}
+	return err
 }
 
 // editing starts work on a tree, which is given as "mod:name".
@@ -113,78 +166,119 @@ func (e *editor) editing(tree, mod string) *editing {
 	return &editing{files: e.set.Files(e.running), mods: e.check().mods, tree: tree, mod: cmp.Or(mod, own)}
 }
 
-func (e *editor) act(ctx context.Context, request draftRequest) (outcome edited, err error) {
-	turn := func(note stepNote) stepNote {
-		outcome = edited{open: note.to.tree, selected: note.to.path}
-		return stepNote{from: note.to, to: note.from}
+func (e *editor) act(request draftRequest) (done result, err error) {
+	switch request.Action {
+	case "edit":
+		if request.Edit != nil {
+			return e.edit(request)
+		}
+	case "save":
+		return e.save()
+	case "undo", "redo", "discard", "resolve":
+		if done, err = e.step(request); err != nil {
+			err = conflict(err)
+		}
+		return done, err
 	}
+	return result{}, fmt.Errorf("the action must be edit (with an edit), undo, redo, save, discard or resolve, not %.40q", request.Action)
+}
+
+// step carries out the actions that take edits back, none of which may take one that its user has not seen.
+func (e *editor) step(request draftRequest) (done result, err error) {
+	unseen := e.set.SteppedSince(request.Revision) || request.Action == "resolve" && request.Revision != e.set.Revision()
+	if request.Revision != 0 && unseen {
+		return result{}, fmt.Errorf("the drafts have just been changed elsewhere; look at them, and %s again", request.Action)
+	}
+	noteOf := func(from, to location) stepNote { return stepNote{from, to, e.outline(to.tree, request.Mod).save()} }
+	turn := func(note stepNote) stepNote {
+		done = result{edited: edited{open: note.to.tree, selected: note.to.path}, change: treeChange{restored: note.ids}}
+		return noteOf(note.to, note.from)
+	}
+	here := location{tree: request.Tree}
 	switch {
-	case request.Action == "edit" && request.Edit != nil:
-		return e.edit(request)
-	case request.Action == "save":
-		outcome.notice, err = e.save(ctx)
 	case request.Action == "undo":
 		err = e.set.Undo(turn)
 	case request.Action == "redo":
 		err = e.set.Redo(turn)
 	case request.Action == "discard":
-		here := location{tree: request.Tree}
-		e.set.Discard(stepNote{here, here})
+		e.set.Discard(noteOf(here, here))
+	case request.Keep == "draft" || request.Keep == "disk":
+		err = e.set.Resolve(request.File, request.Keep == "draft", noteOf(here, here))
 	default:
-		return edited{}, fmt.Errorf("the action must be edit (with an edit), undo, redo, save or discard, not %.40q", request.Action)
+		err = fmt.Errorf("keep must be draft or disk, not %.40q", request.Keep)
 	}
-	if err != nil {
-		return edited{}, conflict(err)
-	}
-	return outcome, nil
+	return done, err
 }
 
-func (e *editor) edit(request draftRequest) (edited, error) {
-	var edit struct{ Op, Node, Parent string }
-	if err := json.Unmarshal(request.Edit, &edit); err != nil {
-		return edited{}, fmt.Errorf("cannot read the edit: %w", err)
+// outline returns that of a tree as it is now.
+func (e *editor) outline(tree, mod string) *outline {
+	return e.ids.stamp(e.editing(tree, mod).drawAnyway(e.check().faults), e.set.Revision(), treeChange{})
+}
+
+func (e *editor) edit(request draftRequest) (result, error) {
+	var target editTarget
+	if err := json.Unmarshal(request.Edit, &target); err != nil {
+		return result{}, fmt.Errorf("cannot read the edit: %w", err)
 	}
 	all := maps.Clone(nodeEdits)
 	maps.Copy(all, keyEdits)
-	if all[edit.Op] == nil {
-		return edited{}, fmt.Errorf("an edit must be %s, not %.40q", strings.Join(slices.Sorted(maps.Keys(all)), ", "), edit.Op)
+	if all[target.Op] == nil {
+		return result{}, fmt.Errorf("an edit must be %s, not %.40q", strings.Join(slices.Sorted(maps.Keys(all)), ", "), target.Op)
 	}
-	work := e.editing(request.Tree, request.Mod)
-	outcome, err := all[edit.Op](work, request.Edit)
+	work, now := e.editing(request.Tree, request.Mod), e.outline(request.Tree, request.Mod)
+	// Keys and trees go by their names, which mean the same in any revision.
+	if target.Node != "" || target.Parent != "" {
+		planned := e.ids.at(request.Tree, cmp.Or(request.Revision, e.set.Revision()))
+		err := target.retarget(planned, now, work.mods.Library().Types())
+		if err == nil {
+			request.Edit, err = target.writeTo(request.Edit)
+		}
+		if err != nil {
+			return result{}, err
+		}
+	}
+	outcome, err := all[target.Op](work, request.Edit)
 	if err != nil {
-		return edited{}, err
+		return result{}, err
 	}
+	shown := cmp.Or(outcome.open, request.Tree)
 	e.set.Commit(work.files.Changes(), stepNote{
-		from: location{cmp.Or(outcome.open, request.Tree), outcome.selected},
-		to:   location{request.Tree, cmp.Or(edit.Node, edit.Parent)},
+		from: location{shown, outcome.selected},
+		to:   location{request.Tree, cmp.Or(target.Node, target.Parent)},
+		ids:  now.save(),
 	})
-	return outcome, nil
+	done := result{edited: outcome}
+	if shown == request.Tree && len(work.files.Changes()) > 0 {
+		done.change = treeChange{op: target.Op, node: target.Node, parent: target.Parent, selected: outcome.selected}
+	}
+	return done, nil
 }
 
-func (e *editor) save(ctx context.Context) (notice string, err error) {
-	var names []string
+func (e *editor) save() (done result, err error) {
 	for _, p := range e.set.Pending() {
-		names = append(names, p.Name)
+		if p.Conflict {
+			return result{}, conflict(fmt.Errorf("nothing was saved, because %s has also changed on disk; compare the two, and choose", p.Name))
+		}
+		done.saved = append(done.saved, p.Name)
 	}
-	if len(names) == 0 {
-		return "There is nothing to save.", nil
+	if len(done.saved) == 0 {
+		return result{edited: edited{notice: "There is nothing to save."}}, nil
 	}
-	if fault := firstError(e.check().faults); fault != nil {
-		return "", fmt.Errorf("mods with errors are not saved: %s: %s", fault.Pos, fault.Words())
+	if fault := e.check().blocking; fault != nil {
+		return result{}, conflict(fmt.Errorf("mods with errors are not saved: %s: %s", fault.Pos, fault.Words()))
 	}
-	if err := e.set.Save(e.running); err != nil {
-		return "", err
+	if e.saveErr = e.set.Save(e.running); e.saveErr != nil {
+		return result{}, conflict(e.saveErr)
 	}
-	saved := "Saved " + strings.Join(names, ", ")
-	if err := e.host.reload(ctx); err != nil {
-		return fmt.Sprintf("%s, but the game did not reload it: %v", saved, err), nil
-	}
-	return saved + " and reloaded it.", nil
+	return done, nil
 }
 
-func firstError(faults diag.List) *diag.Fault {
-	if i := slices.IndexFunc(faults, func(f diag.Fault) bool { return f.Severity == diag.Error }); i >= 0 {
-		return &faults[i]
+// reload gives the game the saved files, and tells how that went.
+func (e *editor) reload(ctx context.Context, saved []string) (notice string) {
+	notice = "Saved " + strings.Join(saved, ", ")
+	// The files are written, so the game should have them even if the page has gone.
+	if e.reloadErr, e.unreloaded = e.host.reload(context.WithoutCancel(ctx)), e.running; e.reloadErr != nil {
+		return fmt.Sprintf("%s, but the game did not reload it: %s", notice, firstCause(e.reloadErr))
 	}
-	return nil
+	return notice + " and reloaded it."
 }

@@ -26,6 +26,12 @@ func (l *live) addRoutes(routes *http.ServeMux) {
 	post(routes, "until-abort", l.runUntilAbort)
 	l.addRunRoutes(routes)
 	editor := newEditor(l)
+	get(routes, "drafts", func(ctx context.Context, q params) (any, error) {
+		if l.options.NoEditing {
+			return nil, errNoEditing
+		}
+		return editor.status(ctx, q)
+	})
 	routes.HandleFunc("/api/draft", func(w http.ResponseWriter, r *http.Request) {
 		if l.options.NoEditing {
 			respond(w, nil, errNoEditing)

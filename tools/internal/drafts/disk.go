@@ -38,8 +38,9 @@ func ReadDisk(mods *btlua.Mods) Changes {
 	return disk
 }
 
-// path finds the place of a file on disk.
-func (f *Files) path(name string) (string, error) {
+// pathOf finds the place of a file on disk.
+func pathOf(mods *btlua.Mods, name string) (string, error) {
+	f := NewFiles(mods, nil)
 	file, ok := f.locate(name)
 	if !ok || !filepath.IsLocal(file.Path) {
 		return "", fmt.Errorf("%.200q is in no loaded mod", name)
@@ -47,18 +48,20 @@ func (f *Files) path(name string) (string, error) {
 	if err := f.ReadOnly(file.Mod); err != nil {
 		return "", err
 	}
-	mods := f.mods.List()
-	mod := mods[slices.IndexFunc(mods, func(mod btlua.ModInfo) bool { return mod.Name == file.Mod })]
+	list := mods.List()
+	mod := list[slices.IndexFunc(list, func(mod btlua.ModInfo) bool { return mod.Name == file.Mod })]
 	return filepath.Join(mod.Dir, filepath.FromSlash(file.Path)), nil
 }
 
 // Save writes all drafts. If one cannot be written, it puts the others back, and the drafts stay.
 func (s *Set[Note]) Save(mods *btlua.Mods) error {
-	files, pending := s.Files(mods), s.Pending()
+	pending := s.Pending()
+	// Deletions go last, so that a renamed file is on disk at every moment.
+	slices.SortStableFunc(pending, func(a, b Pending) int { return min(len(b.Draft), 1) - min(len(a.Draft), 1) })
 	paths := make([]string, len(pending))
 	for i, p := range pending {
 		var err error
-		if paths[i], err = files.path(p.Name); err == nil {
+		if paths[i], err = pathOf(mods, p.Name); err == nil {
 			err = expect(paths[i], s.drafts[p.Name].Base)
 		}
 		if err != nil {
@@ -116,7 +119,10 @@ var errChanged = errors.New("it changed on disk while it was being edited here")
 // replace writes a file atomically. With nil it deletes the file.
 func replace(path string, data []byte) error {
 	if data == nil {
-		return os.Remove(path)
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err

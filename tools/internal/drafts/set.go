@@ -107,6 +107,9 @@ func (s *Set[Note]) Files(mods *btlua.Mods) *Files {
 	return NewFiles(mods, over)
 }
 
+// Disk returns a working copy of the disk, without the drafts.
+func (s *Set[Note]) Disk(mods *btlua.Mods) *Files { return (&Set[Note]{disk: s.disk}).Files(mods) }
+
 // Follow takes what the disk holds now, and merges it into the drafts where it can.
 func (s *Set[Note]) Follow(disk Changes) {
 	if maps.EqualFunc(s.disk, disk, same) {
@@ -119,10 +122,17 @@ func (s *Set[Note]) Follow(disk Changes) {
 	}
 }
 
+// adopt replaces the drafts by some from elsewhere. Follow must come next.
+func (s *Set[Note]) adopt(drafts map[string]draft) {
+	s.drafts, s.disk = drafts, nil
+	s.revision++
+	s.lastStep = s.revision
+}
+
 // put merges a draft with the disk if it can, and keeps it unless the disk has it already.
 func (s *Set[Note]) put(name string, d draft) {
 	disk := s.disk[name]
-	if merged, ok := merge(name, d.Base, d.Data, disk); ok {
+	if merged, ok := merge(d.Base, d.Data, disk); ok {
 		d = draft{disk, merged}
 	}
 	if s.drafts[name] = d; same(d.Data, disk) {
@@ -200,7 +210,7 @@ func (s *Set[Note]) take(from, to *[]step[Note], verb string, turn func(Note) No
 			continue
 		}
 		// What the disk has brought since the step stays.
-		data, ok := merge(name, c.from, c.to.Data, now.Data)
+		data, ok := merge(c.from, c.to.Data, now.Data)
 		if !ok {
 			return fmt.Errorf("cannot %s, because the same part of %s has since changed on disk", verb, name)
 		}

@@ -3,6 +3,7 @@
 /** @typedef {Node | string | number | null | undefined | false} Child */
 
 const toastMilliseconds = 5000;
+const maxErrors = 3;
 
 /**
  * Makes an element. In props, "class" and names with a hyphen are attributes, as is any name that
@@ -74,16 +75,22 @@ export function setText(element, text) {
 }
 
 /**
- * Shows a passing message.
+ * Shows a message. An error stays until it is dismissed, and the others pass.
  * @param {string} text
  * @param {string} [kind] "info", "ok", "warning" or "error"
  */
 export function toast(text, kind = "info") {
   const shelf = byID("toasts");
   for (const old of [...shelf.children]) if (old.textContent === text) old.remove();
-  const note = el("div", { class: `toast ${kind}`, onclick: () => note.remove() }, text);
+  const note = el("div", { class: `toast ${kind}` }, text);
   shelf.append(note);
-  setTimeout(() => note.remove(), toastMilliseconds);
+  if (kind === "error") {
+    note.append(el("button", { class: "dismiss", "aria-label": "Dismiss", onclick: () => note.remove() }));
+    for (const old of [...shelf.querySelectorAll(".error")].slice(0, -maxErrors)) old.remove();
+  } else {
+    note.onclick = () => note.remove();
+    setTimeout(() => note.remove(), toastMilliseconds);
+  }
 }
 
 export function dismissErrors() {

@@ -1,20 +1,31 @@
 // Sends edits to the server, which holds the draft, one at a time and in order.
 
-import { get, post } from "./api.js";
-import { dismissErrors, toast, toastError } from "./dom.js";
+import { get, post, Refusal } from "./api.js";
+import { dismissErrors, messageOf, toast, toastError } from "./dom.js";
 import { store, update } from "./store.js";
-import { branchOf, findNode, isBranch, listFor, titleOf } from "./tree-model.js";
+import { branchOf, findNode, indexOf, isBranch, listFor } from "./tree-model.js";
 
 /** @typedef {import("./protocol").Draft} Draft */
 /** @typedef {import("./protocol").Edit} Edit */
+/** @typedef {import("./protocol").Tree} Tree */
 
+/** @type {Promise<unknown>} */
 let queue = Promise.resolve();
+/** How many changes are not yet answered, and how many edits have failed. */
+let [unanswered, failures] = [0, 0];
 
-/** @param {() => Promise<void>} job */
+/**
+ * @template T
+ * @param {() => Promise<T>} job
+ */
 function enqueue(job) {
-  queue = queue.then(job).catch(toastError);
-  return queue;
+  const done = queue.then(job);
+  queue = done.catch(() => {});
+  return done;
 }
+
+/** Tells whether a change has not reached the server yet. */
+export const isSending = () => unanswered > 0;
 
 /** @type {Set<() => Promise<unknown>>} */
 const pending = new Set();
@@ -30,125 +41,156 @@ export function registerPending(flush) {
   return () => void pending.delete(flush);
 }
 
+/** The draft's tree, if it is the one that is open. */
+const openTree = () => (store.draft?.tree.id === store.treeID ? store.draft.tree : null);
+
+/** @type {(path: string | null) => string | null} */
+const idAt = (path) => findNode(openTree(), path)?.node.id ?? path;
+
+/** @type {(tree: Tree, id: string | null) => string | undefined} */
+const pathOf = (tree, id) => [...indexOf(tree).values()].find(({ node }) => node.id === id)?.node.path;
+
+/**
+ * Shows an answer about a tree. The selection stays with its node, whose path may now be another's.
+ * @param {string | null} tree
+ * @param {Draft} draft
+ * @param {string} [select] a path to select instead
+ */
+function show(tree, draft, select) {
+  if (tree !== store.treeID) return;
+  if (draft.tree.id !== tree) return update({ treeID: draft.tree.id, trail: [], draft, selected: select ?? null });
+  const id = store.mode === "edit" ? findNode(openTree(), store.selected)?.node.id : undefined;
+  update({ draft, selected: select ?? (id ? (pathOf(draft.tree, id) ?? null) : store.selected) });
+}
+
+async function fetchDraft() {
+  const { treeID, mod } = store;
+  if (!treeID) return;
+  /** @type {Draft} */
+  const draft = await get("draft", { tree: treeID, mod });
+  // An equal draft would only make the panels draw themselves again under the pointer.
+  if (JSON.stringify(draft) !== JSON.stringify(store.draft)) show(treeID, draft);
+}
+
 export function loadDraft() {
   return enqueue(async () => {
-    const { treeID, draft: before } = store;
-    if (!treeID) return;
+    const { treeID } = store;
     try {
-      /** @type {Draft} */
-      const draft = await get("draft", { tree: treeID, mod: store.mod });
-      if (treeID === store.treeID) update({ draft });
-      if (draft.notice && draft.notice !== before?.notice) toast(draft.notice);
-      else if (!draft.dirty) await mentionHiddenNodes(treeID, draft);
+      await fetchDraft();
     } catch (error) {
-      if (treeID === store.treeID) update({ mode: "watch", draft: null });
-      throw error;
+      if (!(error instanceof Refusal) || treeID !== store.treeID) return; // the page tells of a lost connection already
+      // A tree that was only a draft may have gone with another tab's step.
+      const other = store.project?.trees.includes(treeID ?? "") ? undefined : store.project?.trees[0];
+      update(other ? { treeID: other, trail: [], selected: null } : { mode: "watch", draft: null });
+      toastError(error);
     }
   });
 }
 
 /**
- * A draft lacks the nodes that patches add, which would otherwise vanish without a word.
- * @param {string} id
- * @param {Draft} draft
+ * Sends a change when its turn comes. After a refusal it fetches the draft, which may show why.
+ * @param {() => {action: string, edit?: Edit, revision?: number} | undefined} plan
+ * @returns {Promise<Draft | undefined>}
  */
-async function mentionHiddenNodes(id, draft) {
-  /** @type {import("./protocol").Tree | null} */
-  const running = await get("tree", { tree: id }).catch(() => null);
-  /** @type {(node: import("./protocol").TreeNode) => string[]} */
-  const hiddenAt = (node) => {
-    if (node.locked) return [];
-    if (!findNode(draft.tree, node.path)) return [titleOf(node)];
-    return [...node.decorators, ...node.services, ...node.children].flatMap(hiddenAt);
-  };
-  const hidden = running?.root && draft.faults.every((fault) => fault.severity !== "error") ? hiddenAt(running.root) : [];
-  if (hidden.length === 0 || id !== store.treeID) return;
-  const names = hidden.slice(0, 5).join(", ") + (hidden.length > 5 ? " and more" : "");
-  toast(`The editor shows this file without patches. The game also runs ${names}.`);
+function send(plan) {
+  const { treeID: tree, mod } = store;
+  const [selectedBefore, failuresBefore] = [idAt(store.selected), failures];
+  unanswered++;
+  return enqueue(async () => {
+    try {
+      const request = plan();
+      if (!request) return undefined;
+      const selectedAtTurn = idAt(store.selected);
+      /** @type {Draft} */
+      const draft = await post("draft", { tree, mod: mod ?? undefined, revision: store.draft?.revision, ...request });
+      if (failures === failuresBefore) dismissErrors(); // the user has seen them, and gone on
+      // A field is also sent by clicking on another node, which must stay selected.
+      const movedOn = request.edit?.op === "set" || ![selectedBefore, selectedAtTurn].includes(idAt(store.selected));
+      show(tree, draft, movedOn ? undefined : draft.select);
+      if (draft.notice && !(request.action === "save" && draft.problems.length > 0)) toast(draft.notice);
+      return draft;
+    } catch (error) {
+      failures++;
+      if (!(error instanceof Refusal)) throw new Error("The studio did not answer, so your last step may not have been made.", { cause: error });
+      await fetchDraft().catch(() => {}); // the refusal is what there is to tell
+      throw error;
+    } finally {
+      unanswered--;
+    }
+  });
 }
 
-/** @param {"undo" | "redo" | "save" | "discard"} action */
-export async function act(action) {
+/** @param {"undo" | "redo" | "discard"} action */
+export function act(action) {
+  const possible = () => ({ undo: store.draft?.canUndo, redo: store.draft?.canRedo, discard: true })[action];
+  return send(() => (possible() ? { action } : undefined)).catch(toastError);
+}
+
+/** Saves what has been typed too, or nothing. */
+export async function save() {
+  const failuresBefore = failures;
   try {
-    if (action === "save") await Promise.all([...pending].map((flush) => flush()));
+    for (const flush of pending) await flush();
+    await send(() => {
+      if (failures > failuresBefore) throw new Refusal("your last edit was not made.");
+      return { action: "save" };
+    });
   } catch (error) {
-    return toastError(error);
+    const cause = messageOf(error);
+    if (store.draft?.problems.some((problem) => problem.includes(cause))) return;
+    toast(/\bsaved\b/.test(cause) ? cause : `Not saved: ${cause}`, "error");
   }
-  const tree = store.treeID;
-  return enqueue(async () => {
-    if ((action === "undo" && !store.draft?.canUndo) || (action === "redo" && !store.draft?.canRedo)) return;
-    /** @type {Draft} */
-    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action });
-    dismissErrors(); // the refusal of an earlier save no longer holds
-    if (tree === store.treeID) update({ treeID: draft.open ?? tree, draft, selected: draft.select ?? store.selected });
-    if (draft.notice) toast(draft.notice);
-  });
 }
 
 /**
- * An edit is worked out only when its turn comes, since those before it may change paths.
- * @param {() => Edit | undefined} plan
- * @param {string} [fallback] what to select if the server names nothing
+ * @param {string} file
+ * @param {"draft" | "disk"} keep
+ * @param {number} revision in which the two were compared
  */
-function edit(plan, fallback) {
-  const tree = store.treeID;
-  return enqueue(async () => {
-    const edit = plan();
-    if (!edit) return;
-    /** @type {Draft} */
-    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action: "edit", edit });
-    if (draft.notice) toast(draft.notice);
-    if (tree !== store.treeID) return;
-    if (edit.op === "set" && draft.select && draft.select !== edit.node) renamed = { from: edit.node, to: draft.select };
-    else if (edit.op !== "set") renamed = null;
-    // A field is also sent by clicking on another node, which must stay selected.
-    const selected = edit.op === "set" ? afterRename(store.selected) : (draft.select ?? fallback ?? null);
-    update({ draft, selected });
-  });
+export function resolve(file, keep, revision) {
+  return send(() => ({ action: "resolve", file, keep, revision })).catch(toastError);
 }
 
 /**
- * Sends any edit. The promise is rejected with the server's words if the edit is refused.
+ * Sends an edit that is worked out only when its turn comes, from the selection that those before it leave.
+ * @param {() => Edit | undefined} plan
+ */
+function edit(plan) {
+  const tree = store.treeID;
+  return send(() => {
+    if (tree !== store.treeID) throw new Refusal(`An edit of ${tree} was not made, because another tree is open now.`);
+    const edit = plan();
+    return edit && { action: "edit", edit };
+  }).catch(toastError);
+}
+
+/**
+ * Sends any edit, which speaks of the tree as it is drawn now. The promise is rejected with the
+ * server's words if the edit is refused.
  * @param {Edit} edit
  * @returns {Promise<Draft>}
  */
 export function sendEdit(edit) {
-  const tree = store.treeID;
-  const sent = queue.then(async () => {
-    /** @type {Draft} */
-    const draft = await post("draft", { tree, mod: store.mod ?? undefined, action: "edit", edit });
-    update({ treeID: draft.open ?? store.treeID, draft, selected: draft.select ?? store.selected });
-    return draft;
-  });
-  queue = sent.then(() => {}, () => {});
-  return sent;
-}
-
-/** The latest change of a node's name. @type {{from: string, to: string} | null} */
-let renamed = null;
-
-/** @param {string | null} path */
-function afterRename(path) {
-  if (!renamed || path === null || !`${path}/`.startsWith(`${renamed.from}/`)) return path;
-  return renamed.to + path.slice(renamed.from.length);
+  const aimed = { ...edit };
+  if ("node" in aimed) aimed.node = idAt(aimed.node) ?? aimed.node;
+  if ("parent" in aimed && "index" in aimed) aimed.parent = idAt(aimed.parent) ?? aimed.parent;
+  // An index counts in this revision. Other edits build on those that this tab has sent before them.
+  const planned = "index" in aimed ? { revision: store.draft?.revision } : {};
+  return /** @type {Promise<Draft>} */ (send(() => ({ action: "edit", edit: aimed, ...planned })));
 }
 
 /**
- * @param {string} path
+ * @param {string} node an id or a path
  * @param {string} field
  * @param {string | null} value TOML text; null removes the field
  */
-export function setField(path, field, value) {
-  return edit(() => {
-    const node = findNode(store.tree, path) ? path : (afterRename(path) ?? path);
-    renamed = null;
-    return { op: "set", node, field, value };
-  });
+export function setField(node, field, value) {
+  return sendEdit({ op: "set", node, field, value }).catch(toastError);
 }
 
 /** @param {{kind?: import("./protocol").Kind, node?: string, type?: string, parent: string, index: number}} drop */
 export function applyDrop({ kind, node, type = "", parent, index }) {
-  return edit(() => (node === undefined ? { op: "add", type, kind, parent, index } : { op: "move", node, parent, index }));
+  return sendEdit(node === undefined ? { op: "add", type, kind, parent, index } : { op: "move", node, parent, index }).catch(toastError);
 }
 
 /**
@@ -172,9 +214,13 @@ export function addAtSelection({ name: type, kind }) {
   });
 }
 
+/** Deletes the node that is selected now, and not the parent that will be once it has gone. */
 export function deleteSelected() {
-  const parent = findNode(store.tree, store.selected)?.parent;
-  return edit(() => (store.selected === null ? undefined : { op: "delete", node: store.selected }), parent?.path);
+  const id = idAt(store.selected);
+  return edit(() => {
+    const node = store.tree && pathOf(store.tree, id);
+    return node ? { op: "delete", node } : undefined;
+  });
 }
 
 /** @typedef {"earlier" | "later" | "outward" | "inward"} Direction */

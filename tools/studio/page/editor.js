@@ -1,8 +1,9 @@
 // The editor: its bar and shortcuts, and the palette and the form beside the tree.
 
-import { el, setText } from "./dom.js";
-import { act, applyDrop, deleteSelected, loadDraft, moveSelected, planMove } from "./editor-draft.js";
+import { byID, el, setText, toast } from "./dom.js";
+import { act, applyDrop, deleteSelected, isSending, loadDraft, moveSelected, planMove, save } from "./editor-draft.js";
 import { mount as mountForm } from "./editor-form.js";
+import { mount as mountMessages } from "./editor-messages.js";
 import { mount as mountPalette } from "./editor-palette.js";
 import { toolButton } from "./icons.js";
 import { bindKeys } from "./keyboard.js";
@@ -25,10 +26,35 @@ const moves = [
 export function mount(palette, form, bar) {
   mountPalette(palette);
   mountForm(form);
+  mountMessages(byID("draft-messages"));
+  listenToFields();
   bar.append(historyButtons(), ...nodeButtons(), ...fileButtons());
   document.addEventListener("tree-drop", (event) => void applyDrop(/** @type {CustomEvent} */ (event).detail));
-  subscribe(["mode", "treeID", "project"], () => {
+  subscribe(["mode", "treeID", "project", "mod"], () => {
     if (store.mode === "edit") void loadDraft();
+  });
+}
+
+/** A field takes Ctrl+Z for itself only while it has text that is not sent. */
+function listenToFields() {
+  /** @type {WeakMap<EventTarget, string>} */
+  const sent = new WeakMap();
+  /** @param {unknown} field */
+  const takesText = (field) => field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement;
+  /** @param {unknown} field */
+  const isTyped = (field) => takesText(field) && field.type !== "checkbox" && field.value !== (sent.get(field) ?? field.defaultValue);
+  /** @param {unknown} field */
+  const inEditor = (field) => store.mode === "edit" && field instanceof Element && field.matches(":is(#form, #keys) :is(input, textarea, select)");
+
+  document.addEventListener("change", ({ target }) => takesText(target) && sent.set(target, target.value), true);
+  document.addEventListener("keydown", (event) => {
+    const key = (event.ctrlKey || event.metaKey) && !event.altKey ? event.key.toLowerCase() : "";
+    if ((key !== "z" && key !== "y") || event.defaultPrevented || !inEditor(event.target) || isTyped(event.target)) return;
+    event.preventDefault();
+    void act(key === "z" && !event.shiftKey ? "undo" : "redo");
+  });
+  addEventListener("beforeunload", (event) => {
+    if (isSending() || (inEditor(document.activeElement) && isTyped(document.activeElement))) event.preventDefault();
   });
 }
 
@@ -51,7 +77,9 @@ function nodeButtons() {
     bindKeys("Edit", [key], help, () => moveSelected(direction), "edit");
     return button;
   });
-  const remove = toolButton("delete", "remove", "Delete the node (Delete)", deleteSelected);
+  const remove = toolButton("delete", "remove", "Delete the node (Delete)", () => {});
+  // The second half of a double click would take the parent, which is selected by then.
+  remove.addEventListener("click", ({ detail }) => detail < 2 && void deleteSelected());
   subscribe(["tree", "selected"], ({ tree, selected }) => {
     const entry = findNode(tree, selected);
     remove.disabled = !entry?.parent || Boolean(entry.node.locked);
@@ -61,21 +89,23 @@ function nodeButtons() {
 }
 
 function fileButtons() {
-  const saveAll = () => {
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur(); // sends a field that is being typed
-    return act("save");
+  const discardAll = async () => {
+    if (await act("discard")) toast("Discarded all unsaved changes. Undo brings them back.");
   };
-  const confirmDiscard = () => confirm("Discard the unsaved changes to this tree? This cannot be undone.") && act("discard");
   const status = el("span", { id: "draft-status" });
-  const discard = el("button", { id: "discard", class: "tool", title: "Go back to the file on disk", onclick: confirmDiscard }, "Discard");
-  const save = el("button", { id: "save", class: "tool primary", title: "Save and reload (Ctrl+S)", onclick: saveAll }, "Save");
+  const discard = el("button", { id: "discard", class: "tool", title: "Go back to the files on disk", onclick: discardAll }, "Discard");
+  // Save is never disabled: a change that is still being typed is not in the draft yet.
+  const saveButton = el("button", { id: "save", class: "tool", title: "Save and reload (Ctrl+S)", onclick: save }, "Save");
   subscribe(["draft"], ({ draft }) => {
-    const errors = draft?.faults.filter((fault) => fault.severity === "error").length ?? 0;
-    const saved = draft?.dirty ? "Unsaved changes" : "No unsaved changes";
+    const errors = draft?.blocked ? draft.faults.filter((fault) => fault.severity === "error").length : 0;
+    const files = draft?.files ?? [];
+    const saved = files.length === 0 ? "No unsaved changes" : `Unsaved changes${files.length > 1 ? ` in ${files.length} files` : ""}`;
     setText(status, errors > 0 ? `${errors} ${errors === 1 ? "error" : "errors"} to mend before saving` : saved);
+    status.title = files.map(({ name, state }) => `${name} (${state})`).join("\n");
     status.classList.toggle("failing", errors > 0);
-    save.disabled = discard.disabled = !draft?.dirty;
+    saveButton.classList.toggle("primary", files.length > 0);
+    discard.disabled = files.length === 0;
   });
-  bindKeys("Edit", ["Ctrl+S"], "Save and reload", saveAll, "edit");
-  return [status, discard, save];
+  bindKeys("Edit", ["Ctrl+S"], "Save and reload", save, "edit");
+  return [status, discard, saveButton];
 }

@@ -94,9 +94,23 @@ export function openRunningTask() {
 /** @param {import("./protocol").Place} place */
 export function openPlace({ tree, node }) {
   if (tree === store.treeID) return update({ selected: node });
-  const way = [[...store.trail], runningTrees()].find((trees) => trees.includes(tree));
+  openTree(tree, trailTo(tree), node);
+}
+
+/** @param {string} tree */
+export function trailTo(tree) {
+  const way = [store.trail, runningTrees()].find((trees) => trees.includes(tree));
   const own = store.state?.agent?.tree;
-  openTree(tree, way?.slice(0, way.indexOf(tree)) ?? (own && own !== tree ? [own] : []), node);
+  return way?.slice(0, way.indexOf(tree)) ?? (own && own !== tree ? [own] : []);
+}
+
+/**
+ * Shows an agent as it is now, and one of its nodes.
+ * @param {number} agent
+ * @param {import("./protocol").Place} [place]
+ */
+export function openPlaceOf(agent, place) {
+  update({ agent, frame: null, ...(place && { treeID: place.tree, trail: [], selected: place.node, keepTree: true }) });
 }
 
 /** @param {"watch" | "edit"} mode */

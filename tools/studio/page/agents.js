@@ -1,6 +1,6 @@
 // The list of agents. The server searches and pages it, so its size does not matter here.
 import { get } from "./api.js";
-import { el, setText } from "./dom.js";
+import { el, setText, toastError } from "./dom.js";
 import { poll } from "./panel.js";
 import { store, subscribe, update } from "./store.js";
 
@@ -11,10 +11,13 @@ import { store, subscribe, update } from "./store.js";
 export function mount(element) {
   const search = el("input", { type: "search", class: "agents-search", placeholder: "Search agents", ariaLabel: "Search agents" });
   const list = el("div", { class: "agents-list" });
+  /** The watched agent, while the list lacks it. */
+  const pinned = makeRow();
+  pinned.element.classList.add("pinned");
   const range = el("span", { class: "agents-range" });
   const previous = el("button", { class: "agents-previous", title: "Previous page" }, "‹");
   const next = el("button", { class: "agents-next", title: "Next page" }, "›");
-  element.append(el("header", { class: "panel-head" }, el("h2", {}, "Agents"), range, previous, next), search, list);
+  element.append(el("header", { class: "panel-head" }, el("h2", {}, "Agents"), range, previous, next), search, pinned.element, list);
 
   /** @type {AgentPage} */
   let page = { total: 0, offset: 0, agents: [] };
@@ -31,7 +34,11 @@ export function mount(element) {
       list.append(row.element);
     }
     for (const row of rows.splice(page.agents.length)) row.element.remove();
-    const watched = store.state?.agent;
+    const watched = store.missing ? undefined : store.state?.agent;
+    const own = store.state?.agent;
+    pinned.element.hidden = !own || own.id !== store.agent || page.agents.some(({ id }) => id === own.id);
+    if (own && !pinned.element.hidden) pinned.show(store.missing ? { ...own, task: "" } : own, false);
+    else pinned.element.classList.remove("watched");
     // Only the watched agent's row goes back in time.
     page.agents.forEach((agent, i) => (watched?.id === agent.id ? rows[i].show(watched, false) : rows[i].show(agent, store.frame !== null)));
 
@@ -64,8 +71,18 @@ export function mount(element) {
 
   search.addEventListener("input", () => turnTo([0]));
   search.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") rows[0]?.element.click();
+    if (event.key === "Enter" && !event.isComposing) chooseFound().catch(toastError);
   });
+
+  /** The list may still be that of an earlier search, so this asks for itself. */
+  async function chooseFound() {
+    const q = search.value;
+    /** @type {AgentPage} */
+    const found = await get("agents", { q });
+    const agent = found.exact ?? found.agents[0]?.id;
+    if (agent !== undefined && q === search.value) update({ agent });
+  }
+
   previous.addEventListener("click", () => turnTo(offsets.length > 1 ? offsets.slice(0, -1) : [0]));
   next.addEventListener("click", () => {
     if (page.offset === offsets.at(-1)) turnTo([...offsets, page.offset + page.agents.length]);
@@ -77,7 +94,7 @@ function makeRow() {
   const name = el("span", { class: "agent-name" });
   const task = el("span", { class: "agent-task" });
   const element = el("button", { class: "agent-row" }, name, task);
-  element.addEventListener("click", () => update({ agent: Number(element.dataset.agent), frame: null }));
+  element.addEventListener("click", () => update({ agent: Number(element.dataset.agent) }));
   return {
     element,
     /**

@@ -26,12 +26,13 @@ export function mount(element) {
   subscribe(["state", "frame", "project"], () => {
     const keys = store.state?.keys ?? [];
     const agent = store.state?.agent?.id ?? -1;
-    const wanted = JSON.stringify([agent, keys.map((key) => [key.name, key.type, key.values])]);
+    const wanted = JSON.stringify([agent, keys.map((key) => [key.name, key.type, key.values, key.mod])]);
     if (wanted !== shape) {
       shape = wanted;
       rows = keys.map((key) => makeRow(agent, key));
       list.replaceChildren(...rows.map((row) => row.element));
     }
+    list.dataset.empty = store.missing ? "Nothing is known of them." : "There are no keys.";
     const locked = whyReadOnly();
     setText(note, locked);
     keys.forEach((key, i) => rows[i].show(key, locked !== ""));
@@ -40,7 +41,7 @@ export function mount(element) {
 
 function whyReadOnly() {
   if (store.project?.source === "trace") return "read-only: a trace";
-  if (store.frame !== null) return `read-only: frame ${store.frame}`;
+  if (store.frame !== null) return `read-only: frame ${store.state?.frame}`;
   return store.state?.agent?.state === "removed" ? "read-only: removed" : "";
 }
 
@@ -51,7 +52,8 @@ function whyReadOnly() {
 function makeRow(agent, key) {
   const field = makeField(key);
   const stop = el("button", { class: "key-breakpoint", title: `Pause when ${key.name} changes` });
-  const name = el("span", { class: "key-name" }, key.name, el("small", {}, key.type));
+  const origin = el("small", { class: "key-origin" });
+  const name = el("span", { class: "key-name" }, key.name, el("small", {}, key.type), origin);
   const isTyped = field instanceof HTMLTextAreaElement;
   const box = el("div", { class: "key-value" }, field);
   const element = el("div", { class: "key-row" }, stop, name, box);
@@ -67,10 +69,11 @@ function makeRow(agent, key) {
   let was = key.text;
   function fill() {
     was = latest.text;
+    const text = document.activeElement === field && !field.disabled ? was : rounded(latest);
     if (field instanceof HTMLInputElement) field.checked = was === "true";
-    else if (field.value !== was) field.value = was;
+    else if (field.value !== text) field.value = text;
     // It stays wide, so that a busy key does not shake the list.
-    if (isTyped && was.length > shortText) element.classList.add("wide");
+    if (isTyped && text.length > shortText) element.classList.add("wide");
     grow();
   }
 
@@ -99,6 +102,9 @@ function makeRow(agent, key) {
   // "change" would miss a value that is typed back in after the game has replaced it.
   field.addEventListener("input", () => (isTyped ? (edited = true) : write()));
   field.addEventListener("input", grow);
+  field.addEventListener("focus", () => {
+    if (isTyped && !edited && writes === 0) fill(); // an edit begins from the exact value
+  });
   box.addEventListener("beforeinput", (event) => {
     if (event.inputType === "insertLineBreak") event.preventDefault(); // Enter sends
   });
@@ -133,12 +139,42 @@ function makeRow(agent, key) {
       if (!editing && writes === 0) fill();
       const age = (store.state?.frame ?? 0) - now.changed;
       element.classList.toggle("changed", now.changed > 0 && age < (store.project?.hz ?? 30));
-      name.title = now.changed > 0 ? `${key.name}: changed in frame ${now.changed}` : key.name;
+      setText(origin, originOf(now));
+      name.title = [
+        key.name,
+        now.mod && `declared by the mod ${now.mod}`,
+        now.shared && "shared by all agents",
+        now.squad ? `shared by the squad ${now.squad}` : now.squadKey && `in no squad, since ${now.squadKey} is empty`,
+        now.changed > 0 && `changed in frame ${now.changed}`,
+      ].filter(Boolean).join("\n");
       field.title = now.text;
       stop.disabled = store.project?.source === "trace";
       stop.ariaPressed = String(store.state?.breakpoints.some(isMine) ?? false);
     },
   };
+}
+
+/**
+ * Says whose a key is. Where there is only one mod, its name would say nothing.
+ * @param {KeyRow} key
+ */
+function originOf({ mod, shared, squad, squadKey }) {
+  const holder = squad ? `squad ${squad}` : squadKey ? "no squad" : shared && "shared";
+  return [store.project?.mods.length !== 1 && mod, holder].filter(Boolean).join(" · ");
+}
+
+/**
+ * Gives a key's text with short numbers, for reading.
+ * @param {KeyRow} key
+ */
+function rounded({ type, text }) {
+  const hasNumbers = ["vector", "table", "float", "number"].includes(type) || (type === "" && /^[[{]/.test(text));
+  if (!hasNumbers) return text;
+  return text.replace(/"(?:[^"\\]|\\.)*"|\d+\.\d{4,}(?![\de])/g, (part) => {
+    if (part.startsWith('"')) return part;
+    const number = Number(part);
+    return String(Number(number < 1 ? number.toPrecision(3) : number.toFixed(2)));
+  });
 }
 
 /**

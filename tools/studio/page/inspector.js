@@ -58,8 +58,14 @@ function describe(node) {
     ...patchNotes(node),
     node.aborts && el("p", { class: "hint" }, abortMeanings[node.aborts]),
     doc && el("p", { class: "hint" }, doc),
+    node.mod && el("p", { class: "hint node-mod" }, `From the mod ${node.mod}`, displacedBy(node)),
     node.file && el("p", { class: "hint" }, `${node.patched ? "The node is at " : ""}${node.file}:${node.line}`),
   ];
+}
+
+/** @param {import("./protocol").TreeNode} node */
+function displacedBy({ displaced = [] }) {
+  return displaced.map(({ by, how, node }) => (how === "replaced" ? `; ${by} put it in place of ${titleOf(node)}` : `; ${by} removed ${titleOf(node)} from it`));
 }
 
 /** @param {import("./protocol").TreeNode} node */
@@ -90,7 +96,7 @@ function keepAnswering(element) {
       fill(element);
     }
     const { agent, tree, selected, frame, state } = store;
-    const moment = JSON.stringify([state?.frame, frame, state?.clock.generation, state?.keys]);
+    const moment = JSON.stringify([state?.frame, frame, state?.clock.generation, state?.keys, store.missing]);
     const tooSoon = frame === null && !state?.clock.paused && performance.now() - askedAt < renewMilliseconds;
     if (!subject || waiting || moment === asked || tooSoon) return;
 

@@ -83,7 +83,7 @@ async function expand(row, line) {
   if (!line.file) return;
   try {
     /** @type {import("./protocol").Source} */
-    const source = await get("source", { file: line.file, line: line.line ?? 1 });
+    const source = await get("source", { id: line.id, file: line.file, line: line.line ?? 1 });
     source.lines.forEach((text, i) => {
       const number = source.first + i;
       code.append(el("div", { class: number === line.line ? "culprit" : "" }, el("span", {}, String(number)), text));

@@ -107,7 +107,7 @@ export interface Clock {
   /** Rises with each reload; the page then fetches the project and its trees again. */
   generation: number;
   /** The breakpoint that paused the run. */
-  hit?: { breakpoint: Breakpoint; agent: number; text: string };
+  hit?: { breakpoint: Breakpoint; agent: number; name: string; text: string; place?: Place };
 }
 export interface State {
   clock: Clock;

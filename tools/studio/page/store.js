@@ -8,6 +8,7 @@
  * @property {number | null} frame the frame scrubbed to, or null while live
  * @property {string | null} treeID the tree to draw
  * @property {import("./protocol").Tree | null} tree the tree that is drawn
+ * @property {boolean} keepTree whether treeID was chosen along with the agent, so that the agent's own tree is not to be opened
  * @property {string[]} trail the trees through which treeID was entered, outermost first
  * @property {string | null} selected the path of a node in the drawn tree
  * @property {boolean} follow whether the view keeps the running task in sight
@@ -16,6 +17,7 @@
  * @property {string | null} mod the mod that the designer works in, or null for each tree's own
  * @property {{kind: import("./protocol").Kind, node?: string, type?: string} | null} dragged a node, or a type from the palette
  * @property {"light" | "dark"} theme
+ * @property {{agent: string, frame?: number} | null} missing the agent, or the frame of its history, that is asked for and is not there
  * @property {string | null} trouble why the state cannot be fetched, if so
  */
 
@@ -27,6 +29,7 @@ export const store = {
   frame: null,
   treeID: null,
   tree: null,
+  keepTree: false,
   trail: [],
   selected: null,
   follow: true,
@@ -35,6 +38,7 @@ export const store = {
   mod: null,
   dragged: null,
   theme: "dark",
+  missing: null,
   trouble: null,
 };
 

@@ -1,5 +1,7 @@
 // Keeps the store's project, state and tree up to date with the server.
 
+import { trailTo } from "./actions.js";
+import { keepViewInAddress } from "./address.js";
 import { get, Refusal } from "./api.js";
 import { messageOf, toastError } from "./dom.js";
 import { store, subscribe, update } from "./store.js";
@@ -17,6 +19,7 @@ let loadedTree = null;
 let wake = () => {};
 
 export function startSync() {
+  keepViewInAddress();
   subscribe(["agent", "frame"], () => wake());
   subscribe(["treeID", "project"], () => void loadTree().catch(toastError));
   subscribe(["mode", "draft"], chooseDrawnTree);
@@ -51,24 +54,53 @@ async function poll() {
   const { agent, frame } = store;
   /** @type {import("./protocol").State} */
   const state = await get("state", { agent, frame });
-  if (state.clock.generation !== generation) {
-    update({ project: await get("project") });
-    generation = state.clock.generation;
+  const { clock } = state;
+  if (clock.generation !== generation) {
+    /** @type {import("./protocol").Project} */
+    const project = await get("project");
+    update({ project, mode: project.editable ? store.mode : "watch" });
+    generation = clock.generation;
   }
   if (agent !== store.agent) return;
-  update({ state });
+  const restarted = store.state !== null && clock.host !== store.state.clock.host;
+  // A frame of another run is none of this one's.
+  if (frame !== null && store.frame !== null && (restarted || (frame === store.frame && frame > clock.frame))) return update({ frame: null });
+  if (state.agent && frame !== null && frame < clock.oldest) {
+    update({ state: unknownAt(frame, state, state.agent), missing: { agent: state.agent.name, frame } });
+  } else {
+    update({ state, missing: agent !== 0 && !state.agent ? { agent: `agent ${agent}` } : null });
+  }
   pointAtAgent(state.agent);
+}
+
+/**
+ * The server answers with the nearest frame that it has, none of which may pass for the one asked for.
+ * @param {number} frame
+ * @param {import("./protocol").State} nearest
+ * @param {import("./protocol").AgentRow} agent
+ * @returns {import("./protocol").State}
+ */
+function unknownAt(frame, { clock, breakpoints, stale, log }, agent) {
+  const then = log.filter((line) => line.frame <= frame);
+  return { clock, breakpoints, stale, frame, agent, active: [], live: [], shows: [], keys: [], log: then };
 }
 
 /** @param {import("./protocol").AgentRow | null} agent */
 function pointAtAgent(agent) {
-  const trees = store.project?.trees ?? [];
+  const { project, mode, draft, treeID: shown, keepTree } = store;
+  const loaded = project?.trees ?? [];
+  // A tree may exist only as a draft, and until that has come, nothing tells.
+  const trees = mode === "edit" && draft?.trees ? draft.trees : loaded;
+  const lost = shown === null || (!trees.includes(shown) && !loaded.includes(shown) && (mode === "watch" || draft !== null));
   const now = agent ? `${agent.id} ${agent.tree}` : watched;
-  const lost = !trees.includes(store.treeID ?? "");
-  if (!lost && (now === watched || store.mode === "edit")) return;
+  if (keepTree) {
+    watched = now;
+    update({ keepTree: false, trail: shown && !lost && mode === "watch" ? trailTo(shown) : [] });
+  }
+  if (!lost && (now === watched || mode === "edit")) return;
   watched = now;
   const treeID = agent && trees.includes(agent.tree) ? agent.tree : (trees[0] ?? null);
-  if (treeID !== store.treeID) update({ treeID, trail: [], selected: null });
+  if (treeID !== shown) update({ treeID, trail: [], selected: null });
 }
 
 async function loadTree() {
@@ -81,7 +113,9 @@ async function loadTree() {
 
 function chooseDrawnTree() {
   const { mode, draft, treeID, selected } = store;
-  const tree = mode === "edit" && draft?.tree.id === treeID ? draft.tree : loadedTree;
-  const gone = tree?.id === treeID && !findNode(tree, selected);
+  const drafted = mode === "edit" && draft?.tree.id === treeID;
+  const tree = drafted ? draft.tree : loadedTree;
+  // The selected node may be in a draft that has not come yet.
+  const gone = (drafted || mode === "watch") && tree?.id === treeID && !findNode(tree, selected);
   update({ tree, selected: gone ? null : selected });
 }

@@ -4,11 +4,13 @@ import { get } from "./api.js";
 import { el, setText } from "./dom.js";
 import { beginDrawing, keepDrawn, poll, scrubTo, showTip } from "./panel.js";
 import { store, subscribe } from "./store.js";
-import { describe, drawTimeline, frameAt, spanAt } from "./timeline_chart.js";
+import { abortButtons } from "./timeline_aborts.js";
+import { describe, drawTimeline, frameAt, snappedFrameAt, spanAt } from "./timeline_chart.js";
 
 /** @typedef {import("./protocol").Timeline} Timeline */
 
 const shortestView = 30;
+const help = "Drag or use the arrow keys to scrub, hold Alt not to snap to marks, scroll to zoom, double-click to go to a task";
 
 /** @param {HTMLElement} element */
 export function mount(element) {
@@ -16,8 +18,8 @@ export function mount(element) {
   const tip = el("div", { class: "panel-tip", hidden: true });
   const position = el("span", { class: "timeline-position" });
   const legend = ["running", "succeeded", "failed", "aborted"].map((kind) => el("span", { class: `swatch swatch-${kind}` }, kind));
-  const hint = el("span", { class: "timeline-hint", title: "Drag or use the arrow keys to scrub, scroll to zoom, double-click to go to a task" });
-  element.append(el("div", { class: "panel-canvas" }, canvas), el("footer", { class: "timeline-foot" }, position, hint, ...legend), tip);
+  const hint = el("span", { class: "timeline-hint" });
+  element.append(el("div", { class: "panel-canvas" }, canvas), el("footer", { class: "timeline-foot" }, abortButtons(), position, hint, ...legend), tip);
 
   /** @type {import("./timeline_chart.js").Chart} */
   const chart = { timeline: { spans: [], marks: [] }, from: 0, to: 1, now: 0, cursor: 0, hz: 30, width: 1, height: 1 };
@@ -41,6 +43,12 @@ export function mount(element) {
     if (surface) drawTimeline(surface, Object.assign(chart, { width: surface.width, height: surface.height }));
   });
 
+  function showHint() {
+    const abort = chart.timeline.marks.find(({ kind, frame }) => kind === "abort" && frame === chart.cursor)?.text;
+    setText(hint, abort ?? (store.frame === null ? "Drag to scrub" : ""));
+    hint.title = abort ?? help;
+  }
+
   let loaded = "";
   const refresh = poll(250, async () => {
     const { agent, state } = store;
@@ -50,19 +58,21 @@ export function mount(element) {
     if (wanted === loaded) return;
     /** @type {Timeline} */
     const timeline = await get("timeline", { agent: state.agent.id });
-    if (agent !== store.agent || agent !== state.agent.id) return;
+    if (agent !== store.agent || agent !== state.agent.id || state.clock.host !== store.state?.clock.host) return;
     [loaded, chart.timeline] = [wanted, timeline];
+    showHint();
     redraw();
   });
 
+  const scrubToPointer = (/** @type {PointerEvent} */ event) => scrubTo((event.altKey ? frameAt : snappedFrameAt)(chart, event.offsetX));
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     dragging = true;
     canvas.setPointerCapture(event.pointerId);
-    scrubTo(frameAt(chart, event.offsetX));
+    scrubToPointer(event);
   });
   canvas.addEventListener("pointermove", (event) => {
-    if (dragging) scrubTo(frameAt(chart, event.offsetX));
+    if (dragging) scrubToPointer(event);
     showTip(tip, event, dragging ? "" : describe(chart, event.offsetX, event.offsetY));
   });
   canvas.addEventListener("lostpointercapture", () => (dragging = false));
@@ -89,7 +99,11 @@ export function mount(element) {
     scrubTo(target);
   });
 
-  subscribe(["agent"], () => {
+  let subject = "";
+  subscribe(["agent", "state"], ({ agent, state }) => {
+    if (subject === `${agent} ${state?.clock.host}`) return;
+    subject = `${agent} ${state?.clock.host}`;
+    chart.to = 0; // lets go of the view
     [loaded, chart.timeline] = ["", { spans: [], marks: [] }];
     refresh();
   });
@@ -97,7 +111,7 @@ export function mount(element) {
     placeView();
     const behind = (chart.now - chart.cursor) / chart.hz;
     setText(position, store.frame === null ? `Frame ${chart.now}` : `Frame ${store.frame} (−${behind.toFixed(1)} s)`);
-    setText(hint, store.frame === null ? "Drag to scrub" : "");
+    showHint();
     canvas.ariaValueMin = String(store.state?.clock.oldest ?? 0);
     canvas.ariaValueMax = String(chart.now);
     canvas.ariaValueNow = String(chart.cursor);

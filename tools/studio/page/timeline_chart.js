@@ -13,6 +13,8 @@ const rulerBottom = 17;
 const lanesTop = 32;
 const tallestLane = 26;
 const narrowestSpan = 2;
+/** How near to a mark the pointer has to be, in pixels. */
+const reach = 6;
 const spanColours = { running: "accent", succeeded: "ok", failed: "failed", aborted: "aborted" };
 const markColours = { abort: "aborted", set: "muted", message: "accent", error: "failed" };
 
@@ -21,6 +23,16 @@ const xOf = (chart, frame) => margin + ((frame - chart.from) / (chart.to - chart
 
 /** @type {(chart: Chart, x: number) => number} */
 export const frameAt = (chart, x) => chart.from + ((x - margin) / (chart.width - 2 * margin)) * (chart.to - chart.from);
+
+/**
+ * The frame of the nearest mark within reach, or else the frame at x. Writes give way to the rarer marks.
+ * @type {(chart: Chart, x: number) => number}
+ */
+export function snappedFrameAt(chart, x) {
+  const distance = (/** @type {{frame: number}} */ mark) => Math.abs(xOf(chart, mark.frame) - x);
+  const near = chart.timeline.marks.filter((mark) => distance(mark) <= reach).sort((a, b) => distance(a) - distance(b));
+  return (near.find(({ kind }) => kind !== "set") ?? near[0])?.frame ?? frameAt(chart, x);
+}
 
 /** @param {Chart} chart */
 function laneHeight(chart) {
@@ -53,7 +65,7 @@ export function spanAt(chart, x, y) {
  */
 export function describe(chart, x, y) {
   if (y < lanesTop) {
-    const near = chart.timeline.marks.filter((mark) => Math.abs(xOf(chart, mark.frame) - x) <= 5);
+    const near = chart.timeline.marks.filter((mark) => Math.abs(xOf(chart, mark.frame) - x) <= reach);
     const lines = near.slice(0, 8).map((mark) => `Frame ${mark.frame}: ${mark.text}`);
     if (near.length > lines.length) lines.push(`and ${near.length - lines.length} more`);
     return lines.join("\n");

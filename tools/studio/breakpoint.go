@@ -23,6 +23,8 @@ type breakpoint struct {
 
 	// branch is the path of the composite or task whose entry sets it off, if any.
 	branch string
+	// seen is the text of a shared key at the end of the last frame, unless an event has told of it since.
+	seen *string
 }
 
 func (b breakpoint) sameAs(other breakpoint) bool {
@@ -43,7 +45,8 @@ func (l *live) setBreakpoints(ctx context.Context, wanted []breakpoint) (any, er
 				kept = append(kept, b)
 			}
 		}
-		l.breakpoints = kept
+		l.breakpoints = slices.Clone(kept)
+		l.checkSharedKeys()
 		for _, b := range kept {
 			l.follow(b.Agent)
 		}
@@ -86,7 +89,7 @@ func (b *breakpoint) resolve(h *btlua.Host) error {
 func (l *live) resolveBreakpoints() {
 	var kept []breakpoint
 	for _, b := range l.breakpoints {
-		if l.host.Agent(b.Agent) == nil || b.resolve(l.host) == nil {
+		if b.seen = nil; l.host.Agent(b.Agent) == nil || b.resolve(l.host) == nil {
 			kept = append(kept, b)
 		}
 	}
@@ -121,23 +124,52 @@ func (l *live) checkBreakpoints(e *trace.Event) {
 		l.clock.pause()
 		l.untilAbort = 0
 	}
-	for _, b := range l.breakpoints {
-		past, agent := l.followed[b.Agent], l.prepared.Agent(b.Agent)
-		if past == nil || l.clock.hit != nil || !l.concerns(e, b.Agent) {
+	for i, b := range l.breakpoints {
+		past := l.followed[b.Agent]
+		if past == nil || !l.concerns(e, b.Agent) {
 			continue
 		}
-		if text := b.triggeredBy(e, past); text != "" {
-			hit := &hitView{Breakpoint: b, Agent: b.Agent, Name: unnamed(b.Agent), Text: text, Place: b.Place}
-			if agent != nil {
-				hit.Name = rowOf(agent).Name
+		text, at := b.triggeredBy(e, past), b.Place
+		if text == "" {
+			continue
+		}
+		if at == nil && e.Node != "" && cmp.Or(e.Writer, e.Agent) == b.Agent {
+			at = new(placeOfEvent(e))
+		}
+		l.breakpoints[i].seen = nil
+		l.hit(b, text, at)
+	}
+}
+
+// checkSharedKeys finds the writes of agents that are not traced, which leave no event.
+func (l *live) checkSharedKeys() {
+	for i, b := range l.breakpoints {
+		agent := l.host.Agent(b.Agent)
+		if agent == nil || b.Key == "" {
+			continue
+		}
+		for _, ref := range agent.Keys() {
+			if key := ref.Key(); key.Shared && key.Name == b.Key {
+				text := textOfValue(l.host.Host, ref.Get())
+				if l.breakpoints[i].seen = &text; b.seen != nil && *b.seen != text {
+					l.hit(b, b.Key+" = "+cmp.Or(clipped(text), "unset"), nil)
+				}
 			}
-			if b.Place == nil && e.Node != "" && cmp.Or(e.Writer, e.Agent) == b.Agent {
-				hit.Place = new(placeOfEvent(e))
-			}
-			l.clock.pause()
-			l.clock.hit = hit
 		}
 	}
+}
+
+// hit keeps the first hit of a frame. at is the node to show, or nil.
+func (l *live) hit(b breakpoint, text string, at *place) {
+	if l.clock.hit != nil {
+		return
+	}
+	name := unnamed(b.Agent)
+	if agent := l.prepared.Agent(b.Agent); agent != nil {
+		name = rowOf(agent).Name
+	}
+	l.clock.pause()
+	l.clock.hit = &hitView{Breakpoint: b, Agent: b.Agent, Name: name, Text: text, Place: at}
 }
 
 // triggeredBy words the hit, if the event is one.

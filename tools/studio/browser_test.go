@@ -317,7 +317,7 @@ func largeRun(browser context.Context, t *testing.T) {
 	page.see(".agents-range", "of 10,000")
 	page.until(`document.querySelectorAll(".agent-row").length <= 200`)
 	page.click(".agents-next")
-	page.seeNo(".agent-row.watched")
+	page.see(".agent-row.pinned.watched", "agent 1")
 	page.click(".agents-previous")
 	page.see(".agent-row.watched", "")
 

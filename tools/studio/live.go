@@ -202,6 +202,7 @@ func (l *live) remember() {
 	if h.Host != l.prepared {
 		return
 	}
+	l.checkSharedKeys()
 	oldest := h.Frame() - int64(l.options.History) + 1
 	if len(l.followed) > 0 {
 		l.actors = fewActors(h.Host, l.actors)

@@ -17,7 +17,7 @@ export function mount(element) {
   const range = el("span", { class: "agents-range" });
   const previous = el("button", { class: "agents-previous", title: "Previous page" }, "‹");
   const next = el("button", { class: "agents-next", title: "Next page" }, "›");
-  element.append(el("header", { class: "panel-head" }, el("h2", {}, "Agents"), range, previous, next), search, pinned.element, list);
+  element.append(el("header", { class: "panel-head" }, el("h2", {}, "Agents"), range, previous, next), search, list);
 
   /** @type {AgentPage} */
   let page = { total: 0, offset: 0, agents: [] };
@@ -34,11 +34,13 @@ export function mount(element) {
       list.append(row.element);
     }
     for (const row of rows.splice(page.agents.length)) row.element.remove();
-    const watched = store.missing ? undefined : store.state?.agent;
-    const own = store.state?.agent;
-    pinned.element.hidden = !own || own.id !== store.agent || page.agents.some(({ id }) => id === own.id);
-    if (own && !pinned.element.hidden) pinned.show(store.missing ? { ...own, task: "" } : own, false);
-    else pinned.element.classList.remove("watched");
+    const watched = store.state?.agent;
+    if (watched?.id === store.agent && !page.agents.some(({ id }) => id === watched.id)) {
+      pinned.show(watched, false);
+      if (!pinned.element.isConnected) element.append(pinned.element);
+    } else {
+      pinned.element.remove();
+    }
     // Only the watched agent's row goes back in time.
     page.agents.forEach((agent, i) => (watched?.id === agent.id ? rows[i].show(watched, false) : rows[i].show(agent, store.frame !== null)));
 

@@ -33,7 +33,7 @@ export function mount(element) {
   const watching = () => store.mode === "watch" && !store.trouble;
   banner("trouble", () => store.trouble, (text) => [text]);
   banner("stale", () => !store.trouble && store.state?.stale, staleCode);
-  banner("missing", () => watching() && store.missing, missingView);
+  banner("missing", () => watching() && store.missing && { ...store.missing, paused: store.state?.clock.paused }, missingView);
   banner("hit", () => watching() && store.state?.clock.paused && store.state.clock.hit, breakpointHit);
 }
 
@@ -47,12 +47,14 @@ function staleCode({ id, text, file, line }) {
   return [el("strong", null, "The game runs the old code"), el("span", { title: text }, `The reload failed: ${text.split("\n")[0]}`), code];
 }
 
-/** @param {NonNullable<typeof store.missing>} missing */
-function missingView({ agent, frame }) {
+/** @param {{agent: string, frame?: number, paused?: boolean}} missing */
+function missingView({ agent, frame, paused }) {
   if (frame === undefined) return [`There is no ${agent}.`];
   return [
     el("strong", null, `Frame ${frame}`), el("span", null, `is not in the history of ${agent}, so nothing is shown of it.`),
-    el("button", { onclick: () => scrubTo(0) }, "Oldest frame"), el("button", { onclick: () => update({ frame: null }) }, "Latest frame"),
+    // In a run that goes on, the oldest frame is the next to go.
+    paused && el("button", { onclick: () => scrubTo(0) }, "Oldest frame"),
+    el("button", { onclick: () => update({ frame: null }) }, "Latest frame"),
   ];
 }
 

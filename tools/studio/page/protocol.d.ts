@@ -130,7 +130,7 @@ export interface KeyRow { name: string; type: string; text: string; values?: str
 export interface LogLine { id: number; frame: number; agent: number; kind: "log" | "message" | "error" | "warning" | "reload"; text: string; place?: Place; file?: string; line?: number; traceback?: string[] }
 export interface Source { file: string; first: number; lines: string[] }
 
-export interface AgentRow { id: number; name: string; tree: TreeID; task: string; state: "running" | "paused" | "stopped" | "removed" }
+export interface AgentRow { id: number; name: string; tree: TreeID; task: string; state: "running" | "paused" | "stopped" | "removed" | "unknown" }
 export interface AgentPage { total: number; offset: number; agents: AgentRow[] }
 
 export interface Timeline {

@@ -82,7 +82,7 @@ async function poll() {
  */
 function unknownAt(frame, { clock, breakpoints, stale, log }, agent) {
   const then = log.filter((line) => line.frame <= frame);
-  return { clock, breakpoints, stale, frame, agent, active: [], live: [], shows: [], keys: [], log: then };
+  return { clock, breakpoints, stale, frame, agent: { ...agent, task: "", state: "unknown" }, active: [], live: [], shows: [], keys: [], log: then };
 }
 
 /** @param {import("./protocol").AgentRow | null} agent */

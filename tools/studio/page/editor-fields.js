@@ -1,100 +1,74 @@
-// One row of the form: a parameter with the control that suits its type.
+// Which fields a node has, and what each of them takes.
 
-import { el, messageOf } from "./dom.js";
-import { setField } from "./editor-draft.js";
-import { expectation, fromTOML, quote, takes, toTOML, unquote } from "./editor-values.js";
+import { fits } from "./editor-controls.js";
+import { canUse, marked, modOf, workingMod } from "./editor-mod.js";
+import { quote, unquote } from "./editor-values.js";
 import { store } from "./store.js";
-import { shortName } from "./tree-model.js";
+import { shortName, typeOf } from "./tree-model.js";
 
-/** @typedef {import("./protocol").Param} Param */
+/** @typedef {import("./editor-controls.js").Field} Field */
+/** @typedef {import("./protocol").KeyDeclaration} KeyDeclaration */
 /** @typedef {import("./protocol").TreeNode} TreeNode */
 
-/** The settings of every decorator, which take no "$key". */
-const literalSettings = ["aborts", "invert"];
+/** Fields that the tree's shape, or a row of their own, stands for. */
+const notParameters = ["type", "name", "note", "children", "decorators", "services", "of"];
 
-/** @type {(node: TreeNode, param: Param) => HTMLElement} */
-export function parameterRow(node, param) {
-  const written = node.fields?.[param.name];
-  const fallback = param.required ? "required" : fromTOML(param, param.default);
-  const choices = choicesOf(param);
-  if (choices) {
-    const current = written === undefined ? "" : canonical(written);
-    const all = [...new Set([...choices, ...keysFor(param).map(quote), current])].filter(Boolean);
-    const select = el("select", null,
-      el("option", { value: "" }, param.required ? "choose…" : `default${fallback && ` (${fallback})`}`),
-      all.map((toml) => el("option", { value: toml, selected: toml === current }, unquote(toml) ?? toml)));
-    return row(node, param, select, () => select.value || null);
-  }
-  const input = el("input", { type: "text", defaultValue: fromTOML(param, written), placeholder: fallback, spellcheck: false, autocomplete: "off" });
-  const element = row(node, param, input, () => toTOML(param, input.value));
-  const suggestions = param.form === "tree" ? treeNames() : keysFor(param);
-  input.setAttribute("list", `suggest-${param.name}`);
-  element.append(el("datalist", { id: `suggest-${param.name}` }, suggestions.map((value) => el("option", { value }))));
-  return element;
-}
+/** @param {string[] | undefined} values */
+const choicesOf = (values) => (values?.length ? values.map((value) => ({ value: quote(value), label: value })) : undefined);
 
-/** @type {(node: TreeNode, name: "name" | "note") => HTMLElement} */
-export function textRow(node, name) {
-  const written = node.fields?.[name] === undefined ? "" : (node[name] ?? "");
-  const control = name === "name"
-    ? el("input", { type: "text", defaultValue: written, placeholder: node.name ?? node.type, spellcheck: false, autocomplete: "off" })
-    : el("textarea", { defaultValue: written, rows: 2 });
-  return row(node, { name, doc: "", types: ["string"], form: "value", required: false }, control, () => (control.value ? quote(control.value) : null));
-}
+/** @param {KeyDeclaration} key */
+const valuesOf = ({ type, values }) => ({ types: [type], choices: choicesOf(values) });
 
 /**
  * @param {TreeNode} node
- * @param {Param} param
- * @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control
- * @param {() => string | null} read gives TOML text, or throws
+ * @param {KeyDeclaration[] | undefined} subtreeKeys those of the tree that it runs
+ * @returns {Field[]}
  */
-function row(node, param, control, read) {
-  const complaint = el("span", { class: "field-fault", role: "alert" });
-  control.name = param.name;
-  control.disabled = Boolean(node.locked);
-  if (param.required && node.fields?.[param.name] === undefined) control.ariaInvalid = "true";
-  control.addEventListener("change", () => {
-    if (!control.isConnected || control.dataset.retired) return;
-    try {
-      void setField(node.path, param.name, read());
-      [complaint.textContent, control.ariaInvalid] = ["", null];
-    } catch (error) {
-      [complaint.textContent, control.ariaInvalid] = [messageOf(error), "true"];
+export function fieldsOf(node, subtreeKeys) {
+  const type = typeOf(store.project, node);
+  const declared = store.tree?.keys ?? [];
+  const keys = declared.filter(({ mod }) => canUse(mod)).map(({ name, type, mod }) => ({ name, type, label: marked(name, mod) }));
+
+  /** @type {(param: import("./protocol").Param) => Field} */
+  const fieldOf = (param) => {
+    /** @type {Field} */
+    const field = { ...param, form: "value", choices: choicesOf(param.values), keys: param.literal ? undefined : keys };
+    if (param.form === "key") {
+      return { ...field, form: "choice", choices: keys.filter((key) => fits(param, key)).map(({ name, label }) => ({ value: quote(name), label })) };
     }
-  });
-  return el("label", { class: "field" },
-    el("span", { class: "field-name" }, param.name, el("small", null, expectation(param))),
-    control, complaint, param.doc && el("span", { class: "hint" }, param.doc));
+    if (param.form === "tree") return { ...field, types: ["tree"], choices: treeChoices() };
+    if (param.form === "other") return { ...field, form: "rows", rows: subtreeKeys?.map((key) => ({ name: key.name, form: "value", ...valuesOf(key) })) };
+    if (param.name === "aborts" && node.kind === "decorator") return { ...field, choices: choicesOf(type?.aborts) ?? field.choices };
+    if (type?.script) return field;
+    if (node.type === "If" && param.name === "test") return { ...field, form: "expression", keys };
+    const subject = param.name === "value" && declared.find(({ name }) => name === unquote(node.fields?.key));
+    if (!subject) return field;
+    // A test may compare an int with a fraction.
+    return subject.type === "int" && node.kind === "decorator" ? { ...field, types: ["float"] } : { ...field, ...valuesOf(subject) };
+  };
+
+  const known = type?.params.map(fieldOf) ?? [];
+  /** A field that the type does not know is listed too, so that it can be removed. @type {Field[]} */
+  const others = Object.keys(node.fields ?? {}).filter((name) => !known.some((field) => field.name === name)).map((name) => ({ name, form: "toml", types: [] }));
+  return [
+    ...[...known, ...others].filter(({ name }) => !notParameters.includes(name)),
+    { name: "name", form: "name", types: [], default: node.fields?.name === undefined && node.name ? quote(node.name) : undefined },
+    { name: "note", form: "note", types: [] },
+  ];
+}
+
+function treeChoices() {
+  return (store.draft?.trees ?? store.project?.trees ?? []).filter((id) => id !== store.treeID && canUse(modOf(id))).map((id) => (
+    { value: quote(modOf(id) === workingMod() ? shortName(id) : id), label: marked(shortName(id), modOf(id)) }));
 }
 
 /**
- * The literals of a parameter that has only a few, as TOML text.
- * @param {Param} param
+ * What a field takes, in a few words.
+ * @param {Field} field
  */
-function choicesOf(param) {
-  if (param.form !== "value") return null;
-  if (param.values?.length) return param.values.map(quote);
-  return param.types.length === 1 && param.types[0] === "bool" ? ["true", "false"] : null;
-}
-
-/** @param {string} toml */
-function canonical(toml) {
-  const content = unquote(toml);
-  return content === null ? toml : quote(content);
-}
-
-/**
- * The tree's keys that fit a parameter, as it would spell them.
- * @param {Param} param
- */
-function keysFor(param) {
-  if (param.form === "other" || literalSettings.includes(param.name)) return [];
-  const fitting = (store.tree?.keys ?? []).filter(({ type }) => takes(param, type) || (type === "int" && takes(param, "float")));
-  return fitting.map(({ name }) => (param.form === "key" ? name : `$${name}`));
-}
-
-function treeNames() {
-  const own = store.treeID ?? "";
-  const mod = own.slice(0, own.indexOf(":") + 1);
-  return (store.project?.trees ?? []).filter((id) => id !== own).map((id) => (id.startsWith(mod) ? shortName(id) : id));
+export function expectation({ form, types, min, max }) {
+  const names = types.length === 0 || types.length > 4 ? "any" : types.join(" or ");
+  if (form !== "value") return { choice: `${names} key`, expression: "Lua", toml: "TOML", rows: "", name: "", note: "" }[form];
+  if (min !== undefined && max !== undefined) return `${names}, ${min} to ${max}`;
+  return names + (min === undefined ? "" : ` ≥ ${min}`) + (max === undefined ? "" : ` ≤ ${max}`);
 }

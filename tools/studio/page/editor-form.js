@@ -1,92 +1,163 @@
 // The form of the selected node, and the draft's faults.
 
-import { el, fill } from "./dom.js";
-import { parameterRow, textRow } from "./editor-fields.js";
-import { nodeHeading, patchNotes } from "./inspector.js";
+import { get } from "./api.js";
+import { el, fill, messageOf, toast } from "./dom.js";
+import { act, registerPending } from "./editor-draft.js";
+import { fieldsOf } from "./editor-fields.js";
+import { changeType, mount as mountMenu } from "./editor-menu.js";
+import { destination } from "./editor-mod.js";
+import { idOf, Row } from "./editor-row.js";
+import { nodeHeading } from "./inspector.js";
+import { bindKeys } from "./keyboard.js";
 import { store, subscribe, update } from "./store.js";
-import { findNode, indexOf, typeOf } from "./tree-model.js";
+import { findNode, indexOf, titleOf, typeOf } from "./tree-model.js";
 
 /** @typedef {import("./protocol").Fault} Fault */
-/** @typedef {import("./protocol").Param} Param */
 /** @typedef {import("./protocol").TreeNode} TreeNode */
 
-/** Fields that the tree's shape, or a row of their own, stands for. */
-const notParameters = ["type", "name", "note", "children", "decorators", "services", "of"];
+/** The rows in sight, and those of other nodes that hold something unsent. @type {Row[]} */
+let rows = [];
+/** The keys of the tree that the selected node runs. @type {{asked: string, id?: string, keys?: import("./protocol").KeyDeclaration[]}} */
+let subtree = { asked: "" };
+
+const [head, fields, foot] = ["form-head", "form-fields", "form-foot"].map((name) => el("div", { class: name }));
+const faults = el("div", { id: "faults" });
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const form = el("div", { class: "node-form" });
-  const faults = el("div", { id: "faults" });
-  element.append(form, faults);
-  form.addEventListener("keydown", ({ key, target }) => {
-    if (key !== "Escape" || !(target instanceof HTMLElement)) return;
-    if (isTyped(target)) target.value = target.defaultValue;
-    target.blur();
-  });
+  element.append(el("div", { class: "node-form" }, head, fields, foot), faults);
+  fields.addEventListener("keydown", undoInField);
+  subscribe(["tree", "selected", "mode", "project", "mod"], render);
+  registerPending(flush);
+  addEventListener("beforeunload", (event) => rows.some((row) => row.busy) && event.preventDefault());
+  bindKeys("Edit", ["F2"], "Name the node", () => rows.find((row) => row.element.isConnected && row.field.name === "name")?.focus(), "edit");
+  mountMenu();
+}
 
-  /** @type {import("./protocol").Tree | null} */
-  let shownTree = null;
-  subscribe(["tree", "selected", "mode"], ({ tree, selected, mode, draft }) => {
-    const ready = mode === "edit" && draft !== null && tree === draft.tree;
-    const node = ready ? findNode(tree, selected)?.node : undefined;
-    const render = () => fill(form, node ? nodeForm(node) : ready && overview(draft.tree));
-    if (tree === shownTree) render();
-    else keepingFocus(form, render);
-    shownTree = tree;
-    const others = ready ? draft.faults.filter((fault) => !node?.faults?.some((own) => isSame(own, fault))) : [];
-    fill(faults, others.length > 0 && el("h2", null, node ? "Faults elsewhere" : "Faults"), others.map(faultLink));
+/** @param {string} id */
+const nodeWithID = (id) => [...indexOf(store.tree).values()].find(({ node }) => idOf(node) === id)?.node;
+
+function render() {
+  const { tree, selected, mode, draft } = store;
+  const ready = mode === "edit" && draft !== null && tree === draft.tree;
+  const node = ready ? findNode(tree, selected)?.node : undefined;
+  // A reload shows the running tree for a moment, which must not take the focus from a field.
+  if (!ready && mode === "edit" && rows.some((row) => row.element.isConnected && row.tree === store.treeID)) return;
+  if (ready) forgetDeleted(draft.tree.id);
+  showRows(ready && node ? rowsOf(draft.tree.id, node) : []);
+  fill(head, node ? about(node) : ready && overview(draft.tree));
+  fill(foot, node?.displaced?.map(displacement));
+
+  const own = node?.faults ?? [];
+  const others = ready ? draft.faults.filter((fault) => !own.some((one) => isSame(one, fault))) : [];
+  fill(faults,
+    own.length > 0 && el("h2", null, "Faults of this node"), own.map((fault) => el("p", { class: `fault ${fault.severity}` }, fault.text)),
+    others.length > 0 && el("h2", null, node ? "Faults elsewhere" : "Faults"), others.map(faultLink));
+}
+
+/** @type {(tree: string, node: TreeNode) => Row[]} */
+function rowsOf(tree, node) {
+  const own = rows.filter((row) => row.tree === tree && idOf(row.node) === idOf(node));
+  const wanted = fieldsOf(node, subtreeKeys(node));
+  // What is typed stays in sight even if the node has lost that field.
+  wanted.push(...own.filter((row) => row.busy && !wanted.some(({ name }) => name === row.field.name)).map((row) => row.field));
+  return wanted.map((field) => {
+    const row = own.find((old) => old.field.name === field.name && (old.busy || old.field.doc === field.doc)) ?? new Row(tree, node, field);
+    row.show(node, field);
+    return row;
   });
 }
 
-/** @type {(target: unknown) => target is HTMLInputElement | HTMLTextAreaElement} */
-const isTyped = (target) => target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+/**
+ * A row that stays is not moved, since that would take away its focus.
+ * @param {Row[]} shown
+ */
+function showRows(shown) {
+  const others = rows.filter((row) => !shown.includes(row));
+  rows = [...shown, ...others.filter((row) => row.busy)];
+  for (const row of others.filter(({ element }) => element.isConnected)) {
+    row.element.remove();
+    row.send().catch((error) => toast(unsent(row, error), "error"));
+  }
+  shown.reduceRight((next, { element }) => (element.isConnected ? element : fields.insertBefore(element, next)), /** @type {Element | null} */ (null));
+}
+
+/** @type {(row: Row, error: unknown) => string} */
+const unsent = (row, error) => `The ${row.field.name} of ${titleOf(row.node)} is not set. ${messageOf(error)}`;
+
+/** @param {string} tree */
+function forgetDeleted(tree) {
+  for (const row of rows.filter((one) => one.typed && one.tree === tree && !nodeWithID(idOf(one.node)))) {
+    row.typed = false;
+    toast(unsent(row, `The node is gone; you had typed: ${row.text}`), "error");
+  }
+}
+
+/** Sends all that is typed, or stops at the first field that is refused. */
+async function flush() {
+  await Promise.all(rows.filter((row) => row.busy).map(async (row) => {
+    try {
+      await row.send();
+    } catch (error) {
+      if (row.tree !== store.treeID && !store.draft?.trees.includes(row.tree)) return;
+      update({ treeID: row.tree, selected: (row.tree === store.treeID && nodeWithID(idOf(row.node))?.path) || row.node.path });
+      row.focus();
+      throw new Error(unsent(row, error), { cause: error });
+    }
+  }));
+}
 
 /**
- * The answer to one field arrives while the next is being typed, and must not undo that.
- * @param {HTMLElement} form
- * @param {() => void} render
+ * Ctrl+Z takes back typing first, and then the draft's edits.
+ * @param {KeyboardEvent} event
  */
-function keepingFocus(form, render) {
-  const old = document.activeElement;
-  if (!(old instanceof HTMLElement) || !form.contains(old)) return render();
-  old.dataset.retired = "true"; // its removal is not the user leaving it
-  render();
-  const fresh = form.querySelector(`[name="${CSS.escape(old.getAttribute("name") ?? "")}"]`);
-  if (fresh instanceof HTMLElement) fresh.focus();
-  if (!isTyped(old) || !isTyped(fresh)) return;
-  if (old.value !== old.defaultValue) fresh.value = old.value;
-  fresh.setSelectionRange(old.selectionStart, old.selectionEnd);
+function undoInField(event) {
+  const key = event.key?.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || (key !== "z" && key !== "y")) return;
+  event.stopPropagation();
+  if (rows.some((row) => row.typed && row.element.contains(document.activeElement))) return;
+  event.preventDefault();
+  void act(key === "y" || event.shiftKey ? "redo" : "undo");
+}
+
+/**
+ * Gives what is known, and renders again when the server has told more.
+ * @param {TreeNode} node
+ */
+function subtreeKeys({ subtree: id }) {
+  if (!id) return undefined;
+  const asked = `${id} ${store.draft?.revision}`;
+  if (asked !== subtree.asked) {
+    subtree.asked = asked;
+    get("draft", { tree: id }).then((/** @type {import("./protocol").Draft} */ draft) => {
+      if (asked !== subtree.asked) return;
+      subtree = { asked, id, keys: draft.tree.keys };
+      render();
+    }, () => {}); // the names of the arguments can be typed, too
+  }
+  return subtree.id === id ? subtree.keys : undefined;
 }
 
 /** @param {TreeNode} node */
-function nodeForm(node) {
-  const type = typeOf(store.project, node);
+function about(node) {
+  const doc = typeOf(store.project, node)?.doc;
+  const retype = el("button", { id: "retype", class: "link", disabled: Boolean(node.locked), onclick: () => changeType(node, retype.getBoundingClientRect()) }, "Change type…");
   return [
     nodeHeading(node),
-    type?.doc && el("p", { class: "hint" }, type.doc),
+    el("p", { class: "hint node-origin" }, el("span", { title: `${node.file}:${node.line}` }, node.mod && `From ${node.mod}`), retype),
+    doc && el("p", { class: "hint" }, doc),
+    destination() && el("p", { class: "fault note" }, `${destination()}.`),
     node.locked && el("p", { class: "fault warning" }, `This node cannot be edited here. ${node.locked}`),
-    ...(node.faults ?? []).map((fault) => el("p", { class: `fault ${fault.severity}` }, fault.text)),
-    ...patchNotes(node),
-    ...parametersOf(node, type).map((param) => parameterRow(node, param)),
-    textRow(node, "name"),
-    textRow(node, "note"),
   ];
 }
 
-/**
- * A field that the type does not know is listed too, so that it can be removed.
- * @type {(node: TreeNode, type: import("./protocol").NodeType | undefined) => Param[]}
- */
-function parametersOf(node, type) {
-  const known = (type?.params ?? []).flatMap((param) => {
-    if (param.name !== "aborts" || node.kind !== "decorator" || !type?.aborts.length) return [param];
-    return [{ ...param, values: type.aborts }];
-  });
-  /** @type {Param[]} */
-  const unknown = Object.keys(node.fields ?? {})
-    .filter((name) => !known.some((param) => param.name === name))
-    .map((name) => ({ name, doc: "Empty it to remove it.", types: [], form: "other", required: false }));
-  return [...known, ...unknown].filter((param) => !notParameters.includes(param.name));
+/** @param {NonNullable<TreeNode["displaced"]>[number]} displaced */
+function displacement({ by, file, how, node }) {
+  /** @type {(part: TreeNode) => HTMLElement} */
+  const outline = (part) => el("li", null, titleOf(part), " ", el("small", null, part.lines.join(", ")),
+    el("ul", null, [...part.decorators, ...part.services, ...part.children].map(outline)));
+  return el("details", { class: "fault note displaced" },
+    el("summary", null, `${by} ${how} ${titleOf(node)}, which does not run`), el("small", null, file), el("ul", null, outline(node)));
 }
 
 /** @param {import("./protocol").Tree} tree */
@@ -94,10 +165,8 @@ function overview(tree) {
   return [
     el("div", { class: "node-heading" }, el("strong", null, tree.id)),
     el("p", { class: "hint" }, tree.file),
-    el("p", { class: "hint" }, "Select a node to set its parameters. A parameter takes a value, or $key to read one of the tree's keys."),
-    el("h2", null, "Keys"),
-    el("div", null, tree.keys.map(({ name, type }) => el("div", { class: "field-name" }, name, el("small", null, type)))),
-    tree.keys.length === 0 && el("p", { class: "hint" }, "The tree declares none."),
+    destination() && el("p", { class: "fault note" }, `${destination()}.`),
+    el("p", { class: "hint" }, "Select a node to set its parameters, or right-click it for more. Right-click the background, or press Tab over it, to add a node."),
   ];
 }
 

@@ -1,9 +1,8 @@
 // Between what a designer types in a field and the TOML text of the file.
 
-/** @typedef {import("./protocol").Param} Param */
-
-const numberPattern = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const textTypes = ["string", "enum", "class"];
+const stringPattern = /"""(?:\\[^]|[^\\])*?"{3,5}|'''[^]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'/;
+const tokenPattern = new RegExp(`${stringPattern.source}|#.*|[^]`, "g");
+const escapes = /** @type {Record<string, string>} */ ({ b: "\b", t: "\t", n: "\n", f: "\f", r: "\r", e: "\x1b" });
 
 /**
  * JSON's strings are TOML's too, but for the delete character.
@@ -14,79 +13,83 @@ export function quote(text) {
 }
 
 /**
- * The content of a one-line TOML string, or null for any other value.
- * @param {string} toml
- * @returns {string | null}
+ * The content of a TOML string, or null for any other value.
+ * @param {string | null | undefined} toml
  */
 export function unquote(toml) {
-  if (/^'[^']*'$/.test(toml)) return toml.slice(1, -1);
-  try {
-    return toml.startsWith('"') ? JSON.parse(toml) : null;
-  } catch {
-    return null; // a form that JSON lacks is shown as it is written
-  }
-}
-
-/** @type {(param: Param, ...types: string[]) => boolean} */
-export function takes(param, ...types) {
-  return param.types.length === 0 || param.types.some((type) => type === "any" || types.includes(type));
+  const [, marks, content] = /^("""|'''|"|')([^]*)\1$/.exec(toml ?? "") ?? [];
+  if (!marks) return null;
+  const text = content.replaceAll("\r\n", "\n").replace(/^\n/, "");
+  if (marks[0] === "'") return text;
+  return text.replace(/\\(?:(x\w{2}|u\w{4}|U\w{8})|\s+|(.))/g, (_, code, letter = "") => (
+    code ? String.fromCodePoint(parseInt(code.slice(1), 16)) : (escapes[letter] ?? letter)));
 }
 
 /**
- * @param {Param} param
+ * The key that a value such as "$enemy" reads, or null for a literal.
+ * @param {string | null} toml
+ */
+export function keyIn(toml) {
+  return /^\$([^$].*)/.exec(unquote(toml) ?? "")?.[1] ?? null;
+}
+
+/**
+ * Splits at a separator that is outside of all strings and brackets, and drops comments.
+ * @type {(text: string, separator: string) => string[]}
+ */
+function split(text, separator) {
+  const parts = [""];
+  let depth = 0;
+  for (const [token] of text.matchAll(tokenPattern)) {
+    if (token === "[" || token === "{") depth++;
+    if (token === "]" || token === "}") depth--;
+    if (token === separator && depth === 0) parts.push("");
+    else if (token[0] !== "#") parts[parts.length - 1] += token;
+  }
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+/**
+ * The items of an array, or null for any other value.
+ * @param {string | null} toml
+ */
+export function itemsOf(toml) {
+  return toml?.startsWith("[") ? split(toml.slice(1, -1), ",") : null;
+}
+
+/**
+ * The names and values of an inline table, or null for any other value and for one with dotted keys.
+ * @param {string} toml
+ * @returns {[string, string][] | null}
+ */
+export function entriesOf(toml) {
+  if (!toml.startsWith("{")) return null;
+  const entries = split(toml.slice(1, -1), ",").map((entry) => split(entry, "="));
+  if (entries.some(([name]) => split(name, ".").length > 1)) return null;
+  return entries.map(([name, value]) => [unquote(name) ?? name, value]);
+}
+
+/** @param {[string, string][]} entries */
+export function tableOf(entries) {
+  return `{ ${entries.map(([name, value]) => `${/^[\w-]+$/.test(name) ? name : quote(name)} = ${value}`).join(", ")} }`;
+}
+
+/** @param {string} toml */
+export const isNumber = (toml) => /^[+-]?(inf|\d[\d_]*(\.[\d_]+)?(e[+-]?\d+)?)$/i.test(toml);
+
+/**
  * @param {string} typed
- * @returns {string | null} null for an empty field
- * @throws {Error} if the parameter cannot take it
+ * @param {{types: string[], min?: number, max?: number}} limits
+ * @throws {Error} if it is no number, or not within the limits
  */
-export function toTOML(param, typed) {
-  const text = typed.trim();
-  if (text === "") return null;
-  if (param.form === "key") return quote(text.replace(/^\$/, ""));
-  if (param.form === "tree" || text.startsWith("$")) return quote(text);
-  if (param.form === "other" || /^(".*"|'.*')$/s.test(text)) return text;
-  if (takes(param, "bool") && /^(true|false)$/.test(text)) return text;
-  if (takes(param, "int", "float") && numberPattern.test(text)) return number(param, text);
-  if (takes(param, "vector", "tags", "table") && /^[[{]/.test(text)) return text;
-  const parts = text.split(",").map((part) => part.trim());
-  if (takes(param, "vector") && [2, 3].includes(parts.length) && parts.every((part) => numberPattern.test(part))) {
-    return `[${parts.map(Number).join(", ")}]`;
-  }
-  if (takes(param, ...textTypes)) return quote(typed);
-  if (takes(param, "tags")) return `[${parts.map(quote).join(", ")}]`;
-  throw new Error(`It takes ${expectation(param)}.`);
-}
-
-/** @type {(param: Param, text: string) => string} */
-function number(param, text) {
-  const value = Number(text);
-  const whole = Number.isInteger(value) || takes(param, "float");
-  if (!whole || !Number.isFinite(value) || value < (param.min ?? -Infinity) || value > (param.max ?? Infinity)) {
-    throw new Error(`It takes ${expectation(param)}.`);
-  }
-  return /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? text : String(value);
-}
-
-/**
- * A string loses its quotes unless it would then be read as something else.
- * @param {Param} param
- * @param {string | undefined} toml
- */
-export function fromTOML(param, toml = "") {
-  const content = unquote(toml);
-  try {
-    return content !== null && !content.includes("\n") && toTOML(param, content) === quote(content) ? content : toml;
-  } catch {
-    return toml;
-  }
-}
-
-/**
- * What a parameter takes, in a few words.
- * @param {Param} param
- */
-export function expectation({ form, types, min, max }) {
-  if (form !== "value") return { key: "key", tree: "tree", other: "TOML" }[form];
-  const names = types.length === 0 || types.length > 4 ? "any" : types.join(" or ");
-  if (min !== undefined && max !== undefined) return `${names}, ${min} to ${max}`;
-  return names + (min === undefined ? "" : ` ≥ ${min}`) + (max === undefined ? "" : ` ≤ ${max}`);
+export function numberOf(typed, { types, min = -Infinity, max = Infinity }) {
+  const text = typed.trim().replace(/(?<=\d)_(?=\d)/g, "");
+  if (/^[+-]?\d+,\d+$/.test(text)) throw new Error(`Write a number without a comma, such as ${text.replace(",", ".")}.`);
+  if (!/^[+-]?(inf|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)$/.test(text)) throw new Error("It takes a number.");
+  const value = Number(text.replace("inf", "Infinity"));
+  if (types.includes("int") && !types.includes("float") && !Number.isInteger(value)) throw new Error("It takes a whole number.");
+  if (value < min) throw new Error(`It must be at least ${min}.`);
+  if (value > max) throw new Error(`It must be at most ${max}.`);
+  // The digits are kept as typed, since JavaScript would round a long number.
+  return text.replace(/^([+-]?)0*(?=\d)/, "$1").replace(/^([+-]?)\./, "$10.").replace(/\.(?!\d)/, "");
 }

@@ -1,0 +1,8 @@
+import "./protocol";
+
+declare module "./protocol" {
+  interface Param {
+    /** It takes no "$key". */
+    literal?: boolean;
+  }
+}

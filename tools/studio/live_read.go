@@ -136,21 +136,23 @@ func withOrigins(rows []keyRow, agent *host.Agent) []keyRow {
 	for i, row := range rows {
 		index[row.Name] = i
 	}
-	mods := map[*blackboard.Key]string{}
-	for _, tree := range agent.Host().Library().Trees() {
-		for i, key := range tree.Keys {
-			mods[key], _ = backend.Declared(tree, i)
-		}
-	}
+	rowsByKey := make(map[*blackboard.Key]*keyRow, len(rows))
 	for _, ref := range agent.Keys() {
 		key := ref.Key()
 		i, shown := index[key.Name]
 		if !shown {
 			continue
 		}
-		rows[i].Mod, rows[i].Shared, rows[i].SquadKey = cmp.Or(key.Mod, mods[key]), key.Shared, key.Squad
+		rowsByKey[key], rows[i].Shared, rows[i].SquadKey = &rows[i], key.Shared, key.Squad
 		if selector, shown := index[key.Squad]; shown {
 			rows[i].Squad = squadOf(rows[selector])
+		}
+	}
+	for _, tree := range agent.Host().Library().Trees() {
+		for i, key := range tree.Keys {
+			if row := rowsByKey[key]; row != nil {
+				row.Mod, _ = backend.Declared(tree, i)
+			}
 		}
 	}
 	return rows

@@ -48,6 +48,7 @@ type paramView struct {
 	Values   []string `json:"values,omitempty"`
 	Default  string   `json:"default,omitempty"`
 	Required bool     `json:"required"`
+	Literal  bool     `json:"literal,omitempty"`
 	Min      *float64 `json:"min,omitempty"`
 	Max      *float64 `json:"max,omitempty"`
 }
@@ -104,6 +105,7 @@ func viewOfParam(owner *host.Type, p host.Param) paramView {
 	for _, t := range p.Type.Each() {
 		view.Types = append(view.Types, t.String())
 	}
+	view.Literal = p.Form == host.LiteralOnly
 	view.Min, view.Max = finiteBound(p.Min), finiteBound(p.Max)
 	if p.Default.Type() != 0 {
 		view.Default = describe.Literal(p.Default)

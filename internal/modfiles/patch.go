@@ -63,6 +63,7 @@ type placedText struct {
 
 // edit is one [[edit]] table.
 type edit struct {
+	id EditID
 	// target is the node, or in a document the path, whose parts are in path.
 	target placedText
 	path   []string
@@ -144,6 +145,7 @@ func (f *Patch) readEdits(top *tomldoc.Table, faults *fault.List) {
 	} else {
 		for _, table := range top.Tables("edit", "an edit") {
 			if e := f.readEdit(table, faults); e != nil {
+				e.id = EditID{e.action.Pos.File, len(f.edits)}
 				f.edits = append(f.edits, e)
 			}
 		}

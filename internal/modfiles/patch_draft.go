@@ -57,6 +57,7 @@ func warnOfConflict(earlier, later author, change string, faults *fault.List) {
 func (b *treeBuilder) newDraft(original *ast.Tree) *treeDraft {
 	tree := *original
 	tree.Keys, tree.KeyMods, tree.Root = nil, map[string]string{}, cloneNode(tree.Root)
+	b.trace.noteCopy(original.Root, tree.Root)
 	tree.Overridden = map[diag.Pos]bool{}
 	return &treeDraft{
 		treeBuilder: b, tree: &tree, size: countNodes(tree.Root),
@@ -76,7 +77,7 @@ func (d *treeDraft) take(s step) {
 }
 
 func (d *treeDraft) apply(f *Patch, e *edit) {
-	at := d.find(f.mod.Name, e)
+	at := d.traceHit(e, d.find(f.mod.Name, e))
 	if at == nil {
 		return
 	}
@@ -90,6 +91,7 @@ func (d *treeDraft) apply(f *Patch, e *edit) {
 	case e.action.Name == remove:
 		d.size -= countNodes(at.def)
 		d.losses = append(d.losses, lostNode{at, f.authorAt(e.action.Pos), "removed it"})
+		d.trace.noteLoss(e, at, nil)
 		d.index.remove(at.def)
 		at.splice(0, 1)
 	case node != nil:
@@ -120,6 +122,7 @@ func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 		return
 	}
 	d.size = size
+	d.trace.number(node, e.id)
 	into := at.slot()
 	switch e.action.Name {
 	case insertBefore:
@@ -133,6 +136,7 @@ func (d *treeDraft) add(f *Patch, e *edit, at *nodePlace, node *ast.Node) {
 	case addService:
 		at.def.Services, into = append(at.def.Services, node), slot{Service, &at.def.Services, at.def}
 	case replace:
+		d.trace.noteLoss(e, at, node)
 		d.index.remove(at.def)
 		d.replace(f.authorAt(e.action.Pos), at, node)
 	}

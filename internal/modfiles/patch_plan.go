@@ -23,6 +23,8 @@ type PatchPlan struct {
 	steps   []step
 	// stepsOn has the indexes of the steps that change each file.
 	stepsOn map[string][]int
+	// targetOf has the file that each patch is for.
+	targetOf map[*Patch]string
 	// links is indexed like the trees, and treeOrder has each after the one that it extends.
 	links     []link
 	treeOrder []int
@@ -66,7 +68,7 @@ func (t targets) add(mod, name string, file target) (target, bool) {
 
 // NewPatchPlan finds the target of each patch. depends is as in [ast.Sources].
 func NewPatchPlan(defs *Definitions, depends map[string][]string, faults *fault.List) *PatchPlan {
-	p := &PatchPlan{defs: defs, depends: depends, files: slices.Clone(defs.patches), stepsOn: map[string][]int{}}
+	p := &PatchPlan{defs: defs, depends: depends, files: slices.Clone(defs.patches), stepsOn: map[string][]int{}, targetOf: map[*Patch]string{}}
 	trees := targets{ast.NewIndex[target]("tree", depends), map[string][]string{}}
 	for i, tree := range defs.trees {
 		trees.add(tree.Mod, tree.Name, target{tree.Pos.File, fmt.Sprintf("the tree %q", fullName(tree.Tree)), i})
@@ -96,6 +98,7 @@ func NewPatchPlan(defs *Definitions, depends map[string][]string, faults *fault.
 		if !found {
 			continue
 		}
+		p.targetOf[f] = on.file
 		if edits[on.file] += len(f.edits); edits[on.file] > maxEdits {
 			faults.Errorf("limit", f.target.pos, "%s is given more than %d edits, which is the limit", on.what, maxEdits)
 			continue

@@ -35,12 +35,17 @@ type treeBuilder struct {
 	blackboards blackboardSet
 	copied      size
 	overflow    diag.Pos // where copied passed its limit
+	trace       *Trace   // nil but for an editor
 }
 
 // Trees returns the trees. scripted tells whether a mod defines a node type.
 func (v Patched) Trees(scripted func(typeName string) bool) Trees {
+	return v.build(&treeBuilder{scripted: scripted})
+}
+
+func (v Patched) build(b *treeBuilder) Trees {
 	p := v.plan
-	b := &treeBuilder{defs: p.defs, scripted: scripted}
+	b.defs = p.defs
 	b.blackboards = p.readBlackboards(v.Documents(Blackboards), &b.Faults)
 	for _, file := range p.defs.trees {
 		b.All = append(b.All, file.Tree)

@@ -12,7 +12,7 @@ import (
 func (d *treeDraft) include(by author, names []placedText) {
 	for _, name := range names {
 		i := d.blackboards.find(by.mod, name, d.faults)
-		if by.pos = name.pos; i == noParent || !d.includeFile(by, d.blackboards.files[i]) {
+		if by.pos = name.pos; (i == noParent || !d.includeFile(by, d.blackboards.files[i])) && d.trace == nil {
 			d.tree.Root = nil // or every use of the missing keys would be blamed as well
 		}
 	}

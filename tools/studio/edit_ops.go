@@ -1,18 +1,18 @@
 package studio
 
-// This file turns the page's edits, which speak of what is drawn, into edits of the text.
+// This file turns the page's edits, which speak of what is drawn, into edits of the tree.
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/tools/internal/describe"
 	"github.com/btlua/btlua/tools/internal/treeedit"
 )
 
-// nodeEdit is the page's Edit.
+// nodeEdit is the page's NodeEdit.
 type nodeEdit struct {
-	Op     string            `json:"op"`
 	Node   string            `json:"node"`
 	Parent string            `json:"parent"`
 	Index  int               `json:"index"`
@@ -21,80 +21,78 @@ type nodeEdit struct {
 	Fields map[string]string `json:"fields"`
 	Field  string            `json:"field"`
 	Value  *string           `json:"value"`
+	Text   string            `json:"text"`
+	Name   string            `json:"name"`
 }
 
-type editOutcome struct {
-	treeedit.Change
-	notice string
-}
-
-func (e *nodeEdit) apply(g *drawing) (editOutcome, error) {
-	if !slices.Contains([]string{"add", "move", "delete", "set"}, e.Op) {
-		return editOutcome{}, fmt.Errorf("an edit must be add, move, delete or set, not %q", e.Op)
-	}
-	if e.Op == "add" {
-		return e.add(g)
-	}
-	n, err := g.node(e.Node)
-	if err != nil {
-		return editOutcome{}, err
-	}
-	var change treeedit.Change
-	changed := []*treeedit.Node{n}
-	switch {
-	case e.Op == "move":
-		var to listPlace
-		if to, err = g.place(e.Parent, g.kindOf(n), e.Index); err == nil {
-			if to.list == treeedit.Operands && (to.parent == n || slices.Contains(drawnList(n, treeedit.Operands), to.parent)) {
-				// The rows below an operator are its own, so a step down means past the next decorator.
-				to = listPlace{n.Parent, n.In, min(n.Index+2, len(n.Parent.Lists[n.In]))}
-			}
-			change, err = g.file.Move(n, to.parent, to.list, to.index)
-			changed = []*treeedit.Node{n.Parent, to.parent}
-		}
-	case e.Op == "delete":
-		change, err = g.file.Delete(n)
-		changed[0] = n.Parent
-	case e.Value == nil:
-		change, err = g.file.Clear(n, e.Field)
-	default:
-		change, err = g.file.Set(n, e.Field, *e.Value)
-	}
-	if err != nil {
-		return editOutcome{}, err
-	}
-	return editOutcome{change, g.sharingNotice(changed...)}, nil
-}
-
-func (e *nodeEdit) add(g *drawing) (editOutcome, error) {
+func addNode(s *nodeStep) (*treeedit.Tree, error) {
 	var t *host.Type
-	for _, kind := range []host.Kind{host.Composite, host.Task, host.Decorator, host.Service} {
-		if t == nil && (e.Kind == "" || e.Kind == kind.String()) {
-			t = g.findType(e.Type, kind)
+	for _, list := range []treeedit.List{treeedit.Children, treeedit.Decorators, treeedit.Services} {
+		if found := s.FindType(list, s.edit.Type); t == nil && found != nil && (s.edit.Kind == "" || s.edit.Kind == found.Kind.String()) {
+			t = found
 		}
 	}
 	if t == nil {
-		return editOutcome{}, fmt.Errorf("there is no type of node named %q", e.Type)
+		return nil, fmt.Errorf("there is no type of node named %.200q", s.edit.Type)
 	}
-	parent := g.nodes[e.Parent]
-	onLoneTask := parent != nil && parent.Parent == nil && g.kindOf(parent) == host.Task
-	if t.Kind == host.Composite && (e.Parent == "" || onLoneTask) {
-		change, err := g.file.WrapRoot(e.Type, e.Fields)
-		return editOutcome{Change: change}, err
+	parent := s.nodes[s.edit.Parent]
+	onLoneTask := parent != nil && parent.Parent == nil && !s.IsComposite(parent)
+	if t.Kind == host.Composite && (s.edit.Parent == "" || onLoneTask) {
+		return s.WrapRoot(t, s.edit.Fields)
 	}
-	to, err := g.place(e.Parent, t.Kind, e.Index)
+	to, err := s.place(s.edit.Parent, t.Kind, s.edit.Index)
 	if err != nil {
-		return editOutcome{}, err
+		return nil, err
 	}
-	change, err := g.file.Add(to.parent, to.list, to.index, e.Type, e.Fields)
-	return editOutcome{change, g.sharingNotice(to.parent)}, err
+	return s.Add(to.parent, to.list, to.index, t, s.edit.Fields)
+}
+
+func moveNode(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
+	to, err := s.place(s.edit.Parent, s.kindOf(n), s.edit.Index)
+	if err != nil {
+		return nil, err
+	}
+	if to.list == treeedit.Operands && (to.parent == n || slices.Contains(drawnList(n, treeedit.Operands), to.parent)) {
+		// The rows below an operator are its own, so a step down means past the next decorator.
+		to = listPlace{n.Parent, n.In, min(n.Index+2, len(n.Parent.Lists[n.In]))}
+	}
+	return s.Move(n, to.parent, to.list, to.index)
+}
+
+func setField(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
+	value := s.edit.Value
+	// A patch cannot take a field away, but the default comes to the same.
+	if p := paramOf(s.TypeOf(n), s.edit.Field); value == nil && p != nil && p.Default.Type() != 0 && s.Inherits(n, p.Name) {
+		value = new(describe.Literal(p.Default))
+	}
+	return s.Set(n, map[string]*string{s.edit.Field: value})
+}
+
+// paramOf finds a parameter or a setting. It may give nil.
+func paramOf(t *host.Type, name string) *host.Param {
+	if t == nil {
+		return nil
+	}
+	params := slices.Concat(t.Params, backend.Settings(t.Kind))
+	if i := slices.IndexFunc(params, func(p host.Param) bool { return p.Name == name }); i >= 0 {
+		return &params[i]
+	}
+	return nil
+}
+
+func retypeNode(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
+	t := s.FindType(n.In, s.edit.Type)
+	if t == nil {
+		return nil, fmt.Errorf("there is no type named %.200q that a %s can become", s.edit.Type, s.kindOf(n))
+	}
+	return s.Retype(n, t, func(field string) bool { return paramOf(t, field) != nil })
 }
 
 func (g *drawing) node(path string) (*treeedit.Node, error) {
 	if n := g.nodes[path]; n != nil {
 		return n, nil
 	}
-	return nil, fmt.Errorf("%s has no node %q", g.file.Name, path)
+	return nil, fmt.Errorf("%s has no node %.200q", g.File, path)
 }
 
 type listPlace struct {
@@ -126,13 +124,4 @@ func (g *drawing) place(path string, kind host.Kind, index int) (listPlace, erro
 		return listPlace{drawn[index].Parent, drawn[index].In, drawn[index].Index}, nil
 	}
 	return listPlace{parent, list, len(parent.Lists[list])}, nil
-}
-
-func (g *drawing) sharingNotice(changed ...*treeedit.Node) string {
-	for _, n := range changed {
-		if uses := g.file.Uses(n); uses > 1 {
-			return fmt.Sprintf("%q is used in %d places of this tree, and all of them changed.", n.Label(), uses)
-		}
-	}
-	return ""
 }

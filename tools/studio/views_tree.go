@@ -103,8 +103,16 @@ func viewOf(t *host.Tree) treeView {
 		mod, at := backend.Declared(t, i)
 		view.Keys = append(view.Keys, keyDeclView{Name: key.Name, Type: key.Type.String(), Values: key.Values, Mod: mod, File: at.File})
 	}
-	if len(t.Nodes) == 0 {
-		return view
+	if root := rootOf(t); root != nil {
+		view.Root = viewOfNode(root)
+	}
+	return view
+}
+
+// rootOf gives the node that the file has as its root, or nil.
+func rootOf(t *host.Tree) *host.Node {
+	if t == nil || len(t.Nodes) == 0 {
+		return nil
 	}
 	root := t.Nodes[0]
 	for root.Parent != nil {
@@ -113,8 +121,7 @@ func viewOf(t *host.Tree) treeView {
 	if backend.Implicit(root) && len(root.Children) == 1 {
 		root = root.Children[0]
 	}
-	view.Root = viewOfNode(root)
-	return view
+	return root
 }
 
 func viewOfNode(n *host.Node) *nodeView {

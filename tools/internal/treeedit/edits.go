@@ -1,6 +1,7 @@
 package treeedit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,16 +23,42 @@ type Change struct {
 
 // Add makes a node at an index of a parent's list. fields holds TOML text.
 func (f *File) Add(parent *Node, list List, index int, nodeType string, fields map[string]string) (Change, error) {
-	if err := checkPlace(parent, list, index); err != nil {
-		return Change{}, err
-	}
-	text, value, err := newNode(list, nodeType, fields)
+	text, _, err := newNode(list, nodeType, fields)
 	if err != nil {
 		return Change{}, err
 	}
+	return f.insert(parent, list, index, piece{text: "{ " + text + " }"})
+}
+
+func (f *File) insert(parent *Node, list List, index int, p piece) (Change, error) {
+	value, err := readValue(p.text)
+	if err = cmp.Or(checkPlace(parent, list, index), err); err != nil {
+		return Change{}, err
+	}
 	r, table := f.rewrite(), f.doc.addressOf(parent.table)
-	r.insert(table, list, index, piece{text: "{ " + text + " }"}, value)
+	r.insert(table, list, index, p, value)
 	return r.finish(table.then(string(list)).then(index))
+}
+
+// replace puts a piece where a node is mentioned.
+func (f *File) replace(n *Node, p piece) (Change, error) {
+	value, err := readValue(p.text)
+	if err == nil && n.Parent != nil {
+		err = checkListed(n, "replaced")
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	r, at := f.rewrite(), f.doc.addressOf(n.mention)
+	if last := len(at) - 1; n.Parent == nil {
+		r.put(at[:last], at[last].(string), p.text)
+		r.wantedTable(at[:last])[at[last].(string)] = value
+	} else {
+		r.insert(at[:last-1], n.In, n.Index+1, p, value)
+		r.remove(at[:last-1], n.In, n.Index)
+	}
+	r.eraseOrphans(n)
+	return r.finish(at)
 }
 
 // newNode gives the text between a new node's braces, and what it stands for.
@@ -60,24 +87,12 @@ func newNode(list List, nodeType string, fields map[string]string) (inner string
 // Move puts a node before the one that is now at an index of a parent's list, or
 // last if the index is the list's length. Its comments go with it.
 func (f *File) Move(n, parent *Node, list List, index int) (Change, error) {
-	if err := errors.Join(checkListed(n, "moved"), checkPlace(parent, list, index)); err != nil {
+	inside := func(below *Node) bool { return below.table == parent.table }
+	if err := cmp.Or(checkListed(n, "moved"), checkPlace(parent, list, index), checkMove(n, list, inside)); err != nil {
 		return Change{}, err
 	}
-	isDecorators := func(l List) bool { return l == Decorators || l == Operands }
-	if sameKind := list == n.In || isDecorators(list) && isDecorators(n.In); !sameKind {
-		return Change{}, fmt.Errorf("%q is one of the %s, and cannot go among the %s", n.Label(), n.In, list)
-	}
-	inside := false
-	n.walk(func(below *Node) { inside = inside || below.table == parent.table })
-	if inside {
-		return Change{}, fmt.Errorf("%q cannot be moved into itself", n.Label())
-	}
 	from := f.doc.addressOf(n.mention)
-	to := f.doc.addressOf(parent.table).then(string(list)).then(index)
-	// The way to the new place may lead through the list that the node leaves.
-	if last := len(from) - 1; len(to) > last && slices.Equal(to[:last], from[:last]) && to[last].(int) > n.Index {
-		to[last] = to[last].(int) - 1
-	}
+	to := afterRemoval(f.doc.addressOf(parent.table).then(string(list)).then(index), from)
 	if slices.Equal(from, to) {
 		return Change{File: f, Node: n}, nil
 	}
@@ -85,6 +100,30 @@ func (f *File) Move(n, parent *Node, list List, index int) (Change, error) {
 	value := r.remove(from[:len(from)-2], n.In, n.Index)
 	r.insert(to[:len(to)-2], list, to[len(to)-1].(int), f.doc.lift(n.mention), value)
 	return r.finish(to)
+}
+
+func checkMove(n *Node, list List, isNewParent func(*Node) bool) (err error) {
+	isDecorators := func(l List) bool { return l == Decorators || l == Operands }
+	if n.Parent == nil {
+		return errors.New("the root cannot be moved")
+	}
+	if sameKind := list == n.In || isDecorators(list) && isDecorators(n.In); !sameKind {
+		return fmt.Errorf("%q is one of the %s, and cannot go among the %s", n.Label(), n.In, list)
+	}
+	n.walk(func(below *Node) {
+		if isNewParent(below) {
+			err = fmt.Errorf("%q cannot be moved into itself", n.Label())
+		}
+	})
+	return err
+}
+
+// afterRemoval mends an address that leads through the list from which an item goes.
+func afterRemoval(to, item address) address {
+	if last := len(item) - 1; len(to) > last && slices.Equal(to[:last], item[:last]) && to[last].(int) > item[last].(int) {
+		to[last] = to[last].(int) - 1
+	}
+	return to
 }
 
 // Delete removes a node with all below it, and with those of their named tables
@@ -95,15 +134,19 @@ func (f *File) Delete(n *Node) (Change, error) {
 	}
 	r := f.rewrite()
 	r.remove(f.doc.addressOf(n.Parent.table), n.In, n.Index)
+	r.eraseOrphans(n)
+	return r.finish(f.doc.addressOf(n.Parent.mention))
+}
+
+func (r *rewrite) eraseOrphans(of *Node) {
 	var orphans []*tomldoc.Node
-	for _, name := range f.orphansOf(n) {
+	for _, name := range r.from.orphansOf(of) {
 		orphans = append(orphans, r.doc.find(address{"nodes", name}))
 		delete(r.wantedTable(address{"nodes"}), name)
 	}
 	if r.err == nil && orphans != nil {
 		r.erase(orphans...)
 	}
-	return r.finish(f.doc.addressOf(n.Parent.mention))
 }
 
 // orphansOf names the tables that nothing mentions once a node is deleted. Mentions
@@ -137,7 +180,11 @@ func (f *File) orphansOf(n *Node) (names []string) {
 	for _, table := range slices.DeleteFunc(slices.Clone(tables), func(t *tomldoc.Node) bool { return orphans[t] }) {
 		keep(table)
 	}
-	keep(f.Root.mention)
+	for _, top := range f.nodes {
+		if top.Parent == nil {
+			keep(top.mention)
+		}
+	}
 	for _, table := range tables {
 		if orphans[table] {
 			names = append(names, table.Name)
@@ -158,6 +205,11 @@ func (f *File) Set(n *Node, field, text string) (Change, error) {
 		r.put(table, field, text)
 	}
 	r.wantedTable(table)[field] = value
+	for _, list := range []List{Children, Operands} { // which the new type may not take
+		if old := r.doc.find(table.then(string(list))); field == "type" && old != nil && old.Form == tomldoc.Array && len(old.Children) == 0 {
+			r.erase(old)
+		}
+	}
 	return r.finish(f.doc.addressOf(n.mention))
 }
 

@@ -42,6 +42,8 @@ type File struct {
 	// uses has the nodes that each table or mention stands for.
 	uses   map[*tomldoc.Node][]*Node
 	owners map[diag.Pos]*tomldoc.Node
+	edits  []patchEdit
+	nodes  map[modfiles.Origin]*Node
 }
 
 // Node is one use of a node. A table that is named twice gives two, and an edit
@@ -58,11 +60,19 @@ type Node struct {
 	// Fields has the TOML text of everything but the lists.
 	Fields map[string]string
 
+	// Mod wrote the node, and Displaced is what stood in its place or below it. Only the nodes of a [Tree] have these.
+	Mod       string
+	Displaced []Displaced
+
+	def     *ast.Node
+	origin  modfiles.Origin
+	file    *File
+	written *Node         // the node of file that a Tree's node comes from, or else itself
 	mention *tomldoc.Node // the name or the table that stands in the parent's list
 	table   *tomldoc.Node // nil if the mention leads to none
 }
 
-// Parse reads a tree file. It takes any valid TOML, however faulty as a tree.
+// Parse reads a tree file or a patch. It takes any valid TOML, however faulty as a tree.
 func Parse(name string, data []byte) (*File, error) {
 	var faults fault.List
 	fields, ok := tomldoc.Parse(name, data, &faults)
@@ -75,11 +85,13 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 	f := &File{
 		Name: name, Data: data, doc: doc, fields: fields,
-		uses: map[*tomldoc.Node][]*Node{}, owners: map[diag.Pos]*tomldoc.Node{},
+		uses: map[*tomldoc.Node][]*Node{}, owners: map[diag.Pos]*tomldoc.Node{}, nodes: map[modfiles.Origin]*Node{},
 	}
 	if root := modfiles.ParseTree("", "", name, data, &faults).Root; root != nil {
 		f.Root = f.node(root, doc.top.Child("root"), nil, Children, 0)
+		f.number(f.Root, -1)
 	}
+	f.readEdits()
 	return f, nil
 }
 
@@ -87,8 +99,9 @@ func Parse(name string, data []byte) (*File, error) {
 func (f *File) node(def *ast.Node, mention *tomldoc.Node, parent *Node, in List, index int) *Node {
 	n := &Node{
 		Type: def.Type, Name: def.Name, Note: def.Note, Pos: def.Pos,
-		Parent: parent, In: in, Index: index, Lists: map[List][]*Node{}, mention: mention,
+		Parent: parent, In: in, Index: index, Lists: map[List][]*Node{}, mention: mention, def: def, file: f,
 	}
+	n.written = n
 	f.uses[mention] = append(f.uses[mention], n)
 	f.owners[f.pos(mention.Value)] = mention
 	if isTable(mention) {
@@ -103,15 +116,23 @@ func (f *File) node(def *ast.Node, mention *tomldoc.Node, parent *Node, in List,
 	}
 	f.readFields(n)
 	for _, list := range allLists {
-		if !n.Takes(list) {
-			continue
-		}
-		defs := map[List][]*ast.Node{Decorators: def.Decorators, Services: def.Services, Children: def.Children, Operands: def.Children}
-		for i, below := range defs[list] {
+		for i, below := range n.defsIn(list) {
 			n.Lists[list] = append(n.Lists[list], f.node(below, mentionsIn(n.table, list)[i], n, list, i))
 		}
 	}
 	return n
+}
+
+func (n *Node) defsIn(list List) []*ast.Node {
+	switch {
+	case !n.Takes(list):
+		return nil
+	case list == Decorators:
+		return n.def.Decorators
+	case list == Services:
+		return n.def.Services
+	}
+	return n.def.Children
 }
 
 func (f *File) readFields(n *Node) {

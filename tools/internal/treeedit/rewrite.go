@@ -97,10 +97,26 @@ func (d *document) addEntry(table *tomldoc.Node, key, text string) []cut {
 	switch {
 	case holder.Form == tomldoc.InlineTable:
 		return d.addItem(holder, slices.Index(entries(holder), after)+1, p)
+	case after == nil && table == d.top:
+		if at := d.firstHeader(); at < len(d.text) {
+			return []cut{insertion(at, p.text+"\n\n")}
+		}
+		return []cut{insertion(0, p.text+"\n")}
 	case after == nil:
 		return []cut{insertion(d.lineEnd(table.Value.Start), "\n"+p.lines(d.indent(table.Value.Start), ""))}
 	}
 	return []cut{insertion(d.lineEnd(after.Value.End), "\n"+p.lines(d.indent(after.Key.Start), ""))}
+}
+
+// firstHeader is where the first table with a header starts, with its comments, or else the end of the text.
+func (d *document) firstHeader() int {
+	first := len(d.text)
+	walk(d.top, func(n *tomldoc.Node) {
+		if n.Form == tomldoc.HeaderTable && n != d.top && n.Value.Start < first {
+			first = d.blockStart(n.Value.Start)
+		}
+	})
+	return first
 }
 
 // remove takes an item out of a table's list, and returns its value.
@@ -156,7 +172,7 @@ func (r *rewrite) insert(table address, list List, index int, p piece, value any
 // node that the edit was about.
 func (r *rewrite) finish(subject address) (Change, error) {
 	var next *File
-	if r.err == nil {
+	if r.breakLongLines(); r.err == nil {
 		next, r.err = Parse(r.from.Name, textfile.EncodingOf(r.from.Data).Encode([]byte(r.doc.raw)))
 	}
 	switch {
@@ -165,7 +181,7 @@ func (r *rewrite) finish(subject address) (Change, error) {
 		return Change{}, fmt.Errorf("this edit would leave the file unreadable: %s", cause)
 	case !sameValue(r.want, plain(next.fields)):
 		return Change{}, errors.New("this edit would change more than it should, as the file is laid out; make it in a text editor")
-	case next.Root == nil:
+	case next.Root == nil && r.from.Root != nil:
 		return Change{}, errors.New("this edit would make the tree larger than its limit")
 	}
 	change := Change{File: next, Undo: spliceBetween(next.Data, r.from.Data)}

@@ -31,7 +31,9 @@ func readValue(text string) (any, error) {
 }
 
 // tidy takes a value as a form sends it.
-func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+func tidy(text string) string {
+	return asTOML10(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
+}
 
 func plain(data any) any {
 	switch data := data.(type) {

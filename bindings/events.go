@@ -93,6 +93,10 @@ func (rt *runtime) raise(L *lua.LState) int {
 	rt.vm.NoteGame()
 	rt.vm.Charge(L, int64(handlerCost*(1+len(rt.handlers[name]))), 0)
 	payload := rt.copyPayload(L, L.Get(2))
+	if observer := rt.eventObserver(); observer != nil {
+		by := rt.call.node
+		observer(Raised{name, by.class.mod.name, by.context.Agent().ID(), func() string { return Show(payload) }, rt.handlers[name]})
+	}
 	rt.handle(rt.handlers[name], rt.call.node.context, payload)
 	return give(L, payload)
 }
@@ -128,8 +132,15 @@ func (rt *runtime) handle(handlers []*class, c host.Context, payload lua.LValue)
 
 // Raise gives the handlers an event of the game's, and returns its payload.
 func (s *Scripts) Raise(h *host.Host, name string, payload blackboard.Value) (blackboard.Value, error) {
-	if err := checkEventName(name, true); err != nil || len(s.runtimeOf(h).handlers[name]) == 0 {
+	if err := checkEventName(name, true); err != nil {
 		return payload, err
+	}
+	rt := s.runtimeOf(h)
+	if observer := rt.eventObserver(); observer != nil {
+		observer(Raised{Name: name, Payload: func() string { return showPayload(payload) }, handlers: rt.handlers[name]})
+	}
+	if len(rt.handlers[name]) == 0 {
+		return payload, nil
 	}
 	return backend.Raise(h, name, payload)
 }

@@ -73,17 +73,21 @@ func (Backend) Claims(h *Host) []Claimed {
 	for _, at := range slices.SortedFunc(maps.Keys(h.claims.targets), func(t, u target) int {
 		return slices.Compare([]uint64{t.kind, t.x, t.y, t.z}, []uint64{u.kind, u.x, u.y, u.z})
 	}) {
-		g := h.claims.targets[at]
-		entry := Claimed{Target: at.place(), Name: h.targetName(at), Slots: int(g.limit()), Holders: g.holders()}
-		listed := map[*Agent]bool{}
-		for _, w := range h.claims.waitersFor(at) {
-			if g.agents[w.agent] == 0 && !listed[w.agent] {
-				listed[w.agent], entry.Waiters = true, append(entry.Waiters, w.agent)
-			}
-		}
-		list = append(list, entry)
+		list = append(list, h.claimed(at))
 	}
 	return list
+}
+
+func (h *Host) claimed(at target) Claimed {
+	g := h.claims.targets[at]
+	entry := Claimed{Target: at.place(), Name: h.targetName(at), Slots: int(g.limit()), Holders: g.holders()}
+	listed := map[*Agent]bool{}
+	for _, w := range h.claims.waitersFor(at) {
+		if g.agents[w.agent] == 0 && !listed[w.agent] {
+			listed[w.agent], entry.Waiters = true, append(entry.Waiters, w.agent)
+		}
+	}
+	return entry
 }
 
 func (g *holding) holders() []*Agent {

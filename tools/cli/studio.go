@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -24,7 +23,9 @@ import (
 
 const studioHelp = `Studio runs a scene or a tree in real time, as run would, and serves a page on
 which to watch, question and edit it. It prints the page's address, and goes on
-until Ctrl-C. After --frames, or at the end of --once, the run pauses for good.
+until Ctrl-C. The run pauses when every agent has stopped, and ends after
+--frames or at the end of --once. Restart, on the page, begins it anew with the
+mods as they are on disk.
 
 Given a trace file, it shows that in place of a run. Name the trace's mods too,
 to see the nodes' parameters and source lines.
@@ -35,9 +36,6 @@ needs a token, which is made up and printed as part of the page's address.`
 const studioExamples = `  btlua studio scripts/heist --seed 3
   btlua studio scripts/sentry --agents 10000 --watch
   btlua studio night.jsonl scripts/sentry`
-
-// studioTick is how often the run looks for due frames and waiting requests.
-const studioTick = 5 * time.Millisecond
 
 type studioFlags struct {
 	runFlags
@@ -68,7 +66,7 @@ func (a *app) studioCommand() *cobra.Command {
 	flags.Var(&f.addr, "addr", "listen on `HOST:PORT` (default "+studioAddress+", or a free port if that is taken)")
 	flags.BoolVar(&f.paused, "paused", false, "wait before the first frame")
 	f.register(flags)
-	flags.Lookup("frames").Usage = "pause for good after `N` frames"
+	flags.Lookup("frames").Usage = "end the run after `N` frames"
 	flags.BoolVar(&f.watch, "watch", false, "reload the mods when their files change")
 	return command
 }
@@ -78,51 +76,28 @@ func (a *app) studioOfRun(ctx context.Context, dirs []string, f *studioFlags) er
 	if err != nil {
 		return err
 	}
-	plan, err := f.plan(mods)
-	if err != nil {
+	r := &studioRun{app: a, flags: *f}
+	if r.plan, err = r.flags.planForStudio(mods); err != nil {
 		return err
 	}
-	if !f.frames.given {
-		plan.Frames = drive.MaxFrames
-	}
-	plan.KeepRunning = true // an edit or a write may start its agents again
-	a.warnOfLateWrites(plan)
+	a.warnOfLateWrites(r.plan)
 	server, err := listen(ctx, string(f.addr))
 	if err != nil {
 		return failure{err}
 	}
 	defer server.close()
-	s := studio.New(studio.Options{Title: plan.Title(), Token: server.token, Paused: f.paused, KeepPause: true})
-	run, err := drive.Start(ctx, mods, plan, s.HostOptions(f.hostOptions()))
+	r.studio = studio.New(studio.Options{
+		Title: r.plan.Title(), Token: server.token, Paused: f.paused, KeepPause: true, PauseWhenStopped: true,
+		Restart: func() (*btlua.Host, error) { return r.restart(ctx) }, Ended: r.ended,
+	})
+	if r.run, err = drive.Start(ctx, mods, r.plan, r.studio.HostOptions(r.flags.hostOptions())); err != nil {
+		return failure{err}
+	}
+	served, err := server.serve(ctx, r.studio, a.stdout)
 	if err != nil {
 		return failure{err}
 	}
-	if ctx, err = server.serve(ctx, s, a.stdout); err != nil {
-		return failure{err}
-	}
-	return failed(cmp.Or(runInStudio(ctx, s, run, &reloader{changes, a.stderr}), server.fault()))
-}
-
-var errStepped = errors.New("one frame has run")
-
-func runInStudio(ctx context.Context, s *studio.Studio, run *drive.Run, reloads *reloader) error {
-	ticker := time.NewTicker(studioTick)
-	defer ticker.Stop()
-	for last := time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-		reloads.show(reloads.reloadIfChanged(run.Host))
-		elapsed := time.Since(last)
-		last = last.Add(elapsed)
-		for range s.Frames(run.Host, elapsed) {
-			if _, err := run.Finish(ctx, func() error { return errStepped }); err != nil && !errors.Is(err, errStepped) {
-				return err
-			}
-		}
-	}
+	return failed(cmp.Or(r.loop(served, &reloader{changes, a.stderr}), server.fault()))
 }
 
 // traceAmong splits off the first argument that looks like a trace.

@@ -21,6 +21,14 @@ type clock struct {
 	// steps are the frames to run in spite of a pause.
 	steps int
 	hit   *hitView
+	// ended says why no frame can run, if so.
+	ended string
+	// allStopped is set during a pause that began because every agent had stopped.
+	allStopped bool
+	// pausedBefore tells whether the run would be paused without that, as after a step.
+	pausedBefore bool
+	// wereStopped tells whether every agent had stopped as the last frame ended.
+	wereStopped bool
 }
 
 // control is a request to change the clock.
@@ -62,13 +70,15 @@ func (c *clock) apply(order control) error {
 		c.speed, c.owed = *order.Speed, min(c.owed, 1)
 	}
 	switch {
+	case c.ended != "":
 	case order.Step > 0:
 		c.paused, c.owed, c.steps, c.hit = true, 0, min(c.steps+order.Step, maxSteps), nil
+		c.pausedBefore = true
 	case order.Paused == nil:
 	case *order.Paused:
 		c.pause()
 	default:
-		c.paused, c.steps, c.hit = false, 0, nil
+		c.paused, c.steps, c.hit, c.allStopped = false, 0, nil, false
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ var (
 	errForeignOrigin = errors.New("the studio answers only its own page")
 	errNotLocal      = errors.New("without a token, the studio answers only this machine, as localhost or a loopback address")
 	errNoToken       = errors.New("the studio needs its token; open the address with ?token=... at its end")
+	errWrongToken    = errors.New("that is not this studio's token; open the address that the studio gave when it last started")
+	errStaleToken    = errors.New("the studio has been started again with another token; open its new address, with ?token=... at its end")
 )
 
 // guard keeps other sites and other machines from the routes.
@@ -69,13 +72,22 @@ func admit(w http.ResponseWriter, r *http.Request, token string) bool {
 		w.WriteHeader(http.StatusSeeOther)
 		return false
 	}
-	if cookie, err := r.Cookie(name); err == nil && matches(cookie.Value) {
+	cookies := r.CookiesNamed(name) // one for each studio that is mounted above this one, too
+	bearer, hasBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	cause := errNoToken
+	switch {
+	case slices.ContainsFunc(cookies, func(c *http.Cookie) bool { return matches(c.Value) }), hasBearer && matches(digest(bearer)):
 		return true
+	case hasBearer || r.URL.Path == "/" && r.URL.Query().Has("token"):
+		cause = errWrongToken
+	case len(cookies) > 0:
+		cause = errStaleToken
 	}
-	if bearer, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok && matches(digest(bearer)) {
-		return true
+	if strings.Contains(r.Header.Get("Accept"), "text/html") { // a person reads it
+		http.Error(w, cause.Error(), http.StatusUnauthorized)
+	} else {
+		fail(w, http.StatusUnauthorized, cause)
 	}
-	fail(w, http.StatusUnauthorized, errNoToken)
 	return false
 }
 

@@ -11,17 +11,25 @@ import (
 	"github.com/btlua/btlua/internal/arena"
 )
 
-const (
-	// maxActors bounds those that a page is sent.
-	maxActors = 2000
-	// maxRemembered is how many actors an arena may have for the history to hold them all.
-	maxRemembered = 100
-)
+// maxActors bounds those that a page is sent.
+const maxActors = 2000
 
 type point [2]float64
 
-// pointOf measures from the corner of the first cell, where the arena does from its centre.
-func pointOf(v world.Vec) point { return point{finite(v.X) + 0.5, finite(v.Y) + 0.5} }
+// origin is the place in a world from which the page measures.
+type origin world.Vec
+
+// arenaOrigin is the corner of the first cell, where the arena measures from its centre.
+var arenaOrigin = origin{X: -0.5, Y: -0.5}
+
+func originOf(h *host.Host) origin {
+	if _, inArena := h.World().(*arena.Arena); inArena {
+		return arenaOrigin
+	}
+	return origin{}
+}
+
+func (o origin) point(v world.Vec) point { return point{finite(v.X) - o.X, finite(v.Y) - o.Y} }
 
 // finite makes a number fit for JSON.
 func finite(n float64) float64 {
@@ -43,6 +51,7 @@ type sceneView struct {
 	Path   []point     `json:"path"`
 	Cones  []coneView  `json:"cones"`
 	Query  *queryView  `json:"query,omitempty"`
+	Alone  bool        `json:"alone,omitempty"`
 }
 
 type actorView struct {
@@ -88,57 +97,25 @@ func viewOfArena(ground *arena.Map) *arenaView {
 	return view
 }
 
-// surroundings is the arena's part of a snapshot.
+// surroundings is the world's part of a snapshot.
 type surroundings struct {
-	pawn      actorView
+	pawn actorView
+	// actors is nil if they were not remembered.
 	actors    []actorView
 	path      []world.Vec
 	cones     []coneView
 	lastQuery *queryRun
 }
 
-func viewOfActor(h *host.Host, ground *arena.Arena, id world.ActorID) actorView {
-	actor, exists := ground.Actor(id)
-	if !exists {
-		return actorView{}
-	}
-	view := actorView{ID: id, Name: actor.Name, Class: actor.Class, At: pointOf(actor.Position), Facing: math.Atan2(actor.Forward.Y, actor.Forward.X)}
-	if agent := h.AgentOf(id); agent != nil {
-		view.Agent = agent.ID()
-	}
-	return view
-}
-
-func allActors(h *host.Host, ground *arena.Arena) []actorView {
-	actors := make([]actorView, 0, h.Len())
-	for id := range ground.All() {
-		actors = append(actors, viewOfActor(h, ground, id))
-	}
-	return actors
-}
-
-// fewActors is nil for a crowd, which would cost too much to remember in every frame.
-func fewActors(h *host.Host, last []actorView) []actorView {
-	ground, ok := h.World().(*arena.Arena)
-	if !ok || h.Len() > maxRemembered {
-		return nil
-	}
-	count := 0
-	for range ground.All() {
-		if count++; count > maxRemembered {
-			return nil
-		}
-	}
-	return shared(allActors(h, ground), last)
-}
-
 func (p *history) captureSurroundings(agent *host.Agent, live []host.Context, actors []actorView, last surroundings) surroundings {
-	ground, ok := agent.Host().World().(*arena.Arena)
-	if !ok {
+	h := agent.Host()
+	if !hasMap(h) {
 		return surroundings{}
 	}
-	s := surroundings{pawn: viewOfActor(agent.Host(), ground, agent.Pawn()), actors: actors, lastQuery: p.lastQuery}
-	s.path = shared(ground.Path(agent.Pawn()), last.path)
+	s := surroundings{pawn: viewOfActor(h, agent.Pawn()), actors: actors, lastQuery: p.lastQuery}
+	if ground, inArena := h.World().(*arena.Arena); inArena {
+		s.path = shared(ground.Path(agent.Pawn()), last.path)
+	}
 	for _, c := range live {
 		n := c.Node()
 		if n.Type.Mod != "" || n.Type.Name != "Sight" || s.pawn.ID == 0 {
@@ -155,12 +132,12 @@ func (p *history) captureSurroundings(agent *host.Agent, live []host.Context, ac
 }
 
 func (s surroundings) scene() *sceneView {
-	view := &sceneView{Actors: nearest(s.actors, s.pawn.At), Path: []point{}, Cones: append([]coneView{}, s.cones...)}
+	view := &sceneView{Actors: nearest(s.actors, s.pawn.At), Path: []point{}, Cones: append([]coneView{}, s.cones...), Alone: s.actors == nil}
 	if len(view.Actors) == 0 && s.pawn.ID != 0 {
 		view.Actors = append(view.Actors, s.pawn)
 	}
 	for _, at := range s.path {
-		view.Path = append(view.Path, pointOf(at))
+		view.Path = append(view.Path, arenaOrigin.point(at))
 	}
 	if s.lastQuery != nil {
 		view.Query = s.lastQuery.view()
@@ -197,12 +174,13 @@ const maxQueryItems = 512
 // queryRun is one run of a query. It never changes once a snapshot holds it.
 type queryRun struct {
 	name, into       string
+	origin           origin
 	passed, rejected []world.Item
 	chosen           blackboard.Value
 }
 
 func newQueryRun(c host.Context, name string, items []world.Item, passed []int) *queryRun {
-	q := &queryRun{name: name, into: c.Node().Arg("into").Key.Name}
+	q := &queryRun{name: name, into: c.Node().Arg("into").Key.Name, origin: originOf(c.Host())}
 	for _, i := range passed {
 		q.passed = append(q.passed, items[i])
 	}
@@ -221,7 +199,7 @@ func newQueryRun(c host.Context, name string, items []world.Item, passed []int) 
 func (q *queryRun) view() *queryView {
 	view := &queryView{Name: q.name, Items: []itemView{}}
 	for _, item := range q.rejected {
-		view.Items = append(view.Items, itemView{At: pointOf(item.Point)})
+		view.Items = append(view.Items, itemView{At: q.origin.point(item.Point)})
 	}
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, item := range q.passed {
@@ -233,7 +211,7 @@ func (q *queryRun) view() *queryView {
 			score = finite((item.Score - low) / (high - low))
 		}
 		chosen := item.Actor != 0 && item.Actor == q.chosen.Actor() || q.chosen.Type() == blackboard.Vector && q.chosen.Vec() == item.Point
-		view.Items = append(view.Items, itemView{pointOf(item.Point), &score, chosen})
+		view.Items = append(view.Items, itemView{q.origin.point(item.Point), &score, chosen})
 	}
 	return view
 }

@@ -21,6 +21,7 @@ type snapshot struct {
 	tasks, live []*host.Node
 	shows       []shown
 	keys        []keyRow
+	groups      *groupsThen
 	surroundings
 }
 
@@ -52,6 +53,7 @@ func (p *history) capture(frame int64, agent *host.Agent, actors []actorView) {
 	}
 	m.shows = shared(m.shows, last.shows)
 	m.keys = p.captureKeys(frame, agent, last.keys)
+	m.groups = captureGroups(agent, last.groups)
 	m.surroundings = p.captureSurroundings(agent, live, actors, last.surroundings)
 	p.snapshots, p.lastAlive = append(p.snapshots, m), frame
 }
@@ -128,6 +130,7 @@ func (m snapshot) fill(view *stateView) {
 		return
 	}
 	view.Agent, view.Keys = &m.row, append(view.Keys, m.keys...)
+	view.Groups = m.groups
 	seen := map[*host.Node]bool{}
 	for _, task := range m.tasks {
 		start := len(view.Active)

@@ -43,6 +43,15 @@ type Options struct {
 	// KeepPause keeps a pause, the speed and the breakpoints when no browser has been
 	// heard from for two minutes. Otherwise the game then runs on as normal.
 	KeepPause bool
+	// PauseWhenStopped pauses after a frame in which the last running agent has stopped.
+	PauseWhenStopped bool
+	// Restart, if set, gives the page a Restart button. It is called inside [Studio.Frames],
+	// and returns a host made with [Studio.HostOptions], which the game gives to Frames from
+	// then on. If it fails, the page shows the error and the old host goes on.
+	Restart func() (*btlua.Host, error)
+	// Ended, if set, is asked inside [Studio.Frames] why the run cannot go on. While it
+	// returns a text, no frame is due, and the page shows the text.
+	Ended func() string
 }
 
 // Studio serves the page and its data for one host.
@@ -66,6 +75,9 @@ func (s *Studio) HostOptions(options btlua.Options) btlua.Options {
 	return s.live.listen(options)
 }
 
+// SetTitle replaces Options.Title for the next host. Call it from Options.Restart.
+func (s *Studio) SetTitle(title string) { s.live.options.Title = title }
+
 // Frames answers the browser's waiting requests, and yields the number of each frame
 // that is due after some real time has passed. The loop's body must step the host
 // once; if it does not, the studio pauses. Frames never waits. Call it regularly,
@@ -77,13 +89,16 @@ func (s *Studio) Frames(h *btlua.Host, elapsed time.Duration) iter.Seq[int64] {
 		l := s.live
 		l.attach(h)
 		l.pass(elapsed)
+		passUnwatched(h.Host, elapsed)
 		for more := true; more; {
-			if l.serve(); !l.clock.takeFrame() {
+			l.checkRun()
+			if l.serve(); l.host != h || !l.clock.takeFrame() {
 				return
 			}
 			before := h.Frame()
 			if more = yield(before + 1); h.Frame() != before {
 				l.remember()
+				l.pauseIfStopped()
 			} else if more {
 				l.clock.pause()
 			}

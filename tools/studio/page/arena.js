@@ -1,23 +1,27 @@
 // The world from above. Clicking an actor watches its agent.
 import { get } from "./api.js";
+import { extentOf } from "./arena_extent.js";
 import { drawArena, fit, toScreen } from "./arena_map.js";
 import { el, setText, toastError } from "./dom.js";
-import { beginDrawing, keepDrawn, showTip } from "./panel.js";
+import { beginDrawing, keepDrawn, poll, showTip } from "./panel.js";
 import { store, subscribe, update } from "./store.js";
 
 /** How near the pointer must be to pick something, in pixels. */
 const reach = 10;
+/** How often a game is asked for its ground, which may change, in milliseconds. */
+const groundRest = 2000;
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const canvas = el("canvas", { class: "arena-map", role: "img", ariaLabel: "The arena" });
+  const canvas = el("canvas", { class: "arena-map", role: "img", ariaLabel: "The world from above" });
   const tip = el("div", { class: "panel-tip", hidden: true });
+  const heading = el("h2", {}, "World");
   const note = el("span", { class: "arena-note" });
   const enlarge = el("button", { class: "arena-enlarge" }, "Enlarge");
   const frame = el(
     "div",
     { class: "arena-frame" },
-    el("header", { class: "panel-head" }, el("h2", {}, "Arena"), note, enlarge),
+    el("header", { class: "panel-head" }, heading, note, enlarge),
     el("div", { class: "panel-canvas" }, canvas),
     tip,
   );
@@ -31,13 +35,15 @@ export function mount(element) {
     const surface = beginDrawing(canvas);
     if (!surface) return;
     const scene = store.state?.scene;
-    setText(note, scene?.query ? `query ${scene.query.name}` : "");
+    const pastGround = store.frame !== null && arena?.corner && arena.rows.length > 0;
+    const notes = [scene?.alone && "others not remembered", pastGround && "ground as of now", scene?.query && `query ${scene.query.name}`];
+    setText(note, (note.title = notes.filter(Boolean).join(" · ")));
     if (arena) {
       view = fit(arena, surface);
       drawArena(surface, view, arena, scene, store.agent);
     } else {
       surface.pen.fillStyle = surface.colour("muted");
-      surface.pen.fillText("This run has no arena.", 10, 16);
+      surface.pen.fillText("There is no world to draw.", 10, 16);
     }
   });
 
@@ -59,14 +65,14 @@ export function mount(element) {
 
   canvas.addEventListener("click", (event) => {
     const actor = agentAt(event);
-    if (actor) update({ agent: actor.agent, frame: null });
+    if (actor) update({ agent: actor.agent });
   });
   canvas.addEventListener("pointermove", (event) => {
     const scene = store.state?.scene;
     const actor = agentAt(event) ?? nearest(scene?.actors, event);
     const item = nearest(scene?.query?.items, event);
     const lines = [];
-    if (actor) lines.push(actor.class ? `${actor.name} (${actor.class})` : actor.name);
+    if (actor) lines.push(`${actor.name || `actor ${actor.id}`}${actor.class && ` (${actor.class})`}`);
     if (item) lines.push(item.score === null ? "filtered out" : `score ${item.score.toFixed(2)}${item.chosen ? ", chosen" : ""}`);
     canvas.classList.toggle("leads", actor !== undefined && actor.agent > 0);
     showTip(tip, event, lines.join("\n"));
@@ -83,13 +89,41 @@ export function mount(element) {
     if (event.key === "Escape") setLarge(false);
   });
 
+  /** @param {import("./protocol").Arena | null} next */
+  function setArena(next) {
+    arena = next;
+    enlarge.hidden = !arena;
+    setText(heading, arena && !arena.corner ? "Arena" : "World");
+    element.classList.toggle("arena-absent", !arena);
+    if (arena) element.style.setProperty("--shape", String(arena.corner ? 0.75 : arena.height / arena.width));
+    redraw();
+  }
+
+  /** Whether the world is a game's own, and whether it may have a ground. */
+  let [ownWorld, hasGround] = [false, true];
+  const loadGround = poll(groundRest, async () => {
+    const piece = arena;
+    if (!piece?.corner || !hasGround || store.trouble || !canvas.checkVisibility()) return;
+    const { corner: [left, top], cell } = piece;
+    const rows = await get("ground", { left, top, cell, columns: piece.width / cell, rows: piece.height / cell, agent: store.agent });
+    hasGround = rows !== null;
+    if (rows && piece === arena) setArena({ ...piece, rows });
+  });
+
+  function followScene() {
+    const scene = store.state?.scene;
+    const piece = ownWorld && scene ? extentOf(arena, scene, store.agent) : arena;
+    if (piece === arena) return redraw();
+    setArena(piece);
+    loadGround();
+  }
+
   subscribe(["project"], async () => {
     if (!store.project) return;
-    arena = await get("arena").catch(toastError) ?? null;
-    enlarge.hidden = !arena;
-    element.classList.toggle("arena-absent", !arena);
-    if (arena) element.style.setProperty("--shape", String(arena.height / arena.width));
-    redraw();
+    const found = await get("arena").catch(toastError);
+    [ownWorld, hasGround] = [found === null, true];
+    setArena(found ?? null);
+    followScene();
   });
-  subscribe(["state", "agent", "theme"], redraw);
+  subscribe(["state", "agent", "theme"], followScene);
 }

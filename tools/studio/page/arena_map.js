@@ -13,13 +13,16 @@ const halfLine = 7;
 const raysOfCone = 360;
 /** In a larger crowd, only the watched agent is named. */
 const mostNames = 40;
+/** Among so few, things are named at any scale. */
+const fewNames = 8;
 /** The pixels that a cell needs before there is room for scores and for the names of things. */
 const roomyCell = 14;
 
 /** @type {(arena: Arena, box: {width: number, height: number}) => View} */
 export function fit(arena, { width, height }) {
   const scale = Math.max(1e-6, Math.min((width - 2 * margin) / arena.width, (height - 2 * margin) / arena.height));
-  return { scale, left: (width - arena.width * scale) / 2, top: (height - arena.height * scale) / 2 };
+  const [x, y] = arena.corner ?? [0, 0];
+  return { scale, left: (width - arena.width * scale) / 2 - x * scale, top: (height - arena.height * scale) / 2 - y * scale };
 }
 
 /** @type {(view: View, point: Point) => Point} */
@@ -28,8 +31,9 @@ export const toScreen = (view, [x, y]) => [view.left + x * view.scale, view.top 
 /** @type {(surface: Surface, view: View, arena: Arena, scene: Scene | undefined, watched: number | null) => void} */
 export function drawArena(surface, view, arena, scene, watched) {
   const { pen, colour } = surface;
+  const corner = toScreen(view, arena.corner ?? [0, 0]);
   /** @type {[number, number, number, number]} */
-  const bounds = [view.left, view.top, arena.width * view.scale, arena.height * view.scale];
+  const bounds = [...corner, arena.width * view.scale, arena.height * view.scale];
   pen.fillStyle = colour("bg");
   pen.fillRect(...bounds);
   pen.save();
@@ -37,19 +41,30 @@ export function drawArena(surface, view, arena, scene, watched) {
   pen.rect(...bounds);
   pen.clip();
   if (scene) drawCones(surface, view, arena, scene);
-  pen.translate(view.left, view.top);
+  pen.translate(...corner);
   pen.scale(arena.cell * view.scale, arena.cell * view.scale);
   pen.fillStyle = colour("muted");
   pen.globalAlpha = 0.55;
   pen.fill(wallsOf(arena));
   pen.restore();
+  if (arena.corner) drawScale(surface, view, bounds);
   if (!scene) return;
 
-  const cell = arena.cell * view.scale;
+  const cell = view.scale; // the arena's cells are a metre wide
   const walker = scene.actors.find((actor) => actor.agent === watched);
   drawQuery(surface, view, scene, cell);
   drawPath(surface, view, walker && scene.path.length > 0 ? [walker.at, ...scene.path] : scene.path);
   drawActors(surface, view, scene, cell, watched);
+}
+
+/** @type {(surface: Surface, view: View, bounds: number[]) => void} */
+function drawScale({ pen, colour }, { scale }, [left, top, width, height]) {
+  const most = width / 4 / scale;
+  const power = 10 ** Math.floor(Math.log10(most));
+  const metres = power * ([5, 2].find((times) => times * power <= most) ?? 1);
+  pen.fillStyle = colour("muted");
+  pen.fillRect(left + 5, top + height - 8, metres * scale, 1.5);
+  pen.fillText(`${metres} m`, left + 9 + metres * scale, top + height - 8);
 }
 
 /** @type {WeakMap<Arena, Path2D>} */
@@ -82,17 +97,19 @@ function drawCones({ pen, colour }, view, arena, scene) {
     pen.moveTo(...toScreen(view, cone.at));
     for (let ray = 0; ray <= raysOfCone; ray++) {
       const angle = cone.facing + cone.halfAngle * ((2 * ray) / raysOfCone - 1);
-      pen.lineTo(...toScreen(view, endOfRay(arena, cone.at, angle, cone.range)));
+      // In a game's own world, ground that cannot be walked on need not block the view.
+      const length = arena.corner ? cone.range : lengthOfRay(arena, cone.at, angle, cone.range);
+      pen.lineTo(...toScreen(view, [cone.at[0] + Math.cos(angle) * length, cone.at[1] + Math.sin(angle) * length]));
     }
     pen.fill();
   }
 }
 
 /**
- * Where a line of sight meets a wall, the edge of the map or its range.
- * @type {(arena: Arena, from: Point, angle: number, range: number) => Point}
+ * How far a line of sight goes before a wall, the edge of the map or its range.
+ * @type {(arena: Arena, from: Point, angle: number, range: number) => number}
  */
-function endOfRay({ rows, cell }, [x, y], angle, range) {
+function lengthOfRay({ rows, cell }, [x, y], angle, range) {
   const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
   let [column, row] = [Math.floor(x / cell), Math.floor(y / cell)];
   let length = 0;
@@ -103,7 +120,7 @@ function endOfRay({ rows, cell }, [x, y], angle, range) {
     if (across < down) column += Math.sign(dx);
     else row += Math.sign(dy);
   }
-  return [x + dx * length, y + dy * length];
+  return length;
 }
 
 /** @type {(surface: Surface, view: View, scene: Scene, cell: number) => void} */
@@ -174,7 +191,7 @@ function drawActors({ pen, colour, width, height }, view, scene, cell, watched) 
   const taken = [];
   for (const actor of actors.toReversed()) {
     const [x, y] = toScreen(view, actor.at);
-    const named = rank(actor) === 2 || (scene.actors.length <= mostNames && (rank(actor) === 1 || cell >= roomyCell));
+    const named = rank(actor) === 2 || (scene.actors.length <= mostNames && (rank(actor) === 1 || cell >= roomyCell || scene.actors.length <= fewNames));
     if (!named) continue;
     const name = shortened(pen, actor.name, width - 4);
     const length = pen.measureText(name).width;

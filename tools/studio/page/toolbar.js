@@ -1,9 +1,10 @@
 // The bar at the top: the clock's controls, the mode and the theme.
 
-import { control, setBreakpoints, setMode, step, toggleBreakpoint, togglePause } from "./actions.js";
+import { control, setBreakpoints, setMode, step, toggleBreakpoint } from "./actions.js";
 import { el, fill, setText } from "./dom.js";
 import { icon, toolButton } from "./icons.js";
 import { bindKeys, showShortcuts } from "./keyboard.js";
+import { mountRun, resumeOrPause } from "./run.js";
 import { store, subscribe, update } from "./store.js";
 
 const speeds = [0.1, 0.25, 0.5, 1, 2, 4, 8];
@@ -26,7 +27,7 @@ export function mount(element) {
 
 function clockControls() {
   const goLive = () => update({ frame: null });
-  const pause = toolButton("pause", "pause", "Pause or resume (Space)", togglePause, "Pause");
+  const pause = toolButton("pause", "pause", "Pause or resume (Space)", resumeOrPause, "Pause");
   const speed = el("select", { id: "speed", class: "host-only", "aria-label": "Speed", onchange: () => {
     void control({ speed: Number(speed.value) });
     speed.blur();
@@ -46,12 +47,12 @@ function clockControls() {
       fill(speed, choices.map((value) => el("option", { value, selected: value === now.speed }, `${value}×`)));
     }
     shown = now;
-    pause.classList.toggle("primary", now.paused);
+    pause.classList.toggle("primary", now.paused && !now.ended);
     setText(live, project.source === "host" ? "Back to live" : "To the end");
     setText(clock, frame === null ? `frame ${now.frame} · ${now.time.toFixed(1)} s` : `frame ${state.frame} of ${now.frame}`);
   });
 
-  bindKeys("Run", ["Space"], "Pause or resume", togglePause);
+  bindKeys("Run", ["Space"], "Pause or resume", resumeOrPause);
   bindKeys("Run", [",", "."], "One frame back or on", (key) => step(key === "," ? -1 : 1));
   bindKeys("Run", ["[", "]"], "Slower or faster", (key) => {
     const next = key === "[" ? speeds.findLast((value) => value < shown.speed) : speeds.find((value) => value > shown.speed);
@@ -62,7 +63,7 @@ function clockControls() {
   const steps = el("span", { class: "button-group" },
     toolButton("step-back", "back", "One frame back (,)", () => step(-1)),
     toolButton("step", "forward", "One frame on (.)", () => step(1)));
-  return [pause, steps, speed, clock, live];
+  return [pause, mountRun(), steps, speed, clock, live];
 }
 
 function breakpointCount() {

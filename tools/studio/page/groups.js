@@ -35,16 +35,14 @@ export function mount(place) {
 function section(title, rowsOf) {
   const list = el("ul");
   const element = el("details", { open: true, hidden: true, dataset: { group: title } }, el("summary", null, el("h2", null, title)), list);
-  let [used, shown] = [false, ""];
+  let used = false;
   /** @param {Groups | undefined} groups */
   function show(groups) {
     const rows = groups ? rowsOf(groups) : [];
     used ||= rows.length > 0;
     element.hidden = !used || !groups;
-    const now = rows.map((row) => row.outerHTML).join("");
-    if (now === shown && list.firstChild) return; // which keeps the focus and the selection
-    shown = now;
-    fill(list, rows.length > 0 ? rows : note("none"));
+    const fresh = el("ul", null, rows.length > 0 ? rows : note("none"));
+    if (!fresh.isEqualNode(list)) fill(list, [...fresh.children]); // an equal list keeps the focus and the selection
   }
   return { element, show };
 }
@@ -92,7 +90,7 @@ function calls({ calls = [], moreCalls }) {
 /** @param {Groups} groups */
 function events({ events = [], moreEvents, since }) {
   const rows = events.toReversed().map(({ frame, name, payload, mod, by, handledBy }) =>
-    el("li", null, el("button", { class: "link", title: "Go to this frame", onclick: () => scrubTo(frame) }, frame), " ", el("code", null, name),
+    el("li", null, el("button", { class: "link", title: "Go to this frame", disabled: frame < (store.state?.clock.oldest ?? 0), onclick: () => scrubTo(frame) }, frame), " ", el("code", null, name),
       el("small", null, by && [agentLink(by), " in "], mod ?? "the game", " → ", handledBy?.join(", ") ?? "no handler"),
       payload !== "{}" && el("small", { class: "payload", title: payload }, payload)));
   return [...rows, ...more(moreEvents, `more since frame ${since}`)];

@@ -20,6 +20,14 @@ const shapes = {
   later: "M3 8h10M9 4l4 4l-4 4",
   outward: "M8 13V3M4 7l4-4l4 4",
   inward: "M8 3v10M4 9l4 4l4-4",
+  up: "M4 10l4-4l4 4",
+  down: "M4 6l4 4l4-4",
+  fold: "M4.5 2L8 5.5L11.5 2M4.5 14L8 10.5l3.5 3.5M2 8h12",
+  unfold: "M4.5 5L8 1.5L11.5 5M4.5 11L8 14.5l3.5-3.5M2 8h12",
+  layout: "M1.5 3h13M6 3v10h8.5M6 8h8.5",
+  left: "M2 2.5h12v11H2zM6 2.5v11",
+  bottom: "M2 2.5h12v11H2zM2 9.5h12",
+  right: "M2 2.5h12v11H2zM10 2.5v11",
   remove: "M2.5 4h11M6 4V2h4v2M4 4l.7 10h6.6L12 4",
 };
 

@@ -6,6 +6,13 @@ import { store } from "./store.js";
 /** @type {{group: string, keys: string[], help: string, action: (key: string) => unknown, mode?: "watch" | "edit"}[]} */
 const bindings = [];
 const keyNames = /** @type {Record<string, string>} */ ({ " ": "Space", ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" });
+const turnedKeys = /** @type {Record<string, string>} */ ({ "Shift+←": "Shift+↑", "Shift+↑": "Shift+←", "Shift+→": "Shift+↓", "Shift+↓": "Shift+→" });
+
+/**
+ * The keys that move a node are bound for a tree drawn from the top down, and turn with it.
+ * @type {(key: string, group: string) => string}
+ */
+export const asDrawn = (key, group) => (group === "Edit" && document.body.dataset.layout === "compact" && turnedKeys[key]) || key;
 
 /**
  * @param {string} group its heading in the sheet
@@ -27,10 +34,10 @@ export function listenToKeys() {
   document.addEventListener("keydown", (event) => {
     const key = nameOf(event);
     if (event.defaultPrevented || belongsToTarget(key, event.target)) return;
-    const binding = bindings.find(({ keys, mode }) => keys.includes(key) && (mode ?? store.mode) === store.mode);
+    const binding = bindings.find(({ group, keys, mode }) => keys.includes(asDrawn(key, group)) && (mode ?? store.mode) === store.mode);
     if (!binding) return;
     event.preventDefault();
-    binding.action(key);
+    binding.action(asDrawn(key, binding.group));
   });
 }
 
@@ -53,11 +60,11 @@ export function showShortcuts() {
   const groups = [...new Set(bindings.map(({ group }) => group))].map((name) => el("section", null,
     el("h2", null, name),
     bindings.filter(({ group }) => group === name).map(({ keys, help }) => el("p", null,
-      help, el("span", null, keys.flatMap((key) => [" ", el("kbd", null, key)]))))));
+      help, el("span", null, keys.flatMap((key) => [" ", el("kbd", null, asDrawn(key, name))]))))));
   const sheet = el("dialog", { id: "shortcuts", onclose: () => sheet.remove(), onclick: () => sheet.close() },
     el("header", null, el("strong", null, "Keyboard shortcuts"), el("button", null, "Close")),
     el("div", { class: "groups" }, groups),
-    el("p", { class: "hint" }, "Drag to pan, scroll to zoom, and double-click a subtree to open it."));
+    el("p", { class: "hint" }, "Drag to pan, and double-click a subtree to open it. The wheel zooms; in a left-to-right tree it scrolls, and zooms with Ctrl."));
   document.body.append(sheet);
   sheet.showModal();
 }

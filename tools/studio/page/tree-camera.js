@@ -1,44 +1,87 @@
 // Pans and zooms the drawn tree.
 
-/** @typedef {import("./tree-drawing.js").Box} Box */
+/** @typedef {import("./tree-layout.js").Box} Box */
 
 const margin = 18;
-const [leastScale, readableScale, greatestScale] = [0.02, 0.85, 2];
+const [readableScale, greatestScale] = [0.85, 2];
 /** A tree that fits at this scale opens whole, though its text is a little small. */
 const wholeScale = 0.72;
+/** Below this scale a large tree is drawn as blocks, and shrinks only along its longer side. */
+const farScale = 0.6;
 /** A press that moves fewer pixels than this is a click. */
 const clickSlack = 4;
+/** The minimap of a large compact tree covers this much of the frame's right side. */
+const minimapWidth = 72;
+const glideMilliseconds = 250;
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Camera {
   #x = 0;
   #y = 0;
   #scale = 1;
+  /** @type {{x: number, y: number, request: number} | null} */
+  #glide = null;
   #frame;
-  #canvas;
+  #onMove;
+  /** What is drawn. */
+  subject = { bounds: { x: 0, y: 0, width: 0, height: 0 }, compact: false, large: false };
   /** Whether the latest press was a pan, and so no click. */
   panned = false;
 
   /**
    * @param {HTMLElement} frame
-   * @param {HTMLElement} canvas what moves inside the frame
+   * @param {() => void} onMove is told of every change of the view
    * @param {() => void} onPan is told when the user moves the view
    */
-  constructor(frame, canvas, onPan) {
+  constructor(frame, onMove, onPan) {
     this.#frame = frame;
-    this.#canvas = canvas;
+    this.#onMove = onMove;
     frame.addEventListener("wheel", (event) => {
       event.preventDefault();
-      const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
-      if (sideways) {
-        this.#move(this.#x - event.deltaX, this.#y, false);
+      const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
+      const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
+      const sideways = Math.abs(dx) > Math.abs(dy);
+      // A compact tree is long like a document, and scrolls like one.
+      if (sideways || (this.subject.compact && !event.ctrlKey && !event.metaKey)) {
         onPan();
+        this.scroll(sideways ? dx : 0, sideways ? 0 : dy);
         return;
       }
       const { left, top } = frame.getBoundingClientRect();
-      const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * 30;
-      this.zoom(Math.exp(-pixels / (event.ctrlKey ? 150 : 600)), event.clientX - left, event.clientY - top);
+      this.zoom(Math.exp(-dy / (event.ctrlKey && Math.abs(dy) < 50 ? 150 : 600)), event.clientX - left, event.clientY - top);
     }, { passive: false });
     frame.addEventListener("pointerdown", (event) => this.#beginPan(event, onPan));
+  }
+
+  /** Whether the tree is to be drawn as blocks. */
+  get far() {
+    return this.subject.large && this.#scale < farScale;
+  }
+
+  get #scales() {
+    if (!this.far) return [this.#scale, this.#scale];
+    return this.subject.compact ? [farScale, this.#scale] : [this.#scale, farScale];
+  }
+
+  /** The part of the drawing that is in the frame. @returns {Box} */
+  get view() {
+    const [x, y] = this.#scales;
+    return { x: -this.#x / x, y: -this.#y / y, width: this.#frame.clientWidth / x, height: this.#frame.clientHeight / y };
+  }
+
+  get transform() {
+    return `translate(${Math.round(this.#x)}px, ${Math.round(this.#y)}px) scale(${this.#scale})`;
+  }
+
+  get #clearWidth() {
+    return this.#frame.clientWidth - (this.subject.compact && this.subject.large ? minimapWidth : 0);
+  }
+
+  get #wholeScale() {
+    const { bounds, compact, large } = this.subject;
+    const [x, y] = [(this.#frame.clientWidth - 2 * margin) / bounds.width, (this.#frame.clientHeight - 2 * margin) / bounds.height];
+    const along = compact ? y : x;
+    return Math.max(large && along < farScale ? along : Math.min(x, y, compact ? 1 : 1.1), 1e-4);
   }
 
   /**
@@ -47,7 +90,7 @@ export class Camera {
    */
   #beginPan(press, onPan) {
     this.panned = false;
-    if (press.button === 0 && press.target instanceof Element && press.target.closest("[draggable=true]")) return;
+    if (press.button > 1 || (press.button === 0 && press.target instanceof Element && press.target.closest("[draggable=true]"))) return;
     const [x, y] = [this.#x, this.#y];
     const gesture = new AbortController();
     addEventListener("pointermove", (event) => {
@@ -55,9 +98,32 @@ export class Camera {
       if (!this.panned && Math.hypot(dx, dy) < clickSlack) return;
       this.panned = true;
       onPan();
-      this.#move(x + dx, y + dy, false);
+      this.#move(x + dx, y + dy);
     }, { signal: gesture.signal });
     for (const end of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(end, () => gesture.abort(), { signal: gesture.signal });
+  }
+
+  /**
+   * Moves the view by pixels of the screen, but not so far that the tree is lost.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  scroll(dx, dy) {
+    const [x, y] = this.#scales;
+    const { width, height } = this.subject.bounds;
+    /** @type {(offset: number, by: number, size: number, room: number) => number} */
+    const held = (offset, by, size, room) => Math.min(Math.max(offset - by, Math.min(offset, room * 0.7 - size)), Math.max(offset, margin));
+    this.#move(held(this.#x, dx, width * x, this.#frame.clientWidth), held(this.#y, dy, height * y, this.#frame.clientHeight));
+  }
+
+  /**
+   * Makes up for a change of layout, which has moved what the user looks at.
+   * @param {number} dx in pixels of the drawing
+   * @param {number} dy
+   */
+  shift(dx, dy) {
+    const [x, y] = this.#scales;
+    this.#move(this.#x - dx * x, this.#y - dy * y);
   }
 
   /**
@@ -65,64 +131,98 @@ export class Camera {
    * @param {number} factor
    */
   zoom(factor, x = this.#frame.clientWidth / 2, y = this.#frame.clientHeight / 2) {
-    const scale = Math.min(Math.max(this.#scale * factor, leastScale), greatestScale);
-    const ratio = scale / this.#scale;
-    this.#scale = scale;
-    this.#move(x - (x - this.#x) * ratio, y - (y - this.#y) * ratio, false);
+    const before = this.#scales;
+    this.#scale = Math.min(Math.max(this.#scale * factor, Math.min(this.#wholeScale / 2, this.#scale)), greatestScale);
+    const after = this.#scales;
+    this.#move(x - ((x - this.#x) * after[0]) / before[0], y - ((y - this.#y) * after[1]) / before[1]);
   }
 
   /**
-   * Shows the whole tree, or with readable as much of its top as can be read.
-   * @param {Box} bounds
-   * @param {{readable?: boolean, centre?: number}} [options] centre is the x to keep in the middle if not all fits
+   * Shows the whole tree, or with a root as much around that as can be read.
+   * @param {Box} [root]
    */
-  fit(bounds, { readable = false, centre = bounds.width / 2 } = {}) {
-    const [width, height] = [this.#frame.clientWidth, this.#frame.clientHeight];
-    const whole = Math.min((width - 2 * margin) / bounds.width, (height - 2 * margin) / bounds.height, 1.1);
-    const scale = (this.#scale = readable && whole < wholeScale ? readableScale : Math.max(whole, leastScale));
-    const x = width / 2 - (scale > whole && bounds.width * scale > width - 2 * margin ? centre : bounds.width / 2) * scale;
-    this.#move(x, Math.max(margin, (height - bounds.height * scale) / 2), false);
+  fit(root) {
+    const { bounds, compact, large } = this.subject;
+    const whole = this.#wholeScale;
+    const wide = Math.min(Math.max((this.#frame.clientWidth - 2 * margin) / bounds.width, readableScale), 1);
+    this.#scale = root && whole < wholeScale ? (compact ? wide : readableScale) : whole;
+    const [x, y] = this.#scales;
+    const [left, top] = [(this.#frame.clientWidth - bounds.width * x) / 2, (this.#frame.clientHeight - bounds.height * y) / 2];
+    const aroundRoot = root && !compact && left < 0 && this.#frame.clientWidth / 2 - (root.x + root.width / 2) * x;
+    this.#move(aroundRoot || (root && compact ? margin : Math.max(margin, left)), compact && large ? margin : Math.max(margin, top));
+  }
+
+  /**
+   * Puts a point of the drawing in the middle, on each axis on which the tree does not fit.
+   * @param {number} x
+   * @param {number} y
+   */
+  centre(x, y) {
+    const [scaleX, scaleY] = this.#scales;
+    const { width, height } = this.subject.bounds;
+    /** @type {(at: number, size: number, room: number) => number} */
+    const offset = (at, size, room) => Math.min(Math.max(room / 2 - at, room - margin - size), margin);
+    this.#move(offset(x * scaleX, width * scaleX, this.#frame.clientWidth), offset(y * scaleY, height * scaleY, this.#frame.clientHeight));
   }
 
   /**
    * Pans no further than it takes to show a box with some of its surroundings.
    * @param {Box} box
-   * @param {Box} bounds of the tree, beyond which there is nothing to show
    * @param {boolean} glide
    */
-  reveal(box, bounds, glide) {
-    /** @type {(offset: number, start: number, size: number, end: number, room: number) => number} */
-    const shift = (offset, start, size, end, room) => {
-      const before = margin + Math.min(start * this.#scale, room / 6);
-      const after = margin + Math.min((end - start - size) * this.#scale, room / 6);
-      const [from, to] = [start * this.#scale, (start + size) * this.#scale];
+  reveal(box, glide) {
+    /** @type {(offset: number, scale: number, start: number, size: number, end: number, room: number) => number} */
+    const shift = (offset, scale, start, size, end, room) => {
+      const before = margin + Math.min(start * scale, room / 6);
+      const after = margin + Math.min((end - start - size) * scale, room / 6);
+      const [from, to] = [start * scale, (start + size) * scale];
       if (offset + from >= 0 && offset + to <= room) return offset;
       return Math.max(Math.min(offset, room - after - to), before - from);
     };
-    const x = shift(this.#x, box.x, box.width, bounds.width, this.#frame.clientWidth);
-    const y = shift(this.#y, box.y, box.height, bounds.height, this.#frame.clientHeight);
-    if (x !== this.#x || y !== this.#y) this.#move(x, y, glide);
+    const [scaleX, scaleY] = this.#scales;
+    const { bounds } = this.subject;
+    const goal = this.#glide ?? { x: this.#x, y: this.#y };
+    const x = shift(goal.x, scaleX, box.x, box.width, bounds.width, this.#clearWidth);
+    const y = shift(goal.y, scaleY, box.y, box.height, bounds.height, this.#frame.clientHeight);
+    if (x === goal.x && y === goal.y) return;
+    if (glide && !calm.matches) this.#glideTo(x, y);
+    else this.#move(x, y);
   }
 
   /** Zooms in if text is too small to read. */
   makeReadable() {
-    if (this.#scale < readableScale) this.zoom(readableScale / this.#scale);
+    if (this.#scale < wholeScale) this.zoom(readableScale / this.#scale);
   }
 
   /** @param {MouseEvent} event */
   pointOf(event) {
     const { left, top } = this.#frame.getBoundingClientRect();
-    return { x: (event.clientX - left - this.#x) / this.#scale, y: (event.clientY - top - this.#y) / this.#scale };
+    const [x, y] = this.#scales;
+    return { x: (event.clientX - left - this.#x) / x, y: (event.clientY - top - this.#y) / y };
+  }
+
+  /**
+   * Glides step by step, and not by a CSS transition, since what comes into view on the way must be drawn.
+   * @param {number} x
+   * @param {number} y
+   */
+  #glideTo(x, y) {
+    const [fromX, fromY, began] = [this.#x, this.#y, performance.now()];
+    const step = () => {
+      const left = Math.max(1 - (performance.now() - began) / glideMilliseconds, 0) ** 2;
+      this.#move(x + (fromX - x) * left, y + (fromY - y) * left);
+      if (left > 0) this.#glide = { x, y, request: requestAnimationFrame(step) };
+    };
+    step();
   }
 
   /**
    * @param {number} x
    * @param {number} y
-   * @param {boolean} glide
    */
-  #move(x, y, glide) {
-    [this.#x, this.#y] = [x, y];
-    this.#canvas.classList.toggle("gliding", glide);
-    this.#canvas.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${this.#scale})`;
+  #move(x, y) {
+    if (this.#glide) cancelAnimationFrame(this.#glide.request);
+    [this.#x, this.#y, this.#glide] = [x, y, null];
+    this.#onMove();
   }
 }

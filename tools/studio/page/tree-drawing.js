@@ -1,151 +1,119 @@
-// Draws a tree from the top down, once for each version of it.
+// Keeps elements for the stacks that are in view, so that the work of a frame follows the window and not the tree.
 
-import { el, fill, svg } from "./dom.js";
-import { shortName, stackOf, titleOf } from "./tree-model.js";
+import { el, setText, svg } from "./dom.js";
+import { drawCard } from "./tree-card.js";
+import { edgeTo, portOf, stacksIn } from "./tree-layout.js";
 
-/** @typedef {import("./protocol").TreeNode} TreeNode */
-/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/** @typedef {import("./tree-layout.js").Box} Box */
+/** @typedef {import("./tree-layout.js").Layout} Layout */
+/** @typedef {import("./tree-layout.js").Stack} Stack */
 /**
- * A composite or a task, with its decorators and services.
- * @typedef {object} Stack
- * @property {TreeNode} node
- * @property {HTMLElement} element
- * @property {Box} box
- * @property {number} span the width of its whole branch
- * @property {Stack[]} children
- * @property {SVGPathElement} edge from its parent
+ * What is marked on the nodes, by path. The names of the sets are also classes.
+ * @typedef {object} Marks
+ * @property {Set<string>} active
+ * @property {Set<string>} live
+ * @property {Set<string>} breakpoint
+ * @property {Set<string>} selected
+ * @property {Set<string>} abortable
+ * @property {Set<string>} match
+ * @property {Map<string, string>} shows run-time descriptions
+ * @property {Stack[]} matching the stacks that show or hide a match, in order
+ * @property {Set<Stack>} hidingMatch
  */
-/**
- * The maps are by path.
- * @typedef {object} Drawing
- * @property {Map<string, Stack>} stacks
- * @property {Map<string, HTMLElement>} parts
- * @property {Map<string, HTMLElement>} shows where run-time descriptions go
- * @property {Box} bounds
- */
+/** @typedef {{element: HTMLElement, cards: HTMLElement[], fold: HTMLElement | null}} Drawn */
 
-const siblingGap = 14;
-const levelGap = 44;
-const cornerRadius = 7;
-const abortLabels = { self: "aborts self", lower_priority: "aborts lower", both: "aborts both" };
-const glyphs = /** @type {Record<string, string>} */ ({
-  Selector: "?", RandomSelector: "?", UtilitySelector: "?", Sequence: "→", RandomSequence: "→", SimpleParallel: "⇉",
-});
+const markClasses = /** @type {const} */ (["active", "live", "breakpoint", "selected", "abortable", "match"]);
+/** How far beyond the view stacks are drawn, and how far below its top a compact parent stays. */
+const [overscan, stickyGap] = [80, 8];
 
-/**
- * @param {HTMLElement} canvas
- * @param {TreeNode | null} root
- * @param {boolean} editing
- * @returns {Drawing}
- */
-export function draw(canvas, root, editing) {
-  /** @type {Drawing} */
-  const drawing = { stacks: new Map(), parts: new Map(), shows: new Map(), bounds: { x: 0, y: 0, width: 0, height: 0 } };
-  const top = root && makeStack(root, drawing, editing);
-  const stacks = [...drawing.stacks.values()];
-  fill(canvas, svg("svg", { class: "edges" }, stacks.map((stack) => stack.edge)), stacks.map((stack) => stack.element));
-  if (!top) return drawing;
+export class Drawing {
+  /** @type {Map<Stack, Drawn>} */
+  #drawn = new Map();
+  #edges = { displaced: svg("path", { class: "displaced" }), plain: svg("path"), active: svg("path", { class: "active" }) };
+  #canvas;
 
-  // All sizes are read before any position is written, so the browser lays out once.
-  measure(top);
-  place(top, 0, 0);
-  drawing.bounds.width = top.span;
-  for (const { element, box, children } of stacks) {
-    element.style.left = `${box.x}px`;
-    element.style.top = `${box.y}px`;
-    for (const child of children) child.edge.setAttribute("d", elbow(box, child.box));
-    drawing.bounds.height = Math.max(drawing.bounds.height, box.y + box.height);
+  /** @param {HTMLElement} canvas */
+  constructor(canvas) {
+    this.#canvas = canvas;
+    canvas.append(svg("svg", { class: "edges" }, Object.values(this.#edges)));
   }
-  return drawing;
-}
 
-/** @type {(node: TreeNode, drawing: Drawing, editing: boolean) => Stack} */
-function makeStack(node, drawing, editing) {
-  const parts = stackOf(node).map((part) => makePart(part, drawing, editing));
-  const stack = {
-    node,
-    element: el("div", { class: node.children.length > 1 ? "stack wide" : "stack" }, parts),
-    box: { x: 0, y: 0, width: 0, height: 0 },
-    span: 0,
-    children: node.children.map((child) => makeStack(child, drawing, editing)),
-    edge: svg("path"),
-  };
-  drawing.stacks.set(node.path, stack);
-  return stack;
-}
+  /**
+   * @param {Layout} layout
+   * @param {Marks} marks
+   * @param {Box | null} view null draws nothing
+   * @param {{whole: boolean, dragged?: Stack}} keep what has elements even out of view; a drag ends if it loses its element
+   */
+  show(layout, marks, view, { whole, dragged }) {
+    const area = view && { x: view.x - overscan, y: view.y - overscan, width: view.width + 2 * overscan, height: view.height + 2 * overscan };
+    const stacks = area ? stacksIn(layout, whole ? layout.bounds : area) : [];
+    if (view && layout.look.compact) for (const stack of stacks) slide(stack, view.y + stickyGap);
+    const wanted = new Set(dragged ? [...stacks, dragged] : stacks);
+    for (const [stack, { element }] of this.#drawn) {
+      if (wanted.has(stack)) continue;
+      element.remove();
+      this.#drawn.delete(stack);
+    }
+    for (const stack of stacks) {
+      let drawn = this.#drawn.get(stack);
+      if (!drawn) {
+        this.#drawn.set(stack, (drawn = drawStack(stack, layout)));
+        this.#canvas.append(drawn.element);
+      }
+      markStack(stack, drawn, marks);
+    }
 
-/** @type {(node: TreeNode, drawing: Drawing, editing: boolean) => HTMLElement} */
-function makePart(node, drawing, editing) {
-  const faults = node.faults ?? [];
-  const lines = node.lines.filter((line) => !line.startsWith("aborts = ") && !(node.subtree && line.startsWith("tree = ")));
-  const show = !editing && node.kind !== "composite" && el("div", { class: "node-show" });
-  const part = el("div", {
-    class: "node",
-    "data-path": node.path,
-    "data-kind": node.kind,
-    draggable: editing && !node.locked,
-    title: [`${titleOf(node)} (${node.type})`, ...node.lines, node.note, ...faults.map((fault) => fault.text)].filter(Boolean).join("\n"),
-  },
-  el("div", { class: "node-head" },
-    el("b", null, node.kind === "composite" && el("i", null, glyphs[node.type] ?? "◆"), titleOf(node)),
-    titleOf(node) !== node.type && el("span", null, node.type)),
-  node.order >= 0 && el("span", { class: "node-order", title: "Execution order" }, node.order),
-  lines.length > 0 && el("div", { class: "node-lines" }, lines.map((line) => el("span", null, plain(line)))),
-  node.aborts && el("div", { class: "node-aborts" }, abortLabels[node.aborts]),
-  node.subtree && el("button", { class: "node-enter", title: "Open this subtree", tabIndex: -1 }, `${shortName(node.subtree)} ›`),
-  show,
-  faults.length > 0 && el("div", { class: "node-fault" }, faults[0].text),
-  !editing && el("button", { class: "node-break", title: "Toggle breakpoint (B)", tabIndex: -1 }));
-  part.classList.toggle("faulty", faults.length > 0);
-  part.classList.toggle("warned", faults.length > 0 && faults.every((fault) => fault.severity === "warning"));
-  drawing.parts.set(node.path, part);
-  if (show) drawing.shows.set(node.path, show);
-  return part;
+    // The lines to a first and a last child pass through the view even if they end outside it.
+    const ends = new Set([...stacks, ...stacks.flatMap(({ children }) => [...children.slice(0, 1), ...children.slice(-1)])]);
+    const lines = {
+      displaced: [...ends].filter((stack) => stack.displaced),
+      plain: [...ends].filter((stack) => !stack.displaced),
+      active: view ? [...marks.active].flatMap((path) => layout.byKey.get(path) ?? []) : [],
+    };
+    for (const name of /** @type {const} */ (["displaced", "plain", "active"])) {
+      const path = lines[name].map((stack) => edgeTo(stack, layout.look)).join("");
+      if (this.#edges[name].getAttribute("d") !== path) this.#edges[name].setAttribute("d", path);
+    }
+  }
 }
 
 /**
- * Drops TOML's punctuation, for which a node has no room.
- * @param {string} line
+ * Moves a compact parent down its branch, so that it stays beside the children that are in view.
+ * @type {(stack: Stack, top: number) => void}
  */
-function plain(line) {
-  return line.replace(/^(\w+) = "([^"]+)"$/, "$1 = $2").replace(/^(\w+) = /, "$1: ");
+function slide({ box, start, end, children }, top) {
+  if (children.length > 0) box.y = Math.round(Math.max(start, Math.min(top, end - box.height - 3)));
 }
 
-/** @param {Stack} stack */
-function measure(stack) {
-  stack.box.width = stack.element.offsetWidth;
-  stack.box.height = stack.element.offsetHeight;
-  stack.children.forEach(measure);
-  stack.span = Math.max(stack.box.width, rowWidth(stack.children));
+/** @type {(stack: Stack, layout: Layout) => Drawn} */
+function drawStack(stack, { look }) {
+  const { box, hidden, node } = stack;
+  const cards = stack.cards.map((card) => drawCard(card, look));
+  const faults = stack.displaced ? [] : hidden.flatMap((part) => part.faults ?? []);
+  const fold = node.children.length === 0 ? null : el("button", {
+    class: "node-fold", tabIndex: -1, "data-fold": stack.key, "aria-expanded": hidden.length === 0, title: hidden.length > 0 ? "Unfold (Z)" : "Fold (Z)",
+  }, hidden.length === 0 ? "−" : [
+    `+${hidden.length}`,
+    el("span", { class: "inside-agent" }, "running"),
+    faults.length > 0 && el("span", { class: faults.some((fault) => fault.severity === "error") ? "inside-fault" : "inside-fault warned" }, "fault"),
+    el("span", { class: "inside-match" }, "match"),
+  ]);
+  if (fold && look.compact) fold.style.top = `${portOf(stack) - box.y - 1}px`;
+  const element = el("div", { class: stack.displaced ? "stack displaced" : "stack" }, cards, fold);
+  Object.assign(element.style, { left: `${box.x}px`, width: `${box.width}px` });
+  return { element, cards, fold };
 }
 
-/** @param {Stack[]} row */
-function rowWidth(row) {
-  return row.reduce((sum, stack) => sum + stack.span + siblingGap, -siblingGap);
-}
-
-/** @type {(stack: Stack, left: number, top: number) => void} */
-function place({ box, span, children }, left, top) {
-  let x = left + (span - rowWidth(children)) / 2;
-  for (const child of children) {
-    place(child, x, top + box.height + levelGap);
-    x += child.span + siblingGap;
-  }
-  const centre = children.length > 0 ? (middle(children[0].box) + middle(children[children.length - 1].box)) / 2 : left + span / 2;
-  box.x = Math.round(Math.min(Math.max(centre - box.width / 2, left), left + span - box.width));
-  box.y = top;
-}
-
-/** @param {Box} box */
-function middle(box) {
-  return box.x + box.width / 2;
-}
-
-/** @type {(from: Box, to: Box) => string} */
-function elbow(from, to) {
-  const [start, end] = [middle(from), middle(to)];
-  const [top, level] = [from.y + from.height, to.y - levelGap / 2];
-  if (Math.abs(end - start) < 2 * cornerRadius) return `M${start} ${top}V${to.y}`;
-  const turn = Math.sign(end - start) * cornerRadius;
-  return `M${start} ${top}V${level - cornerRadius}q0 ${cornerRadius} ${turn} ${cornerRadius}H${end - turn}q${turn} 0 ${turn} ${cornerRadius}V${to.y}`;
+/** Touches only what differs. @type {(stack: Stack, drawn: Drawn, marks: Marks) => void} */
+function markStack(stack, { element, cards, fold }, marks) {
+  if (element.style.top !== `${stack.box.y}px`) element.style.top = `${stack.box.y}px`;
+  if (stack.displaced) return;
+  element.classList.toggle("active", marks.active.has(stack.key));
+  fold?.classList.toggle("hides-match", marks.hidingMatch.has(stack));
+  stack.cards.forEach(({ node, displaced, shows }, i) => {
+    if (displaced) return;
+    for (const name of markClasses) cards[i].classList.toggle(name, marks[name].has(node.path));
+    const show = shows && cards[i].querySelector(".node-show");
+    if (show) setText(show, marks.shows.get(node.path) ?? "");
+  });
 }

@@ -62,6 +62,9 @@ export function stackOf(branch) {
   return [...branch.decorators.flatMap(withOperands), branch, ...branch.services];
 }
 
+/** All that a branch holds, in the order in which it is drawn. @type {(branch: TreeNode) => TreeNode[]} */
+export const nodesIn = (branch) => [...stackOf(branch), ...branch.children.flatMap(nodesIn)];
+
 /**
  * The composite or task that a node is, or is on.
  * @param {Tree | null} tree
@@ -99,17 +102,35 @@ export function abortableBy(tree, path) {
  * @param {Tree | null} tree
  * @param {string | null} path
  * @param {"up" | "down" | "left" | "right"} direction
+ * @param {boolean} compact whether children stand to the right of their parent, and not below it
  * @returns {TreeNode | undefined}
  */
-export function neighbour(tree, path, direction) {
+export function neighbour(tree, path, direction, compact) {
   const branch = branchOf(tree, path);
   if (!branch) return tree?.root ?? undefined;
   const { node, parent } = branch;
   const stack = stackOf(node);
   const level = stack.findIndex((part) => part.path === path);
+  if (compact) {
+    if (direction === "left") return parent ?? undefined;
+    if (direction === "right") return node.children[0];
+    const step = direction === "up" ? -1 : 1;
+    const beside = stack[level + step] ? undefined : branchBeside(tree, branch, step);
+    return beside ? stackOf(beside).at(step < 0 ? -1 : 0) : stack[level + step];
+  }
   if (direction === "up") return stack[level - 1] ?? (parent ? stackOf(parent).at(-1) : undefined);
   if (direction === "down") return stack[level + 1] ?? node.children.map(stackOf)[0]?.[0];
   return parent?.children[parent.children.indexOf(node) + (direction === "left" ? -1 : 1)];
+}
+
+/**
+ * The next or previous sibling of a branch, or else of its nearest ancestor that has one.
+ * @type {(tree: Tree | null, branch: Entry | undefined, step: number) => TreeNode | undefined}
+ */
+function branchBeside(tree, branch, step) {
+  if (!branch?.parent) return undefined;
+  const { children, path } = branch.parent;
+  return children[children.indexOf(branch.node) + step] ?? branchBeside(tree, findNode(tree, path), step);
 }
 
 /**

@@ -58,7 +58,7 @@ const pathOf = (tree, id) => [...indexOf(tree).values()].find(({ node }) => node
  */
 function show(tree, draft, select) {
   if (tree !== store.treeID) return;
-  if (draft.tree.id !== tree) return update({ treeID: draft.tree.id, trail: [], draft, selected: select ?? null });
+  if (draft.tree.id !== tree && store.mode === "edit") return update({ treeID: draft.tree.id, trail: [], draft, selected: select ?? null });
   const id = store.mode === "edit" ? findNode(openTree(), store.selected)?.node.id : undefined;
   update({ draft, selected: select ?? (id ? (pathOf(draft.tree, id) ?? null) : store.selected) });
 }

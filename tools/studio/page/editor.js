@@ -27,7 +27,7 @@ export function mount(palette, form, bar) {
   mountPalette(palette);
   mountForm(form);
   mountMessages(byID("draft-messages"));
-  listenToFields();
+  listenToKeyFields();
   bar.append(historyButtons(), ...nodeButtons(), ...fileButtons());
   document.addEventListener("tree-drop", (event) => void applyDrop(/** @type {CustomEvent} */ (event).detail));
   subscribe(["mode", "treeID", "project", "mod"], () => {
@@ -35,8 +35,8 @@ export function mount(palette, form, bar) {
   });
 }
 
-/** A field takes Ctrl+Z for itself only while it has text that is not sent. */
-function listenToFields() {
+/** A field of the keys takes Ctrl+Z for itself only while it has text that is not sent. */
+function listenToKeyFields() {
   /** @type {WeakMap<EventTarget, string>} */
   const sent = new WeakMap();
   /** @param {unknown} field */
@@ -44,17 +44,17 @@ function listenToFields() {
   /** @param {unknown} field */
   const isTyped = (field) => takesText(field) && field.type !== "checkbox" && field.value !== (sent.get(field) ?? field.defaultValue);
   /** @param {unknown} field */
-  const inEditor = (field) => store.mode === "edit" && field instanceof Element && field.matches(":is(#form, #keys) :is(input, textarea, select)");
+  const isKeyField = (field) => store.mode === "edit" && field instanceof Element && field.matches("#keys :is(input, textarea, select)");
 
   document.addEventListener("change", ({ target }) => takesText(target) && sent.set(target, target.value), true);
   document.addEventListener("keydown", (event) => {
     const key = (event.ctrlKey || event.metaKey) && !event.altKey ? event.key.toLowerCase() : "";
-    if ((key !== "z" && key !== "y") || event.defaultPrevented || !inEditor(event.target) || isTyped(event.target)) return;
+    if ((key !== "z" && key !== "y") || event.defaultPrevented || !isKeyField(event.target) || isTyped(event.target)) return;
     event.preventDefault();
     void act(key === "z" && !event.shiftKey ? "undo" : "redo");
   });
   addEventListener("beforeunload", (event) => {
-    if (isSending() || (inEditor(document.activeElement) && isTyped(document.activeElement))) event.preventDefault();
+    if (isSending() || (isKeyField(document.activeElement) && isTyped(document.activeElement))) event.preventDefault();
   });
 }
 

@@ -13,9 +13,9 @@ import (
 func waitsTree(seconds ...int) string {
 	var items []string
 	for _, s := range seconds {
-		items = append(items, fmt.Sprintf(`{ type = "Wait", seconds = %d }`, s))
+		items = append(items, fmt.Sprintf("  { type = \"Wait\", seconds = %d },\n", s))
 	}
-	return `root = { type = "Sequence", children = [` + strings.Join(items, ", ") + "] }\n"
+	return `root = { type = "Sequence", children = [` + "\n" + strings.Join(items, "") + "] }\n"
 }
 
 func (r *editRig) look() draftView {

@@ -179,15 +179,6 @@ export function sendEdit(edit) {
   return /** @type {Promise<Draft>} */ (send(() => ({ action: "edit", edit: aimed, ...planned })));
 }
 
-/**
- * @param {string} node an id or a path
- * @param {string} field
- * @param {string | null} value TOML text; null removes the field
- */
-export function setField(node, field, value) {
-  return sendEdit({ op: "set", node, field, value }).catch(toastError);
-}
-
 /** @param {{kind?: import("./protocol").Kind, node?: string, type?: string, parent: string, index: number}} drop */
 export function applyDrop({ kind, node, type = "", parent, index }) {
   return sendEdit(node === undefined ? { op: "add", type, kind, parent, index } : { op: "move", node, parent, index }).catch(toastError);

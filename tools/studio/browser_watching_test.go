@@ -23,6 +23,7 @@ func TestBrowserWatching(t *testing.T) {
 		{"aborts are stepped through, and the view outlasts a reload", stepThroughAborts},
 		{"in a crowd, the page is about the agent and the frame that it names", watchInACrowd},
 		{"old code has a banner, and a vector is edited exactly", oldCodeAndVectors},
+		{"the view copes with a new host, and with a tree that is only a draft", restartAndDraft},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })
 	}
@@ -147,4 +148,34 @@ func oldCodeAndVectors(browser context.Context, t *testing.T) {
 	page.see(".banner-stale code", "<b>oops</b> = 1")
 	reload(tree)
 	page.seeNo(".banner-stale:not(:empty)")
+}
+
+func restartAndDraft(browser context.Context, t *testing.T) {
+	game, page := openCamp(browser, t)
+	page.press(",")
+	page.seePosition("Frame 9")
+	game.mu.Lock()
+	h, err := startCampScene(game.host.Mods(), game.studio.HostOptions(btlua.Options{Hz: tabHz}))
+	if err == nil {
+		for game.host = h; h.Frame() < 20; {
+			h.Step()
+		}
+	}
+	game.mu.Unlock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	page.seeFrame(game)
+
+	page.do("making a tree", chromedp.Evaluate[chromedp.Void](`void import("./api.js")
+		.then(({ post }) => post("draft", { tree: "camp:main", action: "edit", edit: { op: "new-tree", name: "fresh" } }))
+		.then(() => (window.made = true))`))
+	page.until("window.made")
+	page.visit("#agent=1&tree=camp:fresh&mode=edit")
+	page.see("#tree [data-path]", "")
+	game.play(3)
+	page.seeFrame(game)
+	page.until(`location.hash.includes("tree=camp:fresh") && !document.querySelector(%s)`, drawnNode("rest"))
+	page.click("#mode-watch")
+	page.see(drawnNode("rest")+".active", "")
 }

@@ -104,3 +104,13 @@ func TestAKeyNamesItsModAndItsSquad(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyOfAPatchNamesThePatchsMod(t *testing.T) {
+	mods := checked(btlua.LoadDirs([]string{"../../scripts/heist", "../../scripts/bribery"}))
+	s := New(Options{})
+	g := &testGame{t, s, s, checked(mods.NewHost(s.HostOptions(btlua.Options{})))}
+	checked(g.host.Spawn("heist:guard", nil, nil))
+	if state := g.state("agent=1"); state.key("bribed").Mod != "bribery" || state.key("alarm").Mod != "heist" || !state.key("alarm").Shared {
+		t.Errorf("the keys are %+v", state.Keys)
+	}
+}

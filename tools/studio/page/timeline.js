@@ -47,6 +47,7 @@ export function mount(element) {
     const abort = chart.timeline.marks.find(({ kind, frame }) => kind === "abort" && frame === chart.cursor)?.text;
     setText(hint, abort ?? (store.frame === null ? "Drag to scrub" : ""));
     hint.title = abort ?? help;
+    hint.classList.toggle("abort", abort !== undefined);
   }
 
   let loaded = "";

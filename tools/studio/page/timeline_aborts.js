@@ -12,8 +12,8 @@ let queue = Promise.resolve();
 
 export function abortButtons() {
   const step = (/** @type {boolean} */ forth) => void (queue = queue.then(() => stepToAbort(forth)).catch(toastError));
-  const previous = el("button", { id: "previous-abort", title: "Previous abort (<)", ariaLabel: "Previous abort", onclick: () => step(false) }, "‹ Abort");
-  const next = el("button", { id: "next-abort", ariaLabel: "Next abort", onclick: () => step(true) }, "Abort ›");
+  const previous = el("button", { id: "previous-abort", title: "Previous abort (<)", ariaLabel: "Previous abort", onclick: () => step(false) }, "‹");
+  const next = el("button", { id: "next-abort", ariaLabel: "Next abort", onclick: () => step(true) }, "›");
   subscribe(["state", "frame"], ({ state, frame, project }) => {
     const waits = isWaiting();
     next.ariaPressed = String(waits);
@@ -21,7 +21,7 @@ export function abortButtons() {
     previous.disabled = next.disabled = !state?.agent;
   });
   bindKeys("Run", ["<", ">"], "Previous or next abort", (key) => step(key === ">"), "watch");
-  return el("span", { class: "abort-steps" }, previous, next);
+  return el("span", { class: "abort-steps" }, "Aborts", previous, next);
 }
 
 const isWaiting = () => store.frame === null && !store.state?.clock.paused && store.state?.clock.untilAbort === store.agent;

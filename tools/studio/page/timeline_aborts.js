@@ -32,6 +32,7 @@ async function stepToAbort(forth) {
   if (!state?.agent) return;
   if (forth && isWaiting()) return control({ paused: true });
   if (forth && frame === null && project?.source === "host") {
+    if (state.clock.ended) return toast(`There is no later abort. ${state.clock.ended}`);
     const clock = await post("until-abort", { agent });
     if (store.state) update({ state: { ...store.state, clock } });
     return;

@@ -313,7 +313,7 @@ func largeRun(browser context.Context, t *testing.T) {
 		return h, err
 	})
 	page := openTab(browser, t, game.studio)
-	page.until(`document.querySelectorAll("#tree [data-path]").length === 501`)
+	page.see(drawnNode("w0_0"), "")
 	page.see(".agents-range", "of 10,000")
 	page.until(`document.querySelectorAll(".agent-row").length <= 200`)
 	page.click(".agents-next")

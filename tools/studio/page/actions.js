@@ -85,12 +85,6 @@ function runningTrees() {
   return [...new Set(store.state?.active.map((place) => place.tree))];
 }
 
-export function openRunningTask() {
-  const trees = runningTrees();
-  const innermost = trees.pop();
-  if (innermost) update({ treeID: innermost, trail: trees, selected: null, follow: true });
-}
-
 /** @param {import("./protocol").Place} place */
 export function openPlace({ tree, node }) {
   if (tree === store.treeID) return update({ selected: node });

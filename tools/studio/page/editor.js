@@ -6,7 +6,7 @@ import { mount as mountForm } from "./editor-form.js";
 import { mount as mountMessages } from "./editor-messages.js";
 import { mount as mountPalette } from "./editor-palette.js";
 import { toolButton } from "./icons.js";
-import { bindKeys } from "./keyboard.js";
+import { asDrawn, bindKeys } from "./keyboard.js";
 import { store, subscribe } from "./store.js";
 import { findNode } from "./tree-model.js";
 
@@ -72,7 +72,8 @@ function historyButtons() {
 
 function nodeButtons() {
   const arrows = moves.map(({ direction, key, help }) => {
-    const button = toolButton(`move-${direction}`, direction, `${help} (${key})`, () => moveSelected(direction));
+    const button = toolButton(`move-${direction}`, direction, help, () => moveSelected(direction));
+    button.addEventListener("pointerenter", () => (button.title = `${help} (${asDrawn(key, "Edit")})`));
     subscribe(["tree", "selected"], () => (button.disabled = !planMove(direction)));
     bindKeys("Edit", [key], help, () => moveSelected(direction), "edit");
     return button;

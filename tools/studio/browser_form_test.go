@@ -12,6 +12,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/btlua/btlua"
 )
 
 const formTree = `[blackboard]
@@ -47,10 +49,16 @@ func TestFormInBrowser(t *testing.T) {
 		"fields fit their types":              fieldsFitTypes,
 		"a save sends what is typed or stops": saveSendsOrStops,
 		"typing outlasts a slow server":       typeWhileServerIsSlow,
+		"the form follows its node":           followNode,
+		"typing outlasts a reload":            typeThroughReload,
+		"a refusal shows at its field":        refuseAtField,
+		"nodes are copied as text":            copyAndPaste,
+		"the menu changes and extracts":       retypeAndExtract,
 		"the palette opens at the cursor":     addAtCursor,
 	} {
 		t.Run(name, func(t *testing.T) { run(openForm(browser, t)) })
 	}
+	t.Run("an add-on's edits go to a patch", func(t *testing.T) { workInAddOn(browser, t) })
 }
 
 // formTab is a page in edit mode. While slow is locked, the server answers no edit.
@@ -235,7 +243,7 @@ func addAtCursor(p *formTab) {
 	p.open("shout")
 	p.press(kb.Tab)
 	p.see("#picker", "shout")
-	p.press("wait" + kb.ArrowDown + kb.Enter)
+	p.press("wait" + kb.ArrowDown + kb.ArrowDown + kb.Enter)
 	p.see("#form .node-heading", "WaitBlackboardTime")
 	p.seeOptions(formField("key"), "noise")
 	p.rightClick("#tree", 0.5, 0.02)
@@ -247,4 +255,142 @@ func addAtCursor(p *formTab) {
 	p.see("#node-menu", "Add a decorator")
 	p.press(kb.ArrowDown + kb.Enter + "cooldown" + kb.Enter)
 	p.see(drawnNode("Cooldown"), "")
+}
+
+func followNode(p *formTab) {
+	p.open("day")
+	for _, seconds := range []string{"1", "2", "3"} {
+		p.retype("#palette-search", "wait"+kb.Enter)
+		p.until(`document.querySelector(%s)?.value === ""`, formField("seconds"))
+		p.retype(formField("seconds"), seconds+kb.Enter)
+		p.drafted("seconds", seconds)
+		p.press(kb.Escape)
+	}
+	p.press(kb.ArrowLeft + kb.ArrowLeft)
+	p.seeValue(formField("seconds"), "1")
+	p.press(kb.F2 + "first")
+	p.slow.Lock()
+	p.press(kb.Enter + kb.Escape + kb.ArrowRight)
+	p.retype(formField("seconds"), "20")
+	p.slow.Unlock()
+	p.see(drawnNode("first"), "")
+	p.press("0" + kb.Enter)
+	p.drafted("seconds", "200")
+	p.press(kb.Escape + kb.ArrowRight)
+	p.seeValue(formField("seconds"), "3")
+}
+
+func typeThroughReload(p *formTab) {
+	p.open("shout")
+	p.retype(formField("text"), "To ")
+	if err := os.WriteFile(filepath.Join(p.game.dir, "trees", "new.toml"), []byte(fetchTree), 0o644); err != nil {
+		p.t.Fatal(err)
+	}
+	mods, err := btlua.LoadDirs([]string{p.game.dir})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	p.game.mu.Lock()
+	_, err = p.game.host.Reload(mods, nil)
+	p.game.mu.Unlock()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	p.until(`document.querySelector("#tree-bar").textContent.includes("new")`)
+	p.press("arms!")
+	p.click("#save")
+	p.saved("trees/main.toml", `text = "To arms!"`)
+}
+
+func refuseAtField(p *formTab) {
+	p.open("shout")
+	p.choose(formRow("text")+" .field-kind", "TOML")
+	p.retype(formField("text"), "{ <b>"+kb.Enter)
+	p.see(formRow("text")+" .field-fault", "cannot be used")
+	p.retype(formField("name"), "yell"+kb.Enter)
+	p.see(drawnNode("yell"), "")
+	p.seeValue(formField("text")+`[aria-invalid="true"]`, "{ <b>")
+	p.click(formField("text"))
+	p.press(kb.Escape)
+	p.seeValue(formField("text"), "Run!")
+}
+
+func copyAndPaste(p *formTab) {
+	p.open("shout")
+	p.control("x")
+	p.seeNo(drawnNode("shout"))
+	p.open("note")
+	p.click(formField("note"))
+	p.control("v")
+	p.until(`document.activeElement.value.includes('text = "Run!"')`)
+	p.press(kb.Escape)
+
+	p.rightClick(drawnNode("errand"), 0.3, 0.2)
+	p.click(`[data-action="open"]`)
+	p.open("walk")
+	p.control("v")
+	p.see(drawnNode("shout"), "Run!")
+	p.control("d")
+	p.until(`document.querySelectorAll('#tree [data-path*="shout"]').length === 2`)
+
+	p.open("walk")
+	p.slow.Lock()
+	p.control("c")
+	p.control("v")
+	p.slow.Unlock()
+	p.until(`document.querySelectorAll('#tree [data-path*="walk"]').length === 2`)
+
+	p.retype(formField("note"), "no tree")
+	p.control("a")
+	p.control("c")
+	p.press(kb.Escape)
+	p.control("v")
+	p.see(".toast.error", "")
+}
+
+func retypeAndExtract(p *formTab) {
+	p.open("day")
+	p.click("#retype")
+	p.click(`#picker [data-type="Selector"]`)
+	p.see(drawnNode("day"), "Selector")
+	p.rightClick(drawnNode("shout"), 0.3, 0.3)
+	p.click(`[data-action="extract"]`)
+	p.press("fetch" + kb.Enter)
+	p.see("#extract .field-fault", "fetch")
+	p.retype("#extract input", "alarm"+kb.Enter)
+	p.seeNo("#extract")
+	p.control("s")
+	p.saved("trees/alarm.toml", "Run!")
+}
+
+func workInAddOn(browser context.Context, t *testing.T) {
+	p := editGame(browser, t, startTabGame(t, map[string]string{
+		"town/trees/main.toml": formTree, "town/trees/fetch.toml": fetchTree,
+		"town/scenes/main.toml": strings.Replace(campScene, "sleepy", "calm", 1), "town/scenes/camp.map": campMap,
+		"bribes/mod.toml": `depends = ["town"]`,
+		"bribes/patches/main.toml": `tree = "main"
+blackboard = { price = "float" }
+edit = [
+  { node = "shout", replace = { type = "Wait", name = "haggle", seconds = "$price" } },
+  { node = "rest", set = { deviation = 1 } },
+]`,
+	}, startCampScene))
+	p.open("rest")
+	p.see(formRow("deviation"), "patches/main.toml")
+	p.click(formRow("seconds") + ` [data-switch="key"]`)
+	p.seeOptions(formField("seconds"), "noise")
+	p.open("haggle")
+	p.see("#form .node-origin", "From bribes")
+	p.see("#form .displaced", "bribes replaced shout")
+
+	p.choose("#working-mod", "bribes")
+	p.do("reloading", chromedp.Reload())
+	p.click("#mode-edit")
+	p.see("#mod-note", "Edits go to a patch in bribes")
+	p.open("rest")
+	p.click(formRow("seconds") + ` [data-switch="key"]`)
+	p.seeOptions(formField("seconds"), "noise (from town),price")
+	p.choose(formField("seconds"), "noise (from town)")
+	p.control("s")
+	p.saved("bribes/patches/main.toml", `"$noise"`)
 }

@@ -184,7 +184,7 @@ function value(field, toml) {
   show(readsKey);
   const switchable = kind && (field.keys || readsKey);
   return {
-    element: el("span", { class: "field-line" }, slot, kindChooser, switchable && el("span", { class: "button-group" }, buttons)),
+    element: el("span", { class: kinds.length > 1 ? "field-line wide" : "field-line" }, slot, kindChooser, switchable && el("span", { class: "button-group" }, buttons)),
     read: () => control.read(),
   };
 }

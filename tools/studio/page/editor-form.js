@@ -50,6 +50,7 @@ function render() {
 
   const own = node?.faults ?? [];
   const others = ready ? draft.faults.filter((fault) => !own.some((one) => isSame(one, fault))) : [];
+  others.sort((a, b) => a.severity.localeCompare(b.severity)); // errors first
   fill(faults,
     own.length > 0 && el("h2", null, "Faults of this node"), own.map((fault) => el("p", { class: `fault ${fault.severity}` }, fault.text)),
     others.length > 0 && el("h2", null, node ? "Faults elsewhere" : "Faults"), others.map(faultLink));
@@ -83,7 +84,7 @@ function showRows(shown) {
 }
 
 /** @type {(row: Row, error: unknown) => string} */
-const unsent = (row, error) => `The ${row.field.name} of ${titleOf(row.node)} is not set. ${messageOf(error)}`;
+const unsent = (row, error) => `The field "${row.field.name}" of ${titleOf(row.node)} was not changed. ${messageOf(error)}`;
 
 /** @param {string} tree */
 function forgetDeleted(tree) {

@@ -121,5 +121,6 @@ function matches(word) {
     const name = type.name.toLowerCase();
     return [name === word, name.startsWith(word), name.includes(word), type.doc.toLowerCase().includes(word)].indexOf(true);
   };
-  return (store.project?.types ?? []).filter((type) => canUse(type.mod) && rank(type) >= 0).sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
+  return (store.project?.types ?? []).filter((type) => canUse(type.mod) && rank(type) >= 0)
+    .sort((a, b) => rank(a) - rank(b) || (word ? a.name.length - b.name.length : 0) || a.name.localeCompare(b.name));
 }

@@ -14,7 +14,7 @@ const margin = 8;
 export function popup(at, props, ...children) {
   const dialog = el("dialog", { class: "popup", ...props, onclose: () => dialog.remove() }, children);
   dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
-  dialog.addEventListener("contextmenu", (event) => event.target instanceof HTMLInputElement || event.preventDefault());
+  dialog.addEventListener("contextmenu", (event) => event.preventDefault()); // the menu key sends one as it comes up
   document.body.append(dialog);
   dialog.showModal();
   dialog.style.left = `${Math.max(margin, Math.min(at.x, innerWidth - dialog.offsetWidth - margin))}px`;

@@ -255,6 +255,12 @@ func addAtCursor(p *formTab) {
 	p.see("#node-menu", "Add a decorator")
 	p.press(kb.ArrowDown + kb.Enter + "cooldown" + kb.Enter)
 	p.see(drawnNode("Cooldown"), "")
+
+	for _, added := range []string{"Or", "Chance", "Blackboard"} {
+		p.retype("#palette-search", added+kb.Enter)
+		p.see("#form .node-heading", added)
+	}
+	p.see(drawnNode("Blackboard"), "in Or")
 }
 
 func followNode(p *formTab) {

@@ -195,14 +195,25 @@ export function addAtSelection({ name: type, kind }) {
     if (!branch) return { op: "add", type, kind, parent: "", index: 0 };
     const { node, parent } = branch;
     const selected = findNode(store.tree, store.selected)?.node;
-    if (kind === "decorator" && selected && ["And", "Or", "Not"].includes(selected.type)) {
-      return { op: "add", type, kind, parent: selected.path, index: node.decorators.length };
-    }
+    const operator = kind === "decorator" && selected && operatorAt(node.decorators, selected);
+    if (operator) return { op: "add", type, kind, parent: operator.path, index: node.decorators.length };
     if (isBranch(kind) && node.kind === "task" && parent) {
       return { op: "add", type, kind, parent: parent.path, index: parent.children.indexOf(node) + 1 };
     }
     return { op: "add", type, kind, parent: node.path, index: listFor(node, kind).length };
   });
+}
+
+/**
+ * The operator that a new decorator joins: the selected one, or the And or Or around the selected operand.
+ * @type {(rows: import("./protocol").TreeNode[], row: import("./protocol").TreeNode) => import("./protocol").TreeNode | undefined}
+ */
+function operatorAt(rows, row) {
+  const at = rows.indexOf(row);
+  if (at < 0) return undefined;
+  if (row.type === "And" || row.type === "Or" || (row.type === "Not" && !rows[at + 1]?.lines.includes("in Not"))) return row;
+  const around = rows.slice(0, at).reverse().find(({ type }) => row.lines.includes(`in ${type}`));
+  return around && operatorAt(rows, around);
 }
 
 /** Deletes the node that is selected now, and not the parent that will be once it has gone. */

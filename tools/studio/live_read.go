@@ -29,12 +29,13 @@ func (l *live) loaded(ctx context.Context) (*btlua.Mods, error) {
 
 func (l *live) project(ctx context.Context) (projectView, error) {
 	var hz int
-	if err := l.between(ctx, func(h *btlua.Host) error { hz = h.Hz(); return nil }); err != nil {
+	var title string
+	if err := l.between(ctx, func(h *btlua.Host) error { hz, title = h.Hz(), l.options.Title; return nil }); err != nil {
 		return projectView{}, err
 	}
 	mods := l.mods.Load()
 	view := viewOfProject(mods)
-	view.Title, view.Source, view.Hz = cmp.Or(l.options.Title, "btlua"), "host", hz
+	view.Title, view.Source, view.Hz = cmp.Or(title, "btlua"), "host", hz
 	view.Editable = !l.options.NoEditing && slices.ContainsFunc(mods.List(), func(m btlua.ModInfo) bool { return m.Dir != "" || m.Zip != "" })
 	return view, nil
 }
@@ -51,8 +52,9 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 	view := emptyState()
 	var then snapshot
 	var notices, logs, messages []logLine
-	var inArena bool
+	var drawn bool
 	err := l.between(ctx, func(h *btlua.Host) error {
+		noteWatcher(h.Host)
 		view.Clock, view.Frame, notices = l.viewOfClock(), h.Frame(), l.notices
 		view.Stale = l.staleSince()
 		view.Breakpoints = append(view.Breakpoints, l.breakpoints...)
@@ -64,9 +66,8 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 			}
 			then.keys = withOrigins(then.keys, h.Agent(agent))
 		}
-		var ground *arena.Arena
-		if ground, inArena = h.World().(*arena.Arena); inArena && view.Frame == h.Frame() {
-			then.actors = allActors(h.Host, ground)
+		if drawn = hasMap(h.Host); drawn && view.Frame == h.Frame() {
+			then.actors = actorsNow(h.Host, h.Agent(agent))
 		}
 		return nil
 	})
@@ -75,7 +76,7 @@ func (l *live) state(ctx context.Context, agent int, frame int64) (stateView, er
 	}
 	then.fill(&view)
 	view.Log = mergeLines(view.Frame, notices, logs, messages)
-	if inArena {
+	if drawn {
 		view.Scene = then.scene()
 	}
 	return view, nil
@@ -85,7 +86,7 @@ func (l *live) viewOfClock() clockView {
 	view := clockView{
 		Frame: l.host.Frame(), Time: l.host.Time(), Oldest: l.host.Frame(),
 		Paused: l.clock.paused, Speed: l.clock.speed, Generation: l.generation, Hit: l.clock.hit,
-		Host: l.hosts, UntilAbort: l.untilAbort,
+		Host: l.hosts, UntilAbort: l.untilAbort, runView: l.viewOfRun(),
 	}
 	if len(l.watched) > 0 {
 		if past := l.followed[l.watched[len(l.watched)-1]]; past != nil && len(past.snapshots) > 0 {

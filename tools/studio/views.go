@@ -18,7 +18,6 @@ func placeOfNode(n *host.Node) place { return place{n.Tree.String(), n.Path()} }
 func placeOfEvent(e *trace.Event) place { return place{describe.TreeOf(e), e.Node} }
 
 type clockView struct {
-	runView
 	Frame      int64    `json:"frame"`
 	Time       float64  `json:"time"`
 	Oldest     int64    `json:"oldest"`
@@ -28,6 +27,7 @@ type clockView struct {
 	Hit        *hitView `json:"hit,omitempty"`
 	Host       int      `json:"host"`
 	UntilAbort int      `json:"untilAbort,omitempty"`
+	runView
 }
 
 type hitView struct {

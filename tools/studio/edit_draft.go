@@ -246,7 +246,7 @@ func (e *editor) viewOfStatus() draftStatus {
 			status.Problems = append(status.Problems, fmt.Sprintf(format, firstCause(err)))
 		}
 	}
-	tell("The save failed, and the drafts are kept: %s", e.saveErr)
+	tell("Your changes are kept, but %s", e.saveErr)
 	tell("The files are saved, but the game goes on with the old trees: %s", e.reloadErr)
 	tell("Unsaved changes will end with this studio, since they cannot be stored: %s", e.storeErr)
 	tell("Unsaved changes may be missing: %s", e.damaged)

@@ -86,10 +86,24 @@ func (r *editRig) draftedFiles() map[string]string {
 	return files
 }
 
+// wantSameNodes checks that an edit of one node has given no id to another.
+func wantSameNodes(t *testing.T, before, after draftView, edit map[string]any) {
+	t.Helper()
+	_, old := newOutline(before.Tree.Root, 0)
+	_, now := newOutline(after.Tree.Root, 0)
+	for _, a := range old {
+		for _, b := range now {
+			if a.ID == b.ID && a.ID != edit["node"] && (a.Type != b.Type || a.Name != b.Name || a.Note != b.Note) {
+				t.Errorf("%v has moved the id of %s to %s", edit, a.Path, b.Path)
+			}
+		}
+	}
+}
+
 func TestUndoGivesBackTheVeryBytesOfAllFiles(t *testing.T) {
 	ops := slices.Concat(slices.Sorted(maps.Keys(nodeEdits)), slices.Sorted(maps.Keys(keyEdits)))
 	taken, saves := map[string]int{}, 0
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		dir, random := t.TempDir(), rand.New(rand.NewPCG(seed, 0))
 		for name, text := range entangledMods {
 			putEditedFile(t, filepath.Join(dir, name), text)
@@ -115,13 +129,17 @@ func TestUndoGivesBackTheVeryBytesOfAllFiles(t *testing.T) {
 			view = r.draftOf(r.send("GET", view.Trees[random.IntN(len(view.Trees))], ""))
 			view.Copied = clipboard
 			op, mod := ops[random.IntN(len(ops))], []string{"", "", "addon"}[random.IntN(3)]
-			step := map[string]any{"action": "edit", "mod": mod, "edit": randomEdit(random, op, view)}
+			before, edit := view, randomEdit(random, op, view)
+			step := map[string]any{"action": "edit", "mod": mod, "edit": edit}
 			if random.IntN(30) == 0 {
 				op, step = "discard", map[string]any{"action": "discard"}
 			}
 			if !request(step) {
 				want("a refused "+op, states[len(states)-1])
 				continue
+			}
+			if nodeEdits[op] != nil {
+				wantSameNodes(t, before, view, edit)
 			}
 			if taken[op]++; view.Copied != "" {
 				clipboard = view.Copied

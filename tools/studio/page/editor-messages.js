@@ -84,7 +84,7 @@ async function compare(file) {
   const heading = (side, title) => el("h2", null, conflict.deleted === side ? `${title}: deleted` : title);
   const dialog = el("dialog", { id: "conflict", "aria-label": `Compare ${file}`, onclose: () => dialog.remove() },
     el("header", null, el("strong", null, file), el("button", { onclick: () => dialog.close() }, "Decide later")),
-    el("p", { class: "hint" }, "Your choice decides what is marked. Undo takes it back, and nothing is written until you save."),
+    el("p", { class: "hint" }, "Choose which of the marked lines to keep. Undo takes it back, and nothing is written until you save."),
     el("div", { class: "sides" }, heading("draft", "Your draft"), heading("disk", "On disk")),
     el("div", { class: "sides differences", tabIndex: 0 }, conflict.differences.flatMap(sideBySide)),
     el("div", { class: "sides" }, choice("draft", "Keep my draft"), choice("disk", "Take the disk's")));

@@ -102,11 +102,12 @@ func (f *Files) Write(name string, data []byte) error {
 	if err := f.ReadOnly(file.Mod); err != nil {
 		return err
 	}
-	if data == nil {
+	switch {
+	case data == nil:
 		delete(f.files, name)
-	} else if bytes.Equal(data, file.Data) {
+	case bytes.Equal(data, file.Data):
 		return nil
-	} else {
+	default:
 		file.Data = data
 		f.files[name] = file
 	}

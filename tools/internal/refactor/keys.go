@@ -242,12 +242,18 @@ func (p *Project) SetKey(at Place, name string, texts map[string]*string) (strin
 
 // redeclare changes what all declarations of a key must agree on.
 func (p *Project) redeclare(u *unit, after value, changes []ast.Field) (string, error) {
-	if mod := p.modAt(after.Pos); mod != p.mod {
-		return "", fmt.Errorf("the key %q is declared in %s; to change its type, values or sharing, work in the mod %q", after.name, after.Pos.File, mod)
+	uses := p.usesOf(after.name, p.sameKey(u, after.name))
+	origin := after.Pos
+	// A dependency must not change for the sake of a mod that builds on it.
+	if i := slices.IndexFunc(uses, func(d use) bool { return d.givesType() && slices.Contains(p.below(p.mod), d.in.Mod) }); i >= 0 {
+		origin = uses[i].Pos
+	}
+	if mod := p.modAt(origin); mod != p.mod {
+		return "", fmt.Errorf("the key %q is declared in %s; to change its type, values or sharing, work in the mod %q", after.name, origin.File, mod)
 	}
 	k, _ := typed(after)
 	var changed, dropped, left []string
-	for _, d := range p.usesOf(after.name, p.sameKey(u, after.name)) {
+	for _, d := range uses {
 		if !d.declares || d.spell != nil {
 			continue
 		}

@@ -221,10 +221,12 @@ func TestKeysOfAnotherModsTreeGoToAPatch(t *testing.T) {
 	r := newRig(t, map[string]string{
 		"a/trees/main.toml": idle + "[blackboard]\nk = \"int\"\n", "a/trees/two.toml": idle, "b/mod.toml": onA, "c/trees/t.toml": idle,
 		"b/patches/main.toml": "«→tree = \"a:main\"\n\n[blackboard]\nn = { type = \"enum\", values = [\"x\"], note = \"hm\" }\nk = { default = 2 }\n»",
+		"b/trees/top.toml":    "root = { type = \"RunBehavior\", tree = \"main\" }\nblackboard.k = \"int\"",
 		"b/patches/old.toml":  "tree = \"two\"\n\n«→[blackboard]\nn = \"bool\"\n\n»[[edit]]\nnode = \"Wait\"\nset = { seconds = 2 }\n",
 	})
 	r.refused("does not depend")("", r.in("c").AddKey(inMain, "n", fields("type", `"int"`)))
 	r.refused(`work in the mod "a"`)(r.in("b").SetKey(inMain, "k", fields("type", `"float"`)))
+	r.refused(`work in the mod "a"`)(r.in("b").SetKey(Place{Tree: "b:top"}, "k", fields("type", `"float"`)))
 	r.refused("only be deleted there")(r.in("b").DeleteKey(inMain, "k"))
 	must(t, r.in("b").AddKey(inMain, "n", fields("note", `'hm'`, "values", `["x"]`, "type", `"enum"`)))
 	must(t, r.in("b").AddKey(Place{Tree: "a:two"}, "n", fields("type", `"bool"`)))
@@ -313,4 +315,34 @@ func TestANewTreeTakesNoOthersPlace(t *testing.T) {
 	r.told()(withoutID(r.in("b").NewTree("fresh", "")))
 	r.changedAndLoads()
 	r.told("still used at b/patches/p.toml:1, b/trees/main.toml:1")(withoutID(r.in("a").DeleteTree("a:main")))
+}
+
+func TestEveryKeyAndTreeOfTheShippedModsCanBeRenamed(t *testing.T) {
+	mods, err := btlua.LoadDirs([]string{"../../../scripts/heist", "../../../scripts/bribery"})
+	must(t, err)
+	files := drafts.NewFiles(mods, nil)
+	for _, tree := range mods.Library().Trees() {
+		for _, key := range tree.Keys {
+			at := Place{Tree: tree.String()}
+			if _, _, err := Open(files, mods, tree.Mod).findKey(at, key.Name); err == nil { // or else it has gone with another tree's
+				_, err := Open(files, mods, tree.Mod).RenameKey(at, key.Name, key.Name+"_2")
+				must(t, err)
+			}
+		}
+	}
+	for _, tree := range mods.Library().Trees() {
+		_, _, err := Open(files, mods, tree.Mod).RenameTree(tree.String(), tree.Name+"_2")
+		must(t, err)
+	}
+	renamed, err := files.Load()
+	must(t, err)
+	for _, tree := range mods.Library().Trees() {
+		now, err := renamed.Tree(tree.String() + "_2")
+		must(t, err)
+		for i, key := range tree.Keys {
+			if now.Keys[i].Name != key.Name+"_2" {
+				t.Errorf("in %s the key %q is now %q", tree, key.Name, now.Keys[i].Name)
+			}
+		}
+	}
 }

@@ -1,10 +1,11 @@
 package studio
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/btlua/btlua"
 )
 
 const countingTree = `root = { type = "Wait", seconds = "$n" }
@@ -42,16 +43,24 @@ func TestARenameAcrossFilesIsOneStep(t *testing.T) {
 	}
 }
 
-func TestTheDesignerIsToldThatARenamedTreeLosesItsAgents(t *testing.T) {
-	r, path := newEditRig(t, countingTree)
-	agent := checked(r.host.Spawn("t", nil, nil))
-	if view := r.do(`{"op": "rename-tree", "to": "u"}`); view.Open != "m:u" || !strings.Contains(view.Notice, "agents whose own tree it is are removed") {
+func TestRenamingTheTreeOfRunningAgentsTakesARestart(t *testing.T) {
+	var g *testGame
+	g = startWatchmen(t, 1, Options{Restart: func() (*btlua.Host, error) {
+		g.host = checked(checked(g.host.Mods().Reread()).NewHost(g.studio.HostOptions(btlua.Options{})))
+		_, err := g.host.Spawn("sentry", nil, nil)
+		return g.host, err
+	}})
+	view := fetch[draftView](g, "draft", `{"tree": "town:watchman", "action": "edit", "edit": {"op": "rename-tree", "to": "sentry"}}`)
+	if view.Open != "town:sentry" || !strings.Contains(view.Notice, "keeps the old trees after you save, until you restart") {
 		t.Errorf("the page is to open %q and say %q", view.Open, view.Notice)
 	}
-	r.draftOf(r.send("POST", "", `{"tree": "m:u", "action": "save"}`))
-	r.wantOnDisk(filepath.Join(filepath.Dir(path), "u.toml"), countingTree)
-	if _, err := os.Stat(path); err == nil || !agent.Removed() {
-		t.Errorf("the old file gives %v, and the agent is removed: %t", err, agent.Removed())
+	view = fetch[draftView](g, "draft", `{"tree": "town:sentry", "action": "save"}`)
+	if tree := g.state("agent=1").Agent.Tree; tree != watchmanID || view.Dirty || len(view.Problems) != 1 {
+		t.Errorf("after the save the agent has %s, and the page shows %v and %q", tree, view.Files, view.Problems)
 	}
-	checked(r.host.Spawn("u", nil, nil))
+	g.post("restart", "{}")
+	view = fetch[draftView](g, "draft?tree=town:sentry", "")
+	if tree := g.state("agent=1").Agent.Tree; tree != "town:sentry" || view.Dirty || len(view.Problems) > 0 {
+		t.Errorf("after the restart the agent has %s, and the page shows %v and %q", tree, view.Files, view.Problems)
+	}
 }

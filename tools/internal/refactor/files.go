@@ -161,9 +161,9 @@ func (p *Project) rename(folder, id, to string) (old, renamed *unit, notice stri
 	return old, renamed, notice, p.files.Write(file.Shown, nil)
 }
 
-// agentsLost is so because a reload and a restore find an agent's tree by its name.
-const agentsLost = " When you save, agents whose own tree it is are removed, and so are those in saved games." +
-	" Restart the run, or have the game spawn them again."
+// needsRestart is so because an agent finds its tree by name. The studio refuses a reload that would lose one.
+const needsRestart = " If agents have it as their own tree, the game keeps the old trees after you save, until you restart the run." +
+	" A saved game loses those agents."
 
 // RenameTree gives a tree of the working mod another name, in all writable files that use it.
 func (p *Project) RenameTree(id, to string) (newID, notice string, err error) {
@@ -172,7 +172,8 @@ func (p *Project) RenameTree(id, to string) (newID, notice string, err error) {
 		return "", "", err
 	}
 	scripts := p.scriptsWith(old.name, map[*unit]bool{old: true})
-	return renamed.id(), notice + sentence("Lua is not changed, and the old name is still in %s.", scripts) + agentsLost, nil
+	return renamed.id(), notice + sentence("Lua is not changed, and the old name is still in %s.", scripts) + needsRestart +
+		" Where it runs as a subtree, it starts over.", nil
 }
 
 // RenameBlackboard gives a blackboard file of the working mod another name, in all writable files that use it.
@@ -206,8 +207,7 @@ func (p *Project) DeleteTree(id string) (other, notice string, err error) {
 		return "", "", errors.New("this is the only tree; make another before you delete it")
 	}
 	notice, err = p.delete(u)
-	return other, notice + sentence("Its name is still in %s.", p.scriptsWith(u.name, map[*unit]bool{u: true})) +
-		" When you save, agents whose own tree it is are removed.", err
+	return other, notice + sentence("Its name is still in %s.", p.scriptsWith(u.name, map[*unit]bool{u: true})) + needsRestart, err
 }
 
 // DeleteBlackboard deletes a blackboard file of the working mod, and takes it off the list of a tree. It tells who else uses it.

@@ -70,8 +70,9 @@ func (p *Project) fileFor(u *unit, name string) (*source, error) {
 		return nil, err
 	}
 	inside := patches + "/" + u.name + ".toml"
-	if slices.ContainsFunc(p.sources, func(s *source) bool { return s.Mod == p.mod && strings.EqualFold(s.Path, inside) }) {
-		inside = patches + "/" + u.mod + "-" + u.name + ".toml"
+	isThere := func(s *source) bool { return s.Mod == p.mod && strings.EqualFold(s.Path, inside) }
+	for i := 2; slices.ContainsFunc(p.sources, isThere); i++ {
+		inside = fmt.Sprintf("%s/%s_%d.toml", patches, u.name, i)
 	}
 	shown, err := p.files.Create(p.mod, inside, []byte("tree = "+treeedit.Format(literal(u.id()))+"\n"))
 	file, _ := p.files.Read(shown)

@@ -298,7 +298,7 @@ func TestRenamingATreeChangesItsUses(t *testing.T) {
 		"b/lib/l.lua":       "return 'a:main'",
 		"c/trees/main.toml": idle, "c/trees/t.toml": "extends = \"main\"\n",
 	})
-	r.told("still in b/lib/l.lua", "are removed")(withoutID(r.in("a").RenameTree("a:main", "boss")))
+	r.told("still in b/lib/l.lua", "restart the run")(withoutID(r.in("a").RenameTree("a:main", "boss")))
 	r.changedAndLoads()
 }
 
@@ -321,12 +321,14 @@ func TestEveryKeyAndTreeOfTheShippedModsCanBeRenamed(t *testing.T) {
 	mods, err := btlua.LoadDirs([]string{"../../../scripts/heist", "../../../scripts/bribery"})
 	must(t, err)
 	files := drafts.NewFiles(mods, nil)
+	p := Open(files, mods, "")
 	for _, tree := range mods.Library().Trees() {
 		for _, key := range tree.Keys {
 			at := Place{Tree: tree.String()}
-			if _, _, err := Open(files, mods, tree.Mod).findKey(at, key.Name); err == nil { // or else it has gone with another tree's
-				_, err := Open(files, mods, tree.Mod).RenameKey(at, key.Name, key.Name+"_2")
+			if _, _, err := p.findKey(at, key.Name); err == nil { // or else it has gone with another tree's
+				_, err := p.RenameKey(at, key.Name, key.Name+"_2")
 				must(t, err)
+				p = Open(files, mods, "")
 			}
 		}
 	}

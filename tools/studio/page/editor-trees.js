@@ -5,6 +5,8 @@ import { ask, menuBelow, nameOf, sees } from "./editor-ask.js";
 import { modOf, workingMod } from "./editor-mod.js";
 import { store } from "./store.js";
 
+const needsRestart = "If agents have it as their own tree, the game keeps the old trees until you restart the run, and a saved game loses those agents.";
+
 /** @param {HTMLElement} place */
 export function mount(place) {
   const button = el("button", { id: "tree-menu", class: "tool", title: "Make, extend, rename or delete a tree", "aria-haspopup": "menu" }, "Tree…");
@@ -36,8 +38,7 @@ function newTree(chosen) {
 function renameTree(id) {
   ask({
     title: `Rename ${id}`, verb: "Rename", name: nameOf(id),
-    about: "The trees, patches and scenes that use it follow; Lua and the game's code do not. " +
-      "Agents know their tree by its name, so those that have this one are removed when you save, and from saved games as they load.",
+    about: `The trees, patches and scenes that use it follow; Lua and the game's code do not. ${needsRestart}`,
     edit: (to) => ({ op: "rename-tree", to }),
   });
 }
@@ -46,7 +47,7 @@ function renameTree(id) {
 function deleteTree(id) {
   ask({
     title: `Delete ${id}?`, verb: "Delete",
-    about: "When you save, its file is deleted and the agents that have this tree are removed.",
+    about: `Its file is deleted when you save. ${needsRestart}`,
     edit: () => ({ op: "delete-tree" }),
   });
 }

@@ -137,7 +137,6 @@ func readLargeTree(browser context.Context, t *testing.T) {
 	page.click("#mode-edit")
 	page.see(`#tree [draggable="true"]`, "")
 	page.until(nothingCut)
-	page.do("forgetting", chromedp.Evaluate[chromedp.Void]("localStorage.clear()"))
 }
 
 func boundLargeTree(browser context.Context, t *testing.T) {
@@ -273,5 +272,4 @@ func editInBothLayouts(browser context.Context, t *testing.T) {
 	page.do("right-clicking", chromedp.MouseClickXY(x, y, chromedp.ButtonRight))
 	page.see(drawnNode("rest")+".selected", "")
 	page.until(`window.menuOn === "duty/rest"`)
-	page.do("forgetting", chromedp.Evaluate[chromedp.Void]("localStorage.clear()"))
 }

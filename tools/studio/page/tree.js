@@ -118,8 +118,11 @@ export function mount(frame, bar) {
   subscribe(["state"], () => showState(true));
   subscribe(["selected"], showSelection);
   subscribe(["theme", "dragged"], askPaint);
+  let width = 0;
   new ResizeObserver(() => {
-    if (store.follow) refit();
+    // A banner changes only the height, and must not undo a zoom.
+    if (store.follow && width !== frame.clientWidth) refit();
+    width = frame.clientWidth;
     paint();
   }).observe(frame);
 }
@@ -271,7 +274,8 @@ function askPaint() {
 function paint() {
   const { view: seen, far, subject: { bounds, large } } = camera;
   farView.hidden = !far;
-  minimap.hidden = seen.x <= 1 && seen.y <= 1 && seen.x + seen.width >= bounds.width - 1 && seen.y + seen.height >= bounds.height - 1 || !layout.root;
+  const allSeen = seen.x <= 1 && seen.y <= 1 && seen.x + seen.width >= bounds.width - 1 && seen.y + seen.height >= bounds.height - 1;
+  minimap.hidden = allSeen || !layout.root;
   if (far) paintMap(farView, layout, marks, seen);
   if (!minimap.hidden) paintMap(minimap, layout, marks, bounds, seen);
   canvas.style.transform = camera.transform;

@@ -3,6 +3,8 @@ package studio_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,6 +24,7 @@ func TestBrowserCanvas(t *testing.T) {
 		{"2,000 nodes cost no more than those in view", boundLargeTree},
 		{"Follow follows, or is unlit", followThroughSubtrees},
 		{"keys and drags follow the layout", editInBothLayouts},
+		{"a patch's nodes are marked, what it took out is not live, and drafted trees are listed", showPatches},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })
 	}
@@ -266,10 +269,51 @@ func editInBothLayouts(browser context.Context, t *testing.T) {
 	page.see(drawnNode("run")+".faulty", "")
 	page.click(foldOf("flee"))
 	page.see(foldOf("flee")+" .inside-fault", "")
+	page.retype(`#form [name="name"]`, "bolt"+kb.Enter)
+	page.see(foldOf("bolt"), "+2")
 
 	page.do("listening", chromedp.Evaluate[chromedp.Void](`addEventListener("contextmenu", (e) => { window.menuOn = e.target.closest("[data-path]").dataset.path; })`))
 	x, y := page.point(drawnNode("rest"), 0.5, 0.5)
 	page.do("right-clicking", chromedp.MouseClickXY(x, y, chromedp.ButtonRight))
 	page.see(drawnNode("rest")+".selected", "")
 	page.until(`window.menuOn === "duty/rest"`)
+}
+
+func showPatches(browser context.Context, t *testing.T) {
+	root := t.TempDir()
+	for name, text := range map[string]string{
+		"camp/trees/main.toml": campTree,
+		"feast/mod.toml":       "depends = ['camp']",
+		"feast/patches/main.toml": `tree = "main"
+[[edit]]
+node = "flee"
+replace = { type = "Wait", name = "eat", seconds = 100 }`,
+	} {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	page := openOnLaptop(browser, t, startTabGame(t, campFiles(), func(_ *btlua.Mods, options btlua.Options) (*btlua.Host, error) {
+		mods, err := btlua.LoadDirs([]string{filepath.Join(root, "camp"), filepath.Join(root, "feast")})
+		if err != nil {
+			return nil, err
+		}
+		return spawnMain(mods, options)
+	}))
+	page.click("#mode-edit")
+	page.see(drawnNode("eat")+" .node-mod", "feast")
+	page.seeNo(drawnNode("rest") + " .node-mod")
+	page.see(".stack.displaced", "replaced by feast · does not run")
+	page.click(".stack.displaced .node-fold")
+	page.see(".node.displaced", "shout")
+	page.seeNo(".displaced [data-path], .displaced [draggable=true], .displaced .active")
+
+	page.do("making a tree", chromedp.Evaluate[chromedp.Void](`void import("./editor-draft.js").then((m) => m.sendEdit({ op: "new-tree", name: "fresh" }))`))
+	page.seeValue("#tree-picker", "camp:fresh")
+	page.click("#mode-watch")
+	page.seeNo(`#tree-picker [value="camp:fresh"]`)
 }

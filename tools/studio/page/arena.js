@@ -95,7 +95,7 @@ export function mount(element) {
     enlarge.hidden = !arena;
     setText(heading, arena && !arena.corner ? "Arena" : "World");
     element.classList.toggle("arena-absent", !arena);
-    if (arena) element.style.setProperty("--shape", String(arena.corner ? 0.75 : arena.height / arena.width));
+    if (arena) element.style.setProperty("--shape", String(arena.height / arena.width));
     redraw();
   }
 

@@ -3,9 +3,11 @@
 /** @typedef {import("./protocol").Arena} Arena */
 /** @typedef {import("./protocol").Point} Point */
 
-/** In metres: the least that is shown each way, and how far from the watched agent an actor still counts. */
+/** In metres: the least width that is shown, and how far from the watched agent an actor still counts. */
 const [leastSide, farthest] = [12, 500];
 const mostCells = 96;
+/** The height of a piece, for a width of 1. */
+const shape = 0.75;
 
 /**
  * Keeps the last piece while it holds everyone and is not much too large, so that the map stands still.
@@ -23,14 +25,15 @@ export function extentOf(last, { actors, alone }, watched) {
     return { low: Math.min(...values), high: Math.max(...values) };
   });
   const margin = 0.15 * Math.max(leastSide, across.high - across.low, down.high - down.low);
-  const [width, height] = [across, down].map(({ low, high }) => Math.max(leastSide, high - low + 2 * margin));
+  const width = Math.max(leastSide, across.high - across.low + 2 * margin, (down.high - down.low + 2 * margin) / shape);
+  const height = width * shape;
   if (last?.corner) {
     const [left, top] = last.corner;
     const holds = across.low >= left && across.high <= left + last.width && down.low >= top && down.high <= top + last.height;
-    if (holds && (alone || Math.max(last.width, last.height) <= 4 * Math.max(width, height))) return last;
+    if (holds && (alone || last.width <= 4 * width)) return last;
   }
   // Cells of a power of two, on multiples of their size, meet the edges of a world's tiles.
-  const cell = 2 ** Math.ceil(Math.log2(Math.max(width, height) / mostCells));
+  const cell = 2 ** Math.ceil(Math.log2(width / mostCells));
   const snapped = (/** @type {number} */ metres) => Math.ceil(metres / cell) * cell;
   /** @type {Point} */
   const corner = [snapped((across.low + across.high - width) / 2), snapped((down.low + down.high - height) / 2)];

@@ -21,11 +21,12 @@ let rows = [];
 let subtree = { asked: "" };
 
 const [head, fields, foot] = ["form-head", "form-fields", "form-foot"].map((name) => el("div", { class: name }));
+const form = el("div", { class: "node-form" }, head, fields, foot);
 const faults = el("div", { id: "faults" });
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  element.append(el("div", { class: "node-form" }, head, fields, foot), faults);
+  element.append(form, faults);
   fields.addEventListener("keydown", undoInField);
   subscribe(["tree", "selected", "mode", "project", "mod"], render);
   registerPending(flush);
@@ -75,6 +76,7 @@ function rowsOf(tree, node) {
  */
 function showRows(shown) {
   const others = rows.filter((row) => !shown.includes(row));
+  if (!shown.some(({ element }) => element.isConnected)) form.scrollTop = 0;
   rows = [...shown, ...others.filter((row) => row.busy)];
   for (const row of others.filter(({ element }) => element.isConnected)) {
     row.element.remove();

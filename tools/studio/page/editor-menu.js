@@ -19,6 +19,8 @@ export function mount() {
   /** Where the pointer is, while it is over the tree. @type {Point | null} */
   let pointer = null;
   for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) frame.addEventListener(type, ({ x, y }) => (pointer = { x, y }));
+  // Text that stayed selected in a panel would be copied in place of the node.
+  frame.addEventListener("pointerdown", () => getSelection()?.isCollapsed || getSelection()?.removeAllRanges());
   frame.addEventListener("pointerleave", () => document.querySelector("dialog[open]") || (pointer = null));
   frame.addEventListener("contextmenu", (event) => {
     if (store.mode !== "edit" || !(event.target instanceof Element) || event.target.closest("input")) return;

@@ -50,7 +50,8 @@ export function mount(place) {
   subscribe(["project", "mod", "treeID"], () => {
     chooser.value = store.mod ?? "";
     note.title = destination();
-    setText(note, note.title);
+    // The bar has little room; the form says it in full.
+    setText(note, note.title.startsWith("Edits") ? "as a patch" : note.title && "cannot edit");
   });
 }
 

@@ -80,13 +80,8 @@ func (e *editing) drawTree(faults diag.List) (treeView, error) {
 
 // idleDecorators returns those of a root composite, unless some tree borrows them.
 func (e *editing) idleDecorators(tree *treeedit.Tree) []*treeedit.Node {
-	if tree.Root == nil || !tree.IsComposite(tree.Root) {
+	if tree.Root == nil || !tree.IsComposite(tree.Root) || e.callers() != nil {
 		return nil
-	}
-	for _, other := range e.mods.Library().Trees() {
-		if slices.ContainsFunc(other.Nodes, func(n *host.Node) bool { return n.Subtree != nil && n.Subtree.String() == tree.ID }) {
-			return nil
-		}
 	}
 	return tree.Root.Lists[treeedit.Decorators]
 }

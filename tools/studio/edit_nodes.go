@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/tools/internal/treeedit"
 )
 
@@ -104,11 +105,35 @@ func extractBranch(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
 	if other := s.FindTree(name); other != "" {
 		return nil, fmt.Errorf("there is already a tree %q; choose another name", other)
 	}
-	tree, text, err := s.Extract(n, name)
+	tree, text, err := s.Extract(n, name, s.work.arguments())
 	if err != nil {
 		return nil, err
 	}
 	file, err := s.work.files.Create(s.work.mod, "trees/"+name+".toml", []byte(text))
 	tree.Notice = strings.TrimSpace(tree.Notice + " The branch is now in " + file + ".")
 	return tree, err
+}
+
+// arguments names the keys that any RunBehavior gives the open tree.
+func (e *editing) arguments() (names []string) {
+	for _, call := range e.callers() {
+		for _, arg := range call.Args {
+			for _, given := range arg.Fields {
+				names = append(names, given.Name)
+			}
+		}
+	}
+	return names
+}
+
+// callers lists the nodes that run the open tree.
+func (e *editing) callers() (calls []*host.Node) {
+	for _, tree := range e.mods.Library().Trees() {
+		for _, n := range tree.Nodes {
+			if n.Subtree != nil && n.Subtree.String() == e.tree {
+				calls = append(calls, n)
+			}
+		}
+	}
+	return calls
 }

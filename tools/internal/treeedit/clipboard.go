@@ -350,8 +350,9 @@ func (t *Tree) declareMissing(keys []ast.Field) (*Tree, error) {
 }
 
 // Extract moves a branch into a new tree of the working mod, and returns the text of its file.
-// The decorators stay, since they decide whether the branch runs.
-func (t *Tree) Extract(n *Node, name string) (next *Tree, text string, err error) {
+// The decorators stay, since they decide whether the branch runs. arguments names the keys
+// that callers give this tree. Like private keys they are not the agent's, and so are passed on.
+func (t *Tree) Extract(n *Node, name string, arguments []string) (next *Tree, text string, err error) {
 	if n.In != Children {
 		return nil, "", fmt.Errorf("%q is not a branch; choose a composite or a task", n.Label())
 	}
@@ -367,10 +368,14 @@ func (t *Tree) Extract(n *Node, name string) (next *Tree, text string, err error
 	body := *n
 	body.Lists = map[List][]*Node{Services: n.Lists[Services], Children: n.Lists[Children]}
 	keys := t.keysOf(t.solo.Tree.Keys, &body)
-	for _, key := range keys {
+	var with []ast.Field
+	for i, key := range keys {
 		if declares(key, "private") == true {
-			return nil, "", fmt.Errorf("the branch uses the private key %q, which a subtree would not share; make the key not private first", key.Name)
+			keys[i].Value.Data = slices.DeleteFunc(slices.Clone(key.Value.Data.([]ast.Field)), func(f ast.Field) bool { return f.Name == "private" })
+		} else if !slices.Contains(arguments, key.Name) {
+			continue
 		}
+		with = append(with, ast.Field{Name: key.Name, Value: ast.Literal{Data: "$" + key.Name}})
 	}
 	w := t.writer(t.work.Mod)
 	p, err := w.piece(&body)
@@ -382,6 +387,9 @@ func (t *Tree) Extract(n *Node, name string) (next *Tree, text string, err error
 		p.text += "\nstrict = false"
 	}
 	inner := `type = "RunBehavior", name = ` + quote(cmp.Or(n.Name, name)) + ", tree = " + quote(name)
+	if with != nil {
+		inner += ", with = " + literalText(with)
+	}
 	var decorators []piece
 	for _, decorator := range n.Lists[Decorators] {
 		item, err := w.piece(decorator)

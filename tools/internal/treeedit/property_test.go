@@ -247,6 +247,9 @@ func editAtRandom(t *testing.T, name string, original []byte, random *rand.Rand,
 				fatal("lost " + comment)
 			}
 		}
+		if f.doc.isTOML10() && !next.doc.isTOML10() {
+			fatal("the file now needs TOML 1.1")
+		}
 		if len(comments(next)) > len(comments(f)) {
 			fatal("a comment was doubled")
 		}

@@ -42,7 +42,7 @@ type Tree struct {
 	work       Workspace
 	names      *nameIndexes
 	sources    map[string]fileOfMod
-	parsed     map[string]*File // shared by all states of the tree
+	parsed     map[string]*File
 	full, solo *assembly
 }
 
@@ -142,7 +142,8 @@ func (t *Tree) join(trace *modfiles.Trace) *assembly {
 			Parent: parent, In: in, Index: index, Lists: map[List][]*Node{},
 			def: def, origin: origin, file: files[origin.File], written: files[origin.File].written(origin, def),
 		}
-		n.mention, n.table, n.Fields = n.written.mention, n.written.table, fieldTexts(n)
+		n.mention, n.table = n.written.mention, n.written.table
+		n.Fields = fieldTexts(n)
 		for _, list := range allLists {
 			for i, below := range n.defsIn(list) {
 				n.Lists[list] = append(n.Lists[list], build(below, n, list, i))

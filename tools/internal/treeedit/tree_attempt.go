@@ -292,7 +292,7 @@ func (a *attempt) retarget(aims map[modfiles.EditID]modfiles.Origin) {
 
 // with gives the tree other files, and leaves it to be assembled. A patch that is as it started goes.
 func (t *Tree) with(files map[string]*File) *Tree {
-	next := &Tree{ID: t.ID, work: t.work, names: t.names, parsed: t.parsed, Changes: maps.Clone(t.Changes)}
+	next := &Tree{ID: t.ID, work: t.work, names: t.names, parsed: maps.Clone(t.parsed), Changes: maps.Clone(t.Changes)}
 	next.work.Mods = slices.Clone(t.work.Mods)
 	mod := &next.work.Mods[slices.IndexFunc(t.work.Mods, func(mod modfiles.ModFiles) bool { return mod.Name == t.work.Mod })]
 	mod.Files = slices.Clone(mod.Files)
@@ -301,7 +301,7 @@ func (t *Tree) with(files map[string]*File) *Tree {
 		if i < 0 {
 			i, mod.Files = len(mod.Files), append(mod.Files, t.work.NewPatch)
 		}
-		mod.Files[i].Data, next.Changes[name], t.parsed[name] = f.Data, f.Data, f
+		mod.Files[i].Data, next.Changes[name], next.parsed[name] = f.Data, f.Data, f
 		if len(f.edits) == 0 && f.doc.text == t.emptyPatch() {
 			mod.Files, next.Changes[name] = slices.Delete(mod.Files, i, i+1), nil
 		}

@@ -221,6 +221,9 @@ func (t *Tree) Move(n, parent *Node, list List, index int) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.owns(n) && n.written.Parent == nil {
+		p.above = append(n.file.doc.commentsInTable(n.file.edits[n.origin.Index].table), p.above...)
+	}
 	next, err := t.remove(n)
 	if err != nil {
 		return nil, err

@@ -167,14 +167,38 @@ func (d *document) commentsOf(n *Node) (comments []string) {
 			comments = append(d.commentsIn(d.blockStart(start), start, nil), d.commentsIn(past, d.lineEnd(past), nil)...)
 		}
 	}
-	switch n.table.Form {
-	case tomldoc.HeaderTable:
-		from, to := d.section(n.table)
-		comments = append(comments, d.commentsIn(from, to, entries(n.table))...)
-	case tomldoc.InlineTable:
-		comments = append(comments, d.commentsIn(n.table.Value.Start, n.table.Value.End, entries(n.table))...)
+	comments = append(comments, d.commentsInTable(n.table)...)
+	for _, list := range allLists {
+		if array := n.table.Child(string(list)); array != nil && array.Form == tomldoc.Array && n.Takes(list) {
+			comments = append(comments, d.looseComments(array)...)
+		}
 	}
 	return comments
+}
+
+// commentsInTable leaves out those within its values.
+func (d *document) commentsInTable(table *tomldoc.Node) []string {
+	switch table.Form {
+	case tomldoc.HeaderTable:
+		from, to := d.section(table)
+		return d.commentsIn(from, to, entries(table))
+	case tomldoc.InlineTable:
+		return d.commentsIn(table.Value.Start, table.Value.End, entries(table))
+	}
+	return nil
+}
+
+// looseComments returns those of an array that belong to none of its items.
+func (d *document) looseComments(array *tomldoc.Node) (comments []string) {
+	at := array.Value.Start
+	for _, it := range d.items(array) {
+		from, to := it.start, it.end
+		if d.ownsLines(it) {
+			from, to = d.blockStart(it.start), d.lineEnd(it.end)
+		}
+		comments, at = append(comments, d.commentsIn(at, from, nil)...), to
+	}
+	return append(comments, d.commentsIn(at, array.Value.End, nil)...)
 }
 
 // breakLongLines gives each node of a list its own line, where an edit has made a line too long.

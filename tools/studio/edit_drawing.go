@@ -262,7 +262,17 @@ func (g *drawing) displaced(lost treeedit.Displaced, path string) displacedView 
 		view.How = "removed"
 	}
 	for _, below := range apart.views {
-		below.Locked = fmt.Sprintf("It does not run, since %s has %s it.", lost.File, view.How)
+		below.Locked = fmt.Sprintf("It does not run, since %s has %s it. To edit it, start the studio without that patch.", lost.File, view.How)
 	}
 	return view
+}
+
+// credit tells a branch of the running tree who wrote each node, and what it has displaced.
+func (g *drawing) credit(running *nodeView) {
+	if view := g.views[g.nodes[running.Path]]; view != nil && view.Type == running.Type {
+		running.Mod, running.Displaced = view.Mod, view.Displaced
+	}
+	for _, below := range slices.Concat(running.Decorators, running.Services, running.Children) {
+		g.credit(below)
+	}
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // modsRig is an editor of a copy of the demo and its add-on.
-func modsRig(t *testing.T) (r *editRig, dir string) {
-	r, dir = &editRig{t: t}, t.TempDir()
+func modsRig(t *testing.T) *editRig {
+	r, dir := &editRig{t: t}, t.TempDir()
 	for _, mod := range []string{"heist", "bribery"} {
 		if err := os.CopyFS(filepath.Join(dir, mod), os.DirFS("../../scripts/"+mod)); err != nil {
 			t.Fatal(err)
@@ -28,7 +28,7 @@ func modsRig(t *testing.T) (r *editRig, dir string) {
 		t.Fatal(err)
 	}
 	r.editor = newEditor(r)
-	return r, dir
+	return r
 }
 
 // in takes an action or an edit on a tree, for a mod.
@@ -54,7 +54,7 @@ func findView(n *nodeView, name string) *nodeView {
 }
 
 func TestPatchedDraftsAreDrawnAsTheyRun(t *testing.T) {
-	r, _ := modsRig(t)
+	r := modsRig(t)
 	for _, tree := range r.mods.Library().Trees() {
 		got := drawnRows(r.draftOf(r.send("GET", tree.String(), "")).Tree.Root, true)
 		if want := drawnRows(viewOf(tree).Root, true); !slices.Equal(got, want) {
@@ -78,8 +78,40 @@ func TestPatchedDraftsAreDrawnAsTheyRun(t *testing.T) {
 	}
 }
 
+func TestTheRunningTreeTellsWhatIsWhose(t *testing.T) {
+	r := modsRig(t)
+	steal, _ := findTree(r.mods, "heist:steal")
+	if n := findView(steal.Root, "turn_the_key"); n.Mod != "bribery" || len(n.Displaced) != 1 || findView(steal.Root, "size_up").Mod != "heist" {
+		t.Errorf("the patch's node is %+v", n)
+	}
+	guard, _ := findTree(r.mods, "heist:guard")
+	for _, key := range guard.Keys {
+		if isAdded := slices.Contains([]string{"bribed", "crowns", "bribe_on_offer"}, key.Name); isAdded != (key.Mod == "bribery") || key.File == "" {
+			t.Errorf("the key %+v", key)
+		}
+	}
+}
+
+func TestAModEditsOnlyWhatItDependsOn(t *testing.T) {
+	r := modsRig(t)
+	r.in("bribery", "heist:guard", `{"op": "extract", "node": "guard/look_away", "name": "idle"}`)
+	reply := r.send("POST", "", `{"tree": "bribery:idle", "mod": "heist", "action": "edit",
+		"edit": {"op": "set", "node": "look_away/count_coins", "field": "seconds", "value": null}}`)
+	if !strings.Contains(reply.Body.String(), "does not depend on") {
+		t.Errorf("got %d %.300s", reply.Code, reply.Body)
+	}
+}
+
+func TestDecoratorsAddedToAnOrStayInIt(t *testing.T) {
+	r, _ := newEditRig(t, editedTree)
+	rows := r.do(`{"op": "add", "parent": "top/rest/Or", "index": 2, "type": "Chance"}`).Tree.Root.Children[0].Decorators
+	if len(rows) != 3 || !slices.Contains(rows[2].Lines, "in Or") {
+		t.Errorf("the last row is %+v", rows[len(rows)-1])
+	}
+}
+
 func TestAnAddOnIsSavedAsPatches(t *testing.T) {
-	r, dir := modsRig(t)
+	r := modsRig(t)
 	r.in("bribery", "heist:guard", `{"op": "set", "node": "guard/eyes", "field": "range", "value": "9"}`)
 	r.in("bribery", "heist:guard", `{"op": "set", "node": "guard/eyes", "field": "interval", "value": null}`)
 	r.in("bribery", "heist:guard", `{"op": "move", "node": "guard/look_away", "parent": "guard", "index": 0}`)
@@ -98,10 +130,6 @@ func TestAnAddOnIsSavedAsPatches(t *testing.T) {
 		t.Errorf("the drafts are %s", got)
 	}
 	r.in("bribery", "heist:guard", "save")
-	for _, name := range names {
-		data, _ := os.ReadFile(filepath.Join(dir, name))
-		t.Logf("%s", data)
-	}
 	running, _ := findTree(r.host.Mods(), "heist:guard")
 	if n := findView(running.Root, "take_bribe"); n.Subtree != "bribery:take_bribe" || len(n.Decorators) != 2 || running.Root.Children[0].Mod != "bribery" {
 		t.Errorf("the game runs %+v", n)

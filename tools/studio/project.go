@@ -135,19 +135,12 @@ func findTree(mods *btlua.Mods, id string) (treeView, error) {
 	if err != nil {
 		return treeView{}, notFound("%v", err)
 	}
-	view, files := viewOf(tree), drafts.NewFiles(mods, nil)
-	// A patch that sets a node's type or tree makes it look up names in the patch's mod.
-	var credit func(n *nodeView)
-	credit = func(n *nodeView) {
-		if file, found := files.Read(n.File); found {
-			n.Mod = file.Mod
-		}
-		for _, below := range slices.Concat(n.Decorators, n.Services, n.Children) {
-			credit(below)
-		}
-	}
-	if view.Root != nil {
-		credit(view.Root)
+	view := viewOf(tree)
+	// The compiled tree does not know its parent, nor what patches have taken out of it.
+	work := editing{files: drafts.NewFiles(mods, nil), mods: mods, tree: view.ID, mod: tree.Mod}
+	if written, err := work.openTree(); err == nil && view.Root != nil {
+		view.Extends = written.Extends
+		draw(written, nil).credit(view.Root)
 	}
 	return view, nil
 }

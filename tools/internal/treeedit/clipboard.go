@@ -388,7 +388,7 @@ func (t *Tree) Extract(n *Node, name string, arguments []string) (next *Tree, te
 	}
 	inner := `type = "RunBehavior", name = ` + quote(cmp.Or(n.Name, name)) + ", tree = " + quote(name)
 	if with != nil {
-		inner += ", with = " + literalText(with)
+		inner += ", with = " + Format(ast.Literal{Data: with})
 	}
 	var decorators []piece
 	for _, decorator := range n.Lists[Decorators] {

@@ -14,22 +14,12 @@ import (
 // Change is the result of an edit.
 type Change struct {
 	File *File
-	// Undo, applied to File, gives back the old file byte for byte.
-	Undo Splice
 	// Node is the node of File that was added, moved or set, or the parent of the
 	// one that was deleted. Of several uses it is the first. It may be nil.
 	Node *Node
 }
 
-// Add makes a node at an index of a parent's list. fields holds TOML text.
-func (f *File) Add(parent *Node, list List, index int, nodeType string, fields map[string]string) (Change, error) {
-	text, _, err := newNode(list, nodeType, fields)
-	if err != nil {
-		return Change{}, err
-	}
-	return f.insert(parent, list, index, piece{text: "{ " + text + " }"})
-}
-
+// insert puts a piece at an index of a parent's list.
 func (f *File) insert(parent *Node, list List, index int, p piece) (Change, error) {
 	value, err := readValue(p.text)
 	if err = cmp.Or(checkPlace(parent, list, index), err); err != nil {

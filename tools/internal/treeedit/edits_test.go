@@ -49,9 +49,17 @@ func (e edit) on(f *File) (Change, error) {
 	return e(f, func(label string) *Node { return labelled(f, label) })
 }
 
+func (f *File) add(parent *Node, list List, index int, nodeType string, fields map[string]string) (Change, error) {
+	text, _, err := newNode(list, nodeType, fields)
+	if err != nil {
+		return Change{}, err
+	}
+	return f.insert(parent, list, index, piece{text: "{ " + text + " }"})
+}
+
 func add(parent string, list List, index int, fields map[string]string) edit {
 	return func(f *File, at func(string) *Node) (Change, error) {
-		return f.Add(at(parent), list, index, "N", fields)
+		return f.add(at(parent), list, index, "N", fields)
 	}
 }
 
@@ -152,13 +160,5 @@ func TestTextThatMeansSomethingElseIsRefused(t *testing.T) {
 	r.put(address{"nodes", "c"}, "seconds", "3")
 	if _, err := r.finish(nil); err == nil {
 		t.Error("a change of the text that was not wanted got through")
-	}
-}
-
-func TestAnUndoFitsOnlyItsOwnFile(t *testing.T) {
-	f := parse(t, guard)
-	change, _ := set("c", "seconds", "3").on(f)
-	if _, err := f.Apply(change.Undo); err == nil {
-		t.Error("the undo was applied to other text")
 	}
 }

@@ -82,7 +82,7 @@ func (f *File) addEdit(verb string, p piece) (Change, error) {
 	switch edits := f.doc.top.Child("edit"); {
 	case edits == nil:
 		text, _ := p.underHeader("edit")
-		r.apply(f.doc.addSection(len(f.doc.text), text))
+		r.apply(cut{len(strings.TrimRight(f.doc.text, "\n")), len(f.doc.text), "\n\n" + text + "\n"})
 		r.wantedTable(nil)["edit"] = []any{value}
 	case isArray(edits):
 		r.insert(nil, "edit", len(edits.Children), p, value)
@@ -94,14 +94,6 @@ func (f *File) addEdit(verb string, p piece) (Change, error) {
 		err = errors.New("this cannot be written as an edit in " + f.Name)
 	}
 	return change, err
-}
-
-// addSection writes a table with a header at the start of a line, or at the end of the text.
-func (d *document) addSection(at int, text string) cut {
-	if at < len(d.text) {
-		return insertion(at, text+"\n\n")
-	}
-	return cut{len(strings.TrimRight(d.text, "\n")), at, "\n\n" + text + "\n"}
 }
 
 // dropEdit removes an edit, with the named tables that only it mentions.
@@ -170,18 +162,9 @@ func (f *File) eraseAt(table address, key string) (Change, error) {
 
 // declareKeys adds to the file's [blackboard].
 func (f *File) declareKeys(keys []ast.Field) (Change, error) {
-	r, table := f.rewrite(), address{"blackboard"}
-	switch old := f.doc.find(table); {
-	case old == nil:
-		r.apply(f.doc.addSection(f.doc.firstHeader(), keysText(keys)))
-		r.wantedTable(nil)["blackboard"] = plain(keys)
-	case !isTable(old):
-		return Change{}, errors.New(`"blackboard" is not a table in ` + f.Name + "; mend it in a text editor first")
-	default:
-		for _, key := range keys {
-			r.put(table, key.Name, literalText(key.Value.Data))
-			r.wantedTable(table)[key.Name] = plain(key.Value.Data)
-		}
+	text := TOML{r: *f.rewrite()}
+	for _, key := range keys {
+		text.Set(Address{"blackboard", key.Name}, key.Value)
 	}
-	return r.finish(nil)
+	return text.r.finish(nil)
 }

@@ -1,7 +1,6 @@
 package treeedit
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -149,7 +148,7 @@ func randomEdit(f *File, random *rand.Rand) (tr trial, ok bool) {
 		if !parent.Takes(list) {
 			return tr, false
 		}
-		tr.change, tr.err = f.Add(parent.Node, list, index, "New", map[string]string{"p": value.text})
+		tr.change, tr.err = f.add(parent.Node, list, index, "New", map[string]string{"p": value.text})
 		*target = slices.Insert(*target, index, &ast.Node{Type: "New", Fields: []ast.Field{{Name: "p", Value: ast.Literal{Data: value.data}}}})
 	case "move":
 		if !parent.Takes(list) || n.Parent == nil || slices.ContainsFunc(twins(n.Node, n.def, nil), func(below twin) bool { return below.Pos == parent.Pos }) {
@@ -204,7 +203,7 @@ func (tr trial) mayLose(comment string, tagged bool) bool {
 
 func comments(f *File) []string { return f.doc.commentsIn(0, len(f.doc.text), nil) }
 
-func TestAnyEditDoesWhatItSaysAndIsUndoneByteForByte(t *testing.T) {
+func TestAnyEditDoesWhatItSaysAndKeepsTheRest(t *testing.T) {
 	for name, data := range corpus(t) {
 		tagged, rounds := strings.HasPrefix(name, "testdata"), 1
 		if tagged {
@@ -224,9 +223,7 @@ func TestAnyEditDoesWhatItSaysAndIsUndoneByteForByte(t *testing.T) {
 
 func editAtRandom(t *testing.T, name string, original []byte, random *rand.Rand, tagged bool) {
 	f := parse(t, string(original))
-	var undo []Splice
-	var states [][]byte
-	for len(undo) < 8 {
+	for made := 0; made < 8; {
 		tr, ok := randomEdit(f, random)
 		if !ok {
 			continue
@@ -257,16 +254,6 @@ func editAtRandom(t *testing.T, name string, original []byte, random *rand.Rand,
 			textfile.EncodingOf(next.Data) != textfile.EncodingOf(original) {
 			fatal("the line ends or the encoding changed")
 		}
-		undo, states, f = append(undo, tr.change.Undo), append(states, f.Data), next
-	}
-	for i, splice := range slices.Backward(undo) {
-		back, err := f.Apply(splice)
-		if err != nil || !bytes.Equal(back.File.Data, states[i]) {
-			t.Fatalf("%s: undo %d does not restore the file: %v", name, i, err)
-		}
-		if again, err := back.File.Apply(back.Undo); err != nil || !bytes.Equal(again.File.Data, f.Data) {
-			t.Fatalf("%s: redo %d does not repeat the edit: %v", name, i, err)
-		}
-		f = back.File
+		made, f = made+1, next
 	}
 }

@@ -98,25 +98,11 @@ func (d *document) addEntry(table *tomldoc.Node, key, text string) []cut {
 	case holder.Form == tomldoc.InlineTable:
 		return d.addItem(holder, slices.Index(entries(holder), after)+1, p)
 	case after == nil && table == d.top:
-		if at := d.firstHeader(); at < len(d.text) {
-			return []cut{insertion(at, p.text+"\n\n")}
-		}
-		return []cut{insertion(0, p.text+"\n")}
+		return []cut{d.addTopEntry(p.text + "\n")}
 	case after == nil:
 		return []cut{insertion(d.lineEnd(table.Value.Start), "\n"+p.lines(d.indent(table.Value.Start), ""))}
 	}
 	return []cut{insertion(d.lineEnd(after.Value.End), "\n"+p.lines(d.indent(after.Key.Start), ""))}
-}
-
-// firstHeader is where the first table with a header starts, with its comments, or else the end of the text.
-func (d *document) firstHeader() int {
-	first := len(d.text)
-	walk(d.top, func(n *tomldoc.Node) {
-		if n.Form == tomldoc.HeaderTable && n != d.top && n.Value.Start < first {
-			first = d.blockStart(n.Value.Start)
-		}
-	})
-	return first
 }
 
 // remove takes an item out of a table's list, and returns its value.
@@ -184,7 +170,7 @@ func (r *rewrite) finish(subject address) (Change, error) {
 	case next.Root == nil && r.from.Root != nil:
 		return Change{}, errors.New("this edit would make the tree larger than its limit")
 	}
-	change := Change{File: next, Undo: spliceBetween(next.Data, r.from.Data)}
+	change := Change{File: next}
 	if uses := next.uses[next.doc.find(subject)]; len(uses) > 0 {
 		change.Node = uses[0]
 	}

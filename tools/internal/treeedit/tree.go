@@ -174,7 +174,7 @@ func fieldTexts(n *Node) map[string]string {
 		if text, given := n.written.Fields[field.Name]; given && n.file.owners[field.Pos] == n.table {
 			texts[field.Name] = text
 		} else {
-			texts[field.Name] = literalText(field.Value.Data)
+			texts[field.Name] = Format(field.Value)
 		}
 	}
 	return texts

@@ -36,6 +36,9 @@ type attempt struct {
 
 // ownFiles lists the working mod's files that make this tree, in the order in which they apply.
 func (t *Tree) ownFiles() []string {
+	if t.solo.Trace == nil {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(t.solo.Files), func(name string) bool { return t.sources[name].mod != t.work.Mod })
 }
 
@@ -56,6 +59,8 @@ func (t *Tree) misses() (count int) {
 // choose takes the first way that makes the tree as wanted. subject is the place of the node to select.
 func (t *Tree) choose(want any, subject address, ways ...way) (*Tree, error) {
 	var firstErr error
+	// A file of the mod's own that nothing patches checks its edits itself, and needs no other way.
+	direct := len(t.solo.Hits) == 0 && t.owns(t.solo.root)
 	for _, try := range ways {
 		a := &attempt{from: t, files: map[string]*File{}, aims: map[modfiles.EditID]modfiles.Origin{}}
 		own := t.ownFiles()
@@ -66,13 +71,13 @@ func (t *Tree) choose(want any, subject address, ways ...way) (*Tree, error) {
 		}
 		try(a)
 		next := a.finish()
-		if a.err != nil && len(t.solo.Hits) == 0 && len(a.aims) == 0 {
-			return nil, a.err // a file's own refusal is no reason to start a patch
+		if a.err != nil && direct {
+			return nil, a.err
 		}
 		if firstErr = cmp.Or(firstErr, a.err); a.err != nil {
 			continue
 		}
-		if next.solo.root != nil && next.misses() <= t.misses() && (a.shared || sameValue(want, valueOf(next.solo.root))) {
+		if next.solo.root != nil && next.misses() <= t.misses() && (direct || a.shared || sameValue(want, valueOf(next.solo.root))) {
 			if n := next.solo.at(subject); n != nil {
 				next.Selected = next.full.nodes[n.origin]
 			}

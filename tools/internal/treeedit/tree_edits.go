@@ -276,8 +276,8 @@ func (t *Tree) set(n *Node, fields map[string]*string) (*Tree, error) {
 			}
 		}
 	}
-	if text, cleared := fields["name"]; cleared && text == nil && t.owns(n) && n.mention != n.table {
-		wanted["name"] = n.table.Name
+	if _, given := fields["name"]; given && wanted["name"] == nil && t.owns(n) && n.mention != n.table {
+		wanted["name"] = n.table.Name // a named table always has one
 	}
 	unset := func(a *attempt) {
 		for _, name := range names {

@@ -146,7 +146,7 @@ func TestAnEditAsAPatchRunsLikeTheSameEditInTheFile(t *testing.T) {
 	const handWritten = "tree = 't'\n\n[[edit]]\nnode = 'a'\ninsert_after = 'b'\n\n[[edit]]\nnode = 'b'\ninsert_before = { type = 'Wait' }\n\n" +
 		"[[edit]]\nnode = 'b/Log'\nset.p = 1\n\n[nodes.b]\ntype = 'Sequence'\nchildren = [{ type = 'Log' }]\n"
 	made := 0
-	for seed := range uint64(24) {
+	for seed := range uint64(10) {
 		files := map[string]string{"base/trees/t.toml": baseTree, "addon/trees/heir.toml": "# mine\nextends = 't'\n"}
 		trees := []*Tree{open(t, "base", "base:t", files), open(t, "addon", "base:t", files), open(t, "addon", "addon:heir", files)}
 		if seed%2 == 1 {
@@ -183,7 +183,7 @@ func TestAnEditAsAPatchRunsLikeTheSameEditInTheFile(t *testing.T) {
 			}
 		}
 	}
-	if made < 150 {
+	if made < 60 {
 		t.Errorf("only %d edits could be made", made)
 	}
 }

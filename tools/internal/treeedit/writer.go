@@ -5,10 +5,8 @@ package treeedit
 import (
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/btlua/btlua/internal/ast"
@@ -19,34 +17,10 @@ import (
 // maxCopySize bounds the text of a branch, in which each use of a named node is written out.
 const maxCopySize = 1 << 20
 
-func literalText(data any) string {
-	var texts []string
-	switch data := data.(type) {
-	case string:
-		return quote(data)
-	case float64:
-		if data == math.Trunc(data) && math.Abs(data) < 1e15 {
-			return strconv.FormatFloat(data, 'f', -1, 64)
-		}
-		return strings.ToLower(strconv.FormatFloat(data, 'g', -1, 64))
-	case []ast.Literal:
-		for _, item := range data {
-			texts = append(texts, literalText(item.Data))
-		}
-		return "[" + strings.Join(texts, ", ") + "]"
-	case []ast.Field:
-		for _, field := range data {
-			texts = append(texts, keyText(field.Name)+" = "+literalText(field.Value.Data))
-		}
-		return "{ " + strings.Join(texts, ", ") + " }"
-	}
-	return fmt.Sprint(data)
-}
-
 func keysText(keys []ast.Field) string {
 	lines := []string{"[blackboard]"}
 	for _, key := range keys {
-		lines = append(lines, keyText(key.Name)+" = "+literalText(key.Value.Data))
+		lines = append(lines, keyText(key.Name)+" = "+Format(key.Value))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -84,7 +58,7 @@ func asTOML10(text string) string {
 		return text
 	}
 	fields, _ := tomldoc.Parse("", []byte("v = "+text), new(fault.List))
-	return literalText(fields[0].Value.Data)
+	return Format(fields[0].Value)
 }
 
 // writer writes branches inline, with their comments, for one mod to read.

@@ -212,7 +212,11 @@ func (e *editor) step(request draftRequest) (done result, err error) {
 
 // outline returns that of a tree as it is now.
 func (e *editor) outline(tree, mod string) *outline {
-	return e.ids.stamp(e.editing(tree, mod).drawAnyway(e.check().faults), e.set.Revision(), treeChange{})
+	checked := e.check()
+	if checked.outlines[tree] == nil {
+		checked.outlines[tree] = e.ids.stamp(e.editing(tree, mod).drawAnyway(checked.faults), e.set.Revision(), treeChange{})
+	}
+	return checked.outlines[tree]
 }
 
 func (e *editor) edit(request draftRequest) (result, error) {

@@ -61,6 +61,8 @@ type checkedDrafts struct {
 	// mods is from the last revision that loaded.
 	mods   *btlua.Mods
 	faults diag.List
+	// outlines has the trees that have been drawn in this revision.
+	outlines map[string]*outline
 	// blocking is the first error that keeps the drafts from being saved.
 	blocking *diag.Fault
 	trees    []string
@@ -75,7 +77,7 @@ func (e *editor) check() *checkedDrafts {
 	if c.running != e.running {
 		c.mods = e.running
 	}
-	c.revision, c.running, c.trees = e.set.Revision(), e.running, []string{}
+	c.revision, c.running, c.trees, c.outlines = e.set.Revision(), e.running, []string{}, map[string]*outline{}
 	files := e.set.Files(e.running)
 	if mods, err := files.Load(); err == nil {
 		c.mods, c.faults = mods, slices.Concat(e.faultsAlone(mods, files), mods.Warnings())
@@ -228,7 +230,7 @@ func (e *editor) answer(request draftRequest, outcome result) draftView {
 	if view.Dirty = len(view.Files) > 0; tree != request.Tree {
 		view.Open = tree
 	}
-	e.ids.stamp(view.Tree, view.Revision, outcome.change)
+	checked.outlines[tree] = e.ids.stamp(view.Tree, view.Revision, outcome.change)
 	view.Tree.Keys, view.Blackboards = work.drawKeys(checked.faults)
 	for _, fault := range checked.faults {
 		drafted := slices.ContainsFunc(view.Files, func(f draftFileView) bool { return f.Name == fault.File })

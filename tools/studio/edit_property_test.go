@@ -102,8 +102,9 @@ func wantSameNodes(t *testing.T, before, after draftView, edit map[string]any) {
 
 func TestUndoGivesBackTheVeryBytesOfAllFiles(t *testing.T) {
 	ops := slices.Concat(slices.Sorted(maps.Keys(nodeEdits)), slices.Sorted(maps.Keys(keyEdits)))
-	taken, saves := map[string]int{}, 0
-	for seed := range uint64(8) {
+	taken, saves := map[string]int{"discard": 0}, 0
+	// It goes on until each op has been taken.
+	for seed := uint64(0); seed < 5 || len(taken) <= len(ops) && seed < 40; seed++ {
 		dir, random := t.TempDir(), rand.New(rand.NewPCG(seed, 0))
 		for name, text := range entangledMods {
 			putEditedFile(t, filepath.Join(dir, name), text)

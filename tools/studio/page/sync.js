@@ -100,7 +100,7 @@ function pointAtAgent(agent) {
   if (!lost && (now === watched || mode === "edit")) return;
   watched = now;
   const treeID = agent && trees.includes(agent.tree) ? agent.tree : (trees[0] ?? null);
-  if (treeID !== shown) update({ treeID, trail: [], selected: null });
+  update({ treeID, trail: [], selected: treeID === shown ? store.selected : null });
 }
 
 async function loadTree() {

@@ -41,7 +41,8 @@ export function makePathBar(view) {
     shown = now;
     const places = state?.active ?? [];
     fill(crumbs, places.map((place, i) => crumb(place, places[i - 1], view.show)));
-    if (places.length === 0 && state?.agent) fill(crumbs, el("li", { class: "hint" }, "No task is running."));
+    const none = state?.agent?.state === "unknown" ? "What ran is not known." : "No task is running.";
+    if (places.length === 0 && state?.agent) fill(crumbs, el("li", { class: "hint" }, none));
     crumbs.scrollLeft = crumbs.scrollWidth;
   });
   subscribe(["follow"], () => follow.setAttribute("aria-pressed", String(store.follow)));

@@ -1,9 +1,11 @@
 package treeedit
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -425,6 +427,41 @@ func TestACopyHasEveryCommentOfItsBranch(t *testing.T) {
 	for i := range 10 {
 		if strings.Count(copied, fmt.Sprint("# ", i)) != 1 {
 			t.Errorf("comment %d is not once in\n%s", i, copied)
+		}
+	}
+}
+
+func TestTreesOfAnyLayoutOrWithFaultsCanBeEdited(t *testing.T) {
+	const faulty = "blackboards = ['gone']\nroot = 'a'\n[nodes.a]\ntype = 'Sequence'\ndecorators = [{ type = 'Nope', children = ['a'] }]\n" +
+		"children = ['a', 'gone', 1, { seconds = 1 }, { type = 'Or', children = [{ type = 'Wait' }] }]\nservices = { type = 'Sight' }\n"
+	const patch = "tree = 't'\nedit = [1, { node = 'gone', remove = true }, { node = 'a', append_child = { type = 'Or', children = ['x'] } }]"
+	texts := map[string]string{"faulty": faulty}
+	for _, name := range []string{"dotted", "headers", "inline"} {
+		data, err := os.ReadFile("testdata/" + name + ".toml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[name] = string(data)
+	}
+	for name, text := range texts {
+		for i, mod := range []string{"base", "addon"} {
+			files := map[string]string{"base/trees/t.toml": text}
+			if name == "faulty" && mod == "addon" {
+				files["addon/patches/t.toml"] = patch
+			}
+			tree, random, made := open(t, mod, "base:t", files), rand.New(rand.NewPCG(uint64(i), 3)), 0
+			for range 25 {
+				what, edit := randomTreeEdit(tree, random)
+				next, err := edit(tree)
+				if err == nil {
+					tree, made = next, made+1
+				} else if name != "faulty" && (errors.Is(err, errNoWay) || strings.Contains(err.Error(), "this edit would")) {
+					t.Errorf("%s in %s: %s: %v", name, mod, what, err)
+				}
+			}
+			if made < 5 {
+				t.Errorf("%s in %s: only %d edits could be made", name, mod, made)
+			}
 		}
 	}
 }

@@ -129,7 +129,9 @@ func pauseAndRestart(browser context.Context, t *testing.T) {
 	game.play(2)
 	game.mu.Lock()
 	for agent := range game.host.Agents() {
-		agent.Stop()
+		if err := agent.Stop(); err != nil {
+			t.Error(err)
+		}
 	}
 	game.mu.Unlock()
 	game.play(4)

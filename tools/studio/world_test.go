@@ -106,7 +106,9 @@ func TestPauseWhenStopped(t *testing.T) {
 	stopped := func(options Options) *testGame {
 		g := startWatchmen(t, 1, options)
 		g.play(1)
-		g.host.Agent(1).Stop()
+		if err := g.host.Agent(1).Stop(); err != nil {
+			t.Error(err)
+		}
 		g.play(5)
 		return g
 	}
@@ -120,7 +122,9 @@ func TestPauseWhenStopped(t *testing.T) {
 	g.advance(0)
 	g.play(3)
 	g.wantFrame(5)
-	g.host.Agent(2).Stop()
+	if err := g.host.Agent(2).Stop(); err != nil {
+		t.Error(err)
+	}
 	g.play(3)
 	g.wantFrame(6)
 	g.post("control", `{"paused": false}`)

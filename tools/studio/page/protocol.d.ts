@@ -7,13 +7,18 @@
 //   GET  api/agents?q=TEXT&offset=N    AgentPage
 //   GET  api/timeline?agent=N          Timeline
 //   GET  api/arena                     Arena, or null without one
-//   GET  api/source?file=F&line=N      Source
 //   GET  api/why?agent=N&tree=ID&node=PATH[&frame=F]   Answer
 //   POST api/control    Control        Clock
 //   POST api/set        KeyWrite       {}
 //   POST api/breakpoints Breakpoint[]  Breakpoint[], replacing all
 //   GET  api/draft?tree=ID[&mod=NAME]  Draft
 //   POST api/draft      DraftRequest   Draft
+//   GET  api/drafts                    DraftStatus, which a page polls
+//   GET  api/source?file=F&line=N[&id=N]   Source; with the id of a LogLine, the file as it was then
+//   POST api/until-abort  {agent}          Clock; resumes, and pauses at the agent's next abort
+//   POST api/restart    {}             Clock
+//   GET  api/ground?left=X&top=Y&cell=C&columns=N&rows=N[&agent=N]   rows as an Arena's, as of now, or null
+//                                      unless a game's own world is a Ground
 
 export interface Failure { error: string }
 
@@ -46,6 +51,8 @@ export interface Param {
   required: boolean;
   min?: number;
   max?: number;
+  /** It takes no "$key". */
+  literal?: boolean;
 }
 
 export interface Tree { id: TreeID; file: string; extends?: TreeID; keys: KeyDeclaration[]; root: TreeNode | null }
@@ -108,6 +115,15 @@ export interface Clock {
   generation: number;
   /** The breakpoint that paused the run. */
   hit?: { breakpoint: Breakpoint; agent: number; name: string; text: string; place?: Place };
+  /** Rises with each new host, as after a restart or a loaded save. The history then begins again. */
+  host: number;
+  /** The agent whose next abort will pause the run. */
+  untilAbort?: number;
+  canRestart?: boolean;
+  /** The pause began because every agent had stopped. */
+  allStopped?: boolean;
+  /** Why no further frame can run. */
+  ended?: string;
 }
 export interface State {
   clock: Clock;
@@ -125,13 +141,35 @@ export interface State {
   log: LogLine[];
   breakpoints: Breakpoint[];
   scene?: Scene;
+  /** The failed reload because of which the game runs old code. */
+  stale?: LogLine;
+  /** Missing for a frame in which no page was open. */
+  groups?: Groups;
 }
-export interface KeyRow { name: string; type: string; text: string; values?: string[]; changed: number }
+export interface KeyRow {
+  name: string;
+  type: string;
+  text: string;
+  values?: string[];
+  changed: number;
+  /** Who declares it. */
+  mod?: string;
+  shared?: boolean;
+  /** The key that names the squad which shares this one, and the squad that the agent is in. */
+  squadKey?: string;
+  squad?: string;
+}
 export interface LogLine { id: number; frame: number; agent: number; kind: "log" | "message" | "error" | "warning" | "reload"; text: string; place?: Place; file?: string; line?: number; traceback?: string[] }
 export interface Source { file: string; first: number; lines: string[] }
 
 export interface AgentRow { id: number; name: string; tree: TreeID; task: string; state: "running" | "paused" | "stopped" | "removed" | "unknown" }
-export interface AgentPage { total: number; offset: number; agents: AgentRow[] }
+export interface AgentPage {
+  total: number;
+  offset: number;
+  agents: AgentRow[];
+  /** The agent whose whole name, or else id, was searched for. It may be on another page. */
+  exact?: number;
+}
 
 export interface Timeline {
   /** to is missing while the task runs. Tasks that overlap have different lanes. */
@@ -140,7 +178,14 @@ export interface Timeline {
 }
 
 /** World units; x to the right, y down. rows has "." for an open cell and "#" for a wall. Points are measured from the corner of the first cell. */
-export interface Arena { width: number; height: number; cell: number; rows: string[] }
+export interface Arena {
+  width: number;
+  height: number;
+  cell: number;
+  rows: string[];
+  /** The corner of a piece of a game's own world, which the page chooses. Points there are the game's. */
+  corner?: Point;
+}
 export type Point = [number, number];
 export interface Scene {
   /** At most 2,000, those nearest to the watched agent. facing is in radians. */
@@ -150,6 +195,8 @@ export interface Scene {
   cones: { at: Point; facing: number; halfAngle: number; range: number }[];
   /** Its latest query. A score is from 0 to 1, or null for an item that was filtered out. */
   query?: { name: string; items: { at: Point; score: number | null; chosen: boolean }[] };
+  /** Of this frame, only the watched agent's pawn was remembered. */
+  alone?: boolean;
 }
 
 export interface Answer {
@@ -188,9 +235,22 @@ export interface Draft {
   notice?: string;
   /** TOML text for the clipboard. */
   copied?: string;
+  problems: string[];
+  /** Whether errors keep the drafts from being saved. Those of a file that is broken on disk do not. */
+  blocked: boolean;
+  conflicts: Conflict[];
 }
 /** revision is that of the Draft on which the request was planned. */
-export interface DraftRequest { tree: TreeID; mod?: string; revision?: number; action: "edit" | "undo" | "redo" | "save" | "discard"; edit?: Edit }
+export interface DraftRequest {
+  tree: TreeID;
+  mod?: string;
+  revision?: number;
+  action: "edit" | "undo" | "redo" | "save" | "discard" | "resolve";
+  edit?: Edit;
+  /** The action "resolve" ends the conflict of a file. */
+  file?: string;
+  keep?: "draft" | "disk";
+}
 export type Edit = NodeEdit | KeyEdit | TreeEdit;
 
 /**
@@ -226,3 +286,39 @@ export type TreeEdit =
   | { op: "new-tree"; name: string; extends?: TreeID }
   | { op: "rename-tree"; to: string }
   | { op: "delete-tree" };
+
+export interface DraftStatus {
+  revision: number;
+  /** conflict: the file has changed on disk, and could not be merged. */
+  files: { name: string; state: "changed" | "new" | "deleted"; conflict?: boolean }[];
+  /** Shown for as long as they hold: a failed save, or a game that goes on with the old trees. */
+  problems: string[];
+}
+
+/** Where the file would differ, if the draft or the disk won where both have changed. */
+export interface Conflict {
+  file: string;
+  deleted?: "draft" | "disk";
+  differences: { line: number; before: string; draft: string; disk: string; after: string }[];
+}
+
+/** Each list has at most 30, and its "more" counts the rest. */
+export interface Groups {
+  squads?: { selector: string; name: string; keys: string[]; members: AgentList }[];
+  moreSquads?: number;
+  /** The watched agent's come first. In a crowd there are only those, and ownClaims is set. */
+  claims?: { name: string; slots: number; holders: AgentList; waiters: AgentList }[];
+  moreClaims?: number;
+  ownClaims?: boolean;
+  /** The watched agent's; moreCalls counts other agents' too. function is missing for a task in Go. */
+  calls?: (Place & { label: string; function?: string })[];
+  moreCalls?: number;
+  /** Anyone's since the frame since, oldest first. mod is missing for the game's own. */
+  events?: { frame: number; name: string; payload: string; mod?: string; by?: NamedAgent; handledBy?: string[] }[];
+  moreEvents?: number;
+  since: number;
+}
+
+export interface NamedAgent { id: number; name: string }
+
+export interface AgentList { agents?: NamedAgent[]; more?: number }

@@ -1,8 +1,0 @@
-import "./protocol";
-
-declare module "./protocol" {
-  interface Param {
-    /** It takes no "$key". */
-    literal?: boolean;
-  }
-}

@@ -15,6 +15,7 @@ import (
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
+	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/internal/tomldoc"
 )
 
@@ -55,9 +56,15 @@ var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
 // keysOf picks the keys that some branches use.
 func (t *Tree) keysOf(keys []ast.Field, tops ...*Node) (picked []ast.Field) {
-	used := map[string]bool{}
+	used, scripts := map[string]bool{}, map[*host.Type]bool{}
 	for _, top := range tops {
-		top.walk(func(n *Node) { t.noteKeys(n, used) })
+		top.walk(func(n *Node) {
+			t.noteKeys(n, used)
+			if of := t.TypeOf(n); of != nil && of.Mod != "" && !scripts[of] {
+				scripts[of] = true
+				t.noteScriptKeys(of, used)
+			}
+		})
 	}
 	for _, key := range keys {
 		if squad, ok := declares(key, "shared").(string); ok && used[key.Name] {
@@ -111,6 +118,27 @@ func (t *Tree) noteKeys(n *Node, used map[string]bool) {
 		} else if backend.HasCode(of) {
 			for _, name := range identifier.FindAllString(text, -1) {
 				used[name] = true
+			}
+		}
+	}
+}
+
+var fieldOrString = regexp.MustCompile(`\.\s*(\w+)|["']([^"'\n]+)["']`)
+
+// noteScriptKeys takes any field or string for a key, in the scripts that name a type and in
+// the libraries that it may use. A key too many does no harm, but one too few is an error at run time.
+func (t *Tree) noteScriptKeys(of *host.Type, used map[string]bool) {
+	for _, mod := range t.work.Mods {
+		files := modfiles.Mod{Files: mod.Files}
+		scripts := slices.DeleteFunc(files.In("nodes", ".lua"), func(f modfiles.File) bool {
+			return !strings.Contains(f.Stem()+" "+string(textfile.ToUTF8(f.Data)), of.Name)
+		})
+		if len(scripts) == 0 {
+			continue
+		}
+		for _, file := range append(scripts, files.In("lib", ".lua")...) {
+			for _, match := range fieldOrString.FindAllStringSubmatch(string(textfile.ToUTF8(file.Data)), -1) {
+				used[match[1]+match[2]] = true
 			}
 		}
 	}

@@ -465,3 +465,14 @@ func TestTreesOfAnyLayoutOrWithFaultsCanBeEdited(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyHasTheKeysThatOnlyAScriptNames(t *testing.T) {
+	tree := open(t, "base", "base:t", map[string]string{
+		"base/trees/t.toml":    "root = { type = 'Bark' }\nblackboard = { a = 'int', b = 'int', c = 'int' }",
+		"base/nodes/dog.lua":   "local Bark = bt.task('Bark')\nfunction Bark:Run(agent) agent.bb.a = agent.bb['b'] end",
+		"base/nodes/other.lua": "return agent.bb.c",
+	})
+	if text, _ := tree.Copy(tree.Root); !strings.HasSuffix(text, "[blackboard]\na = \"int\"\nb = \"int\"\n") {
+		t.Errorf("the copy is\n%s", text)
+	}
+}

@@ -8,7 +8,7 @@ import (
 var log = &host.Type{
 	Kind: host.Task, Name: "Log", Trusted: true,
 	Doc:    "Writes a log event, and succeeds.",
-	Params: []host.Param{required("text", blackboard.Any, "What to write; \"$key\" writes that key's value.")},
+	Params: []host.Param{required("text", blackboard.Any, "What to write: a literal, or the value of a key.")},
 	Build: func(args *host.Args) host.Hooks {
 		text := args.Arg("text")
 		return host.Hooks{Outcome: host.AlwaysSucceeds, Execute: func(c host.Context) host.Status {

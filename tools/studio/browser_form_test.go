@@ -42,7 +42,7 @@ far = "float"
 what = "string"
 `
 
-func TestFormInBrowser(t *testing.T) {
+func TestBrowserForm(t *testing.T) {
 	browser := startChromium(t)
 	for name, run := range map[string]func(*formTab){
 		"text stays text":                     textStaysText,

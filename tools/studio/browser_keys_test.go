@@ -7,7 +7,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-func TestKeysInBrowser(t *testing.T) {
+func TestBrowserKeys(t *testing.T) {
 	browser := startChromium(t)
 	for name, run := range map[string]func(*formTab){
 		"keys are added, changed and renamed": editKeys,

@@ -65,7 +65,7 @@ func stepThroughAborts(browser context.Context, t *testing.T) {
 	page.see(".agent-row.watched", "Bo")
 	page.seePosition("Frame 301")
 	page.see("#inspector .node-heading", "run")
-	page.see(".node-mod", "camp")
+	page.see("#inspector .origin", "camp")
 	page.until(`location.search === "" && location.hash === %s`, view)
 
 	page.click(`.agent-row[data-agent="1"]`)

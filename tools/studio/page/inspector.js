@@ -58,7 +58,7 @@ function describe(node) {
     ...patchNotes(node),
     node.aborts && el("p", { class: "hint" }, abortMeanings[node.aborts]),
     doc && el("p", { class: "hint" }, doc),
-    node.mod && el("p", { class: "hint node-mod" }, `From the mod ${node.mod}`, displacedBy(node)),
+    node.mod && el("p", { class: "hint origin" }, `From the mod ${node.mod}`, displacedBy(node)),
     node.file && el("p", { class: "hint" }, `${node.patched ? "The node is at " : ""}${node.file}:${node.line}`),
   ];
 }

@@ -2,6 +2,7 @@ package cover_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -122,6 +123,28 @@ func TestLCOVAddsUpTheHosts(t *testing.T) {
 		if !strings.Contains(got.String(), want) {
 			t.Errorf("no\n%s\nin\n%s", want, &got)
 		}
+	}
+}
+
+func TestALineWithATakenBranchIsHit(t *testing.T) {
+	mods := must(btlua.LoadDirs([]string{"../../../scripts/heist"}))
+	coverage := cover.New(mods)
+	h := must(must(mods.Scene("main")).Start(btlua.SceneOptions{Options: host.Backend{}.Monitored(btlua.Options{}, coverage.Recorder())}))
+	h.Step()
+	var got strings.Builder
+	if err := coverage.Report().WriteLCOV(&got); err != nil {
+		t.Fatal(err)
+	}
+	taken := 0
+	for record := range strings.SplitSeq(got.String(), "end_of_record") {
+		for _, branch := range regexp.MustCompile(`BRDA:(\d+),\d+,\d+,[1-9]`).FindAllStringSubmatch(record, -1) {
+			if taken++; strings.Contains(record, "\nDA:"+branch[1]+",0\n") {
+				t.Errorf("line %s is not hit in %s", branch[1], record)
+			}
+		}
+	}
+	if taken == 0 {
+		t.Errorf("no branch was taken in %s", &got)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // WriteLCOV writes the report as a tracefile, for genhtml, editors and CI servers.
-// A line of a tree counts as run only if every node on it has. Its branches are, for
+// A line of a tree counts as run if any node on it has. Its branches are, for
 // each task, succeeded, failed and aborted; for each condition, passed and refused.
 func (r *Report) WriteLCOV(w io.Writer) error {
 	var out bytes.Buffer
@@ -25,9 +25,7 @@ func (r *Report) WriteLCOV(w io.Writer) error {
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		runs := map[int]int64{}
 		for _, n := range byFile[file] {
-			if least, seen := runs[n.Pos.Line]; !seen || n.Ran < least {
-				runs[n.Pos.Line] = n.Ran
-			}
+			runs[n.Pos.Line] = max(runs[n.Pos.Line], n.reached())
 		}
 		r.writeRecord(&out, file, byFile[file], runs)
 	}
@@ -37,6 +35,9 @@ func (r *Report) WriteLCOV(w io.Writer) error {
 	_, err := out.WriteTo(w)
 	return err
 }
+
+// reached is Ran, but also counts a task that started before a save and ended after it.
+func (c Counts) reached() int64 { return max(c.Ran, c.Succeeded+c.Failed+c.Aborted) }
 
 // written adds up the uses of a node that is written once, and sorts by position.
 func (r *Report) written() (nodes []Node) {
@@ -64,7 +65,7 @@ func (r *Report) writeRecord(out *bytes.Buffer, file string, nodes []Node, runs 
 		outcomes := n.outcomes()
 		for branch, o := range outcomes {
 			taken := "-"
-			if n.Ran > 0 {
+			if n.reached() > 0 {
 				taken = strconv.FormatInt(o.count, 10)
 			}
 			fmt.Fprintf(out, "BRDA:%d,%d,%d,%s\n", n.Pos.Line, blocks[n.Pos.Line], branch, taken)

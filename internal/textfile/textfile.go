@@ -5,6 +5,7 @@ package textfile
 
 import (
 	"bytes"
+	"io"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -63,6 +64,11 @@ func Decode(file string, data []byte, faults *fault.List) (text []byte, ok bool)
 func ToUTF8(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
 	return text
+}
+
+// NewReader is ToUTF8 for a stream.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Encoding is how a file was saved. The zero Encoding is UTF-8 without a byte order mark.

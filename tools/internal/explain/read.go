@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/textfile"
 )
 
 // maxLineBytes is in bytes.
@@ -27,7 +28,7 @@ func Read(name string, r io.Reader) ([]trace.Event, error) {
 
 // Scan is Read for a trace of which only a part is to be kept.
 func Scan(name string, r io.Reader, visit func(*trace.Event)) error {
-	lines, ended := bufio.NewScanner(r), true
+	lines, ended := bufio.NewScanner(textfile.NewReader(r)), true
 	lines.Buffer(nil, maxLineBytes)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		ended = bytes.IndexByte(data, '\n') >= 0

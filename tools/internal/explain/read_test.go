@@ -1,10 +1,13 @@
 package explain_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/textfile"
 	"github.com/btlua/btlua/tools/internal/explain"
 )
 
@@ -32,6 +35,19 @@ func TestATraceMayBeCutShortOrHaveNewEvents(t *testing.T) {
 	events, err := explain.Read("t", strings.NewReader("\ufeff"+logLine+`{"frame":2,"event":"new","x":[]}`+"\r\n"+`{"frame":3,"ag`))
 	if err != nil || len(events) != 2 {
 		t.Errorf("got %d events and %v", len(events), err)
+	}
+}
+
+func TestATraceMayBeInAnyEncodingWithAMark(t *testing.T) {
+	for _, mark := range []string{"", "\ufeff", "\xFF\xFE", "\xFE\xFF"} {
+		for _, end := range []string{"\n", "\r\n"} {
+			const line = `{"frame":2,"agent":1,"event":"log","node":"Ċ🐺"}` // in UTF-16, Ċ has the byte of a line end
+			data := textfile.EncodingOf([]byte(mark)).Encode([]byte(line + end + line + end + `{"fra`))
+			events, err := explain.Read("t", iotest.OneByteReader(bytes.NewReader(data[:len(data)-1])))
+			if err != nil || len(events) != 2 || events[1].Node != "Ċ🐺" {
+				t.Errorf("%q, %q: got %v and %v", mark, end, events, err)
+			}
+		}
 	}
 }
 

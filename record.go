@@ -10,9 +10,9 @@ import (
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/recording"
-	"github.com/btlua/btlua/internal/wire"
 )
 
 // Beginning says how a host is made: from a save, from a scene, or else empty.
@@ -86,7 +86,7 @@ func (h *Host) WriteRecording(w io.Writer) error {
 
 // WriteRecordingFile is WriteRecording to a file, which is replaced whole or not at all.
 func (h *Host) WriteRecordingFile(path string) error {
-	if err := wire.ReplaceFile(path, h.recorder.write); err != nil {
+	if err := disk.ReplaceFile(path, h.recorder.write); err != nil {
 		return err
 	}
 	return h.recorder.log.Refused()

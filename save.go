@@ -13,6 +13,7 @@ import (
 	"github.com/btlua/btlua/host/world"
 	"github.com/btlua/btlua/internal/arena"
 	"github.com/btlua/btlua/internal/ast"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/govalue"
 	"github.com/btlua/btlua/internal/wire"
@@ -30,7 +31,7 @@ func (h *Host) Save(w io.Writer) error {
 }
 
 // SaveFile is Save to a file, which is replaced whole or not at all.
-func (h *Host) SaveFile(path string) error { return wire.ReplaceFile(path, h.Save) }
+func (h *Host) SaveFile(path string) error { return disk.ReplaceFile(path, h.Save) }
 
 // encode returns the body of a save in two pieces: the strings, and all other sections.
 func (h *Host) encode() ([][]byte, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -37,7 +38,8 @@ func (p candidate) inZip() string {
 	return strings.TrimPrefix(p.given, p.zip)
 }
 
-// modsIn returns the folder itself if it is a mod, and otherwise the mods in it.
+// modsIn returns the folder itself if it is a mod, and otherwise the mods in it. It follows
+// a junction to a mod, which the user has made; a symbolic link may have come with a download.
 func (s *modSource) modsIn(p candidate, wrappers int, faults *fault.List) []candidate {
 	at := diag.Pos{File: p.given}
 	entries, err := p.entries()
@@ -54,6 +56,10 @@ func (s *modSource) modsIn(p candidate, wrappers int, faults *fault.List) []cand
 		switch inner := p.inner(entry.Name()); {
 		case entry.Type()&fs.ModeSymlink != 0:
 			faults.Warnf("unreadable-file", diag.Pos{File: inner.given}, "this is a symbolic link, so it is not followed; if it is a mod, give its own path")
+		case disk.IsJunction(entry) && !entry.IsDir():
+			faults.Warnf("unreadable-file", diag.Pos{File: inner.given}, "this link is skipped, since what it leads to cannot be opened")
+		case disk.IsJunction(entry) && !inner.isMod(): // looking further could go round in a circle
+			faults.Warnf("misplaced-file", diag.Pos{File: inner.given}, "this junction is skipped, since it is not a mod%s", inner.advice())
 		case entry.Type().IsRegular() && IsZip(entry.Name()) && p.zip != "":
 			faults.Warnf("misplaced-file", diag.Pos{File: inner.given}, "a zip within a zip is not opened; unpack the outer one")
 		case entry.Type().IsRegular() && IsZip(entry.Name()) && len(mods) <= MaxMods:
@@ -103,7 +109,7 @@ func (p candidate) kind() string {
 }
 
 func (p candidate) entries() ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(p.fsys, ".")
+	entries, err := disk.ReadDir(p.fsys, ".")
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return Stray(e.Name()) }), err
 }
 
@@ -124,6 +130,9 @@ func (p candidate) inner(name string) candidate {
 type unreadableFS struct{ err error }
 
 func (u unreadableFS) Open(string) (fs.File, error) { return nil, u.err }
+
+// IsMod tells whether a folder is a mod itself, and not one that may hold mods.
+func IsMod(folder fs.FS) bool { return candidate{fsys: folder}.isMod() }
 
 // isMod looks for a manifest or one of a mod's folders.
 func (p candidate) isMod() bool { return p.isPlainlyMod() || p.hasOnlyData() }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
 )
@@ -25,7 +26,7 @@ const (
 	maxFolders = 32 // nested in one another
 )
 
-const notFollowed = "this is a symbolic link, which could lead out of the mod, so it is not followed"
+const notFollowed = "this is a %s, which could lead out of the mod, so it is not followed"
 
 // modReader fills in the files of one mod.
 type modReader struct {
@@ -96,7 +97,7 @@ func readError(err error) error {
 }
 
 func (r *modReader) list(folder string) []fs.DirEntry {
-	entries, err := fs.ReadDir(r.from.fsys, folder)
+	entries, err := disk.ReadDir(r.from.fsys, folder)
 	if err != nil {
 		r.unreadable(folder, err)
 	}
@@ -122,7 +123,9 @@ func (r *modReader) visit(name string, entry fs.DirEntry) {
 	case r.entries > maxAllEntries:
 		r.refuse(name, fault.New("too-large", "the mods have more than %d files and folders together, which is the limit", maxAllEntries))
 	case entry.Type()&fs.ModeSymlink != 0:
-		r.faults.Warnf("unreadable-file", r.at(name), notFollowed)
+		r.faults.Warnf("unreadable-file", r.at(name), notFollowed, "symbolic link")
+	case disk.IsJunction(entry):
+		r.faults.Warnf("unreadable-file", r.at(name), notFollowed, "junction")
 	case entry.IsDir() && strings.Count(name, "/") >= maxFolders:
 		r.faults.Errorf("limit", r.at(name), "folders are nested more than %d deep, which is the limit", maxFolders)
 	case entry.IsDir():

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/host/diag"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 )
 
@@ -115,7 +116,7 @@ func FromSource(from Source, faults *fault.List) []*Mod {
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	return err == nil && disk.IsRegular(info.Mode())
 }
 
 // FromDisk reads folders and zips, each a mod or a folder of mods. Their order, and
@@ -133,7 +134,7 @@ func FromDisk(folders []Folder, faults *fault.List) []*Mod {
 			faults.Errorf("unreadable-file", at, "there is no such folder; a mod is a folder with trees/ and nodes/ in it")
 		case info.IsDir():
 			candidates = append(candidates, s.modsIn(candidate{fsys: os.DirFS(f.Dir), name: name, given: given, dir: f.Dir}, 0, faults)...)
-		case info.Mode().IsRegular() && IsZip(name):
+		case disk.IsRegular(info.Mode()) && IsZip(name):
 			if content, ok := s.unzip(os.DirFS(filepath.Dir(f.Dir)), name, given, f.Dir, faults); ok {
 				candidates = append(candidates, s.modsIn(content, 0, faults)...)
 			}
@@ -146,8 +147,7 @@ func FromDisk(folders []Folder, faults *fault.List) []*Mod {
 	})
 	seen := map[[2]string]bool{}
 	return s.read(slices.DeleteFunc(candidates, func(p candidate) bool {
-		target, _ := filepath.EvalSymlinks(p.onDisk())
-		place := [2]string{cmp.Or(target, p.onDisk()), p.inZip()}
+		place := [2]string{disk.Resolve(p.onDisk()), p.inZip()}
 		again := seen[place]
 		seen[place] = true
 		return again

@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"bindings"},
 	{"internal/lua/...", "internal/govalue"},
 	{"nodes", "internal/query"},
-	{"internal/arena/...", "internal/tomldoc", "internal/textfile"},
+	{"internal/arena/...", "internal/tomldoc", "internal/textfile", "internal/disk", "internal/disk/disktest"},
 	{"host"},
 	belowHost,
 }

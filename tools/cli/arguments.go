@@ -124,7 +124,7 @@ func (a *app) loadAndWatch(ctx context.Context, dirs []string, watching bool) (m
 	var watchErr error
 	if watching { // before loading, so that no change falls in between
 		var watcher *watch.Watcher
-		if watcher, watchErr = watch.Start(dirs); watchErr == nil {
+		if watcher, watchErr = watch.Start(dirs, a.warnUnwatched); watchErr == nil {
 			context.AfterFunc(ctx, watcher.Close)
 			changes = watcher.Changes
 		}

@@ -6,9 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/btlua/btlua/internal/wire"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/view"
 	"golang.org/x/term"
@@ -33,7 +32,7 @@ func (s stream) size() view.Size {
 }
 
 func streamOf(file *os.File) stream {
-	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(file) == nil
 	return stream{file, terminal, display.Colour(terminal && os.Getenv("NO_COLOR") == "")}
 }
 
@@ -60,7 +59,7 @@ type target struct {
 	path text
 	// what is its name in an error.
 	what string
-	// replaced is set if wire.ReplaceFile writes it, which needs the folder and not the file.
+	// replaced is set if disk.ReplaceFile writes it, which needs the folder and not the file.
 	replaced bool
 }
 
@@ -93,8 +92,8 @@ func (t target) try() (made string, err error) {
 	case statErr != nil:
 	case info.Mode()&fs.ModeNamedPipe != 0:
 		return "", nil // its reader would take the closing for the end
-	case info.Mode().IsRegular() && t.replaced:
-		if err := wire.ReplaceFile(path, func(io.Writer) error { return errOnlyTrying }); !errors.Is(err, errOnlyTrying) {
+	case disk.IsRegular(info.Mode()) && t.replaced:
+		if err := disk.ReplaceFile(path, func(io.Writer) error { return errOnlyTrying }); !errors.Is(err, errOnlyTrying) {
 			return "", err
 		}
 		return "", nil
@@ -104,14 +103,14 @@ func (t target) try() (made string, err error) {
 		return "", err
 	}
 	if errors.Is(statErr, fs.ErrNotExist) {
-		made, err = filepath.EvalSymlinks(path) // a link that led nowhere must stay
+		made = disk.Resolve(path) // a link that led nowhere must stay
 	}
-	return made, errors.Join(err, file.Close())
+	return made, file.Close()
 }
 
 // sameFile lets devices pass, which can take any number of writers.
 func sameFile(a, b text) bool {
 	infoA, errA := os.Stat(string(a))
 	infoB, errB := os.Stat(string(b))
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && disk.IsRegular(infoA.Mode())
 }

@@ -86,7 +86,7 @@ func (a *app) testCommand() *cobra.Command {
 }
 
 func (a *app) testOnSave(ctx context.Context, dirs []string, how testFlags) error {
-	watcher, err := watch.Start(dirs)
+	watcher, err := watch.Start(dirs, a.warnUnwatched)
 	if err != nil {
 		return failure{fmt.Errorf("cannot watch: %w", err)}
 	}
@@ -106,6 +106,10 @@ func (a *app) testOnSave(ctx context.Context, dirs []string, how testFlags) erro
 			fmt.Fprintln(a.stdout)
 		}
 	}
+}
+
+func (a *app) warnUnwatched(err error) {
+	fmt.Fprintf(a.stderr, "btlua: warning: %s; changes there will be missed\n", display.Escape(err.Error()))
 }
 
 func (a *app) test(ctx context.Context, dirs []string, how testFlags) error {

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua"
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/modfiles"
-	"github.com/btlua/btlua/internal/wire"
 )
 
 // ReadDisk returns all files of the mods as they are now, whether or not they load.
@@ -99,7 +99,7 @@ func expect(path string, want []byte) error {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
-	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
+	case !disk.IsRegular(info.Mode()): // opening a pipe would wait for ever
 		return errors.New("it is not a regular file")
 	case info.Size() != int64(len(want)):
 		return errChanged
@@ -127,7 +127,7 @@ func replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return wire.ReplaceFile(path, func(w io.Writer) error {
+	return disk.ReplaceFile(path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})

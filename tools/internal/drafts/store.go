@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/btlua/btlua"
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // stored is the file that keeps the drafts of one set of mod folders. Studios on the
@@ -140,7 +141,7 @@ func (s *Store[Note]) read() error {
 		if err := json.Unmarshal(data, &content); err != nil {
 			aside := fmt.Sprintf("%s.damaged-%d", s.file, time.Now().Unix())
 			s.known, s.kept = nil, nil
-			return errors.Join(&DamagedError{aside}, os.Rename(s.file, aside))
+			return errors.Join(&DamagedError{aside}, robustio.Rename(s.file, aside))
 		}
 	}
 	found := map[string]draft{}

@@ -13,9 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/textfile"
-	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/tools/internal/display"
 )
 
@@ -109,10 +109,10 @@ func (s *snapshots) write(text string) error {
 	// ReplaceFile would follow a link, which a mod may aim at any file.
 	if old, err := root.Lstat(s.path()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	} else if err == nil && !old.Mode().IsRegular() {
+	} else if err == nil && !disk.IsRegular(old.Mode()) {
 		return fmt.Errorf("%s is not a regular file", s.path())
 	}
-	return wire.ReplaceFile(filepath.Join(s.file.mod.Dir, s.path()), func(w io.Writer) error {
+	return disk.ReplaceFile(filepath.Join(s.file.mod.Dir, s.path()), func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	})

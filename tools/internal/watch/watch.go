@@ -7,6 +7,8 @@ package watch
 
 import (
 	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/btlua/btlua/internal/disk"
 	"github.com/btlua/btlua/internal/modfiles"
 	"github.com/btlua/btlua/internal/textfile"
 )
@@ -34,41 +37,53 @@ type Watcher struct {
 	// that come while nobody receives are merged into one.
 	Changes <-chan []string
 
+	system
 	events *fsnotify.Watcher
 	roots  []string
 	seen   map[string][sha256.Size]byte
-	done   chan struct{}
+	// unwatched has the folders that the last scan could not watch.
+	unwatched map[string]error
+	done      chan struct{}
 }
 
 // Start begins to watch. Load the mods after it, so that no change falls in between.
-func Start(dirs []string) (*Watcher, error) {
-	return start(dirs, func() <-chan time.Time { return time.After(quiet) })
+// warn is told once of folders that cannot be watched; it may be called on another goroutine.
+func Start(dirs []string, warn func(error)) (*Watcher, error) {
+	return start(dirs, system{
+		rest: func() <-chan time.Time { return time.After(quiet) },
+		open: os.DirFS, add: (*fsnotify.Watcher).Add, warn: warn,
+	})
 }
 
-func start(dirs []string, rest func() <-chan time.Time) (*Watcher, error) {
+// system is what a test replaces.
+type system struct {
+	rest func() <-chan time.Time
+	open func(folder string) fs.FS
+	add  func(events *fsnotify.Watcher, name string) error
+	warn func(error)
+}
+
+func start(dirs []string, on system) (*Watcher, error) {
 	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
 	changes := make(chan []string)
-	w := &Watcher{Changes: changes, events: events, done: make(chan struct{})}
+	w := &Watcher{Changes: changes, system: on, events: events, done: make(chan struct{})}
 	for _, dir := range dirs {
 		root, err := filepath.Abs(dir)
 		if err == nil {
-			root, err = filepath.EvalSymlinks(root)
-		}
-		if err == nil {
-			err = events.Add(root)
+			root = disk.Resolve(root)
+			err = w.add(events, root)
 		}
 		if err != nil {
 			_ = events.Close() // the first error is the one to report
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
-		_ = events.Add(filepath.Dir(root)) // only to see the folder itself replaced
 		w.roots = append(w.roots, root)
 	}
 	w.scan()
-	go w.run(changes, rest)
+	go w.run(changes)
 	return w, nil
 }
 
@@ -78,7 +93,7 @@ func (w *Watcher) Close() {
 	<-w.done
 }
 
-func (w *Watcher) run(changes chan<- []string, rest func() <-chan time.Time) {
+func (w *Watcher) run(changes chan<- []string) {
 	defer close(w.done)
 	var rested <-chan time.Time
 	var changed []string
@@ -93,13 +108,13 @@ func (w *Watcher) run(changes chan<- []string, rest func() <-chan time.Time) {
 				return
 			}
 			if w.matters(event) {
-				rested = rest()
+				rested = w.rest()
 			}
 		case _, open := <-w.events.Errors:
 			if !open {
 				return
 			}
-			rested = rest() // events may have been lost
+			rested = w.rest() // events may have been lost
 		case <-rested:
 			rested, changed = nil, append(changed, w.scan()...)
 			slices.Sort(changed)
@@ -130,24 +145,69 @@ func couldBeRead(name string) bool {
 	return !strings.HasSuffix(name, ".txt") || strings.Contains(name, "/scenes/") || strings.Contains(name, "/maps/")
 }
 
+// findings are those of one scan.
+type findings struct {
+	files     map[string][sha256.Size]byte
+	unwatched map[string]error
+}
+
+func (w *Watcher) watch(folder string, found findings) {
+	// Loading tells of a folder that cannot be read, if it is part of a mod.
+	err := w.add(w.events, folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fsnotify.ErrClosed) {
+		found.unwatched[folder] = err
+	}
+}
+
+// walk follows a junction where loading does: to a mod, from outside any. So it cannot loop.
+func (w *Watcher) walk(folder string, inMod bool, found findings) {
+	w.watch(folder, found)
+	fsys := w.open(folder)
+	inMod = inMod || modfiles.IsMod(fsys)
+	entries, _ := disk.ReadDir(fsys, ".") // what cannot be read counts as absent
+	for _, entry := range entries {
+		switch name := filepath.Join(folder, entry.Name()); {
+		case modfiles.Stray(entry.Name()):
+		case disk.IsJunction(entry):
+			if !inMod && modfiles.IsMod(w.open(name)) {
+				w.walk(name, true, found)
+			}
+		case entry.IsDir():
+			w.walk(name, inMod, found)
+		case entry.Type().IsRegular() && ofMod(name) && couldBeRead(name):
+			found.files[name] = digest(name)
+		}
+	}
+}
+
+// warnOf tells of the folders that have newly failed, all at once: when the system's
+// limit on watches is reached, there may be hundreds.
+func (w *Watcher) warnOf(unwatched map[string]error) {
+	fresh := slices.DeleteFunc(slices.Sorted(maps.Keys(unwatched)), func(name string) bool { return w.unwatched[name] != nil })
+	w.unwatched = unwatched
+	switch {
+	case len(fresh) == 1:
+		w.warn(fmt.Errorf("cannot watch %s: %w", fresh[0], unwatched[fresh[0]]))
+	case len(fresh) > 1:
+		w.warn(fmt.Errorf("cannot watch %d folders, such as %s: %w", len(fresh), fresh[0], unwatched[fresh[0]]))
+	}
+}
+
 // scan watches any new folders, and returns the files that differ from the last scan.
 func (w *Watcher) scan() (changed []string) {
 	now := map[string][sha256.Size]byte{}
+	found := findings{now, map[string]error{}}
 	for _, root := range w.roots {
-		// What cannot be read counts as absent; loading will tell of it.
-		_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-			switch stray := err == nil && name != root && modfiles.Stray(entry.Name()); {
-			case err != nil:
-			case entry.IsDir() && stray:
-				return fs.SkipDir
-			case entry.IsDir():
-				_ = w.events.Add(name)
-			case !stray && entry.Type().IsRegular() && ofMod(name) && couldBeRead(name):
-				now[name] = digest(name)
-			}
-			return nil
-		})
+		w.watch(filepath.Dir(root), found) // to see the root itself replaced
+		switch info, err := os.Stat(root); {
+		case err != nil:
+		case info.IsDir():
+			w.walk(root, false, found)
+		case disk.IsRegular(info.Mode()):
+			now[root] = digest(root)
+		}
 	}
+	w.warnOf(found.unwatched)
 	for name, sum := range now {
 		if old, had := w.seen[name]; !had || old != sum {
 			changed = append(changed, name)

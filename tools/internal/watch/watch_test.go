@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +27,7 @@ func TestChanges(t *testing.T) {
 	}
 	write("nodes/a.lua", "1")
 	rested := make(chan time.Time)
-	w, err := start([]string{dir}, func() <-chan time.Time { return rested })
+	w, err := start([]string{dir}, restingBy(t, rested))
 	must(err)
 	defer w.Close()
 	expect := func(names ...string) {
@@ -69,7 +71,7 @@ func TestChanges(t *testing.T) {
 }
 
 func TestAMissingFolderIsAnError(t *testing.T) {
-	if _, err := Start([]string{filepath.Join(t.TempDir(), "none")}); !os.IsNotExist(err) {
+	if _, err := Start([]string{filepath.Join(t.TempDir(), "none")}, nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,7 +26,7 @@ func TestAZipIsWatchedAloneOrInAFolder(t *testing.T) {
 		}
 		replace("first")
 		rested := make(chan time.Time)
-		w, err := start([]string{filepath.Join(dir, root)}, func() <-chan time.Time { return rested })
+		w, err := start([]string{filepath.Join(dir, root)}, restingBy(t, rested))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -64,10 +64,13 @@ func attempt(name string, source []byte, intrinsics Intrinsics, spareLocals bool
 	}()
 	// No file can contain its own hash, so none of its strings is mistaken for an intrinsic.
 	r := &rewriter{intrinsicPrefix: fmt.Sprintf("%x", sha256.Sum256(source)), spareLocals: spareLocals}
-	proto, err := lua.Compile(r.file(statements), name)
+	statements = r.file(statements)
+	blocks := markBlocks(statements)
+	proto, err := lua.Compile(statements, name)
 	if compileErr, ok := errors.AsType[*lua.CompileError](err); ok { // it returns no other kind
-		reject(r.uses.realLine(compileErr.Line), cmp.Or(compilerLimits[compileErr.Message], fault.New("syntax", "%s", compileErr.Message)))
+		reject(r.uses.realLine(blocks.line(compileErr.Line)), cmp.Or(compilerLimits[compileErr.Message], fault.New("syntax", "%s", compileErr.Message)))
 	}
+	EachFunction(proto, blocks.endLocals)
 	EachFunction(proto, r.uses.nameLocals)
 	EachFunction(proto, func(p *lua.FunctionProto) { repair(p, r.intrinsicPrefix, intrinsics) })
 	file = &File{Proto: proto}

@@ -13,6 +13,7 @@ import (
 // at fault in an error. But it does copy each node's line to the node's instructions. So nodes that
 // use variables are compiled with a negative line, which is an index into variableUses, and then
 // DbgLocals is rebuilt with an entry for each use: StartPc is the instruction, EndPc the register.
+// The declarations, which Locals reads, move to the spare capacity after its end.
 
 // variableUse is a variable, or an operation on up to two variables.
 type variableUse struct {
@@ -83,7 +84,7 @@ func (m variableUses) nameLocals(p *lua.FunctionProto) {
 	for pc, line := range p.DbgSourcePositions {
 		p.DbgSourcePositions[pc] = m.realLine(line)
 	}
-	p.DbgLocals = slices.Clone(locals)
+	p.DbgLocals = slices.Clip(slices.Concat(locals, p.DbgLocals))[:len(locals)]
 }
 
 // OnEntry is the instruction at which LocalName finds a first parameter that is named self.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -25,6 +26,7 @@ const exploreExamples = `  btlua explore scripts/sentry
 
 func (a *app) exploreCommand() *cobra.Command {
 	var treeName, sceneName text
+	var leave []string
 	seed := number{value: 1, max: math.MaxUint64}
 	runs := number{value: 3000, min: 1, max: 100_000_000}
 	command := &cobra.Command{
@@ -38,7 +40,7 @@ func (a *app) exploreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := explore.Options{Seed: seed.value, Runs: int(runs.value)}
+			options := explore.Options{Seed: seed.value, Runs: int(runs.value), Leave: leave}
 			if options.Tree, err = chooseTree(mods.Library(), treeName); err != nil {
 				return err
 			}
@@ -48,7 +50,9 @@ func (a *app) exploreCommand() *cobra.Command {
 				}
 			}
 			result, err := explore.Explore(command.Context(), mods, options)
-			if err != nil {
+			if _, misnamed := errors.AsType[explore.UnknownKeyError](err); misnamed {
+				return fmt.Errorf("--leave: %w", err)
+			} else if err != nil {
 				return failure{err}
 			}
 			if err := a.print(describeExploration(options, result)); err != nil {
@@ -65,7 +69,8 @@ func (a *app) exploreCommand() *cobra.Command {
 	}
 	command.Flags().SortFlags = false
 	command.Flags().Var(&treeName, "tree", "explore the tree `NAME` (default: the only tree, or \"main\")")
-	command.Flags().Var(&sceneName, "scene", "drive the first actor with that tree in the scene `NAME`")
+	command.Flags().Var(&sceneName, "scene", "drive the first actor with that tree in the scene `NAME`, once there is one")
+	command.Flags().StringArrayVar(&leave, "leave", nil, "never write the key `KEY`; may be repeated")
 	command.Flags().Var(&seed, "seed", "seed the search with `N`")
 	command.Flags().Var(&runs, "runs", "try `N` sequences of key changes and messages")
 	return command

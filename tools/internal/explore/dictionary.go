@@ -43,7 +43,7 @@ type candidates struct {
 	heard map[any]bool
 }
 
-func newDictionary(mods *btlua.Mods, r *run) (v dictionary) {
+func newDictionary(mods *btlua.Mods, r *run, leave []string) (v dictionary) {
 	var functions [][]any
 	for _, chunk := range cover.Chunks(mods) {
 		functions = append(functions, chunk.Literals()...)
@@ -57,6 +57,9 @@ func newDictionary(mods *btlua.Mods, r *run) (v dictionary) {
 
 	v.tables = map[string]*candidates{}
 	for _, ref := range r.keys {
+		if slices.Contains(leave, ref.Key().Name) {
+			continue
+		}
 		c := &candidates{key: ref.Key(), heard: map[any]bool{}}
 		c.addOwn(r, nodes)
 		for _, literals := range functions {

@@ -8,11 +8,13 @@ package explore
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
+	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/tools/internal/cover"
 )
 
@@ -31,8 +33,10 @@ const (
 // Options says what to explore.
 type Options struct {
 	Tree *host.Tree
-	// Scene, if set, is the world, and its first agent on Tree is the one driven.
+	// Scene, if set, is the world, and its first agent on Tree is the one driven, from when it appears.
 	Scene *btlua.Scene
+	// Leave names the keys that are not to be written.
+	Leave []string
 	Seed  uint64
 	Runs  int
 }
@@ -74,8 +78,8 @@ type explorer struct {
 	Options
 	mods   *btlua.Mods
 	random *rand.Rand
-	// pawn names the driven agent of a scene.
-	pawn string
+	// patience is how many frames a run waits for its agent to be spawned.
+	patience int
 	dictionary
 
 	corpus []scenario
@@ -99,14 +103,20 @@ func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, er
 	e := &explorer{
 		Options: options, mods: mods, random: rand.New(rand.NewPCG(options.Seed, 0)),
 		known: map[feature]bool{}, found: map[string]bool{}, checkpointed: map[eventID]bool{},
-		needsPawn: map[string]bool{}, decorators: decoratorsOf(mods.Library()),
+		needsPawn: map[string]bool{}, decorators: decoratorsOf(mods.Library()), patience: spawnSeconds * hz,
 	}
 	first, err := e.start(1, e.startAsAsked)
 	if err != nil {
 		return Result{}, err
 	}
-	pawn, _ := first.host.Actor(first.agent.Pawn())
-	e.pawn, e.dictionary = pawn.Name, newDictionary(mods, first)
+	if first.agent == nil {
+		return Result{}, e.noAgent(first)
+	}
+	if err := checkKeys(first, e.Leave); err != nil {
+		return Result{}, err
+	}
+	e.patience = min(e.patience, 2*first.began+10*hz) // with some seeds it may never come
+	e.dictionary = newDictionary(mods, first, e.Leave)
 
 	next := scenario{seed: 1, steps: []step{{frames: hz}}}
 	allowed := max(minWork, int64(e.Runs)*workPerRun)
@@ -121,6 +131,22 @@ func Explore(ctx context.Context, mods *btlua.Mods, options Options) (Result, er
 	slices.SortStableFunc(e.result.Findings, func(a, b Finding) int { return int(a.Kind) - int(b.Kind) })
 	e.countNodes()
 	return e.result, nil
+}
+
+// UnknownKeyError is for a name in Options.Leave.
+type UnknownKeyError struct{ error }
+
+func checkKeys(r *run, names []string) error {
+	var keys []string
+	for _, ref := range r.keys {
+		keys = append(keys, ref.Key().Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(keys, name) {
+			return UnknownKeyError{fmt.Errorf("the tree %q has no key %.80q%s", r.agent.Tree().Name, name, fault.Suggest(name, keys))}
+		}
+	}
+	return nil
 }
 
 func (e *explorer) try(s scenario) {

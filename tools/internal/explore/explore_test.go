@@ -91,6 +91,10 @@ func TestTellsAMissingPawnFromAnError(t *testing.T) {
 		"local body = agent.pawn print(body.name)":               false,
 		"print(agent.pawn.hp - 1)":                               false,
 		"print(world:Find('gate'))":                              false,
+		"print((agent.pawn and agent.pawn.position).x)":          false,
+		"assert(agent.pawn, 'no body')":                          false,
+		"if not agent.pawn then print(self.home.x) end":          true,
+		"if agent.pawn then return true end\nprint(self.home.x)": true,
 		"local pawn = self.nothing print(pawn.name)":             true,
 		"local pawn = agent.pawn print(self.pawn.name)":          true,
 		"error('this needs a world, and the agent has no pawn')": true,
@@ -103,6 +107,33 @@ func TestTellsAMissingPawnFromAnError(t *testing.T) {
 		if (len(result.Findings) == 1) != isError || (result.CutShort == 0) != isError {
 			t.Errorf("%s: got %+v", body, result)
 		}
+	}
+}
+
+func TestJudgesABranchThatIsTakenOnlyWithoutAPawn(t *testing.T) {
+	for body, isError := range map[string]bool{"print(agent.pawn.name)": false, "print(self.home.x)": true} {
+		mods := must(btlua.Load(fstest.MapFS{
+			"trees/main.toml": {Data: []byte(`root = { type = "Selector", children = [{ type = "First" }, { type = "Second" }] }`)},
+			"nodes/try.lua": {Data: []byte("local First, Second = bt.task('First'), bt.task('Second')\n" +
+				"function First:ReceiveExecute(agent) return agent.pawn ~= nil end\n" +
+				"function Second:ReceiveExecute(agent)\n" + body + "\nend")},
+		}))
+		result := must(explore.Explore(t.Context(), mods, explore.Options{Tree: mods.Library().Trees()[0], Seed: 1, Runs: 3}))
+		if (len(result.Findings) == 1) != isError || (result.CutShort == 0) != isError {
+			t.Errorf("%s: got %+v", body, result)
+		}
+	}
+}
+
+func TestLeavesKeysAlone(t *testing.T) {
+	mods := must(btlua.Load(os.DirFS(planted)))
+	options := explore.Options{Tree: must(mods.Library().Tree("", "vault")), Seed: 1, Runs: 1000, Leave: []string{"word"}}
+	if result := must(explore.Explore(t.Context(), mods, options)); len(result.Findings) > 0 && result.Findings[0].Kind == explore.ScriptError {
+		t.Errorf("got %+v", result)
+	}
+	options.Leave = []string{"word", "dail"}
+	if _, err := explore.Explore(t.Context(), mods, options); err == nil || !strings.HasSuffix(err.Error(), `has no key "dail"; did you mean "dial"?`) {
+		t.Errorf("got %v", err)
 	}
 }
 

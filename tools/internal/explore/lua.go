@@ -37,7 +37,19 @@ func (e *explorer) test(name string, s scenario, expect *expectation) string {
 			scene = e.Scene.Name
 		}
 		line("local sim = bt.sim({ hz = %d, seed = %d, scene = %s })", hz, s.seed, quote(scene))
-		line("local agent = sim:agent(%s)", quote(e.pawn))
+		r, _ := e.start(s.seed, e.startAsAsked) // when an agent is spawned can depend on the seed
+		if r.began > 0 {
+			line("sim:step(%d)", r.began)
+		}
+		switch {
+		case r.agent == nil: // the fault comes first
+			s.steps = nil
+		case r.began == 0 && r.agent.Pawn() != 0:
+			pawn, _ := r.host.Actor(r.agent.Pawn())
+			line("local agent = sim:agent(%s)", quote(pawn.Name))
+		default:
+			line("local agent = sim:agent(%d)", r.agent.ID())
+		}
 	}
 	for _, next := range s.steps {
 		switch {

@@ -33,9 +33,9 @@ type timeline struct {
 	met         map[eventID]bool
 }
 
-func (t *timeline) mark(e *trace.Event) {
+func (t *timeline) mark(e *trace.Event, began int) {
 	if h := (eventID{e.Kind, e.ModOfTree(), e.Tree, e.Node, e.Key}); !t.met[h] && len(t.firstEvents) < maxFirstEvents {
-		t.met[h], t.firstEvents = true, append(t.firstEvents, firstEvent{h, int(e.Frame)})
+		t.met[h], t.firstEvents = true, append(t.firstEvents, firstEvent{h, int(e.Frame) - began})
 	}
 }
 

@@ -1,8 +1,6 @@
 package explore
 
 import (
-	"fmt"
-
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
@@ -21,7 +19,7 @@ const (
 	turnCost  = 10
 )
 
-// badInput is the failure of a run that the explorer's own input has spoilt. It is no finding.
+// badInput is the failure of a run that the explorer's own input or seed has spoilt. It is no finding.
 const badInput = "the input made no sense"
 
 // run plays a scenario on a host of its own, and is that host's monitor. As a scripted
@@ -31,6 +29,10 @@ type run struct {
 	host  *btlua.Host
 	agent *host.Agent
 	keys  []host.Ref
+	// began counts the frames that passed before there was an agent to drive.
+	began int
+	// alone is set if there is no scene.
+	alone bool
 
 	// failure and code are the error's, and taken counts the steps that were done before it.
 	failure, code string
@@ -48,16 +50,19 @@ type run struct {
 	aborts
 }
 
-// starter makes the host of a run, and the agent to drive.
+// starter makes the host of a run, and the agent to drive if that is there yet.
 type starter func(btlua.Options) (*btlua.Host, *host.Agent, error)
 
 func (e *explorer) start(seed uint64, begin starter) (r *run, err error) {
-	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost}
+	r = &run{Recorder: cover.NewRecorder(), comparisons: newComparisons(), work: startCost, alone: e.Scene == nil}
 	r.looked, r.met, r.decorators = map[sampleSource]int{}, map[eventID]bool{}, e.decorators
-	if r.host, r.agent, err = begin(backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.handleEvent}, r)); err == nil {
+	if r.host, r.agent, err = begin(backend.Monitored(btlua.Options{Hz: hz, Seed: seed, Trace: r.handleEvent}, r)); err != nil {
+		return r, err
+	}
+	if r.awaitAgent(e.Tree, e.patience); r.agent != nil {
 		r.keys = r.agent.Keys()
 	}
-	return r, err
+	return r, nil
 }
 
 // startAsAsked starts the scene or, without one, a lone agent.
@@ -69,12 +74,7 @@ func (e *explorer) startAsAsked(options btlua.Options) (*btlua.Host, *host.Agent
 	if err != nil {
 		return nil, nil, err
 	}
-	for agent := range h.Agents() {
-		if agent.Tree() == e.Tree && agent.Pawn() != 0 {
-			return h, agent, nil
-		}
-	}
-	return h, nil, fmt.Errorf("no actor of the scene runs the tree %q", e.Tree.Name)
+	return h, agentOn(h.Host, e.Tree), nil
 }
 
 // startWithPawn gives a lone agent a pawn, in an arena of one cell.
@@ -160,19 +160,19 @@ func (r *run) handleEvent(e *trace.Event) {
 	own := r.agent != nil && e.Agent == r.agent.ID()
 	switch {
 	case r.failure != "":
-	case e.Kind == trace.Error, e.Kind == trace.Warning && e.Code == "no-pawn":
+	case e.Kind == trace.Error, e.Kind == trace.Warning && e.Code == "no-pawn" && r.alone:
 		if r.failure, r.code = e.Words(), e.Code; own && r.guessing {
 			r.failure = badInput
 		}
 	case r.stepping && (e.Kind == trace.Set || e.Kind == trace.Message):
 		if r.await(e); own && e.Kind == trace.Set {
-			r.mark(e)
+			r.mark(e, r.began)
 		}
 	case own && e.Kind == trace.TaskStart:
 		r.moves, r.guessing = r.moves+1, false
-		r.mark(e)
+		r.mark(e, r.began)
 	case own && e.Kind == trace.TaskFinish:
-		r.mark(e)
+		r.mark(e, r.began)
 	case own && e.Kind == trace.Abort:
 		r.note(e)
 	}

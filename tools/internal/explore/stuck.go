@@ -62,7 +62,7 @@ func (r *run) task() *host.Node {
 
 // mayBeStuck passes over what is meant to last: a stop, a pause, and a built-in task such as a long Wait.
 func (r *run) mayBeStuck() bool {
-	if r.failure != "" || r.host.Frame() == 0 || r.agent.Stopped() || r.agent.Paused() {
+	if r.failure != "" || int(r.host.Frame()) == r.began || r.agent.Stopped() || r.agent.Paused() {
 		return false
 	}
 	task := r.task()

@@ -70,14 +70,15 @@ func (e *explorer) reportThrashing(s scenario, r *run) {
 		return
 	}
 	s = e.shrink(s, func(s scenario) bool { return e.play(s).culprits() == culprits })
-	thrash := e.play(s).thrash
+	r = e.play(s)
+	thrash := r.thrash
 	first, last := thrash[0], thrash[len(thrash)-1]
 	frames := int(last.Frame-first.Frame) + 1
 	tree, _ := e.mods.Library().Tree(first.Mod, first.Tree) // it ran, so it is there
 	e.result.Findings = append(e.result.Findings, Finding{
 		Kind: Thrashing,
 		Text: fmt.Sprintf("%s: %d aborts in %d frames: %s", tree.Pos.File, len(thrash), frames, culprits),
-		Test: e.test("does not abort its branches in every frame", s.before(int(first.Frame)), &expectation{
+		Test: e.test("does not abort its branches in every frame", s.before(int(first.Frame)-r.began), &expectation{
 			event: "abort", frames: frames, comparison: fmt.Sprintf("< %d", thrashAborts/2), complaint: "thrashing: " + culprits,
 		}),
 	})

@@ -2,7 +2,7 @@ package cover_test
 
 import (
 	"fmt"
-	"regexp"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -127,24 +127,24 @@ func TestLCOVAddsUpTheHosts(t *testing.T) {
 }
 
 func TestALineWithATakenBranchIsHit(t *testing.T) {
-	mods := must(btlua.LoadDirs([]string{"../../../scripts/heist"}))
-	coverage := cover.New(mods)
-	h := must(must(mods.Scene("main")).Start(btlua.SceneOptions{Options: host.Backend{}.Monitored(btlua.Options{}, coverage.Recorder())}))
-	h.Step()
-	var got strings.Builder
-	if err := coverage.Report().WriteLCOV(&got); err != nil {
+	const tree = `blackboard = { on = "bool" }
+root = { type = "Selector", children = [
+  { type = "Log", text = "on", decorators = [{ type = "Blackboard", key = "on" }] },
+  { type = "Wait" },
+  { type = "Log", text = "never" },
+] }`
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{"trees/main.toml": {Data: []byte(tree)}}); err != nil {
 		t.Fatal(err)
 	}
-	taken := 0
-	for record := range strings.SplitSeq(got.String(), "end_of_record") {
-		for _, branch := range regexp.MustCompile(`BRDA:(\d+),\d+,\d+,[1-9]`).FindAllStringSubmatch(record, -1) {
-			if taken++; strings.Contains(record, "\nDA:"+branch[1]+",0\n") {
-				t.Errorf("line %s is not hit in %s", branch[1], record)
-			}
-		}
-	}
-	if taken == 0 {
-		t.Errorf("no branch was taken in %s", &got)
+	mods := must(btlua.LoadDirs([]string{dir}))
+	coverage := cover.New(mods)
+	h := must(mods.NewHost(host.Backend{}.Monitored(btlua.Options{}, coverage.Recorder())))
+	must(h.Host.Spawn(host.Spawning{Tree: mods.Library().Trees()[0]}))
+	h.Step()
+	var got strings.Builder
+	if err := coverage.Report().WriteLCOV(&got); err != nil || !strings.Contains(got.String(), "\nDA:3,1\nDA:4,1\nDA:5,0\n") {
+		t.Errorf("got %s and %v", &got, err)
 	}
 }
 

@@ -35,7 +35,8 @@ func (l *partBuilder) prepareForStubs(s *site) {
 func (s *site) takeStub(stub *Hooks) {
 	hooks := *stub
 	hooks.Numbers, hooks.Cleanup = s.hooks.Numbers, s.hooks.Cleanup // for what the node has stored so far
-	s.hooks, s.form, s.watch, s.rangeAt = &hooks, formHooks, nil, none
+	s.hooks, s.form, s.watch = &hooks, formHooks, nil
+	s.rangeAt, s.plainRange = none, false
 	s.checks = hooks.Checks && hooks.Condition != nil
 }
 

@@ -46,6 +46,9 @@ func (s *luaType) recall(c host.Context) (answer, found bool) {
 		return false, false
 	}
 	known := site.lookUp(c)
+	if d := s.scripts.options.debugger; d != nil && (known == passes || known == fails) {
+		d.recalled(site, c)
+	}
 	site.polls = known == polled
 	return known == passes, known == passes || known == fails
 }

@@ -28,6 +28,7 @@ type Driver struct {
 func (s *Scripts) NewDriver(mod string, random func() uint64) *Driver {
 	d := &Driver{VM: sandbox.New(limitsOfCalls(s.options.Limits)), api: newRuntime(s, nil), mod: mod}
 	d.api.vm, d.VM.NameOf = d.VM, typeName
+	d.api.attachDebugger()
 	// A runtime's own hooks serve one host, and these must serve them all.
 	d.VM.Changed = func() {
 		for h := range d.attached {

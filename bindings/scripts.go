@@ -119,6 +119,9 @@ func Load(mods []Mod, options Options) (*Scripts, fault.List) {
 	s.indexData(mods)
 	probe := newRuntime(s, nil)
 	probe.load(&faults)
+	if options.debugger != nil && faults.HasErrors() {
+		options.debugger.failedToLoad(s)
+	}
 	if s.abandoned = probe.abandoned; s.abandoned {
 		return s, slices.DeleteFunc(faults, func(f diag.Fault) bool { return f.Severity != diag.Error })
 	}
@@ -183,6 +186,7 @@ func (s *Scripts) attach(rt *runtime) error {
 	var faults fault.List
 	rt.vm.Agents = rt.crowd
 	rt.joinDriver()
+	rt.attachDebugger()
 	rt.load(&faults)
 	if faults.HasErrors() {
 		return diag.List(faults)
@@ -261,6 +265,7 @@ type Options struct {
 	Limits     Limits
 	Exposed    []Exposure
 	Modules    []Module
+	debugger   debugHooks
 }
 
 // Limits has the fields of btlua.Limits, which describes them.

@@ -44,6 +44,8 @@ func Main(options ...btlua.Option) int {
 type app struct {
 	stdout, stderr stream
 	options        []btlua.Option
+	// debugOutput is given the output of a run that is being debugged.
+	debugOutput func(*output)
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {

@@ -61,6 +61,8 @@ type output struct {
 	pace     pace
 	// profileTo is where the summary goes, or nil without --profile.
 	profileTo io.Writer
+	// betweenFrames is set by a debugger.
+	betweenFrames func()
 
 	// trace is nil without --trace, and file is nil unless the trace goes to one.
 	trace     *trace.Writer
@@ -108,6 +110,9 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 		Plan: plan, Hz: options.Hz, Detail: detail, Colour: accountTo.colour,
 		FaultsElsewhere: out.reloader != nil && out.view == nil,
 	})
+	if a.debugOutput != nil {
+		a.debugOutput(out)
+	}
 	return out, nil
 }
 
@@ -150,6 +155,9 @@ func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, erro
 // afterFrame returns an error once there is no point in running on.
 func (o *output) afterFrame(frame int64, now time.Time) error {
 	o.account.CatchUp()
+	if o.betweenFrames != nil {
+		o.betweenFrames()
+	}
 	if now.Sub(o.refreshed) >= refresh || o.reloader != nil {
 		o.refreshed = now
 		if err := o.flush(); err != nil {

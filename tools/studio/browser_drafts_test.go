@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -25,6 +26,8 @@ func TestBrowserLosesNoEdit(t *testing.T) {
 	}{
 		{"two tabs", editInTwoTabs},
 		{"a restart with a draft", restartWithADraft},
+		{"typing outlasts a restart", typeThroughRestart},
+		{"two tabs type in one field", typeInOneField},
 		{"a slow server", editOnASlowServer},
 		{"a failed write", failAWrite},
 		{"a change on disk", changeTheDisk},
@@ -96,13 +99,10 @@ func editInTwoTabs(browser context.Context, t *testing.T) {
 	second.seeValue(secondsField, "20")
 }
 
-func restartWithADraft(browser context.Context, t *testing.T) {
-	game := startWaits(t)
-	page := openTab(browser, t, game.studio).editWait("Wait#2", "2")
-	page.retype(secondsField, "20"+kb.Enter)
-	page.see("#draft-status", "Unsaved changes")
-
-	mods, err := btlua.LoadDirs([]string{game.dir})
+// restart gives the game a new host and a new studio, as a new process would have.
+func (g *tabGame) restart(t *testing.T) *studio.Studio {
+	t.Helper()
+	mods, err := btlua.LoadDirs([]string{g.dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,12 +111,83 @@ func restartWithADraft(browser context.Context, t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page.do("leaving the page", chromedp.Navigate("about:blank"))
-	game.mu.Lock()
-	game.studio, game.host = again, host
-	game.mu.Unlock()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.studio, g.host = again, host
+	return again
+}
 
-	page = openTab(browser, t, again)
+func typeThroughRestart(browser context.Context, t *testing.T) {
+	game := startWaits(t)
+	var running atomic.Pointer[studio.Studio]
+	running.Store(game.studio)
+	page := openTab(browser, t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s := running.Load()
+		if s == nil {
+			panic(http.ErrAbortHandler)
+		}
+		s.ServeHTTP(w, r)
+	}), refusedDraft, "net::ERR_").editWait("Wait#2", "2")
+	stop := func() {
+		running.Store(nil)
+		page.see(".banner-trouble", "lost")
+	}
+
+	page.retype(secondsField, "20")
+	running.Store(game.restart(t))
+	page.press(kb.Enter)
+	page.see(drawnNode("Wait#2"), "20")
+
+	page.retype(secondsField, "21")
+	stop()
+	page.press(kb.Enter)
+	page.see("#form .field-fault", "did not answer")
+	running.Store(game.restart(t))
+	page.see(drawnNode("Wait#2"), "21")
+	page.click("#save")
+	page.see(".toast", "Saved")
+	game.wantMain(t, waitsOf(1, 21, 3))
+
+	page.retype(secondsField, "22")
+	stop()
+	if err := os.WriteFile(game.mainFile(), []byte(waitsOf(1, 3)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	running.Store(game.restart(t))
+	page.see("#form .field-fault", "may be another node. It is now 3.")
+	page.seeValue(secondsField, "22")
+	page.see("#draft-status", "No unsaved changes")
+}
+
+func typeInOneField(browser context.Context, t *testing.T) {
+	game := startWaits(t)
+	first := openTab(browser, t, game.studio).editWait("Wait#2", "2")
+	first.toFront()
+	first.retype(secondsField, "11")
+	second := openTab(browser, t, game.studio).editWait("Wait#2", "2")
+	second.retype(secondsField, "22"+kb.Enter)
+	first.see(drawnNode("Wait#2"), "22")
+
+	first.press(kb.Enter)
+	first.see("#form .field-fault", "It is now 22.")
+	first.click("#save")
+	first.see(".toast.error", "Not saved")
+	first.seeValue(secondsField, "11")
+	first.press(kb.Enter)
+	first.see(drawnNode("Wait#2"), "11")
+	first.click("#save")
+	first.see(".toast", "Saved")
+	game.wantMain(t, waitsOf(1, 11, 3))
+}
+
+func restartWithADraft(browser context.Context, t *testing.T) {
+	game := startWaits(t)
+	page := openTab(browser, t, game.studio).editWait("Wait#2", "2")
+	page.retype(secondsField, "20"+kb.Enter)
+	page.see("#draft-status", "Unsaved changes")
+
+	page.do("leaving the page", chromedp.Navigate("about:blank"))
+	page = openTab(browser, t, game.restart(t))
 	page.see(".draft-message.unsaved", "trees/main.toml")
 	page.editWait("Wait#2", "20").click("#save")
 	page.see(".toast", "Saved")

@@ -2,12 +2,16 @@
 
 import { get, post, Refusal } from "./api.js";
 import { dismissErrors, messageOf, toast, toastError } from "./dom.js";
+import { likelyNode, sameNode } from "./editor-identity.js";
 import { store, update } from "./store.js";
 import { branchOf, findNode, indexOf, isBranch, listFor } from "./tree-model.js";
 
 /** @typedef {import("./protocol").Draft} Draft */
 /** @typedef {import("./protocol").Edit} Edit */
 /** @typedef {import("./protocol").Tree} Tree */
+
+/** The studio could not be reached. */
+export class NoAnswer extends Error {}
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -59,8 +63,10 @@ const pathOf = (tree, id) => [...indexOf(tree).values()].find(({ node }) => node
 function show(tree, draft, select) {
   if (tree !== store.treeID) return;
   if (draft.tree.id !== tree && store.mode === "edit") return update({ treeID: draft.tree.id, trail: [], draft, selected: select ?? null });
-  const id = store.mode === "edit" ? findNode(openTree(), store.selected)?.node.id : undefined;
-  update({ draft, selected: select ?? (id ? (pathOf(draft.tree, id) ?? null) : store.selected) });
+  const before = store.mode === "edit" ? openTree() : null;
+  const node = findNode(before, store.selected)?.node;
+  if (!before || !node) return update({ draft, selected: select ?? store.selected });
+  update({ draft, selected: select ?? (sameNode(node, before, draft.tree) ?? likelyNode(node, before, draft.tree))?.path ?? null });
 }
 
 async function fetchDraft() {
@@ -111,7 +117,7 @@ function send(plan) {
       return draft;
     } catch (error) {
       failures++;
-      if (!(error instanceof Refusal)) throw new Error("The studio did not answer, so your last step may not have been made.", { cause: error });
+      if (!(error instanceof Refusal)) throw new NoAnswer("The studio did not answer, so your last step may not have been made.", { cause: error });
       await fetchDraft().catch(() => {}); // the refusal is what there is to tell
       throw error;
     } finally {
@@ -168,14 +174,15 @@ function edit(plan) {
  * Sends any edit, which speaks of the tree as it is drawn now. The promise is rejected with the
  * server's words if the edit is refused.
  * @param {Edit} edit
+ * @param {boolean} [asDrawn] refuses it if what it changes is by then no longer as drawn, even through this tab's own edits
  * @returns {Promise<Draft>}
  */
-export function sendEdit(edit) {
+export function sendEdit(edit, asDrawn = "index" in edit) {
   const aimed = { ...edit };
   if ("node" in aimed) aimed.node = idAt(aimed.node) ?? aimed.node;
   if ("parent" in aimed && "index" in aimed) aimed.parent = idAt(aimed.parent) ?? aimed.parent;
   // An index counts in this revision. Other edits build on those that this tab has sent before them.
-  const planned = "index" in aimed ? { revision: store.draft?.revision } : {};
+  const planned = asDrawn ? { revision: store.draft?.revision } : {};
   return /** @type {Promise<Draft>} */ (send(() => ({ action: "edit", edit: aimed, ...planned })));
 }
 

@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { el, fill, messageOf, toast } from "./dom.js";
 import { act, registerPending } from "./editor-draft.js";
 import { fieldsOf } from "./editor-fields.js";
+import { restartedBetween } from "./editor-identity.js";
 import { changeType, mount as mountMenu } from "./editor-menu.js";
 import { destination } from "./editor-mod.js";
 import { idOf, Row } from "./editor-row.js";
@@ -13,6 +14,7 @@ import { store, subscribe, update } from "./store.js";
 import { findNode, indexOf, titleOf, typeOf } from "./tree-model.js";
 
 /** @typedef {import("./protocol").Fault} Fault */
+/** @typedef {import("./protocol").Tree} Tree */
 /** @typedef {import("./protocol").TreeNode} TreeNode */
 
 /** The rows in sight, and those of other nodes that hold something unsent. @type {Row[]} */
@@ -44,8 +46,8 @@ function render() {
   const node = ready ? findNode(tree, selected)?.node : undefined;
   // A reload shows the running tree for a moment, which must not take the focus from a field.
   if (!ready && mode === "edit" && rows.some((row) => row.element.isConnected && row.tree === store.treeID)) return;
-  if (ready) forgetDeleted(draft.tree.id);
-  showRows(ready && node ? rowsOf(draft.tree.id, node) : []);
+  if (ready) followNodes(draft.tree);
+  showRows(ready && node ? rowsOf(draft.tree, node) : []);
   fill(head, node ? about(node) : ready && overview(draft.tree));
   fill(foot, node?.displaced?.map(displacement));
 
@@ -57,9 +59,9 @@ function render() {
     others.length > 0 && el("h2", null, node ? "Faults elsewhere" : "Faults"), others.map(faultLink));
 }
 
-/** @type {(tree: string, node: TreeNode) => Row[]} */
+/** @type {(tree: Tree, node: TreeNode) => Row[]} */
 function rowsOf(tree, node) {
-  const own = rows.filter((row) => row.tree === tree && idOf(row.node) === idOf(node));
+  const own = rows.filter((row) => row.tree === tree.id && idOf(row.node) === idOf(node));
   const wanted = fieldsOf(node, subtreeKeys(node));
   // What is typed stays in sight even if the node has lost that field.
   wanted.push(...own.filter((row) => row.busy && !wanted.some(({ name }) => name === row.field.name)).map((row) => row.field));
@@ -88,11 +90,13 @@ function showRows(shown) {
 /** @type {(row: Row, error: unknown) => string} */
 const unsent = (row, error) => `The field "${row.field.name}" of ${titleOf(row.node)} was not changed. ${messageOf(error)}`;
 
-/** @param {string} tree */
-function forgetDeleted(tree) {
-  for (const row of rows.filter((one) => one.typed && one.tree === tree && !nodeWithID(idOf(one.node)))) {
+/** @param {Tree} tree */
+function followNodes(tree) {
+  for (const row of rows.filter((one) => one.tree === tree.id)) {
+    if (row.follow(tree) || !row.typed) continue;
     row.typed = false;
-    toast(unsent(row, `The node is gone; you had typed: ${row.text}`), "error");
+    const cause = restartedBetween(row.drawn, tree) ? "The tree changed while the studio was down, and the node was not found again" : "The node is gone";
+    toast(unsent(row, `${cause}; you had typed: ${row.text}`), "error");
   }
 }
 
@@ -163,7 +167,7 @@ function displacement({ by, file, how, node }) {
     el("summary", null, `${by} ${how} ${titleOf(node)}, which does not run`), el("small", null, file), el("ul", null, outline(node)));
 }
 
-/** @param {import("./protocol").Tree} tree */
+/** @param {Tree} tree */
 function overview(tree) {
   return [
     el("div", { class: "node-heading" }, el("strong", null, tree.id)),

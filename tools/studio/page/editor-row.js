@@ -2,11 +2,14 @@
 
 import { el, fill, messageOf, setText } from "./dom.js";
 import { controlFor, focusControl } from "./editor-controls.js";
-import { sendEdit } from "./editor-draft.js";
+import { NoAnswer, sendEdit } from "./editor-draft.js";
 import { expectation } from "./editor-fields.js";
+import { likelyNode, restartedBetween, sameNode } from "./editor-identity.js";
+import { unquote } from "./editor-values.js";
 import { store } from "./store.js";
 
 /** @typedef {import("./editor-controls.js").Field} Field */
+/** @typedef {import("./protocol").Tree} Tree */
 /** @typedef {import("./protocol").TreeNode} TreeNode */
 
 /** @param {TreeNode} node */
@@ -21,6 +24,12 @@ export class Row {
   #sent = Promise.resolve();
   /** The field and the value that the control shows. */
   #shown = "";
+  /** The value that was typed over, or undefined if that may have been another node's. @type {string | null | undefined} */
+  #known;
+  /** Another value, which the user has been told of and may now overwrite. @type {string | null | undefined} */
+  #told;
+  /** Whether the latest try to send found no studio. */
+  #unanswered = false;
   #slot = el("fieldset");
   #takes = el("small");
   #complaint = el("span", { class: "field-fault", role: "alert" });
@@ -30,12 +39,14 @@ export class Row {
   #read = () => null;
 
   /**
-   * @param {string} tree
+   * @param {Tree} tree
    * @param {TreeNode} node
    * @param {Field} field
    */
   constructor(tree, node, field) {
-    this.tree = tree;
+    this.tree = tree.id;
+    /** The drawing that the node is from. */
+    this.drawn = tree;
     this.node = node;
     this.field = field;
     this.element = el("div", { class: "field", "data-field": field.name },
@@ -55,6 +66,11 @@ export class Row {
   #listen() {
     const { element } = this;
     const send = () => void this.send().catch(() => {}); // the row shows why
+    // Leaving the field or saving sends it too, but does not overwrite another's value.
+    const insist = () => {
+      if (this.#told !== undefined) this.#known = this.#told;
+      send();
+    };
     element.addEventListener("input", () => {
       this.typed = true;
       this.#complain("");
@@ -63,7 +79,7 @@ export class Row {
       if (isText(target)) return;
       try {
         this.#read();
-        send();
+        insist();
       } catch {
         // The rest of the row is still to be filled in.
       }
@@ -80,9 +96,9 @@ export class Row {
     }));
     element.addEventListener("keydown", (event) => {
       if (event.isComposing) return;
-      if (event.key === "Enter" && !event.shiftKey && isText(event.target)) {
+      if (event.key === "Enter" && !event.shiftKey && (isText(event.target) || (this.#told !== undefined && !(event.target instanceof HTMLButtonElement)))) {
         event.preventDefault();
-        send();
+        insist();
       } else if (event.key === "Escape") {
         this.typed = false;
         this.#complain("");
@@ -90,6 +106,22 @@ export class Row {
         event.preventDefault();
       }
     });
+  }
+
+  /**
+   * Goes on with the same node in a later drawing, and tells whether there is one.
+   * @param {Tree} tree
+   */
+  follow(tree) {
+    if (tree === this.drawn) return true;
+    const same = sameNode(this.node, this.drawn, tree);
+    const node = same ?? likelyNode(this.node, this.drawn, tree);
+    if (!node) return false;
+    const restarted = restartedBetween(this.drawn, tree);
+    [this.node, this.drawn] = [node, tree];
+    if (!same) this.#known = this.#told = undefined;
+    if (restarted && this.typed && (this.#unanswered || !same)) void this.send().catch(() => {}); // the row shows why
+    return true;
   }
 
   /**
@@ -106,13 +138,15 @@ export class Row {
     this.#slot.disabled = Boolean(node.locked);
     this.#clear.hidden = this.#written === null || Boolean(field.required || node.locked);
     this.element.classList.toggle("missing", Boolean(field.required) && this.#written === null);
-    if (!this.busy && this.#shown !== JSON.stringify([field, this.#written])) this.#build();
+    if (this.busy) return;
+    [this.#known, this.#told] = [this.#written, undefined];
+    if (this.#shown !== JSON.stringify([field, this.#written])) this.#build();
   }
 
   #build() {
     const focused = [...this.#slot.elements].findIndex((control) => control === document.activeElement);
     const { element, read } = controlFor(this.field, this.#written);
-    this.#read = read;
+    [this.#read, this.#known, this.#told] = [read, this.#written, undefined];
     this.#shown = JSON.stringify([this.field, this.#written]);
     fill(this.#slot, element);
     const successor = this.#slot.elements[focused];
@@ -120,7 +154,7 @@ export class Row {
   }
 
   #reset() {
-    this.#read = () => null;
+    [this.#read, this.#known] = [() => null, this.#written];
     this.typed = true;
     void this.send().catch(() => {}).then(() => {
       this.typed = false;
@@ -141,19 +175,43 @@ export class Row {
     try {
       if (this.tree !== store.treeID) throw new Error(`It was typed in ${this.tree}, and not sent before you left that tree.`);
       const value = this.#read();
-      if (value !== this.#written || this.#sending > 1) await sendEdit({ op: "set", node: idOf(this.node), field: this.field.name, value });
+      await this.#write(value, this.#sending === 1);
+      [this.#known, this.#told, this.#unanswered] = [this.#written, undefined, false];
       if (this.#complaint.textContent && !this.typed) this.#complain("");
       this.#shown = JSON.stringify([this.field, value]);
     } catch (error) {
       // The refusal of a value that has since been typed over no longer holds.
       if (turn === this.#turns && !this.typed) {
         this.typed = true;
+        this.#unanswered = error instanceof NoAnswer;
         this.#complain(messageOf(error));
       }
       throw error;
     } finally {
       this.#sending--;
       this.show(this.node, this.field);
+    }
+  }
+
+  /**
+   * @param {string | null} value
+   * @param {boolean} first whether no other value of this row is on its way, which this one is to replace
+   * @returns {Promise<void>}
+   */
+  async #write(value, first) {
+    if (first && value === this.#written) return;
+    if (first && this.#known !== this.#written) {
+      this.#told = this.#written;
+      const cause = this.#known === undefined ? "The tree changed while the studio was down, so this may be another node." : "It was changed elsewhere while you typed.";
+      throw new Error(`${cause} It is now ${unquote(this.#written) === "" ? "empty" : (this.#written ?? "not set")}. Enter overwrites that, and Escape keeps it.`);
+    }
+    const id = idOf(this.node);
+    try {
+      await sendEdit({ op: "set", node: id, field: this.field.name, value }, first);
+    } catch (error) {
+      // With the refusal came the latest draft, which may show a restart or another's value.
+      if (id === idOf(this.node) && (!first || this.#known === this.#written)) throw error;
+      await this.#write(value, true);
     }
   }
 

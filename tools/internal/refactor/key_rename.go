@@ -8,21 +8,23 @@ import (
 	"github.com/btlua/btlua/tools/internal/treeedit"
 )
 
-// RenameKey gives a key another name in all writable files that mean the same key. It returns
-// what the designer should know.
+// RenameKey gives a key of the working mod another name in all writable files that mean the
+// same key. It returns what the designer should know.
 func (p *Project) RenameKey(at Place, name, to string) (string, error) {
 	u, key, err := p.findKey(at, name)
 	if err != nil || to == name {
 		return "", err
 	}
 	same := p.sameKey(u, name)
-	for _, err := range []error{checkKeyName(to), p.readable(), p.files.ReadOnly(p.modAt(key.Pos)), p.checkFree(same, name, to)} {
+	uses := p.usesOf(name, same)
+	for _, err := range []error{
+		checkKeyName(to), p.readable(), p.files.ReadOnly(p.modAt(key.Pos)), p.checkOurs(key, uses, "rename it"), p.checkFree(same, name, to),
+	} {
 		if err != nil {
 			return "", err
 		}
 	}
 	var changed, left []string
-	uses := p.usesOf(name, same)
 	for _, s := range p.sources {
 		own := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.in != s })
 		switch {

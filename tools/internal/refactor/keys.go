@@ -241,16 +241,24 @@ func (p *Project) SetKey(at Place, name string, texts map[string]*string) (strin
 	return notice, p.override(at, name, local)
 }
 
-// redeclare changes what all declarations of a key must agree on.
-func (p *Project) redeclare(u *unit, after value, changes []ast.Field) (string, error) {
-	uses := p.usesOf(after.name, p.sameKey(u, after.name))
-	origin := after.Pos
+// checkOurs refuses to do something to a key, with these uses, that another mod declares.
+func (p *Project) checkOurs(key value, uses []use, deed string) error {
+	origin := key.Pos
 	// A dependency must not change for the sake of a mod that builds on it.
 	if i := slices.IndexFunc(uses, func(d use) bool { return d.givesType() && slices.Contains(p.below(p.mod), d.in.Mod) }); i >= 0 {
 		origin = uses[i].Pos
 	}
 	if mod := p.modAt(origin); mod != p.mod {
-		return "", fmt.Errorf("the key %q is declared in %s; to change its type, values or sharing, work in the mod %q", after.name, origin.File, mod)
+		return fmt.Errorf("the key %q is declared in %s; to %s, work in the mod %q", key.name, origin.File, deed, mod)
+	}
+	return nil
+}
+
+// redeclare changes what all declarations of a key must agree on.
+func (p *Project) redeclare(u *unit, after value, changes []ast.Field) (string, error) {
+	uses := p.usesOf(after.name, p.sameKey(u, after.name))
+	if err := p.checkOurs(after, uses, "change its type, values or sharing"); err != nil {
+		return "", err
 	}
 	k, _ := typed(after)
 	var changed, dropped, left []string

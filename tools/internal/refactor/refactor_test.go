@@ -227,6 +227,9 @@ func TestKeysOfAnotherModsTreeGoToAPatch(t *testing.T) {
 	r.refused("does not depend")("", r.in("c").AddKey(inMain, "n", fields("type", `"int"`)))
 	r.refused(`work in the mod "a"`)(r.in("b").SetKey(inMain, "k", fields("type", `"float"`)))
 	r.refused(`work in the mod "a"`)(r.in("b").SetKey(Place{Tree: "b:top"}, "k", fields("type", `"float"`)))
+	r.refused(`to rename it, work in the mod "a"`)(r.in("b").RenameKey(inMain, "k", "j"))
+	r.refused(`to rename it, work in the mod "a"`)(r.in("b").RenameKey(Place{Tree: "b:top"}, "k", "j"))
+	r.refused(`to rename it, work in the mod "a"`)(r.in("c").RenameKey(inMain, "k", "j"))
 	r.refused("only be deleted there")(r.in("b").DeleteKey(inMain, "k"))
 	must(t, r.in("b").AddKey(inMain, "n", fields("note", `'hm'`, "values", `["x"]`, "type", `"enum"`)))
 	must(t, r.in("b").AddKey(Place{Tree: "a:two"}, "n", fields("type", `"bool"`)))
@@ -325,8 +328,8 @@ func TestEveryKeyAndTreeOfTheShippedModsCanBeRenamed(t *testing.T) {
 	for _, tree := range mods.Library().Trees() {
 		for _, key := range tree.Keys {
 			at := Place{Tree: tree.String()}
-			if _, _, err := p.findKey(at, key.Name); err == nil { // or else it has gone with another tree's
-				_, err := p.RenameKey(at, key.Name, key.Name+"_2")
+			if _, declared, err := p.findKey(at, key.Name); err == nil { // or else it has gone with another tree's
+				_, err := Open(files, mods, p.modAt(declared.Pos)).RenameKey(at, key.Name, key.Name+"_2")
 				must(t, err)
 				p = Open(files, mods, "")
 			}

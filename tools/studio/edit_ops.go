@@ -61,6 +61,9 @@ func moveNode(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
 
 func setField(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) {
 	value := s.edit.Value
+	if value == nil && s.edit.Field != "type" && s.Overrides(n, s.edit.Field) {
+		return s.Unset(n, s.edit.Field)
+	}
 	// A patch cannot take a field away, but the default comes to the same.
 	if p := paramOf(s.TypeOf(n), s.edit.Field); value == nil && p != nil && p.Default.Type() != 0 && s.Inherits(n, p.Name) {
 		value = new(describe.Literal(p.Default))

@@ -57,6 +57,7 @@ func (t *Tree) misses() (count int) {
 }
 
 // choose takes the first way that makes the tree as wanted. subject is the place of the node to select.
+// A way that only takes edits back wants nil, since the other files then say what the tree is.
 func (t *Tree) choose(want any, subject address, ways ...way) (*Tree, error) {
 	var firstErr error
 	// A file of the mod's own that nothing patches checks its edits itself, and needs no other way.
@@ -77,7 +78,7 @@ func (t *Tree) choose(want any, subject address, ways ...way) (*Tree, error) {
 		if firstErr = cmp.Or(firstErr, a.err); a.err != nil {
 			continue
 		}
-		if next.solo.root != nil && next.misses() <= t.misses() && (direct || a.shared || sameValue(want, valueOf(next.solo.root))) {
+		if next.solo.root != nil && next.misses() <= t.misses() && (direct || a.shared || want == nil || sameValue(want, valueOf(next.solo.root))) {
 			if n := next.solo.at(subject); n != nil {
 				next.Selected = next.full.nodes[n.origin]
 			}

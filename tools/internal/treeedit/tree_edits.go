@@ -318,6 +318,28 @@ func (t *Tree) set(n *Node, fields map[string]*string) (*Tree, error) {
 	return t.choose(want, placeOf(n), unset, byEdit, byCopy)
 }
 
+// Overrides tells whether an edit of the working mod sets a field of a node that is written elsewhere.
+func (t *Tree) Overrides(n *Node, field string) bool {
+	return !t.owns(n) && slices.ContainsFunc(t.ownFiles(), func(name string) bool {
+		for i, e := range t.file(name).edits {
+			hit, found := t.solo.Hits[modfiles.EditID{File: name, Index: i}]
+			if found && hit.Within[0] == n.origin && e.verb == "set" && e.table.Child("set").Child(field) != nil {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// Unset takes back what the working mod's edits set a field to.
+func (t *Tree) Unset(n *Node, field string) (*Tree, error) {
+	n, err := t.own(n)
+	if err != nil {
+		return nil, err
+	}
+	return t.choose(nil, placeOf(n), func(a *attempt) { a.unset(n, field) })
+}
+
 // Inherits tells whether a node has a field from a file that the working mod cannot change here.
 func (t *Tree) Inherits(n *Node, field string) bool {
 	_, written := n.written.Fields[field]

@@ -41,3 +41,53 @@ func TestClearingAFieldTakesThePatchsSettingBack(t *testing.T) {
 		t.Errorf("the drafts are %v, and the node is %+v", view.Files, view.Tree.Root.Children[0])
 	}
 }
+
+func restoring(node string, index int) string {
+	return fmt.Sprintf(`{"op": "restore", "node": %q, "index": %d}`, node, index)
+}
+
+func TestARemovedBranchIsRestored(t *testing.T) {
+	r, _ := addonRig(t, nil)
+	r.in("addon", "m:t", `{"op": "delete", "node": "top/rest/Cooldown"}`)
+	if view := r.in("addon", "m:t", restoring("top/rest", 0)); view.Dirty || view.Select != "top/rest/Cooldown" {
+		t.Errorf("the drafts are %v, and %q is selected", view.Files, view.Select)
+	}
+	r.in("addon", "m:t", `{"op": "delete", "node": "top/say"}`)
+	old := r.in("addon", "m:t", `{"op": "delete", "node": "top/Wait"}`)
+	r.refuses(restoring("top", 0), 400, `work in the mod \"addon\"`)
+	r.refuses(restoring("top", 2), 400, "index 2")
+	r.refuses(restoring("top", -1), 400, "index -1")
+	if view := r.in("addon", "m:t", restoring("top", 0)); view.Select != "top/say" || len(view.Tree.Root.Children) != 2 {
+		t.Errorf("%q is selected, among %d children", view.Select, len(view.Tree.Root.Children))
+	}
+	r.wantConflict(r.postOn(old, "%s", restoring("top", 0)), "changed meanwhile")
+	if view := r.in("addon", "m:t", restoring("top", 0)); view.Dirty {
+		t.Errorf("the drafts are %v", view.Files)
+	}
+}
+
+func TestAReplacedBranchIsRestoredBesideWhatThePatchAdds(t *testing.T) {
+	const beside = "\n[[edit]]\nnode = %q\ninsert_after = { type = \"Wait\", name = \"after\" }\n"
+	r, dir := addonRig(t, map[string]string{
+		"addon/trees/heir.toml": "extends = 't'\n",
+		"addon/patches/t.toml": `tree = "t"
+
+[[edit]]
+node = "say"
+replace = { type = "Log", name = "shout", text = "HI" }
+
+[[edit]]
+node = "shout"
+set = { text = "HO" }
+` + fmt.Sprintf(beside, "shout"),
+	})
+	reply := r.send("POST", "", `{"tree": "addon:heir", "action": "edit", "edit": `+restoring("top/shout", 0)+`}`)
+	if !strings.Contains(reply.Body.String(), "a tree that this one extends") {
+		t.Errorf("got %d %.300s", reply.Code, reply.Body)
+	}
+	if view := r.in("addon", "m:t", restoring("top/shout", 0)); view.Select != "top/say" {
+		t.Errorf("%q is selected", view.Select)
+	}
+	r.do("save")
+	r.wantOnDisk(filepath.Join(dir, "addon/patches/t.toml"), "tree = \"t\"\n"+fmt.Sprintf(beside, "say"))
+}

@@ -30,6 +30,8 @@ type outlineNode struct {
 	fields                         map[string]string
 	// own is a hash of the node's fields, and deep one of its whole branch.
 	own, deep uint64
+	// displaced has the deep hash of each branch that a patch has taken out here.
+	displaced []uint64
 	// lists has the decorators, the services and the children.
 	lists [3][]*outlineNode
 }
@@ -45,6 +47,10 @@ func newOutline(root *nodeView, revision int64) (o *outline, views []*nodeView) 
 		o.nodes, o.byPath[n.path], views = append(o.nodes, n), n, append(views, v)
 		n.own = maphash.String(outlineSeed, fmt.Sprintf("%q %q %q", v.Type, v.Name, v.Fields))
 		n.deep = n.own
+		for _, lost := range v.Displaced {
+			apart, _ := newOutline(lost.Node, revision)
+			n.displaced = append(n.displaced, apart.top.deep)
+		}
 		for i, list := range [][]*nodeView{v.Decorators, v.Services, v.Children} {
 			for _, below := range list {
 				inner := visit(below)
@@ -159,7 +165,7 @@ func carryIDs(old, now *outline, change treeChange) {
 	case "extract":
 		m.settleBranch(node)
 		m.settled[result] = true
-	case "add", "paste", "duplicate":
+	case "add", "paste", "duplicate", "restore":
 		m.settled[result] = true
 	case "move", "set", "retype":
 		if node != nil && result != nil {

@@ -22,6 +22,7 @@ var nodeEdits = map[string]editFunc{
 	"extract":   editNode(extractBranch),
 	"delete":    editNode(func(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) { return s.Delete(n) }),
 	"duplicate": editNode(func(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) { return s.Duplicate(n) }),
+	"restore":   editNode(func(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) { return s.Restore(n, s.edit.Index) }),
 	"paste":     editNode(func(s *nodeStep, n *treeedit.Node) (*treeedit.Tree, error) { return s.Paste(n, s.edit.Text) }),
 }
 

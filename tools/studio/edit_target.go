@@ -39,6 +39,7 @@ func (t *editTarget) retarget(planned, now *outline, types []*host.Type) error {
 		t.Node = node.path
 		switch {
 		case t.Op == "set" && (oldNode.fields[t.Field] != node.fields[t.Field] || oldNode.typeName != node.typeName),
+			t.Op == "restore" && !slices.Equal(oldNode.displaced, node.displaced),
 			t.Op == "retype" && oldNode.own != node.own,
 			(t.Op == "delete" || t.Op == "cut") && oldNode.deep != node.deep:
 			return overtaken("%q has been changed meanwhile", cmp.Or(node.name, node.typeName))

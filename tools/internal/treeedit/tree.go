@@ -63,6 +63,8 @@ type Displaced struct {
 	Mod, File string
 	Removed   bool
 	Node      *Node
+
+	by modfiles.EditID
 }
 
 // Open returns the tree "mod:name". It fails only if the tree's own file is missing or not TOML.
@@ -151,7 +153,7 @@ func (t *Tree) join(trace *modfiles.Trace) *assembly {
 		}
 		for _, lost := range trace.Displaced[origin] {
 			list := map[modfiles.Role]List{modfiles.Branch: Children, modfiles.Decorator: Decorators, modfiles.Service: Services}[lost.Role]
-			n.Displaced = append(n.Displaced, Displaced{t.sources[lost.By.File].mod, lost.By.File, lost.Removed, build(lost.Node, n, list, 0)})
+			n.Displaced = append(n.Displaced, Displaced{t.sources[lost.By.File].mod, lost.By.File, lost.Removed, build(lost.Node, n, list, 0), lost.By})
 		}
 		return n
 	}

@@ -185,6 +185,37 @@ func (t *Tree) remove(n *Node) (*Tree, error) {
 	return t.choose(want, placeOf(n.Parent), tidy, byEdit)
 }
 
+// Restore brings back one of a node's displaced branches, by dropping the working mod's edit that displaced it.
+func (t *Tree) Restore(n *Node, index int) (*Tree, error) {
+	if index < 0 || index >= len(n.Displaced) {
+		return nil, fmt.Errorf("%q has no replaced or removed branch with the index %d", n.Label(), index)
+	}
+	lost := n.Displaced[index]
+	switch {
+	case lost.Mod != t.work.Mod:
+		return nil, fmt.Errorf("%q is taken out by %s; to bring it back, work in the mod %q", lost.Node.Label(), lost.File, lost.Mod)
+	case !slices.Contains(t.ownFiles(), lost.File):
+		return nil, fmt.Errorf("%q is taken out by %s, in a tree that this one extends; bring it back there", lost.Node.Label(), lost.File)
+	}
+	n, err := t.own(n)
+	if err != nil {
+		return nil, err
+	}
+	next, err := t.choose(nil, placeOf(n), func(a *attempt) {
+		if !lost.Removed {
+			a.dropEditsWithin(n)
+			for _, id := range a.editsOn(n, "insert_before", "insert_after") {
+				a.aims[id] = lost.Node.origin
+			}
+		}
+		a.dropped = append(a.dropped, lost.by)
+	})
+	if err == nil && next.full.nodes[lost.Node.origin] != nil {
+		next.Selected = next.full.nodes[lost.Node.origin]
+	}
+	return next, err
+}
+
 // Move puts a node before the one that is now at an index of a parent's list.
 func (t *Tree) Move(n, parent *Node, list List, index int) (*Tree, error) {
 	n, err := t.own(n)

@@ -263,11 +263,14 @@ export type NodeEdit =
   | { op: "add"; parent: string; index: number; type: string; kind?: Kind; fields?: Record<string, string> }
   | { op: "move"; node: string; parent: string; index: number }
   | { op: "delete" | "copy" | "cut" | "duplicate"; node: string }
+  /** null takes back what the working mod's patch sets, or else removes the field. */
   | { op: "set"; node: string; field: string; value: string | null }
   /** Into a composite or after a task. A decorator or a service goes on the node's branch. */
   | { op: "paste"; node: string; text: string }
   /** Keeps the name, the attachments and the fields that the new type has too. */
   | { op: "retype"; node: string; type: string }
+  /** Brings back the node's displaced[index], by removing the working mod's edit that displaced it. */
+  | { op: "restore"; node: string; index: number }
   /** Moves a branch into a new tree, which a RunBehavior runs in its place. */
   | { op: "extract"; node: string; name: string };
 

@@ -91,3 +91,18 @@ set = { text = "HO" }
 	r.do("save")
 	r.wantOnDisk(filepath.Join(dir, "addon/patches/t.toml"), "tree = \"t\"\n"+fmt.Sprintf(beside, "say"))
 }
+
+func TestALateSettingInAPatchIsRefusedWithTheOtherValue(t *testing.T) {
+	r, _ := addonRig(t, nil)
+	old := r.in("addon", "m:t", setting("top/say", "note", `"'loud'"`))
+	late := func(edit string) string {
+		return fmt.Sprintf(`{"tree": "m:t", "mod": "addon", "revision": %d, "action": "edit", "edit": %s}`, old.Revision, edit)
+	}
+	r.in("addon", "m:t", setting("top/rest", "seconds", `"9"`))
+	r.in("addon", "m:t", setting("top/say", "note", "null"))
+	r.wantConflict(r.send("POST", "", late(setting("top/rest", "seconds", `"4"`))), "has been set to 9 meanwhile")
+	r.wantConflict(r.send("POST", "", late(setting("top/say", "note", `"'soft'"`))), "has been cleared meanwhile")
+	if rest := r.draftOf(r.send("POST", "", late(setting("top/rest", "note", `"'wild'"`)))).Tree.Root.Children[0]; rest.Fields["seconds"] != "9" {
+		t.Errorf("the fields are %v", rest.Fields)
+	}
+}

@@ -84,7 +84,7 @@ func TestALateEditMeansWhatItMeantOrIsRefused(t *testing.T) {
 	r.draftOf(r.postOn(old, add, 2))
 	r.draftOf(r.postOn(old, set, ids[2], 30))
 	r.wantConflict(r.postOn(old, set, ids[0], 5), "deleted or replaced")
-	r.wantConflict(r.postOn(old, set, ids[1], 5), "changed meanwhile")
+	r.wantConflict(r.postOn(old, set, ids[1], 5), "has been set to 20 meanwhile")
 	r.wantConflict(r.postOn(old, `{"op": "delete", "node": %q}`, ids[1]), "changed meanwhile")
 	r.wantConflict(r.postOn(old, add, 0), "no longer there")
 	r.wantConflict(r.send("POST", "", fmt.Sprintf(`{"tree": "m:t", "revision": %d, "action": "undo"}`, old.Revision)), "changed elsewhere")

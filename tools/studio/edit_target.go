@@ -38,7 +38,13 @@ func (t *editTarget) retarget(planned, now *outline, types []*host.Type) error {
 	if node != nil {
 		t.Node = node.path
 		switch {
-		case t.Op == "set" && (oldNode.fields[t.Field] != node.fields[t.Field] || oldNode.typeName != node.typeName),
+		case t.Op == "set" && oldNode.fields[t.Field] != node.fields[t.Field]:
+			change := "cleared"
+			if text, given := node.fields[t.Field]; given {
+				change = fmt.Sprintf("set to %.200s", text)
+			}
+			return overtaken("the field %s of %q has been %s meanwhile", t.Field, cmp.Or(oldNode.name, oldNode.typeName), change)
+		case t.Op == "set" && oldNode.typeName != node.typeName,
 			t.Op == "restore" && !slices.Equal(oldNode.displaced, node.displaced),
 			t.Op == "retype" && oldNode.own != node.own,
 			(t.Op == "delete" || t.Op == "cut") && oldNode.deep != node.deep:

@@ -106,3 +106,11 @@ func TestALateSettingInAPatchIsRefusedWithTheOtherValue(t *testing.T) {
 		t.Errorf("the fields are %v", rest.Fields)
 	}
 }
+
+func TestASubtreeWithAnErrorCanBeOpened(t *testing.T) {
+	r, _ := addonRig(t, map[string]string{"addon/trees/caller.toml": `root = { type = "RunBehavior", tree = "t" }`})
+	r.do(setting("top/rest", "secnds", `"1"`))
+	if view := r.draftOf(r.send("GET", "addon:caller", "")); !view.Blocked || view.Tree.Root.Subtree != "m:t" {
+		t.Errorf("with the faults %v the subtree is %q", view.Faults, view.Tree.Root.Subtree)
+	}
+}

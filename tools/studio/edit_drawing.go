@@ -235,6 +235,7 @@ func (g *drawing) view(n *treeedit.Node, path string, compiled *host.Node) *node
 			view.Subtree = compiled.Subtree.String()
 		}
 	} else {
+		view.Subtree = g.Subtree(n)
 		for _, name := range g.fieldNames(n) {
 			if name != "type" && name != "name" && name != "note" {
 				view.Lines = append(view.Lines, display.Escape(name+" = "+strings.Join(strings.Fields(n.Fields[name]), " ")))

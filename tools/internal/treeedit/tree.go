@@ -258,6 +258,16 @@ func (t *Tree) FindTree(name string) string {
 	return full
 }
 
+// Subtree gives the full name of the tree that a RunBehavior runs, or "". That tree need not compile.
+func (t *Tree) Subtree(n *Node) (full string) {
+	for _, field := range n.def.Fields {
+		if name, isText := field.Value.Data.(string); isText && field.Name == "tree" && n.Type == "RunBehavior" {
+			full, _ = t.names.files["tree"].Find(t.sources[field.Pos.File].mod, name)
+		}
+	}
+	return full
+}
+
 // NewPatch is the path in the working mod of the one file among Changes that can be new.
 func (t *Tree) NewPatch() string { return t.work.NewPatch.Path }
 

@@ -107,8 +107,8 @@ func (e *editor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type result struct {
 	edited
 	change treeChange
-	// saved names the files that were written.
-	saved []string
+	// saved has the files that were written or deleted.
+	saved []draftFileView
 }
 
 func (e *editor) serve(r *http.Request, request draftRequest) (draftView, error) {
@@ -263,9 +263,8 @@ func (e *editor) save() (done result, err error) {
 		if p.Conflict {
 			return result{}, conflict(fmt.Errorf("nothing was saved, because %s has also changed on disk; compare the two, and choose", p.Name))
 		}
-		done.saved = append(done.saved, p.Name)
 	}
-	if len(done.saved) == 0 {
+	if done.saved = e.viewOfFiles(); len(done.saved) == 0 {
 		return result{edited: edited{notice: "There is nothing to save."}}, nil
 	}
 	if fault := e.check().blocking; fault != nil {
@@ -278,11 +277,24 @@ func (e *editor) save() (done result, err error) {
 }
 
 // reload gives the game the saved files, and tells how that went.
-func (e *editor) reload(ctx context.Context, saved []string) (notice string) {
-	notice = "Saved " + strings.Join(saved, ", ")
+func (e *editor) reload(ctx context.Context, saved []draftFileView) (notice string) {
+	var written, deleted []string
+	for _, file := range saved {
+		if file.State == "deleted" {
+			deleted = append(deleted, file.Name)
+		} else {
+			written = append(written, file.Name)
+		}
+	}
+	if len(written) > 0 {
+		notice = "Saved " + strings.Join(written, ", ") + ". "
+	}
+	if len(deleted) > 0 {
+		notice += "Deleted " + strings.Join(deleted, ", ") + ". "
+	}
 	// The files are written, so the game should have them even if the page has gone.
 	if e.reloadErr, e.unreloaded = e.host.reload(context.WithoutCancel(ctx)), e.running; e.reloadErr != nil {
-		return fmt.Sprintf("%s, but the game did not reload it: %s", notice, firstCause(e.reloadErr))
+		return notice + "The game did not reload the mods: " + firstCause(e.reloadErr)
 	}
-	return notice + " and reloaded it."
+	return notice + "The game has reloaded the mods."
 }

@@ -114,3 +114,16 @@ func TestASubtreeWithAnErrorCanBeOpened(t *testing.T) {
 		t.Errorf("with the faults %v the subtree is %q", view.Faults, view.Tree.Root.Subtree)
 	}
 }
+
+func TestASaveTellsWrittenFilesFromDeletedOnes(t *testing.T) {
+	r, _ := addonRig(t, map[string]string{"m/trees/spare.toml": baseTree})
+	r.in("m", "m:spare", `{"op": "rename-tree", "to": "extra"}`)
+	r.do(setting("top/rest", "seconds", `"1"`))
+	if got := r.do("save").Notice; got != "Saved m/trees/extra.toml, m/trees/t.toml. Deleted m/trees/spare.toml. The game has reloaded the mods." {
+		t.Errorf("the notice is %q", got)
+	}
+	r.in("m", "m:extra", `{"op": "delete-tree"}`)
+	if got := r.do("save").Notice; got != "Deleted m/trees/extra.toml. The game has reloaded the mods." {
+		t.Errorf("the notice is %q", got)
+	}
+}

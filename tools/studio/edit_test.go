@@ -141,7 +141,7 @@ func TestDraftIsSavedAndReloaded(t *testing.T) {
 		t.Errorf("after an undo past the save: %+v", view)
 	}
 	r.reloadErr = errors.New("busy")
-	if view := r.do("save"); view.Dirty || !strings.Contains(view.Notice, "did not reload it: busy") {
+	if view := r.do("save"); view.Dirty || !strings.Contains(view.Notice, "did not reload the mods: busy") {
 		t.Errorf("after a failed reload: %+v", view)
 	}
 	r.wantOnDisk(path, editedTree)

@@ -20,3 +20,11 @@ func (Backend) QuerySteps(m *Mods) []*query.Step { return m.queries.Steps() }
 
 // Only returns one mod with its dependencies.
 func (Backend) Only(m *Mods, name string) (*Mods, error) { return m.only(name) }
+
+// Debug has scripts run under a debugger. onRead is told of the mods at each load, before any script runs.
+func (Backend) Debug(d *bindings.Debugger, onRead func([]ModInfo)) Option {
+	return func(s *settings) {
+		s.scripts.Debug(d)
+		s.onRead = onRead
+	}
+}

@@ -33,6 +33,9 @@ func compileAll(o origin) (*Mods, fault.List) {
 	}
 	faults := slices.Concat(o.faults, s.faults)
 	m := &Mods{origin: o, mods: o.arrange(&faults)}
+	if s.onRead != nil {
+		s.onRead(m.List())
+	}
 	c := compiler{mods: m.mods, settings: s, depends: map[string][]string{}, prefer: preferred(m.mods)}
 	for _, mod := range m.mods {
 		c.depends[mod.Name] = mod.Depends

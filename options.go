@@ -21,6 +21,8 @@ type settings struct {
 	queries []string
 	scenes  []*Scene
 	faults  fault.List
+	// onRead is told of the mods before their scripts first run.
+	onRead func([]ModInfo)
 }
 
 // Types adds node types that are written directly against package host. [Task]

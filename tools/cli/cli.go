@@ -92,7 +92,7 @@ func (a *app) rootCommand(help io.Writer) *cobra.Command {
 	root.AddCommand(a.runCommand(), a.replayCommand(), a.checkCommand(), a.testCommand())
 	root.AddCommand(a.newCommand(), a.graphCommand(), a.nodesCommand(), a.typesCommand())
 	root.AddCommand(a.exploreCommand())
-	root.AddCommand(a.whyCommand())
+	root.AddCommand(a.whyCommand(), a.debugCommand())
 	root.AddCommand(a.studioCommand())
 	a.addCompletion(root)
 	return root

@@ -18,7 +18,7 @@ const allOps = ^uint64(0)
 
 // hookedOps returns the instructions that Done must look at, unless reads are being tracked.
 func (vm *VM) hookedOps() uint64 {
-	if vm.Follower != nil || vm.late != nil || vm.lookup != nil {
+	if vm.Follower != nil || vm.late != nil || vm.lookup != nil || vm.Debugger != nil || vm.readOnly != nil {
 		return allOps
 	}
 	return meteredOps
@@ -50,6 +50,12 @@ func (t *thread) Done() <-chan struct{} {
 
 // watch shows an instruction to those who follow every one.
 func (t *thread) watch(f *frame, i compile.Instruction) {
+	if t.debugged != nil {
+		t.debugged.see(f, i)
+	}
+	if t.vm.readOnly != nil {
+		t.vm.readOnly.see(t, f, i)
+	}
 	if t.vm.Follower != nil {
 		t.vm.Follower.follow(t, f, i)
 	}

@@ -32,6 +32,7 @@ type thread struct {
 	hooked     uint64 // a bit for each kind of instruction that Done looks at
 	tracker    *readTracker
 	arithmetic arithmetic
+	debugged   *Call // nil without a Debugger
 }
 
 func newThread(vm *VM) *thread {
@@ -95,6 +96,9 @@ func (t *thread) interpret(L *lua.LState, base *frame) {
 	case t.nesting-1 > maxNesting:
 		raisef(L, "limit", "stack overflow")
 	case base != nil && base.Fn.IsG:
+		if t.vm.readOnly != nil {
+			t.vm.readOnly.seeCallback(t, base)
+		}
 		t.gopherLoop(L, base)
 	default:
 		for !t.interpretUntilCaught(base) {
@@ -193,6 +197,9 @@ func (t *thread) interpretUntilCaught(base *frame) (finished bool) {
 		t.vm.instructions -= unwoundFrameCost * int64(t.state.currentFrame.Idx-catcher.Idx)
 		if catcher.Fn == guardFunction {
 			t.vm.caught = caught{problem, t.failure(thrown)}
+			if t.debugged != nil && !t.inPcall() {
+				t.vm.Debugger.Fail(t.debugged, t.vm.caught.err)
+			}
 			t.vm.payAs(lua.LVAsString(t.operand(catcher, 0)))
 		}
 		t.nesting, t.suspending = nesting, false

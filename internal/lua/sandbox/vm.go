@@ -56,6 +56,9 @@ type VM struct {
 	// Follower, if set, learns what code runs. It serves one VM.
 	Follower *Follower
 
+	// Debugger, if any, must be set before the first call.
+	Debugger Debugger
+
 	// NameOf gives what errors call a userdata. While it is nil they say "userdata".
 	NameOf func(lua.LValue) string
 
@@ -72,6 +75,7 @@ type VM struct {
 	bills      []Bill
 	caught     caught
 	lookup     *lookup
+	readOnly   *readOnly // set within Aside
 
 	threads []*thread // one for each level of re-entry, made on first use
 	depth   int       // how many of them are running
@@ -210,12 +214,18 @@ func (vm *VM) run(fn *lua.LFunction, args []lua.LValue, from *Suspended, maySusp
 		t.tracker, t.hooked, vm.nextTracker = vm.nextTracker, allOps, nil
 	}
 	vm.depth++
+	if vm.Debugger != nil {
+		t.enterDebugged(from)
+	}
 
 	returned := false
 	defer func() {
 		vm.depth--
 		if !returned {
 			result, suspended, err = lua.LNil, nil, t.failure(recover())
+		}
+		if t.debugged != nil {
+			t.leaveDebugged(suspended, err)
 		}
 		t.reset()
 	}()

@@ -9,14 +9,16 @@ import (
 
 func queryFile(entries []reference.Entry) object {
 	names := slices.DeleteFunc(blackboard.TypeNames(), func(name string) bool { return name == "enum" })
-	paramType := object{"enum": append(names, "place")}
-	param := anyOf(paramType, typed("number"), typed("boolean"), closed(object{"type": paramType, "default": object{}, "note": note}, "type"))
-	return closed(object{
+	paramType := oneOf(append(names, "place"))
+	table := closed(object{"type": paramType, "default": anything, "note": note}, "type")
+	param := fork(anyTable, table, either(paramType, typed("number"), typed("boolean")))
+	file := closed(object{
 		"params":    explained(`What a node's "with" can give. Steps read them as "$name".`, tableOf(param)),
-		"generator": explained("What offers the items.", anyOf(uses(entries, object{}, reference.Generator)...)),
-		"tests":     explained("What filters and scores the items.", listOf(anyOf(uses(entries, object{}, reference.Test)...))),
+		"generator": explained("What offers the items.", byType(entries, nil, reference.Generator)),
+		"tests":     explained("What filters and scores the items.", listOf(byType(entries, nil, reference.Test))),
 		"note":      note,
 	}, "generator")
+	return with(file, object{"definitions": define(entries, map[reference.Kind]object{reference.Generator: {}, reference.Test: {}})})
 }
 
 func sceneFile() object {
@@ -29,9 +31,9 @@ func sceneFile() object {
 		"speed":      explained("Metres a second.", notNegative),
 		"radius":     explained("Metres.", notNegative),
 		"tags":       explained(`Dotted names, such as "Faction.Town".`, listOf(typed("string"))),
-		"props":      explained("Values that scripts read and write as fields of the actor.", typed("object")),
+		"props":      explained("Values that scripts read and write as fields of the actor.", anyTable),
 		"tree":       text("Gives the actor an agent that runs this tree."),
-		"blackboard": explained("First values of the agent's keys. An actor is given by its name.", typed("object")),
+		"blackboard": explained("First values of the agent's keys. An actor is given by its name.", anyTable),
 		"count":      explained("With more than 1, they spread over the free cells nearby.", object{"type": "integer", "minimum": 1}),
 		"note":       note,
 	}, "at")

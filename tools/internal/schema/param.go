@@ -2,7 +2,6 @@ package schema
 
 import (
 	"math"
-	"slices"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/blackboard"
@@ -19,8 +18,8 @@ var (
 // use is a table that has the entry as its type. structure holds the fields that
 // are no parameters.
 func use(e reference.Entry, structure object) object {
-	properties := with(structure, object{"type": explained(e.Doc, object{"enum": e.Names()}), "note": note})
-	required := []string{"type"}
+	properties := with(structure, object{"type": explained(e.Doc, oneOf(e.Names())), "note": note})
+	var required []string
 	for _, p := range e.Kind.Settings() {
 		if p.Name == "aborts" && !e.Operator {
 			p.Values = e.Modes
@@ -33,20 +32,10 @@ func use(e reference.Entry, structure object) object {
 		}
 	}
 	if e.Operator {
-		properties["of"] = explained("The decorators to combine.", object{"type": "array", "minItems": 1})
+		properties["of"] = explained("The decorators to combine.", with(listOf(ref("decorator")), object{"minItems": 1}))
 		required = append(required, "of")
 	}
 	return with(explained(e.Doc, closed(properties, required...)), object{"title": e.Name})
-}
-
-// uses lists the tables for every entry of the kinds.
-func uses(entries []reference.Entry, structure object, kinds ...reference.Kind) (tables []object) {
-	for _, e := range entries {
-		if slices.Contains(kinds, e.Kind) {
-			tables = append(tables, use(e, structure))
-		}
-	}
-	return tables
 }
 
 func parameter(p host.Param) object {
@@ -55,9 +44,9 @@ func parameter(p host.Param) object {
 	case p.Form == host.KeyName:
 		choices = []object{keyName}
 	case p.Form == host.Group:
-		choices = []object{typed("object")}
+		choices = []object{anyTable}
 	case p.Type == blackboard.Any:
-		choices = []object{{}}
+		choices = []object{anything}
 	default:
 		for _, t := range p.Type.Each() {
 			choices = append(choices, literals(p, t)...)
@@ -66,10 +55,7 @@ func parameter(p host.Param) object {
 			choices = append(choices, keyRead)
 		}
 	}
-	schema := anyOf(choices...)
-	if len(choices) == 1 {
-		schema = choices[0]
-	}
+	schema := either(choices...)
 	if p.Default.Type()&^(blackboard.Actor|blackboard.Object) != 0 {
 		schema = with(schema, object{"default": p.Default.Plain(func(blackboard.ActorID) string { return "" })})
 	}
@@ -87,7 +73,7 @@ func literals(p host.Param, t blackboard.Type) []object {
 		return []object{bounded("number", p)}
 	case blackboard.Enum:
 		if len(p.Values) > 0 {
-			return []object{{"enum": p.Values}}
+			return []object{oneOf(p.Values)}
 		}
 	case blackboard.String, blackboard.Class:
 		return []object{typed("string")}
@@ -96,7 +82,7 @@ func literals(p host.Param, t blackboard.Type) []object {
 	case blackboard.Tags:
 		return []object{typed("string"), listOf(typed("string"))}
 	case blackboard.Table:
-		return []object{typed("array"), typed("object")}
+		return []object{typed("array"), anyTable}
 	}
 	return nil
 }

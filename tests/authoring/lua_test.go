@@ -83,6 +83,17 @@ function Quest:ReceiveExecuteAI(agent, pawn)
   print(world:Chest(pawn.position).silver) -- undefined-field
 end
 
+local Keys = bt.task("Keys", { key = bt.key() })
+function Keys:ReceiveExecute(agent)
+  bt.wait(agent.bb.hunger + agent.bb[self.key] + agent.bb["slot" .. 1] + agent.bb.of_another_mod)
+  agent.bb.foe, agent.bb.mood, agent.bb[self.key] = world:Find("wolf"), "angry", "text"
+  agent:Run(agent.bb.hunger) -- param-type-mismatch
+  bt.wait(agent.bb.mood) -- param-type-mismatch
+  agent.bb.mood = "cross" -- assign-type-mismatch
+  for name, value in pairs(agent.bb) do print(name, value) end
+  agent:Run(bt.vec(1, 2) .. "!")
+end
+
 bt.task('a "quoted"\nname')
 `
 
@@ -94,9 +105,15 @@ func TestTheLanguageServerChecksANewMod(t *testing.T) {
 	need(t, "lua-language-server")
 	mod, scratch := filepath.Join(t.TempDir(), "village"), t.TempDir()
 	btlua(t, "new", mod)
-	write(t, mod, map[string]string{"nodes/misuses.lua": misuses})
+	write(t, mod, map[string]string{"nodes/misuses.lua": misuses, "trees/keys.toml": `
+		root = { type = "Keys", key = "odd name" }
+		[blackboard]
+		foe = "actor"
+		mood = { type = "enum", values = ["calm", "angry"], note = "@class two\nlines" }
+		"odd name" = "int"`})
 	run(t, "", "game", "types", mod, "--out", filepath.Join(mod, "types"))
 	write(t, mod, map[string]string{"nodes/later.lua": `local Later = bt.task("Later", { pause = 1 })
+function Later:ReceiveTick(agent) agent:Run(bt.inspect(self)) end
 function Later:ReceiveExecute() bt.wait(self.pause) end -- a class that the definitions do not know yet`})
 
 	report := filepath.Join(scratch, "report.json")

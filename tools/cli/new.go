@@ -100,7 +100,7 @@ func shellPath(path string) string {
 
 const typesHelp = `Types writes what editors need to complete and check a mod: definitions for the
 Lua Language Server, and a JSON Schema for each kind of TOML file. They include
-the mods' own node types, so run it again after changing one's parameters.`
+the mods' own node types and keys, so run it again after changing those.`
 
 func (a *app) typesCommand() *cobra.Command {
 	var out text

@@ -7,7 +7,7 @@
 ---@alias bt.KeyType "bool"|"int"|"float"|"string"|"enum"|"vector"|"actor"|"object"|"class"|"tags"|"table"
 
 ---A point or a direction, in metres. It cannot be changed. `*` and `/` take a
----number, or work axis by axis; `==` compares exactly.
+---number, or work axis by axis; `==` compares exactly; `..` joins it to text.
 ---@class bt.Vector
 ---@field x number
 ---@field y number
@@ -16,6 +16,7 @@
 ---@operator sub(bt.Vector): bt.Vector
 ---@operator mul(bt.Vector|number): bt.Vector
 ---@operator div(bt.Vector|number): bt.Vector
+---@operator concat(string|number|bt.Vector): string
 ---@operator unm: bt.Vector
 local Vector = {}
 
@@ -141,10 +142,14 @@ function world:Spawn(options) end
 ---@field track? boolean Follows an actor that moves; true if left out.
 ---@field straight? boolean Walks in a straight line, without finding a path.
 
+---An agent's keys. `pairs(agent.bb)` goes through them, and `btlua types` declares those of the mods.
+---@class bt.Blackboard
+---@field [string] any
+
 ---One runner of a tree.
 ---@class bt.Agent
 ---@field id integer Counts from 1, and is never used again.
----@field bb table<string, any> The blackboard. An undeclared key or a value of the wrong type is an error.
+---@field bb bt.Blackboard The blackboard. An undeclared key or a value of the wrong type is an error.
 ---@field pawn bt.Actor The actor that the agent controls; nil without a world.
 local Agent = {}
 
@@ -458,6 +463,11 @@ function bt.wait_message(names, seconds) end
 ---@param original T
 ---@return T
 function bt.copy(original) end
+
+---A value as text, with tables by their content.
+---@param value any
+---@return string
+function bt.inspect(value) end
 
 ---The simulated seconds.
 ---@return number

@@ -32,6 +32,7 @@ func WriteTypes(dir string, mods *btlua.Mods) ([]string, error) {
 		return nil, err
 	}
 	maps.Copy(files, luadefs.Files(entries))
+	files["bt_keys.lua"] = luadefs.Keys(mods.Library().Trees())
 	if game := luadefs.Game(btlua.Backend{}.Scripts(mods)); game != nil {
 		files["bt_game.lua"] = game
 	}

@@ -1,5 +1,5 @@
 -- This mod's own node types. Parameters read through self, which belongs to one node
--- of one agent. After you add or change one, tell your editor of it:
+-- of one agent. After you add or change one, or a key, tell your editor of it:
 --
 --   btlua types . --out types
 

@@ -4,7 +4,7 @@
 local tuning = bt.data("tuning")
 
 ---The event "heist.attack", raised before the dice are cast. A handler may change the numbers.
----@class heist.Attack
+---@class heist.AttackEvent
 ---@field attacker bt.Agent
 ---@field victim bt.Agent
 ---@field weapon string
@@ -66,7 +66,7 @@ function Attack:ReceiveExecuteAI(agent, pawn)
   if not victim then -- a landmark, say, which has no health to lose
     return false
   end
-  ---@type heist.Attack
+  ---@type heist.AttackEvent
   local attack = bt.raise("heist.attack", {
     attacker = agent,
     victim = victim,

@@ -1,6 +1,8 @@
 package bindings
 
 import (
+	"iter"
+	"slices"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -11,10 +13,66 @@ import (
 
 // findKey gives a node its own agent's keys as they are named where it stands.
 func (rt *runtime) findKey(a *host.Agent, name string) (host.Ref, error) {
-	if n := rt.call.node; n != nil && n.context.Agent() == a && n.class.kind != handler && backend.HasNode(n.context) {
+	if n := rt.call.node; n.namesKeysOf(a) {
 		return n.context.Key(name)
 	}
 	return a.Key(name)
+}
+
+// namesKeysOf tells whether a node, which may be nil, stands in one of the agent's trees.
+func (n *node) namesKeysOf(a *host.Agent) bool {
+	return n != nil && n.context.Agent() == a && n.class.kind != handler && backend.HasNode(n.context)
+}
+
+// keysAfter yields an agent's keys as a node sees them, in the order of their names: all of them, or those
+// after a name. That name need not be a key's, so a loop that waits goes on after any reload.
+func keysAfter(a *host.Agent, n *node, after lua.LValue) iter.Seq2[string, host.Ref] {
+	return func(yield func(string, host.Ref) bool) {
+		var at *host.Context
+		find := a.Key
+		if n.namesKeysOf(a) {
+			at, find = &n.context, n.context.Key
+		}
+		names := backend.KeyNames(a, at)
+		if last, isName := after.(lua.LString); isName {
+			i, found := slices.BinarySearch(names, string(last))
+			if found {
+				i++
+			}
+			names = names[i:]
+		}
+		for _, name := range names {
+			if ref, err := find(name); err == nil && !yield(name, ref) {
+				return
+			}
+		}
+	}
+}
+
+// isNil tells whether scripts see a value as nil.
+func isNil(v blackboard.Value) bool { return v.Type() == 0 }
+
+// isBoard tells the sandbox what pairs and next take besides tables. In version 1 that was an error.
+func (rt *runtime) isBoard(object *lua.LUserData) bool {
+	_, is := object.Value.(*board)
+	return is && (rt.host == nil || !rt.replaysVersion1())
+}
+
+// nextKeyCost is how many instructions a script is charged for each key that a loop passes.
+const nextKeyCost = 20
+
+// nextKey is next(agent.bb, after). As in a table, a key that is nil is left out.
+func (rt *runtime) nextKey(L *lua.LState, object *lua.LUserData, after lua.LValue) (key, value lua.LValue) {
+	if after != lua.LNil && after.Type() != lua.LTString {
+		rt.vm.Fail(L, "bad-argument", "invalid key to 'next'")
+	}
+	for name, ref := range keysAfter(object.Value.(*board).Agent, rt.call.node, after) {
+		rt.vm.Charge(L, nextKeyCost, 0)
+		if value := rt.readKey(L, ref); value != lua.LNil {
+			return lua.LString(name), value
+		}
+	}
+	return lua.LNil, lua.LNil
 }
 
 // keyArgument finds the key that an __index or __newindex of agent.bb asks for.

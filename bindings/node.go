@@ -164,7 +164,7 @@ func (n *node) returned(outer call, result lua.LValue, suspended *sandbox.Suspen
 }
 
 func (n *node) fail(cb callback, err *sandbox.Error) {
-	failure := FailureOf(err)
+	failure := failureIn(n, err)
 	if err.Overrun && !n.quarantined {
 		failure.Message = fmt.Sprintf("%s:%s %s", n.class.name, cb, err.Message)
 		if n.class.isTest {

@@ -110,7 +110,8 @@ func newRuntime(s *Scripts, h *host.Host) *runtime {
 	}
 	rt.headroom = keptLimit(s.options.Limits, 0, 0)
 	rt.vm.Changed, rt.vm.GetField, rt.vm.SetField = rt.forgetAnswers, rt.getField, rt.setField
-	rt.vm.Arithmetic = rt.vectorArithmetic
+	rt.vm.Arithmetic, rt.vm.TextOf = rt.vectorArithmetic, rt.vectorText
+	rt.vm.HasFields, rt.vm.NextField = rt.isBoard, rt.nextKey
 	rt.vm.NameOf, rt.vm.MethodHint = typeName, rt.hintAtActorMethod
 	rt.vm.Random = func() uint64 {
 		if n := rt.call.node; n != nil {
@@ -253,6 +254,7 @@ func (rt *runtime) newBT(m *modState) *lua.LTable {
 		"wait":         rt.wait,
 		"wait_message": rt.waitMessage,
 		"copy":         rt.copy,
+		"inspect":      rt.inspect,
 		"on":           rt.on(m),
 		"raise":        rt.raise,
 		"agents":       rt.agents,

@@ -200,9 +200,14 @@ func (s *Scripts) attach(rt *runtime) error {
 }
 
 // FailureOf returns a script's error as a node reports it.
-func FailureOf(err *sandbox.Error) *host.Failure {
+func FailureOf(err *sandbox.Error) *host.Failure { return failureIn(nil, err) }
+
+// failureIn takes the node whose callback failed, or nil.
+func failureIn(n *node, err *sandbox.Error) *host.Failure {
 	at := diag.Pos{File: err.File, Line: err.Line, Column: err.Column}
-	return &host.Failure{Pos: at, Code: err.Code, Message: err.Message, Hint: err.Hint, Traceback: err.Traceback, Mod: err.Mod}
+	failure := &host.Failure{Pos: at, Code: err.Code, Message: err.Message, Hint: err.Hint, Traceback: err.Traceback, Mod: err.Mod}
+	backend.AddLocals(failure, func() []trace.Local { return localsAt(n, err) })
+	return failure
 }
 
 // failureAt is fault.New with a place.

@@ -119,10 +119,23 @@ func (rt *runtime) newVectorMeta() *lua.LTable {
 		},
 		"__tostring": func(L *lua.LState) int {
 			v, _ := asVector(L.Get(1))
-			rt.vm.Charge(L, 60, 64)
-			return give(L, lua.LString(blackboard.VectorValue(v).String()))
+			return give(L, rt.spellVector(L, v))
 		},
 	})
+}
+
+func (rt *runtime) spellVector(L *lua.LState, v blackboard.Vec) lua.LValue {
+	rt.vm.Charge(L, 60, 64)
+	return lua.LString(blackboard.VectorValue(v).String())
+}
+
+// vectorText gives a vector in "..", and nil for any other value. In version 1 a vector was an error there too.
+func (rt *runtime) vectorText(L *lua.LState, value lua.LValue) lua.LValue {
+	v, isVector := asVector(value)
+	if !isVector || rt.host != nil && rt.replaysVersion1() {
+		return nil
+	}
+	return rt.spellVector(L, v)
 }
 
 // vectorOperator makes the metamethod for an instruction.

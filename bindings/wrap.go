@@ -368,7 +368,7 @@ func (rt *runtime) blame(L *lua.LState, w *wrap, err sandbox.Error) {
 	if err.File == "" {
 		err.File, err.Line, err.Mod = w.pos.File, w.pos.Line, w.mod.name
 	}
-	n, failure := rt.call.node, FailureOf(&err)
+	n, failure := rt.call.node, failureIn(rt.call.node, &err)
 	switch {
 	case n == nil: // it was a script that called the callback
 		rt.vm.Rethrow(L, &err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/host/blackboard"
+	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/wire"
@@ -168,6 +169,9 @@ func (Backend) SetWrappedBy(t *Type, mods []string) { t.wrappedBy = strings.Join
 
 // SetChangedBy gives a decorator a way to name the mod whose wrap changed its last answer.
 func (Backend) SetChangedBy(hooks *Hooks, mod func(Context) string) { hooks.changedBy = mod }
+
+// AddLocals gives a failure the locals of a script, which are asked for only if it is written.
+func (Backend) AddLocals(f *Failure, locals func() []trace.Local) { f.locals = locals }
 
 // ReportAlways has every repeat of a failure written to the trace. It is for one that cannot repeat often.
 func (Backend) ReportAlways(f *Failure) { f.always = true }

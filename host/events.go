@@ -336,6 +336,8 @@ type Failure struct {
 
 	// A failure that repeats is written every time with always, and only the first time with once.
 	always, once bool
+	// locals, if set, is called only for a failure that is written.
+	locals func() []trace.Local
 }
 
 func (f *Failure) Error() string {
@@ -409,6 +411,9 @@ func (a *Agent) report(kind trace.Kind, s *site, err error) {
 		return
 	}
 	e := a.event(kind, s)
+	if failure.locals != nil {
+		e.Locals = failure.locals()
+	}
 	e.Text, e.Hint = clipWithHint(failure.text(), failure.Hint)
 	e.Code, e.Traceback = cmp.Or(failure.Code, "go-"+string(kind)), failure.Traceback
 	if kind == trace.Error && failure.Mod != "" && failure.Mod != e.Mod {

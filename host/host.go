@@ -89,6 +89,8 @@ type Host struct {
 	stubs
 	inputRelay
 	announcer
+
+	lastKeyNames keyNames
 }
 
 type extension struct{ key, value any }

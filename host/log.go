@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/host/trace"
 )
@@ -27,9 +28,13 @@ func logEvent(logger *slog.Logger, e *trace.Event) {
 	} else if e.Kind != trace.Error {
 		return
 	}
+	locals := make([]string, len(e.Locals))
+	for i, local := range e.Locals {
+		locals[i] = local.String()
+	}
 	attrs := slices.DeleteFunc([]slog.Attr{
 		slog.String("code", e.Code), slog.String("mod", e.Mod), slog.Int("agent", e.Agent),
-		slog.String("tree", e.Tree), slog.String("node", e.Node),
+		slog.String("tree", e.Tree), slog.String("node", e.Node), slog.String("locals", strings.Join(locals, ", ")),
 	}, func(a slog.Attr) bool { return a.Value.Equal(slog.StringValue("")) || a.Value.Equal(slog.IntValue(0)) })
 	cmp.Or(logger, slog.Default()).LogAttrs(context.Background(), level, e.Words(), append(attrs, slog.Int64("frame", e.Frame))...)
 }

@@ -105,6 +105,8 @@ type Event struct {
 	Hint string `json:"hint,omitempty"`
 	// Traceback lists the calls that led to a script's error, innermost first.
 	Traceback []string `json:"traceback,omitempty"`
+	// Locals has the local variables of the function in which a script's error was raised.
+	Locals []Local `json:"locals,omitempty"`
 	// Count is how often an error or warning has happened, from the 10th time on.
 	Count int `json:"count,omitempty"`
 }
@@ -130,6 +132,15 @@ type Read struct {
 	Key   string `json:"key"`
 	Value any    `json:"value"`
 }
+
+// Local is a script's variable. Its Value is in short, for people to read.
+type Local struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// String returns "name = value".
+func (l Local) String() string { return l.Name + " = " + l.Value }
 
 // Node is one node of an outline.
 type Node struct {

@@ -32,6 +32,9 @@ type Error struct {
 	// Traceback lists the calls in progress, innermost first. A long one loses its middle.
 	Traceback []string
 
+	// Locals has the variables of the call that is at File and Line, if that was still in progress.
+	Locals []Variable
+
 	// Overrun means that the budget ran out. No pcall catches it, and it ends every enclosing call.
 	Overrun bool
 }
@@ -133,6 +136,9 @@ func (t *thread) failure(recovered any) *Error {
 	cause = cmp.Or(cause, &fault.Error{})
 	err := t.errorHere(&fault.Error{Code: cmp.Or(cause.Code, "lua-error"), Text: describeThrown(thrown.Object)})
 	if file, line, rest := splitPlace(err.Message); t.vm.files[file] != nil {
+		if file != err.File || line != err.Line {
+			err.Locals = t.localsAt(file, line)
+		}
 		err.File, err.Line, err.Mod, err.Message = file, line, t.vm.ModOf(file), rest
 	}
 	colonHint := t.suggestColon(err.Message)
@@ -145,7 +151,20 @@ func (t *thread) failure(recovered any) *Error {
 
 func (t *thread) errorHere(cause *fault.Error) *Error {
 	file, line := t.vm.Where(t.L)
-	return &Error{File: file, Line: line, Mod: t.vm.ModOf(file), Code: cause.Code, Message: cause.Text, Hint: cause.Hint, Traceback: t.traceback()}
+	return &Error{
+		File: file, Line: line, Mod: t.vm.ModOf(file), Code: cause.Code, Message: cause.Text, Hint: cause.Hint,
+		Traceback: t.traceback(), Locals: t.localsAt(file, line),
+	}
+}
+
+// localsAt returns the variables of the innermost call that is at a line.
+func (t *thread) localsAt(file string, line int) []Variable {
+	for f := t.state.currentFrame; f != nil; f = f.Parent {
+		if isScript(f.Fn) && f.Fn.Proto.SourceName == file && f.line() == line {
+			return f.locals(t.state.reg)
+		}
+	}
+	return nil
 }
 
 // describeThrown runs no script code: the call has failed, and __tostring could fail again.

@@ -82,18 +82,33 @@ func baseSetMetatable(L *lua.LState) int {
 // iteration makes a function like pairs.
 func iteration(step *lua.LFunction, start lua.LValue) *lua.LFunction {
 	return goFunction(func(L *lua.LState) int {
-		table := checkTable(L, 1)
+		if step != nextFunction || withFields(L) == nil {
+			checkTable(L, 1)
+		}
 		L.Push(step)
-		L.Push(table)
+		L.Push(L.Get(1))
 		L.Push(start)
 		return 3
 	})
 }
 
+// withFields returns the first argument if it is a userdata whose fields the host lists.
+func withFields(L *lua.LState) *lua.LUserData {
+	if object, ok := L.Get(1).(*lua.LUserData); ok && vmOf(L).HasFields != nil && vmOf(L).HasFields(object) {
+		return object
+	}
+	return nil
+}
+
 var nextFunction = goFunction(baseNext)
 
 func baseNext(L *lua.LState) int {
-	key, value := nextEntry(L, checkReadable(L, 1), L.Get(2))
+	var key, value lua.LValue
+	if object := withFields(L); object != nil {
+		key, value = vmOf(L).NextField(L, object, L.Get(2))
+	} else {
+		key, value = nextEntry(L, checkReadable(L, 1), L.Get(2))
+	}
 	L.Push(key)
 	if key == lua.LNil {
 		return 1

@@ -353,7 +353,10 @@ func concatenateObjects(L *lua.LState, n int) lua.LValue {
 		handler = metafield(right, "__concat")
 	}
 	if handler == lua.LNil {
-		if lua.LVCanConvToString(left) {
+		if makeText(L, n) {
+			if makeText(L, n+1) {
+				return join(L, n, n+1)
+			}
 			n++
 		}
 		f := stateOf(L).currentFrame
@@ -361,6 +364,16 @@ func concatenateObjects(L *lua.LState, n int) lua.LValue {
 		raise(L, vmOf(L).describeMisuse(f.Parent, "concatenate", register, L.Get(n)))
 	}
 	return callFunction(L, handler, left, right)
+}
+
+// makeText tells whether an argument can be joined, and replaces one that the host has a string for.
+func makeText(L *lua.LState, n int) bool {
+	if textOf := vmOf(L).TextOf; textOf != nil {
+		if text := textOf(L, L.Get(n)); text != nil {
+			L.Replace(n, text)
+		}
+	}
+	return lua.LVCanConvToString(L.Get(n))
 }
 
 // join concatenates a run of arguments that are all strings or numbers.

@@ -50,6 +50,13 @@ type VM struct {
 	// take only userdata and numbers, and charge only a few instructions.
 	Arithmetic func(L *lua.LState, op int, left, right lua.LValue) lua.LValue
 
+	// TextOf gives the string that stands for a userdata in "..", or nil. It may be nil.
+	TextOf func(L *lua.LState, v lua.LValue) lua.LValue
+
+	// HasFields tells whether pairs and next take a userdata, and NextField is then next. Both may be nil.
+	HasFields func(*lua.LUserData) bool
+	NextField func(L *lua.LState, object *lua.LUserData, after lua.LValue) (key, value lua.LValue)
+
 	// Explain makes TrackReads put its reasons in words, which takes time.
 	Explain bool
 

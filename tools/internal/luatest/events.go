@@ -16,6 +16,7 @@ import (
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/internal/fault"
 	"github.com/btlua/btlua/internal/lua/sandbox"
+	"github.com/btlua/btlua/tools/internal/describe"
 )
 
 // expectedError is what sim:expect_error was told.
@@ -63,7 +64,7 @@ func (s *sim) expectError(L *lua.LState, function string) lua.LValue {
 func (t *tester) takeScriptError() (text string) {
 	for _, s := range t.sims {
 		if e := s.unexpected; e != nil && text == "" {
-			text = strings.Join(append([]string{"a script raised an error: " + e.Words()}, e.Traceback...), "\n  ")
+			text = strings.Join(slices.Concat([]string{"a script raised an error: " + e.Words()}, e.Traceback, describe.Locals(e.Locals)), "\n  ")
 		}
 		s.unexpected = nil
 	}
@@ -259,6 +260,9 @@ func (t *tester) outcome(err *sandbox.Error) Outcome {
 		for _, call := range err.Traceback[1:] {
 			o.Details = append(o.Details, "called from "+call)
 		}
+	}
+	if t.halted == "" && err.Code == "lua-error" { // a failed assertion has said what matters
+		o.Details = append(o.Details, describe.Locals(bindings.LocalsOf(err))...)
 	}
 	for _, line := range t.printed {
 		o.Details = append(o.Details, "printed: "+line)

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/internal/ast"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 const runHelp = `Run loads mods, runs a scene or a tree in simulated time, and tells what the
@@ -22,6 +23,9 @@ called "main"; failing that, a tree by the same rule.
 --set writes its key before that frame or, without @FRAME, before the tree
 starts. The value is TOML, or bare text for a string, an enum or an actor's
 name. Text that ends in @ and digits needs TOML's quotes.
+
+The first few agents are followed, or those that --agent names. Rows that repeat
+are folded into one, unless --verbose is given.
 
 --view shows a scene's map live, with what each agent is doing; q or Ctrl-C ends it.
 
@@ -37,6 +41,7 @@ The exit status is 0 if all went well, 1 if a mod did not load, a script raised
 an error or output could not be written, and 2 for wrong usage.`
 
 const runExamples = `  btlua run scripts/heist --seed 3
+  btlua run scripts/colony --agent Morag --agent Thug1
   btlua run scripts/heist --view --speed 2
   btlua run scripts/heist --view --watch
   btlua run scripts/heist --frames 600 --save heist.sav
@@ -107,14 +112,18 @@ func (a *app) run(ctx context.Context, mods *btlua.Mods, plan drive.Plan, option
 		return err
 	}
 	h := run.Host
-	out.account.Begin(run)
+	out.begin(run)
 	ending, err := out.follow(ctx, run)
 	writeErr = how.files.write(h) // even if the output has failed, the state is sound
-	out.account.CatchUp()
+	out.catchUp()
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(out.summarise(ending), out.writeProfile(h), run.Difference()); err != nil {
+	err = cmp.Or(out.summarise(ending), out.writeProfile(h), out.flush(), run.Difference())
+	if out.chosen != nil {
+		out.chosen.warnOfMissing(out.progress.above(a.stderr))
+	}
+	if err != nil {
 		return err
 	}
 	if plan.Origin.Recording != nil && ending == drive.Interrupted {

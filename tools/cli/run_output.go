@@ -9,13 +9,14 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/btlua/btlua"
 	"github.com/btlua/btlua/host/trace"
 	"github.com/btlua/btlua/tools/internal/account"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
 	"github.com/btlua/btlua/tools/internal/profile"
-	"github.com/spf13/pflag"
 )
 
 // refresh is how often buffered output is shown and progress is redrawn.
@@ -24,6 +25,7 @@ const refresh = 100 * time.Millisecond
 // outputFlags says how to tell of a run.
 type outputFlags struct {
 	trace   text
+	agents  []string
 	verbose bool
 	profile bool
 	view    viewFlags
@@ -34,7 +36,8 @@ type outputFlags struct {
 
 func (f *outputFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.trace, "trace", "write every event to `FILE` as JSON Lines; - is standard output")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also tell when observers and services go on and off")
+	flags.StringArrayVar(&f.agents, "agent", nil, "follow the agent `NAME_OR_ID` in the account and the trace; may be repeated")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "fold no rows, and also tell when observers and services go on and off")
 	flags.BoolVar(&f.profile, "profile", false, "end with the time and calls of each node, and why conditions are polled")
 	f.view.register(flags)
 }
@@ -54,6 +57,8 @@ type output struct {
 	account   *account.Account
 	progress  *progress
 	refreshed time.Time
+	// chosen is nil without --agent.
+	chosen *chosenAgents
 	// view is nil without --view.
 	view *liveView
 	// reloader is nil without --watch. Such a run is kept to real time by pace, or by the view.
@@ -106,10 +111,15 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 	if flags.profile {
 		out.profileTo = out.progress.above(accountTo)
 	}
-	out.account = account.New(out.progress.above(accountTo), account.Options{
+	telling := account.Options{
 		Plan: plan, Hz: options.Hz, Detail: detail, Colour: accountTo.colour,
-		FaultsElsewhere: out.reloader != nil && out.view == nil,
-	})
+		FaultsElsewhere: out.reloader != nil && out.view == nil, Live: out.reloader != nil || a.debugOutput != nil,
+	}
+	if len(flags.agents) > 0 {
+		out.chosen = chooseAgents(flags.agents, plan)
+		telling.Chosen, telling.ChosenAs = out.chosen.has, out.chosen.words
+	}
+	out.account = account.New(out.progress.above(accountTo), telling)
 	if a.debugOutput != nil {
 		a.debugOutput(out)
 	}
@@ -119,20 +129,43 @@ func (a *app) openOutput(plan drive.Plan, options btlua.Options, flags outputFla
 // listen returns the options with the host's events sent here.
 func (o *output) listen(options btlua.Options) btlua.Options {
 	options.Profile = o.profileTo != nil
-	if o.trace == nil && o.view == nil {
-		options.Trace, options.Traced = o.account.Tell, o.account.Follows
-		return options
-	}
-	options.Trace = func(e *trace.Event) {
-		if o.trace != nil {
+	tell := func(e *trace.Event) {
+		if o.trace != nil && (o.chosen == nil || o.chosen.inTrace(e)) {
 			o.trace.Write(e)
-		}
-		if o.view != nil {
-			o.view.Tell(e)
 		}
 		o.account.Tell(e)
 	}
+	if o.chosen != nil {
+		o.chosen.to, tell = tell, o.chosen.tell
+	}
+	switch options.Trace = tell; {
+	case o.view != nil:
+		options.Trace = func(e *trace.Event) {
+			o.view.Tell(e)
+			tell(e)
+		}
+	case o.chosen != nil:
+		options.Traced = o.chosen.mayHave
+	case o.trace == nil:
+		options.Traced = o.account.Follows
+	}
 	return options
+}
+
+// begin tells what happened as a run started.
+func (o *output) begin(run *drive.Run) {
+	if o.chosen != nil {
+		o.chosen.begin(run)
+	}
+	o.account.Begin(run)
+}
+
+// catchUp tells what has happened since the last frame began.
+func (o *output) catchUp() {
+	if o.chosen != nil {
+		o.chosen.catchUp()
+	}
+	o.account.CatchUp()
 }
 
 // follow takes a run to its end.
@@ -154,7 +187,7 @@ func (o *output) follow(ctx context.Context, run *drive.Run) (drive.Ending, erro
 
 // afterFrame returns an error once there is no point in running on.
 func (o *output) afterFrame(frame int64, now time.Time) error {
-	o.account.CatchUp()
+	o.catchUp()
 	if o.betweenFrames != nil {
 		o.betweenFrames()
 	}
@@ -192,6 +225,7 @@ func (o *output) flush() error {
 
 func (o *output) close() error {
 	o.progress.erase()
+	o.account.End()
 	err := o.flush()
 	if o.view != nil {
 		_, heldErr := o.view.held.WriteTo(o.view.stdout)

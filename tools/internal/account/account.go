@@ -5,10 +5,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
+	"github.com/btlua/btlua/tools/internal/describe"
 	"github.com/btlua/btlua/tools/internal/display"
 	"github.com/btlua/btlua/tools/internal/drive"
 )
@@ -41,6 +43,11 @@ type Options struct {
 	Colour display.Colour
 	// FaultsElsewhere leaves out the faults of a refused reload, which the caller shows.
 	FaultsElsewhere bool
+	// Live writes each row at once, and so folds none.
+	Live bool
+	// Chosen, if set, tells whom to follow in the place of the first few. ChosenAs is what the user called them.
+	Chosen   func(agent int) bool
+	ChosenAs []string
 }
 
 // Account writes the events of one run as a table. After a failed write it
@@ -50,13 +57,16 @@ type Account struct {
 	run      *drive.Run
 	followed int
 	// queue holds the frame's events, until any new agents in them have names.
-	queue []trace.Event
-	table table
-	tally tally
+	queue  []trace.Event
+	table  table
+	folder folder
+	tally  tally
 	// held is a task's start, kept back in case its finish comes next.
 	held    trace.Event
 	holding bool
 	running map[taskID]task
+	// inWritingTask is set among the events of a task that only sets keys.
+	inWritingTask bool
 	// lastAborted is where a task last ended by an abort.
 	lastAborted agentFrame
 }
@@ -80,6 +90,7 @@ func idOf(e *trace.Event) taskID { return taskID{e.Agent, e.ModOfTree(), e.Tree,
 func New(w io.Writer, options Options) *Account {
 	a := &Account{options: options, followed: followedOnTree, running: map[taskID]task{}}
 	a.table = table{out: bufio.NewWriter(w), colour: options.Colour, hz: options.Hz, lastFrame: -1}
+	a.folder = folder{table: &a.table, series: map[seriesID]*series{}}
 	if options.Plan.HasScene() {
 		a.followed = followedInScene
 	}
@@ -90,7 +101,7 @@ func New(w io.Writer, options Options) *Account {
 func (a *Account) Begin(run *drive.Run) {
 	a.run = run
 	a.tally.warnings += len(run.Host.Mods().Warnings()) // shown as the mods were loaded
-	a.table.fit(run, a.options, a.followed)
+	a.table.fit(run, a.options, a.isFollowed)
 	if a.options.Detail >= Story {
 		a.introduce()
 	}
@@ -105,15 +116,51 @@ func (a *Account) introduce() {
 	}
 	a.table.printf("%s, %s at %d Hz, seed %d%s\n", o.Colour.Paint(display.Bold, display.Escape(o.Plan.Title())),
 		display.Count(a.run.Spawned(), "agent"), o.Hz, a.run.Host.Seed(), from)
-	if a.run.Spawned() > a.followed {
-		a.table.printf("Following agents 1 to %d; of the others, only errors and warnings. --trace FILE records them all.\n", a.followed)
+	if o.Chosen != nil {
+		a.table.printf("Following %s; of the others, only errors and warnings.\n", a.whom())
+	} else if a.run.Spawned() > a.followed {
+		a.table.printf("Following %s; of the others, only errors and warnings. --agent NAME_OR_ID chooses whom to follow.\n", a.whom())
 	}
 	a.table.printf("\n")
 }
 
 // Follows tells whether the account has a use for all of an agent's events. It
 // suits [host.Options.Traced].
-func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && agent <= a.followed }
+func (a *Account) Follows(agent int) bool { return a.options.Detail >= Story && a.isFollowed(agent) }
+
+func (a *Account) isFollowed(agent int) bool {
+	if a.options.Chosen != nil {
+		return agent == 0 || a.options.Chosen(agent)
+	}
+	return agent <= a.followed
+}
+
+// whom names the agents that are followed.
+func (a *Account) whom() string {
+	chosen := a.options.ChosenAs
+	if a.options.Chosen == nil {
+		return fmt.Sprintf("agents 1 to %d", a.followed)
+	}
+	names := make([]string, len(chosen))
+	for i, name := range chosen {
+		if names[i] = display.Escape(name); strings.Trim(name, "0123456789") == "" {
+			names[i] = "agent " + name
+		}
+	}
+	return Some(names, len(names))
+}
+
+// maxListed bounds the names in a sentence.
+const maxListed = 8
+
+// Some lists the first few of a total number of names.
+func Some(names []string, total int) string {
+	names = names[:min(len(names), maxListed)]
+	if total > len(names) {
+		return strings.Join(names, ", ") + " and " + display.Number(total-len(names)) + " more"
+	}
+	return strings.Join(names, ", ")
+}
 
 // Tell takes the next event. What is to be shown waits in the queue for CatchUp.
 func (a *Account) Tell(e *trace.Event) {
@@ -122,7 +169,7 @@ func (a *Account) Tell(e *trace.Event) {
 	case isProblem(e) || e.Kind == trace.Reload || a.Follows(e.Agent):
 		a.tally.add(e)
 		a.queue = append(a.queue, *e)
-	case a.options.Detail == Problems:
+	case a.options.Detail == Problems && (a.options.Chosen == nil || a.isFollowed(e.Agent)):
 		a.tally.add(e)
 	case e.Kind == trace.Log:
 		a.tally.hiddenLogs++
@@ -133,6 +180,7 @@ func (a *Account) Tell(e *trace.Event) {
 func (a *Account) CatchUp() {
 	folded := -1 // the finish of a task whose writes say it all
 	for i := range a.queue {
+		a.inWritingTask = i < folded
 		switch e := &a.queue[i]; {
 		case i == folded:
 		case isProblem(e):
@@ -146,6 +194,7 @@ func (a *Account) CatchUp() {
 		}
 	}
 	a.queue = a.queue[:0]
+	a.folder.write(a.run.Host.Frame())
 }
 
 // onlyWrites looks for a task that starts with the first event, sets keys and
@@ -171,15 +220,17 @@ func isProblem(e *trace.Event) bool { return e.Kind == trace.Error || e.Kind == 
 
 func (a *Account) tellProblem(e *trace.Event) {
 	a.release()
+	a.folder.end(seriesID{agent: e.Agent})
+	a.folder.drain()
 	style := display.Alarm
 	if e.Kind == trace.Warning {
 		style = display.Yellow
 	}
-	a.table.row(e, string(e.Kind), style, append(lines(e.Words()), indented(e.Traceback)...)...)
+	a.table.row(e, string(e.Kind), style, slices.Concat(lines(e.Words()), indented(e.Traceback), indented(describe.Locals(e.Locals)))...)
 }
 
 func (a *Account) tellReload(e *trace.Event) {
-	a.release()
+	a.End()
 	if e.OK != nil && *e.OK {
 		a.table.row(e, "reloads", display.Green, lines(e.Words())...)
 		return
@@ -195,7 +246,7 @@ func (a *Account) tellStory(e *trace.Event) {
 	if verb, isSwitch := switches[e.Kind]; isSwitch {
 		if a.options.Detail == Everything {
 			a.release()
-			a.table.row(e, verb, display.Faint)
+			a.row(e, verb, display.Faint)
 		}
 		return
 	}
@@ -204,7 +255,7 @@ func (a *Account) tellStory(e *trace.Event) {
 		return
 	}
 	if a.holds(e) && e.Type == "Log" && e.Kind == trace.Log {
-		a.table.row(e, "says", display.Cyan, lines(e.Words())...)
+		a.row(e, "says", display.Cyan, lines(e.Words())...)
 		a.holding = false // the line says all there is to say of a Log task
 		delete(a.running, idOf(e))
 		return
@@ -216,17 +267,17 @@ func (a *Account) tellStory(e *trace.Event) {
 		a.running[idOf(e)] = task{started: e.Frame, aborted: -1}
 	case trace.Abort:
 		a.running[idOf(e)] = task{started: a.running[idOf(e)].started, aborted: e.Frame}
-		a.table.row(e, "aborted", display.Magenta, e.Cause)
+		a.row(e, "aborted", display.Magenta, e.Cause)
 	case trace.Set:
 		if e.Squad != "" && e.Writer != 0 { // the node is the writer's, which has a row of its own
-			a.table.row(&trace.Event{Frame: e.Frame, Time: e.Time, Agent: e.Agent}, "learns", display.Yellow, a.describeSet(e))
+			a.row(&trace.Event{Frame: e.Frame, Time: e.Time, Agent: e.Agent}, "learns", display.Yellow, a.describeSet(e))
 		} else {
-			a.table.row(e, "sets", display.Yellow, a.describeSet(e))
+			a.row(e, "sets", display.Yellow, a.describeSet(e))
 		}
 	case trace.Message:
-		a.table.row(e, "is sent", display.Yellow, a.describeMessage(e))
+		a.row(e, "is sent", display.Yellow, a.describeMessage(e))
 	case trace.Log:
-		a.table.row(e, "says", display.Cyan, lines(e.Words())...)
+		a.row(e, "says", display.Cyan, lines(e.Words())...)
 	case trace.TreeEnd:
 		how := e.Result
 		if how == host.Succeeded.String() && !a.options.Plan.Once && a.options.Detail < Everything {
@@ -235,7 +286,7 @@ func (a *Account) tellStory(e *trace.Event) {
 		if how == host.Aborted.String() {
 			how = "was stopped"
 		}
-		a.table.row(e, "ends", display.Bold, "the tree "+how)
+		a.row(e, "ends", display.Bold, "the tree "+how)
 	}
 }
 
@@ -259,15 +310,15 @@ func (a *Account) tellFinish(e *trace.Event) {
 	switch {
 	case !known && e.Type == "Log":
 	case e.Result == host.Succeeded.String():
-		a.table.row(e, "succeeds", display.Green, a.took(t.started, e.Frame, known))
+		a.row(e, "succeeds", display.Green, a.took(t.started, e.Frame, known))
 	case e.Result == host.Failed.String():
-		a.table.row(e, "fails", display.Red, a.took(t.started, e.Frame, known))
+		a.row(e, "fails", display.Red, a.took(t.started, e.Frame, known))
 	case !known || t.aborted < 0:
 		if !enclosesAborted { // the task inside has had the line
-			a.table.row(e, "aborted", display.Magenta)
+			a.row(e, "aborted", display.Magenta)
 		}
 	case t.aborted < e.Frame: // an instant abort has had its line
-		a.table.row(e, "stops", display.Magenta, "the abort took "+a.table.seconds(e.Frame-t.aborted)+" s")
+		a.row(e, "stops", display.Magenta, "the abort took "+a.table.seconds(e.Frame-t.aborted)+" s")
 	}
 }
 
@@ -290,8 +341,14 @@ func (a *Account) holds(e *trace.Event) bool {
 func (a *Account) release() {
 	if a.holding {
 		a.holding = false
-		a.table.row(&a.held, "starts", display.Plain)
+		a.row(&a.held, "starts", display.Plain)
 	}
+}
+
+// End writes the rows that are kept back in case they repeat.
+func (a *Account) End() {
+	a.release()
+	a.folder.drain()
 }
 
 // Err returns the first error, without flushing.

@@ -2,7 +2,6 @@ package account
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/btlua/btlua/host"
 	"github.com/btlua/btlua/host/trace"
@@ -39,7 +38,7 @@ func (t *tally) add(e *trace.Event) {
 // Summarise ends the account with how the run went.
 func (a *Account) Summarise(ending drive.Ending) {
 	h := a.run.Host.Host
-	a.release()
+	a.End()
 	t, n := &a.table, a.tally
 	if t.begun {
 		t.printf("\n")
@@ -49,11 +48,19 @@ func (a *Account) Summarise(ending drive.Ending) {
 		t.seconds(frames), display.Count(frames, "frame"), a.describeEnding(h, ending))
 
 	whose := "Tasks"
-	if a.options.Detail >= Story && a.run.Spawned() > a.followed {
-		whose = fmt.Sprintf("Tasks of agents 1 to %d", a.followed)
+	leavesOut := a.options.Chosen == nil && a.options.Detail >= Story && a.run.Spawned() > a.followed
+	if leavesOut || a.options.Chosen != nil {
+		whose = "Tasks of " + a.whom()
 	}
 	t.printf("%s: %s started, %s succeeded, %s failed, %s aborted.\n", whose,
 		display.Number(n.started), display.Number(n.succeeded), display.Number(n.failed), display.Number(n.aborted))
+	if leavesOut && t.named {
+		var names []string
+		for agent := a.followed + 1; agent <= min(a.run.Spawned(), a.followed+maxListed); agent++ {
+			names = append(names, t.name(agent))
+		}
+		t.printf("Not followed: %s. To follow one: --agent %s\n", Some(names, a.run.Spawned()-a.followed), names[0])
+	}
 	if n.hiddenLogs > 0 {
 		t.printf("Not shown: %s of other agents.\n", display.Count(n.hiddenLogs, "log"))
 	}

@@ -36,7 +36,7 @@ type table struct {
 }
 
 // fit sizes the columns for the agents that are followed.
-func (t *table) fit(run *drive.Run, o Options, followed int) {
+func (t *table) fit(run *drive.Run, o Options, followed func(agent int) bool) {
 	t.run, t.named = run, o.Plan.HasScene()
 	t.decimals = max(2, len(strconv.Itoa(o.Hz-1))) // enough to tell frames apart
 	last := o.Plan.Frames
@@ -47,9 +47,14 @@ func (t *table) fit(run *drive.Run, o Options, followed int) {
 	t.frameWidth = max(len("frame"), len(strconv.FormatInt(last, 10)))
 	t.agentWidth = max(len("agent"), len(strconv.Itoa(run.Spawned())))
 	t.nodeWidth = len("node")
-	for agent := 1; agent <= min(followed, run.Spawned()); agent++ {
-		t.agentWidth = max(t.agentWidth, min(maxNodeWidth, display.Width(t.name(agent))))
-		t.fitNodes(agent, run.FirstTree(agent), o.Detail, map[*host.Tree]bool{})
+	for agent := range run.Host.Agents() {
+		if id := agent.ID(); followed(id) {
+			t.agentWidth = max(t.agentWidth, min(maxNodeWidth, display.Width(t.name(id))))
+			t.fitNodes(id, run.FirstTree(id), o.Detail, map[*host.Tree]bool{})
+		}
+	}
+	for _, name := range o.ChosenAs { // some may be spawned later
+		t.agentWidth = max(t.agentWidth, min(maxNodeWidth, display.Width(name)))
 	}
 }
 

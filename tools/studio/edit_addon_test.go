@@ -127,3 +127,42 @@ func TestASaveTellsWrittenFilesFromDeletedOnes(t *testing.T) {
 		t.Errorf("the notice is %q", got)
 	}
 }
+
+func TestEditsFollowANodeThatGetsAnotherLabel(t *testing.T) {
+	files := func(rest string) map[string]string {
+		edit := func(node, what string) string { return fmt.Sprintf("\n[[edit]]\nnode = %q\n%s\n", node, what) }
+		return map[string]string{
+			"addon/patches/t.toml":    "tree = 't'\n" + edit(rest, "set = { seconds = 9 }") + edit("say", "set = { text = 'ho' }") + edit("top/Wait", "remove = true"),
+			"addon/trees/second.toml": "extends = 'm:heir'\n" + edit(rest, "decorator = \"Cooldown\"\nremove = true"),
+			"addon/patches/heir.toml": "tree = 'heir'\n" + edit(rest, "optional = true\nset = { note = 'n' }"),
+			"m/trees/heir.toml":       "extends = 't'\n" + edit(rest, "set = { seconds = 1 }"),
+			"m/trees/stranger.toml":   baseTree,
+			"addon/patches/s.toml":    "tree = 'stranger'\n" + edit("rest", "remove = true"),
+		}
+	}
+	r, dir := addonRig(t, files("rest"))
+	view := r.do(setting("top/rest", "name", `"'nap'"`))
+	if view.Blocked || view.Select != "top/nap" || len(view.Files) != 5 || !strings.Contains(view.Notice, "addon/trees/second.toml") {
+		t.Errorf("%q is selected, with the drafts %v, the faults %v and the notice %q", view.Select, view.Files, view.Faults, view.Notice)
+	}
+	if view := r.do("undo"); view.Dirty {
+		t.Errorf("undo left %v", view.Files)
+	}
+	r.do("redo")
+	r.do("save")
+	for name, want := range files("nap") {
+		r.wantOnDisk(filepath.Join(dir, name), want)
+	}
+}
+
+func TestEditsFollowANodeThatAPatchRenamesOrThatIsRetyped(t *testing.T) {
+	const heir = "extends = 't'\n[[edit]]\nnode = %q\nremove = true\n[[edit]]\nnode = %q\nremove = true\n"
+	r, dir := addonRig(t, map[string]string{"addon/trees/heir.toml": fmt.Sprintf(heir, "say", "top/Wait")})
+	r.do(`{"op": "retype", "node": "top/Wait", "type": "Sequence"}`)
+	r.in("addon", "m:t", setting("top/say", "name", `"'shout'"`))
+	r.do("save")
+	r.wantOnDisk(filepath.Join(dir, "addon/trees/heir.toml"), fmt.Sprintf(heir, "shout", "top/Sequence"))
+	r.in("addon", "m:t", setting("top/shout", "name", "null"))
+	r.do("save")
+	r.wantOnDisk(filepath.Join(dir, "addon/trees/heir.toml"), fmt.Sprintf(heir, "say", "top/Sequence"))
+}

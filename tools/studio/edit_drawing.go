@@ -40,6 +40,9 @@ func (e *editing) openTree() (*treeedit.Tree, error) {
 	}
 	for _, mod := range e.mods.List() {
 		work.Mods = append(work.Mods, modfiles.ModFiles{Name: mod.Name, Depends: mod.Depends, Files: files[mod.Name]})
+		if e.files.ReadOnly(mod.Name) != nil {
+			work.ReadOnly = append(work.ReadOnly, mod.Name)
+		}
 	}
 	_, name, _ := strings.Cut(e.tree, ":")
 	path := "patches/" + name + ".toml"

@@ -21,6 +21,8 @@ type Workspace struct {
 	Types []*host.Type
 	// Mod is the mod whose files the edits go to.
 	Mod string
+	// ReadOnly names the mods whose files cannot be written.
+	ReadOnly []string
 	// NewPatch is the file to make, without data, if the mod needs a patch and has none.
 	NewPatch modfiles.File
 }

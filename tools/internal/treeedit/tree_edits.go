@@ -284,6 +284,9 @@ func (t *Tree) Set(n *Node, fields map[string]*string) (*Tree, error) {
 			next.Notice = fmt.Sprintf("The mod %q sets %s too, and its value runs while it is loaded.", t.sources[field.Pos.File].mod, field.Name)
 		}
 	}
+	if _, named := fields["name"]; err == nil && (named || fields["type"] != nil) {
+		return t.repoint(next)
+	}
 	return next, err
 }
 
@@ -368,7 +371,11 @@ func (t *Tree) Unset(n *Node, field string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.choose(nil, placeOf(n), func(a *attempt) { a.unset(n, field) })
+	next, err := t.choose(nil, placeOf(n), func(a *attempt) { a.unset(n, field) })
+	if err == nil && field == "name" {
+		return t.repoint(next)
+	}
+	return next, err
 }
 
 // Inherits tells whether a node has a field from a file that the working mod cannot change here.

@@ -108,10 +108,15 @@ func TestALateSettingInAPatchIsRefusedWithTheOtherValue(t *testing.T) {
 }
 
 func TestASubtreeWithAnErrorCanBeOpened(t *testing.T) {
-	r, _ := addonRig(t, map[string]string{"addon/trees/caller.toml": `root = { type = "RunBehavior", tree = "t" }`})
+	r, _ := addonRig(t, map[string]string{
+		"addon/trees/fixed.toml":   `root = { type = "RunBehavior", tree = "t" }`,
+		"addon/trees/dynamic.toml": `root = { type = "RunBehaviorDynamic", tag = "job", tree = "t" }`,
+	})
 	r.do(setting("top/rest", "secnds", `"1"`))
-	if view := r.draftOf(r.send("GET", "addon:caller", "")); !view.Blocked || view.Tree.Root.Subtree != "m:t" {
-		t.Errorf("with the faults %v the subtree is %q", view.Faults, view.Tree.Root.Subtree)
+	for _, caller := range []string{"addon:fixed", "addon:dynamic"} {
+		if view := r.draftOf(r.send("GET", caller, "")); !view.Blocked || view.Tree.Root.Subtree != "m:t" {
+			t.Errorf("with the faults %v the subtree of %s is %q", view.Faults, caller, view.Tree.Root.Subtree)
+		}
 	}
 }
 

@@ -260,10 +260,11 @@ func (t *Tree) FindTree(name string) string {
 	return full
 }
 
-// Subtree gives the full name of the tree that a RunBehavior runs, or "". That tree need not compile.
+// Subtree gives the full name of the tree that a node runs, or "". That tree need not compile.
 func (t *Tree) Subtree(n *Node) (full string) {
+	runs := n.Type == "RunBehavior" || n.Type == "RunBehaviorDynamic"
 	for _, field := range n.def.Fields {
-		if name, isText := field.Value.Data.(string); isText && field.Name == "tree" && n.Type == "RunBehavior" {
+		if name, isText := field.Value.Data.(string); runs && isText && field.Name == "tree" {
 			full, _ = t.names.files["tree"].Find(t.sources[field.Pos.File].mod, name)
 		}
 	}

@@ -400,4 +400,11 @@ edit = [
 	p.choose(formField("seconds"), "noise (from town)")
 	p.control("s")
 	p.saved("bribes/patches/main.toml", `"$noise"`)
+
+	p.click(formRow("seconds") + ` .field-clear[title*="your patch"]`)
+	p.seeValue(formField("seconds"), "100")
+	p.open("haggle")
+	p.click("#form .displaced .restore")
+	p.see("#form .node-heading", "shout")
+	p.seeNo(".displaced")
 }

@@ -44,7 +44,7 @@ func editKeys(p *formTab) {
 
 	p.choose(keyField("type"), "enum")
 	p.see("#key-fault", "needs values")
-	p.retype(keyField("values"), "slow"+kb.Enter+"<b>fast"+kb.Tab)
+	p.retype(keyField("values"), "slow, brisk"+kb.Enter+"<b>fast"+kb.Tab)
 	p.see("#edit-notice", "is dropped: 2.5")
 	p.choose(keyField("default"), "<b>fast")
 	p.choose(keyField("scope"), "all agents (shared)")
@@ -54,7 +54,7 @@ func editKeys(p *formTab) {
 	p.retype(keyField("name"), "pace"+kb.Enter)
 	p.see(keyItem("pace"), "")
 	p.control("s")
-	p.saved("trees/main.toml", `pace = { type = "enum", values = ["slow", "<b>fast"], default = "<b>fast", shared = true, renamed_from = "speed" }`)
+	p.saved("trees/main.toml", `pace = { type = "enum", values = ["slow", "brisk", "<b>fast"], default = "<b>fast", shared = true, renamed_from = "speed" }`)
 
 	p.click("#delete-key")
 	p.seeNo(keyItem("pace"))

@@ -41,7 +41,7 @@ function read() {
   update({
     agent: whole("agent", 9) ?? store.agent,
     frame: whole("frame", 15),
-    mode: treeID && view.get("mode") === "edit" && store.project?.editable !== false ? "edit" : "watch",
+    mode: view.get("mode") === "edit" && store.project?.editable !== false ? "edit" : "watch",
     ...(treeID && { treeID, trail: [], selected: view.get("node"), keepTree: true }),
   });
 }

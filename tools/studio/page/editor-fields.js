@@ -48,6 +48,12 @@ export function fieldsOf(node, subtreeKeys) {
   };
 
   const known = type?.params.map(fieldOf) ?? [];
+  // What a decorator aborts matters more than its optional fields.
+  const aborts = node.kind === "decorator" ? known.findIndex(({ name }) => name === "aborts") : -1;
+  if (aborts >= 0) {
+    const moved = known.splice(aborts, 1);
+    known.splice(known.findLastIndex(({ required }) => required) + 1, 0, ...moved);
+  }
   /** A field that the type does not know is listed too, so that it can be removed. @type {Field[]} */
   const others = Object.keys(node.fields ?? {}).filter((name) => !known.some((field) => field.name === name)).map((name) => ({ name, form: "toml", types: [] }));
   return [

@@ -1,12 +1,12 @@
 // The form of the selected node, and the draft's faults.
 
 import { get } from "./api.js";
-import { el, fill, messageOf, toast } from "./dom.js";
-import { act, registerPending } from "./editor-draft.js";
+import { el, fill, messageOf, toast, toastError } from "./dom.js";
+import { act, registerPending, sendEdit } from "./editor-draft.js";
 import { fieldsOf } from "./editor-fields.js";
 import { restartedBetween } from "./editor-identity.js";
 import { changeType, mount as mountMenu } from "./editor-menu.js";
-import { destination } from "./editor-mod.js";
+import { destination, workingMod } from "./editor-mod.js";
 import { idOf, Row } from "./editor-row.js";
 import { nodeHeading } from "./inspector.js";
 import { bindKeys } from "./keyboard.js";
@@ -49,7 +49,7 @@ function render() {
   if (ready) followNodes(draft.tree);
   showRows(ready && node ? rowsOf(draft.tree, node) : []);
   fill(head, node ? about(node) : ready && overview(draft.tree));
-  fill(foot, node?.displaced?.map(displacement));
+  fill(foot, node?.displaced?.map((displaced, index) => displacement(displaced, node, index)));
 
   const own = node?.faults ?? [];
   const others = ready ? draft.faults.filter((fault) => !own.some((one) => isSame(one, fault))) : [];
@@ -153,18 +153,25 @@ function about(node) {
     nodeHeading(node),
     el("p", { class: "hint node-origin" }, el("span", { title: `${node.file}:${node.line}` }, node.mod && `From ${node.mod}`), retype),
     doc && el("p", { class: "hint" }, doc),
-    destination() && el("p", { class: "fault note" }, `${destination()}.`),
+    !node.locked && destination() && el("p", { class: "fault note" }, `${destination()}.`),
     node.locked && el("p", { class: "fault warning" }, `This node cannot be edited here. ${node.locked}`),
   ];
 }
 
-/** @param {NonNullable<TreeNode["displaced"]>[number]} displaced */
-function displacement({ by, file, how, node }) {
+/** @type {(displaced: NonNullable<TreeNode["displaced"]>[number], owner: TreeNode, index: number) => HTMLElement} */
+function displacement({ by, file, how, node }, owner, index) {
+  const restore = by === workingMod() && el("button", {
+    class: "restore",
+    title: how === "replaced" ? "Take the replacement out of the patch, so that this branch runs again" : "Take the removal out of the patch, so that this branch runs again",
+    // After the first half of a double click, the index may be another branch's.
+    onclick: (/** @type {MouseEvent} */ { detail }) => detail < 2 && void sendEdit({ op: "restore", node: idOf(owner), index }).catch(toastError),
+  }, "Bring back");
   /** @type {(part: TreeNode) => HTMLElement} */
   const outline = (part) => el("li", null, titleOf(part), " ", el("small", null, part.lines.join(", ")),
     el("ul", null, [...part.decorators, ...part.services, ...part.children].map(outline)));
-  return el("details", { class: "fault note displaced" },
-    el("summary", null, `${by} ${how} ${titleOf(node)}, which does not run`), el("small", null, file), el("ul", null, outline(node)));
+  return el("div", { class: "fault note displaced" },
+    el("details", null, el("summary", null, `${by} ${how} ${titleOf(node)}, which does not run`), el("small", null, file), el("ul", null, outline(node))),
+    restore);
 }
 
 /** @param {Tree} tree */

@@ -27,8 +27,14 @@ export class Mistake extends Error {
 /** @param {string} text */
 const commaParts = (text) => text.split(",").map((part) => part.trim()).filter(Boolean);
 
-/** @param {string} text one on each line */
-export const valuesIn = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+/**
+ * Lines and commas separate an enum's values, but one that was declared with a comma in it stays whole.
+ * @param {string} text
+ * @param {string[]} declared
+ */
+export function valuesIn(text, declared) {
+  return text.split("\n").flatMap((line) => (line && declared.includes(line) ? [line] : commaParts(line)));
+}
 
 /**
  * @param {import("./protocol").KeyDeclaration} key
@@ -62,17 +68,19 @@ function defaultOf(type, text) {
  * The TOML text of the fields that were changed, or null for those to remove.
  * @param {Typed} now
  * @param {Typed | null} before null for a new key
+ * @param {string[]} declaredValues
  * @throws {Mistake}
  */
-export function changedFields(now, before) {
+export function changedFields(now, before, declaredValues) {
   /** @type {Record<string, string | null>} */
   const fields = {};
   /** @param {Field} field */
   const changed = (field) => now[field] !== before?.[field];
   if (changed("type")) fields.type = quote(now.type);
   if (now.type === "enum" && (changed("type") || changed("values"))) {
-    if (valuesIn(now.values).length === 0) throw new Mistake("values", "An enum needs values, one on each line.");
-    fields.values = `[${valuesIn(now.values).map(quote).join(", ")}]`;
+    const values = valuesIn(now.values, declaredValues);
+    if (values.length === 0) throw new Mistake("values", "An enum needs values, with commas between them or one on each line.");
+    fields.values = `[${values.map(quote).join(", ")}]`;
   }
   try {
     if (changed("default")) fields.default = defaultOf(now.type, now.default);

@@ -30,7 +30,7 @@ function offer(select, options, value) {
 export class KeyForm {
   #tree = store.treeID;
   #controls = {
-    name: el("input"), type: el("select"), values: el("textarea", { rows: 2, placeholder: "one on each line" }),
+    name: el("input"), type: el("select"), values: el("textarea", { rows: 2, placeholder: "calm, angry" }),
     default: /** @type {HTMLInputElement | HTMLSelectElement} */ (el("input")), scope: el("select"), squad: el("select"), note: el("input"),
   };
   #defaults = { typed: el("input"), chosen: el("select") };
@@ -64,6 +64,7 @@ export class KeyForm {
       this.#faults,
       el("footer", null, this.#action, el("button", { type: "button", onclick: () => void this.#close() }, "Close")));
     this.element.addEventListener("change", ({ target }) => this.#hear(target));
+    this.#controls.values.addEventListener("input", () => this.#fitValues());
     this.element.addEventListener("submit", (event) => event.preventDefault());
     this.element.addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.#drop();
@@ -81,6 +82,15 @@ export class KeyForm {
     return (blackboards.find(({ id }) => id === this.blackboard) ?? tree)?.keys.find(({ name }) => name === this.name);
   }
 
+  #declaredValues() {
+    return this.#key()?.values ?? [];
+  }
+
+  /** Makes the box of values as tall as its lines, with one to spare. */
+  #fitValues() {
+    this.#controls.values.rows = this.#controls.values.value.split("\n").length + 1;
+  }
+
   #typed() {
     return /** @type {Typed} */ (Object.fromEntries(fieldNames.map((field) => [field, this.#controls[field].value])));
   }
@@ -92,7 +102,7 @@ export class KeyForm {
   /** Gives the controls values, and the kinds that fit the type. @param {Typed} typed */
   #show(typed) {
     const controls = this.#controls;
-    const choices = { bool: ["true", "false"], enum: valuesIn(typed.values) }[typed.type];
+    const choices = { bool: ["true", "false"], enum: valuesIn(typed.values, this.#declaredValues()) }[typed.type];
     const control = choices ? this.#defaults.chosen : this.#defaults.typed;
     if (control !== controls.default) controls.default.replaceWith(control);
     controls.default = control;
@@ -103,6 +113,7 @@ export class KeyForm {
     const selectors = store.draft?.tree.keys.filter(({ name, fields }) => name !== this.name && !fields?.shared) ?? [];
     offer(controls.squad, selectors.map(({ name }) => [name]), typed.squad);
     for (const field of fieldNames) if (controls[field].value !== typed[field]) controls[field].value = typed[field];
+    this.#fitValues();
     const hidden = { values: typed.type !== "enum", default: !(typed.type in defaultHints), squad: typed.scope !== "squad" };
     for (const [field, is] of Object.entries(hidden)) controls[/** @type {Field} */ (field)].parentElement?.toggleAttribute("hidden", is);
   }
@@ -168,7 +179,7 @@ export class KeyForm {
     this.#sending++;
     try {
       if (store.treeID !== this.#tree) throw new Error(`What you typed for the key "${name}" was not applied, because another tree is open now.`);
-      const fields = changedFields(typed, this.name === null ? null : before);
+      const fields = changedFields(typed, this.name === null ? null : before, this.#declaredValues());
       if (this.name === null) {
         await sendAndTell({ op: "add-key", blackboard, name, fields: Object.fromEntries(Object.entries(fields).flatMap(([k, v]) => (v === null ? [] : [[k, v]]))) });
       } else {

@@ -5,6 +5,7 @@ import { controlFor, focusControl } from "./editor-controls.js";
 import { NoAnswer, sendEdit } from "./editor-draft.js";
 import { expectation } from "./editor-fields.js";
 import { likelyNode, restartedBetween, sameNode } from "./editor-identity.js";
+import { workingMod } from "./editor-mod.js";
 import { unquote } from "./editor-values.js";
 import { store } from "./store.js";
 
@@ -14,6 +15,12 @@ import { store } from "./store.js";
 
 /** @param {TreeNode} node */
 export const idOf = (node) => node.id ?? node.path;
+
+const resetHelp = {
+  plain: "Remove the field, so that its default applies",
+  own: "Take back your patch's setting, so that the value from before it applies",
+  patched: "Take back your mod's setting if it has one, or else let the default apply",
+};
 
 export class Row {
   /** Whether the control holds something that has not been sent, or was refused. */
@@ -34,7 +41,7 @@ export class Row {
   #takes = el("small");
   #complaint = el("span", { class: "field-fault", role: "alert" });
   #patch = el("span", { class: "hint node-patch" });
-  #clear = el("button", { class: "link field-clear", title: "Remove the field, so that its default applies", onclick: () => this.#reset() }, "reset");
+  #clear = el("button", { class: "link field-clear", onclick: () => this.#reset() }, "reset");
   /** @type {() => string | null} */
   #read = () => null;
 
@@ -136,7 +143,10 @@ export class Row {
     setText(this.#patch, patch ? `Set by the patch ${patch.file}:${patch.line}` : "");
     setText(this.#takes, expectation(field));
     this.#slot.disabled = Boolean(node.locked);
-    this.#clear.hidden = this.#written === null || Boolean(field.required || node.locked);
+    // A file is named after its mod's folder, which mostly has the mod's name.
+    const ownPatch = patch?.file.startsWith(`${workingMod()}/`);
+    this.#clear.hidden = this.#written === null || Boolean((field.required && !ownPatch) || node.locked);
+    this.#clear.title = patch ? resetHelp[ownPatch ? "own" : "patched"] : resetHelp.plain;
     this.element.classList.toggle("missing", Boolean(field.required) && this.#written === null);
     if (this.busy) return;
     [this.#known, this.#told] = [this.#written, undefined];

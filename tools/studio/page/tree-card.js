@@ -70,7 +70,8 @@ const typeLabel = (node, look) => (titleOf(node) === node.type || (look.compact 
  * @returns {Card}
  */
 export function planCard(node, look, { inline, displaced, caption }) {
-  const details = node.lines.filter((line) => !line.startsWith("aborts = ") && !(node.subtree && line.startsWith("tree = "))).map(plain);
+  const details = node.lines.filter((line) => !line.startsWith("aborts = ") && !(node.subtree && line.startsWith("tree = ")))
+    .map((line) => (node.type === "If" && luaOf(line)) || plain(line));
   const mod = (look.mod !== null && !displaced && node.mod !== look.mod && node.mod) || "";
   const type = typeLabel(node, look);
   let head = Math.min(widthOf(titleOf(node), "title"), maxTitleWidth) + (node.kind === "composite" ? 17 : 0);
@@ -145,6 +146,17 @@ export function drawCard(card, look) {
   element.classList.toggle("faulty", faults.length > 0);
   element.classList.toggle("warned", faults.length > 0 && faults.every((fault) => fault.severity === "warning"));
   return element;
+}
+
+/**
+ * An If's test as Lua, on one line. What cannot be printed stays escaped.
+ * @param {string} line
+ */
+function luaOf(line) {
+  const [, marks, text] = /^test = ("""|'''|"|')(.+)\1$/.exec(line) ?? [];
+  if (!marks) return "";
+  const lua = marks[0] === "'" ? text : text.replace(/\\(["\\nrt])/g, (_, letter) => ("nrt".includes(letter) ? " " : letter));
+  return `test: ${lua.trim()}`;
 }
 
 /**

@@ -38,6 +38,8 @@ const marks = {
 };
 /** The tree that the camera was last fitted to. @type {string | undefined} */
 let fitted;
+/** The mode that the layout was made for. */
+let drawnMode = store.mode;
 /** It is chosen when a tree opens, so that it does not change under an edit. */
 let compact = false;
 /** Whether the running task is to be unfolded as soon as its tree is drawn. */
@@ -168,11 +170,31 @@ function redraw() {
   fitted = tree?.id;
   if (tree) carryFolds(tree);
   if (tree && opened) compact = setting(`compact ${tree.id}`, indexOf(tree).size > largeTree);
+  const anchor = !opened && drawnMode !== store.mode ? middleTask() : undefined;
+  drawnMode = store.mode;
   arrange();
   if (opened) refit();
+  else if (anchor) keepInView(anchor);
   showState(false);
   showSelection();
   paint();
+}
+
+/** The task that is nearest to the middle of the view. */
+function middleTask() {
+  const { x, y, width, height } = camera.view;
+  /** @param {Stack} stack */
+  const distance = ({ box }) => Math.hypot(box.x + box.width / 2 - x - width / 2, box.y + box.height / 2 - y - height / 2);
+  const tasks = [...layout.byKey.values()].filter(({ displaced, cards }) => !displaced && cards.some(({ node }) => node.kind === "task"));
+  return tasks.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** The nodes and the frame have other sizes in each mode. @param {Stack} stack of the layout before */
+function keepInView({ key, box }) {
+  const now = layout.byKey.get(key)?.box ?? box;
+  if (camera.subject.large) camera.shift(now.x - box.x, now.y - box.y);
+  else camera.fit(layout.root?.box);
+  reveal(key, false);
 }
 
 function arrange() {

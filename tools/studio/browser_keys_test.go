@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -61,6 +62,16 @@ func editKeys(p *formTab) {
 	p.seeNo("#key-form")
 	p.click(keyItem("mood"))
 	p.seeValue(keyField("type"), "enum")
+
+	p.retype(keyField("note"), "mine")
+	p.do("changing the note elsewhere", chromedp.Evaluate[chromedp.Void](
+		`void import("./editor-draft.js").then((m) => m.sendEdit({op: "set-key", name: "mood", fields: {note: "'theirs'", shared: "true"}}))`))
+	p.see(keyItem("mood"), "shared enum")
+	p.press(kb.Enter)
+	p.see("#key-fault", `It is now "theirs".`)
+	p.press(kb.Enter)
+	p.control("s")
+	p.saved("trees/main.toml", `note = "mine"`)
 }
 
 func editFiles(p *formTab) {

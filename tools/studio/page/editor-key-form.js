@@ -43,6 +43,10 @@ export class KeyForm {
   /** @type {Promise<unknown>} */
   #sent = Promise.resolve();
   #sending = 0;
+  /** The key as the draft last had it, unless this form has changed it since. @type {Typed | null} */
+  #declared = null;
+  /** The fields that changed elsewhere while they were typed in, and whether the user has been told. @type {Map<Field, boolean>} */
+  #overtaken = new Map();
   #changed;
 
   /**
@@ -68,7 +72,7 @@ export class KeyForm {
     this.element.addEventListener("submit", (event) => event.preventDefault());
     this.element.addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.#drop();
-      else if (event.key === "Enter" && event.target instanceof HTMLInputElement) this.#send();
+      else if (event.key === "Enter" && (this.#overwrite(event.target) || event.target instanceof HTMLInputElement)) this.#send();
       else return;
       event.preventDefault();
     });
@@ -129,6 +133,11 @@ export class KeyForm {
     if (key) {
       const [typed, next] = [this.#typed(), typedOf(key)];
       const kept = fieldNames.filter((field) => typed[field] !== this.#shown[field]);
+      for (const field of fieldNames) {
+        if (!kept.includes(field)) this.#overtaken.delete(field);
+        else if (this.#declared && this.#declared[field] !== next[field]) this.#overtaken.set(field, false);
+      }
+      this.#declared = next;
       this.#show(next);
       this.#shown = this.#typed(); // a control may not hold all of a text
       this.#show({ ...this.#shown, ...Object.fromEntries(kept.map((field) => [field, typed[field]])) });
@@ -159,6 +168,11 @@ export class KeyForm {
     if (this.name !== null) this.#send();
   }
 
+  /** Lets a field replace another's value that the user has been told of. @param {EventTarget | null} control */
+  #overwrite(control) {
+    return [...this.#overtaken].some(([field, told]) => told && this.#controls[field] === control && this.#overtaken.delete(field));
+  }
+
   #send() {
     this.flush().catch(() => {}); // the form shows it
   }
@@ -179,6 +193,12 @@ export class KeyForm {
     this.#sending++;
     try {
       if (store.treeID !== this.#tree) throw new Error(`What you typed for the key "${name}" was not applied, because another tree is open now.`);
+      const overtaken = [...this.#overtaken.keys()].find((other) => typed[other] !== before[other]);
+      if (overtaken) {
+        this.#overtaken.set(overtaken, true);
+        const now = before[overtaken] ? `"${before[overtaken].replaceAll("\n", ", ")}"` : "empty";
+        throw new Mistake(overtaken, `It was changed elsewhere while you typed. It is now ${now}. Enter overwrites that, and Escape keeps it.`);
+      }
       const fields = changedFields(typed, this.name === null ? null : before, this.#declaredValues());
       if (this.name === null) {
         await sendAndTell({ op: "add-key", blackboard, name, fields: Object.fromEntries(Object.entries(fields).flatMap(([k, v]) => (v === null ? [] : [[k, v]]))) });
@@ -188,7 +208,7 @@ export class KeyForm {
         [this.#shown, field] = [{ ...typed, name: before.name }, "name"];
         if (typed.name !== before.name && name !== this.name) await sendAndTell({ op: "rename-key", blackboard, name: this.name, to: name });
       }
-      [this.name, this.#shown] = [name, typed];
+      [this.name, this.#shown, this.#declared] = [name, typed, null];
       this.#blame(null);
     } catch (error) {
       if (!this.element.isConnected) toast(messageOf(error), "error");
@@ -223,6 +243,7 @@ export class KeyForm {
   #drop() {
     if (this.name === null || !this.#isTyped()) return this.#changed(true);
     this.#show(this.#shown);
+    this.#overtaken.clear();
     this.#blame(null);
   }
 

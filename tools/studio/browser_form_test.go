@@ -406,5 +406,5 @@ edit = [
 	p.open("haggle")
 	p.click("#form .displaced .restore")
 	p.see("#form .node-heading", "shout")
-	p.seeNo(".displaced")
+	p.seeNo("#form .displaced, .stack.displaced")
 }

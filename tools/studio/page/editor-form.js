@@ -22,8 +22,8 @@ let rows = [];
 /** The keys of the tree that the selected node runs. @type {{asked: string, id?: string, keys?: import("./protocol").KeyDeclaration[]}} */
 let subtree = { asked: "" };
 
-const [head, fields, foot] = ["form-head", "form-fields", "form-foot"].map((name) => el("div", { class: name }));
-const form = el("div", { class: "node-form" }, head, fields, foot);
+const [head, fields] = ["form-head", "form-fields"].map((name) => el("div", { class: name }));
+const form = el("div", { class: "node-form" }, head, fields);
 const faults = el("div", { id: "faults" });
 
 /** @param {HTMLElement} element */
@@ -48,8 +48,7 @@ function render() {
   if (!ready && mode === "edit" && rows.some((row) => row.element.isConnected && row.tree === store.treeID)) return;
   if (ready) followNodes(draft.tree);
   showRows(ready && node ? rowsOf(draft.tree, node) : []);
-  fill(head, node ? about(node) : ready && overview(draft.tree));
-  fill(foot, node?.displaced?.map((displaced, index) => displacement(displaced, node, index)));
+  fill(head, node ? about(node) : ready && overview(draft.tree), node?.displaced?.map((displaced, index) => displacement(displaced, node, index)));
 
   const own = node?.faults ?? [];
   const others = ready ? draft.faults.filter((fault) => !own.some((one) => isSame(one, fault))) : [];

@@ -84,7 +84,7 @@ func (f *folder) add(id seriesID, r *row) {
 		f.shown++
 	}
 	s.shownBefore = f.shown
-	f.write(r.event.Frame)
+	f.write(0) // time is up only between frames, which seldom cuts a round in two
 }
 
 // note looks for a cycle that ends with the row, and has come twice.

@@ -138,7 +138,7 @@ func (c *control) Fail(call *bindings.Call, err *sandbox.Error) {
 func (c *control) betweenFrames() {
 	c.listThreads()
 	reason, h := c.pause.Load(), c.debugger.Host()
-	if reason == nil || *reason == "entry" && h != nil && h.Frame() == 0 {
+	if reason == nil {
 		return
 	}
 	var agent *host.Agent

@@ -138,8 +138,11 @@ func (s *session) answerAll(ctx context.Context, messages <-chan []byte) {
 			}
 			s.answer(message)
 		case stop := <-s.stops:
-			s.stop = stop
-			s.event("stopped", stop.event)
+			if s.stop = stop; s.ctx.Err() != nil { // it has crossed a request to terminate
+				s.leaveStop()
+			} else {
+				s.event("stopped", stop.event)
+			}
 		case <-s.left.raised:
 			return
 		case <-ctx.Done():

@@ -171,11 +171,12 @@ func (f *Frame) Evaluate(expression string) (value lua.LValue, err error) {
 	if f.agent != nil {
 		visible = append(visible, sandbox.Variable{Name: "agent", Value: f.rt.agentValue(f.agent)})
 	}
-	if f.File != "" {
+	switch {
+	case f.File != "":
 		env, visible = f.Env(), slices.Concat(visible, f.Upvalues(), f.Locals())
-	} else if len(f.rt.modOrder) > 0 {
+	case len(f.rt.modOrder) > 0:
 		env = f.rt.modOrder[len(f.rt.modOrder)-1].env
-	} else {
+	default:
 		return nil, errors.New("no mod is loaded")
 	}
 	slices.Reverse(visible)

@@ -83,7 +83,7 @@ func launchEditor(t *testing.T, line string, options ...btlua.Option) *editor {
 // vanish returns once the debugger has ended.
 func (e *editor) vanish() {
 	_ = e.to.Close()
-	for range e.from { //nolint:revive // it drains
+	for range e.from {
 	}
 }
 

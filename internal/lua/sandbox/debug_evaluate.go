@@ -29,11 +29,11 @@ func (vm *VM) Aside(host HostCalls, f func()) {
 		saved.threads, saved.numbers, saved.numbersLeft = vm.threads, vm.numbers, vm.numbersLeft
 		*vm = saved
 	}()
-	*vm = VM{
-		NameOf: vm.NameOf, MethodHint: vm.MethodHint, limits: asideLimits,
-		threads: vm.threads, depth: vm.depth, floor: vm.depth, files: vm.files, serials: vm.serials,
-		readOnly: &readOnly{host: host, fresh: map[any]bool{}},
-	}
+	vm.readOnly = &readOnly{host: host, fresh: map[any]bool{}}
+	vm.floor, vm.limits, vm.LimitsOf, vm.builders = vm.depth, asideLimits, nil, stringBuilders{}
+	vm.Debugger, vm.Follower, vm.late, vm.lookup = nil, nil, nil, nil
+	vm.watched, vm.constants = watched{}, constants{}
+	vm.GetField, vm.SetField = nil, nil // so that host is asked about each field
 	f()
 }
 

@@ -31,8 +31,8 @@ type control struct {
 	lastError *sandbox.Error
 }
 
-func (c *control) init(s *session) {
-	c.s, c.stops, c.left, c.threadLists = s, make(chan *stop), newSignal(), make(chan []dap.Thread, 1)
+func (s *session) initControl() {
+	s.s, s.stops, s.left, s.threadLists = s, make(chan *stop), newSignal(), make(chan []dap.Thread, 1)
 	s.active.Store(new(map[place][]*breakpoint))
 }
 

@@ -89,7 +89,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, launcher Launcher) 
 	s := &session{launcher: launcher, out: out, loaded: newSignal(), configured: newSignal(), exited: newSignal()}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	defer s.cancel()
-	s.control.init(s)
+	s.initControl()
 
 	const backlog = 1024
 	messages, unreadable, answered := make(chan []byte, backlog), make(chan error, 1), make(chan struct{})

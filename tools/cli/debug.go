@@ -66,7 +66,7 @@ func (a *app) launch(what debugger.Launch) (func(context.Context, *debugger.Prog
 		debugged.debugOutput = func(out *output) {
 			out.betweenFrames = p.BetweenFrames
 			p.Flush = func() {
-				out.account.CatchUp()
+				out.account.TellSoFar()
 				_ = out.flush() // the run's next flush tells of a failure
 			}
 		}

@@ -93,9 +93,11 @@ func TestDebugStepsStayInOneAgent(t *testing.T) {
 	}
 	e.has(e.evaluate("a .. ' ' .. agent.id .. ' ' .. tostring(b)").Result, `"30 2 nil"`)
 	e.has(e.output.String(), "other agents passed breakpoints")
+	e.breakAt("nodes/work.lua", "", 16)
+	e.expect("continue", "breakpoint", 16)
+	e.has(e.output.String(), "table: #2")
 	e.breakAt("nodes/work.lua", "")
 	e.expectExit("continue", 0)
-	e.has(e.output.String(), "table: #1")
 }
 
 func TestDebugStepEndsIfItsCallIsAborted(t *testing.T) {
@@ -237,6 +239,7 @@ func TestDebugExpressions(t *testing.T) {
 	}
 	for expression, want := range map[string]string{
 		"util.add(sum, calls)": "31", "self.pause": "0.5", "bt.frame()": "1", "agent.bb.route[2]": "2", "next(bt.shared)": "nil",
+		"next(agent.bb)": `"n"`, "bt.inspect(agent.bb.route)": `"{ 1, 2 }"`, "#('' .. bt.vec(1, 2)) > 0": "true",
 		"(bt.vec(3, 0) + bt.vec(0, 4)):Length()": "5", "list.name:upper()": `"X"`, "nothing.x": "error: attempt to index global 'nothing' (a nil value)",
 		"(function() local t = {} for _, v in ipairs(list) do table.insert(t, v) end return table.concat(t) end)()": `"1020"`,
 	} {

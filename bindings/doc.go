@@ -9,9 +9,9 @@
 //	script API  agent.go, keys.go, focus.go, actor.go, world.go, world_query.go
 //	the game    bridge.go, component.go, module.go, module_check.go, members.go (checks at load)
 //	other mods  events.go, data.go, migrate.go
-//	values      values.go, vector.go, views.go, arguments.go, show.go
-//	limits      limits.go (budgets and quarantine), limits_load.go, audit.go and survey.go (memory that is kept),
+//	values      values.go, vector.go, views.go, arguments.go, show.go, inspect.go
+//	limits      limits.go (budgets and quarantine), limits_load.go, audit*.go (memory that is kept),
 //	            operate.go (figures and switches)
 //	state       save.go, restore.go, reload.go, kept.go, version1.go
-//	tools       driver.go (one interpreter for several hosts)
+//	tools       driver.go (one interpreter for several hosts), debug*.go, observe.go (events, for the studio)
 package bindings

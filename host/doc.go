@@ -14,22 +14,23 @@
 //
 // What a game uses:
 //
-//	host.go       Host and its Options
-//	agent.go      Agent and its state
-//	lifecycle.go  spawning, commands such as Stop, and messages
-//	keys.go       reading and writing keys
-//	watch.go      telling their watchers
-//	shared.go     the values of shared keys, also through a migration
-//	shared_change.go who hears of their changes
-//	squad.go      the values of keys that squads share
-//	claim*.go     Claim: its state, what an agent still holds, and who waits
-//	pawn.go       what a pawn does for its agent, and pausing that
-//	world.go      pawns, actors, and news from the world
-//	actor_keys.go clearing the keys that hold an actor which is gone
-//	call.go       work of the game's that a node waits for
-//	events.go     the trace, errors and logs
-//	log.go        those for log/slog
-//	profile.go    timing hooks
+//	host.go           Host and its Options
+//	agent.go          Agent and its state
+//	lifecycle.go      spawning, commands such as Stop, and messages
+//	keys.go           reading and writing keys
+//	watch.go          telling their watchers
+//	shared.go         the values of shared keys, also through a migration
+//	shared_change.go  who hears of their changes
+//	squad.go          the values of keys that squads share
+//	claim*.go         Claim: its state, what an agent still holds, and who waits
+//	pawn.go           what a pawn does for its agent, and pausing that
+//	world.go          pawns, actors, and news from the world
+//	actor_keys.go     clearing the keys that hold an actor which is gone
+//	call.go           work of the game's that a node waits for
+//	events.go         the trace
+//	report.go         errors, warnings and logs
+//	log.go            those for log/slog
+//	profile.go        timing hooks
 //
 // What a node uses:
 //
@@ -50,20 +51,20 @@
 //
 // A frame, in the order in which a write leads to an abort:
 //
-//	frame.go       Step, and one agent's turn
-//	scheduler.go   which agents are awake
-//	budget.go      WorkPerFrame and slowed agents
-//	condition.go   testing decorators, and kept answers
-//	check_every.go resting between polls
-//	request.go     signals, and which request wins
-//	search.go      finding the next task
-//	repeat.go      running a branch again
-//	review.go      a composite that changes its mind
-//	interruption.go what an abort has cut short
-//	plan.go        the search's result, and its commit
-//	task.go        starting, aborting and ending tasks, parallels and subtrees
-//	attachment.go  switching services and observers on and off
-//	executor.go    deferring what hooks do, to their own agent and to others
+//	frame.go         Step, and one agent's turn
+//	scheduler.go     which agents are awake
+//	budget.go        WorkPerFrame and slowed agents
+//	condition.go     testing decorators, and kept answers
+//	check_every.go   resting between polls
+//	request.go       signals, and which request wins
+//	search.go        finding the next task
+//	repeat.go        running a branch again
+//	review.go        a composite that changes its mind
+//	interruption.go  what an abort has cut short
+//	plan.go          the search's result, and its commit
+//	task.go          starting, aborting and ending tasks, parallels and subtrees
+//	attachment.go    switching services and observers on and off
+//	executor.go      deferring what hooks do, to their own agent and to others
 //
 // Reloading and saving:
 //
@@ -76,18 +77,21 @@
 //
 // For btlua's own packages, and not promised:
 //
-//	backend.go          Backend
-//	backend_save.go     writing a save
-//	backend_restore.go  reading one
-//	backend_input.go    the inputs that a recording holds
-//	backend_events.go   what scripts hear of as events
-//	backend_monitor.go  hearing the executor's decisions
-//	backend_operate.go  figures and switches for an operator
-//	backend_stub.go     replacing a node's hooks in a test
-//	backend_keys.go     quick ways to keys, for scripts
-//	backend_claims.go   a Claim's hooks and wording
-//	backend_pawn.go     moves and focus, for package nodes
-//	backend_describe.go the nodes that have something to show
-//	backend_context.go  a Context outside any hook
+//	backend.go             Backend
+//	backend_save.go        writing a save
+//	backend_restore.go     reading one
+//	backend_input.go       the inputs that a recording holds
+//	backend_events.go      what scripts hear of as events
+//	backend_monitor.go     hearing the executor's decisions
+//	backend_operate.go     figures and switches for an operator
+//	backend_stub.go        replacing a node's hooks in a test
+//	backend_keys.go        quick ways to keys, for scripts
+//	backend_key_names.go   the keys as a node names them
+//	backend_declared.go    where keys are declared
+//	backend_groups.go      squads, claims and calls, for the studio
+//	backend_claims.go      a Claim's hooks and wording
+//	backend_pawn.go        moves and focus, for package nodes
+//	backend_describe.go    the nodes that have something to show
+//	backend_context.go     a Context outside any hook
 //	backend_expression.go  the keys that an If reads
 package host

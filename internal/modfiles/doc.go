@@ -12,6 +12,7 @@
 //	blackboard   a file of keys
 //	lineage      ordering trees that extend and blackboards with parents
 //	patch*       a patch file, applying it to a tree or a document, and blaming it
+//	tree_trace   where each node of a patched tree is written
 //	query        a query file, read into a query.Def
 //	scene        a scene file, and the arena that it sets up
 package modfiles

@@ -37,6 +37,7 @@
 //	table*, sorted_map, view    tables, and read-only views of them
 //	lib_*                       the standard library
 //	error, explain              errors, tracebacks, and their wording
+//	frames, debug*              locals by name, and what a debugger needs
 //	read_tracking               whether a call's result can be cached
 //	loaded*, reach              the objects that loading a mod makes
 //	pack*, unpack*, version1    saving and restoring values

@@ -11,6 +11,7 @@
 //	rewrite.go       corrections to the syntax tree, and limits
 //	repair.go        corrections to the bytecode
 //	local_names.go   rebuilds the names of locals, for run-time errors
+//	scopes.go        which locals are in scope at an instruction
 //	bytecode.go      decodes instructions, and blanks those that the sandbox executes itself
 //	function_id.go   identifies a function by its code, for saves and reloads
 //	usage.go         the globals and names that a file uses, for warnings

@@ -240,7 +240,7 @@ func TestDebugExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
 		"util.add(sum, calls)": "31", "self.pause": "0.5", "bt.frame()": "1", "agent.bb.route[2]": "2", "next(bt.shared)": "nil",
 		"next(agent.bb)": `"n"`, "bt.inspect(agent.bb.route)": `"{ 1, 2 }"`, "#('' .. bt.vec(1, 2)) > 0": "true",
-		"(bt.vec(3, 0) + bt.vec(0, 4)):Length()": "5", "list.name:upper()": `"X"`, "nothing.x": "error: attempt to index global 'nothing' (a nil value)",
+		"(bt.vec(3, 0) + bt.vec(0, 4)):Length()": "5", "list.name:upper()": `"X"`, "1 +": "error: the expression ends too soon", "nothing.x": "error: attempt to index global 'nothing' (a nil value)",
 		"(function() local t = {} for _, v in ipairs(list) do table.insert(t, v) end return table.concat(t) end)()": `"1020"`,
 	} {
 		if got := e.evaluate(expression).Result; got != want {
@@ -352,6 +352,11 @@ func TestDebugBadInput(t *testing.T) {
 	e = launchEditor(t, "run m --save left.sav")
 	if b := e.breakAt("nodes/work.lua", "1 +", 7); b[0].Verified {
 		t.Errorf("got %+v", b)
+	}
+	var counted struct{ Breakpoints []struct{ Verified bool } }
+	e.must("setBreakpoints", object{"source": object{"path": "m/nodes/work.lua"}, "breakpoints": []object{{"line": 7, "hitCondition": "3"}, {"line": 11}}}, &counted)
+	if b := counted.Breakpoints; b[0].Verified || !b[1].Verified {
+		t.Errorf("with a hit count and without, got %+v", b)
 	}
 	e.breakAt("nodes/work.lua", "", 7)
 	e.expect("configurationDone", "breakpoint", 7)

@@ -139,8 +139,11 @@ func CompileWatch(expression string, names []string) (*Chunk, *Error) {
 	if err == nil {
 		return chunk, nil
 	}
-	if _, notStatement := Compile(expressionFile, []byte(expression)); notStatement == nil {
+	if _, notStatement := Compile(expressionFile, []byte(expression)); notStatement == nil && strings.TrimSpace(expression) != "" {
 		return nil, &Error{Code: "read-only", Message: "that is a statement, and only an expression can be evaluated; to compare, write =="}
+	}
+	if _, incomplete := Compile(expressionFile, []byte(head+"return "+expression+" _")); incomplete == nil {
+		return nil, &Error{Code: "syntax", Message: "the expression ends too soon"}
 	}
 	return nil, err
 }

@@ -42,7 +42,9 @@ type markedFile struct {
 type breakpoint struct {
 	id, wanted int
 	condition  string
-	told       dap.Breakpoint
+	// unknownKind marks one with a hit count or a message, which would be misread as a plain one.
+	unknownKind bool
+	told        dap.Breakpoint
 }
 
 type place struct {
@@ -87,7 +89,9 @@ func (s *session) setBreakpoints(arguments dap.SetBreakpointsArguments) dap.SetB
 	file := &markedFile{path: arguments.Source.Path}
 	for _, b := range wanted {
 		s.lastID++
-		file.breakpoints = append(file.breakpoints, &breakpoint{id: s.lastID, wanted: b.Line + s.lineOffset, condition: strings.TrimSpace(b.Condition)})
+		file.breakpoints = append(file.breakpoints, &breakpoint{
+			id: s.lastID, wanted: b.Line + s.lineOffset, condition: strings.TrimSpace(b.Condition), unknownKind: b.HitCondition+b.LogMessage != "",
+		})
 	}
 	s.marked = slices.DeleteFunc(s.marked, func(old *markedFile) bool { return sameFile(old.path, file.path) })
 	if len(wanted) > 0 {
@@ -139,6 +143,8 @@ func (s *session) placeAll() {
 func (b *breakpoint) find(file string, lines []int) (int, error) {
 	i, exact := slices.BinarySearch(lines, b.wanted)
 	switch {
+	case b.unknownKind:
+		return 0, errors.New("a breakpoint can have a condition, but no hit count and no message to log")
 	case isTOML(file) && !exact:
 		return 0, errors.New("in a tree, only the test of an If can have a breakpoint")
 	case i == len(lines):

@@ -7,12 +7,18 @@ const restMilliseconds = 250;
 
 export function keepViewInAddress() {
   read();
-  addEventListener("hashchange", read);
+  let known = location.href;
+  addEventListener("hashchange", () => {
+    known = location.href;
+    read();
+  });
   let resting = false;
   const write = () => {
     const address = addressOfView();
-    if (resting || address === location.href) return;
+    // An address that the user has just changed is yet to be read, and must not be overwritten.
+    if (resting || address === location.href || location.href !== known) return;
     history.replaceState(null, "", address);
+    known = location.href;
     resting = true;
     setTimeout(() => {
       resting = false;
